@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+.PHONY: setup demo test lint lock
+
+# Fetches the tools that are missing, then builds the C library, the shim and the simulated game.
+setup: $(VENV)/installed
+	@$(BIN)/python -m game_mod.bundling
+
+demo: setup
+	@$(BIN)/python -m game_mod.cli.demo
+
+test: setup lint
+	$(BIN)/pytest
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+# Needs uv. Run it after changing the dependencies in pyproject.toml.
+lock:
+	uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
+		--generate-hashes --no-header --quiet --output-file requirements.lock
+
+# Debian and Ubuntu ship venv without ensurepip. There the system's pip installs into the venv.
+$(VENV)/installed: pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "python_too_old: Python 3.11 or newer is needed. Name one: make PYTHON=python3.12" >&2; exit 1; }
+	@echo "Installing the locked Python packages into $(VENV)"
+	@if $(PYTHON) -c 'import ensurepip' 2>/dev/null; then \
+		$(PYTHON) -m venv --clear $(VENV) && pip="$(BIN)/python -m pip"; \
+	elif $(PYTHON) -c 'import pip' 2>/dev/null; then \
+		$(PYTHON) -m venv --clear --without-pip $(VENV) && pip="$(PYTHON) -m pip --python $(BIN)/python"; \
+	else \
+		echo "pip_missing: $(PYTHON) has neither ensurepip nor pip. Install python3-venv or pip." >&2; false; \
+	fi && \
+	$$pip install --quiet --require-hashes --requirement requirements.lock && \
+	$$pip install --quiet --no-deps --no-build-isolation --editable .
+	@touch $@
