@@ -1,0 +1,167 @@
+/* The life of the library: start, pump and stop. */
+#include "game_mod.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "error.h"
+#include "interpreter.h"
+
+#define DESCRIPTOR(table) \
+    { GAME_MOD_ABI_VERSION, sizeof(void *) * CHAR_BIT, {0, 0, 0}, sizeof(table) }
+
+/* CLAIMED covers the moment in which game_mod_start fills in `host` and `game_thread`. */
+enum { NEW, CLAIMED, STARTING, RUNNING, STOPPED, FAILED };
+
+static atomic_int phase = NEW;
+static atomic_bool woken;
+static pthread_t game_thread;
+static game_mod_host host;
+static game_mod_runtime runtime;
+static char failure[ERROR_CAPACITY]; /* outlives later errors; written once, before FAILED */
+static bool pumping;
+static double pump_began;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void wake(void) { atomic_store(&woken, true); }
+
+static double pump_seconds(void) { return now() - pump_began; }
+
+static void set_error(const char *text) { error_set(GAME_MOD_FAILED, "%s", text); }
+
+static const game_mod_library library = {
+    DESCRIPTOR(game_mod_library), &host, wake, pump_seconds, set_error,
+};
+
+static bool advance(int from, int to) { return atomic_compare_exchange_strong(&phase, &from, to); }
+
+static bool same(const char *side, const char *field, uint32_t expected, uint32_t actual) {
+    if (expected != actual) {
+        error_set(GAME_MOD_MISMATCH,
+                  "abi_mismatch: %s of the %s: expected %u, actual %u. "
+                  "Reinstall the mod, so that all its files come from one release.",
+                  field, side, (unsigned)expected, (unsigned)actual);
+    }
+    return expected == actual;
+}
+
+static bool matches(const char *side, game_mod_descriptor expected, game_mod_descriptor actual) {
+    const uint8_t *bytes = actual.reserved;
+    return same(side, "version", expected.version, actual.version) &&
+           same(side, "pointer width", expected.pointer_width, actual.pointer_width) &&
+           same(side, "reserved bytes", 0, (uint32_t)(bytes[0] | bytes[1] << 8 | bytes[2] << 16)) &&
+           same(side, "table size", expected.table_size, actual.table_size);
+}
+
+static void fail_start(void) {
+    game_mod_last_error(failure, sizeof failure);
+    advance(STARTING, FAILED);
+}
+
+static void *start_python(void *unused) {
+    /* Python's threads inherit this, so a write to a closed socket cannot kill the host. */
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+
+    if (!interpreter_connect(&library, &runtime) ||
+        !matches("Python package", (game_mod_descriptor)DESCRIPTOR(game_mod_runtime),
+                 runtime.descriptor) ||
+        atomic_load(&phase) != STARTING || runtime.start() != GAME_MOD_OK) {
+        fail_start();
+    } else if (!advance(STARTING, RUNNING)) {
+        runtime.stop(); /* the host stopped us meanwhile, when there was nothing yet to stop */
+    }
+    return unused;
+}
+
+int32_t game_mod_describe(game_mod_descriptor *descriptor) {
+    if (descriptor == NULL) {
+        return error_set(GAME_MOD_INVALID_ARGUMENT,
+                         "invalid_argument: the descriptor is null. Pass one to fill in.");
+    }
+    *descriptor = (game_mod_descriptor)DESCRIPTOR(game_mod_host);
+    return GAME_MOD_OK;
+}
+
+int32_t game_mod_start(const game_mod_host *table) {
+    /* The descriptor comes first: the rest of a foreign table may not even be there. */
+    if (table != NULL &&
+        !matches("host", (game_mod_descriptor)DESCRIPTOR(game_mod_host), table->descriptor)) {
+        return GAME_MOD_MISMATCH;
+    }
+    if (table == NULL || table->python_library == NULL || table->python_home == NULL ||
+        table->python_path == NULL || table->log == NULL) {
+        return error_set(GAME_MOD_INVALID_ARGUMENT,
+                         "invalid_argument: the host table, one of its paths or its log is null. "
+                         "Fill in all but attach_clr.");
+    }
+    if (!advance(NEW, CLAIMED)) {
+        return error_set(GAME_MOD_ALREADY_STARTED,
+                         "already_started: the mod starts once in a process. "
+                         "Remove any second copy, or restart the game.");
+    }
+    game_thread = pthread_self();
+    host = *table;
+    host.python_library = strdup(table->python_library);
+    host.python_home = strdup(table->python_home);
+    host.python_path = strdup(table->python_path);
+    atomic_store(&phase, STARTING);
+
+    pthread_t thread;
+    if (host.python_library == NULL || host.python_home == NULL || host.python_path == NULL ||
+        pthread_create(&thread, NULL, start_python, NULL) != 0) {
+        set_error("out_of_resources: no memory or thread for Python. Free some and restart.");
+        fail_start();
+        return GAME_MOD_FAILED;
+    }
+    pthread_detach(thread);
+    return GAME_MOD_OK;
+}
+
+static int32_t not_started(void) {
+    return error_set(GAME_MOD_NOT_STARTED,
+                     "not_started: the mod has not been started. Call game_mod_start first.");
+}
+
+int32_t game_mod_pump(void) {
+    int current = atomic_load(&phase);
+    if (current == NEW || current == CLAIMED) return not_started();
+    if (current == STOPPED) {
+        return error_set(GAME_MOD_STOPPED, "stopped: the mod has been stopped. Stop pumping.");
+    }
+    if (current == FAILED) return error_set(GAME_MOD_FAILED, "%s", failure);
+    if (!pthread_equal(pthread_self(), game_thread)) {
+        return error_set(GAME_MOD_WRONG_THREAD,
+                         "wrong_thread: nothing was pumped. Pump on the thread that called start.");
+    }
+    if (current == STARTING) return GAME_MOD_STARTING;
+    /* An action can make the host run a nested frame. The flag is cleared before the work, so a
+     * wake that comes during it is kept for the next frame. */
+    if (pumping || !atomic_exchange(&woken, false)) return GAME_MOD_IDLE;
+
+    pumping = true;
+    pump_began = now();
+    if (runtime.pump() == GAME_MOD_AGAIN) wake();
+    pumping = false;
+    return GAME_MOD_OK;
+}
+
+int32_t game_mod_stop(void) {
+    /* In this order, since the start-up thread may move STARTING to RUNNING in between. */
+    if (!advance(STARTING, STOPPED) && advance(RUNNING, STOPPED)) runtime.stop();
+    int current = atomic_load(&phase);
+    return current == NEW || current == CLAIMED ? not_started() : GAME_MOD_OK;
+}
