@@ -1,0 +1,216 @@
+using System.Collections;
+using System.Runtime.CompilerServices;
+using System.Text.Json;
+
+namespace GameMod.Bridge;
+
+/// <summary>
+/// Runs a query of game_mod.sts2.query in one call, and gives the answer as JSON. A query is a
+/// path of steps, each from one value to the next, which ends early at null. Its last step may
+/// say how to write the value. Build it on any thread; read on the game thread.
+/// </summary>
+public sealed class Reader
+{
+    private static readonly object NoSubject = new();
+
+    private readonly Catalog _catalog;
+    private readonly JsonBuffer _json = new();
+    private readonly Dictionary<string, StrongBox<object?>> _variables = [];
+    private readonly Dictionary<long, Ref> _handles = [];
+    private readonly Action<object> _write;
+    private string _previous = "";
+
+    public Reader(Catalog catalog, string query)
+    {
+        _catalog = catalog;
+        using JsonDocument steps = JsonDocument.Parse(query);
+        _write = Writer(steps.RootElement);
+    }
+
+    /// <summary>Returns null if the answer is the same as last time.</summary>
+    public string? Read(Ref? subject)
+    {
+        _json.Length = 0;
+        _handles.Clear();
+        try
+        {
+            _write(subject?.Target ?? NoSubject);
+        }
+        finally
+        {
+            // A variable must neither keep its object alive nor leak into the next read.
+            foreach (StrongBox<object?> variable in _variables.Values)
+            {
+                variable.Value = null;
+            }
+        }
+        return _json.Holds(_previous) ? null : _previous = _json.ToString();
+    }
+
+    /// <summary>The object behind a handle in the latest answer.</summary>
+    public Ref Find(long handle) => _handles[handle];
+
+    private Action<object> Writer(JsonElement query)
+    {
+        JsonElement[] steps = [.. query.EnumerateArray()];
+        Action<object>? ending = steps.Length == 0 ? null : Ending(steps[^1]);
+        Func<object, object?> path = Path(ending == null ? steps : steps[..^1]);
+        Action<object> write = ending ?? _json.Value;
+        return subject =>
+        {
+            if (path(subject) is { } value)
+            {
+                write(value);
+            }
+            else
+            {
+                _json.Value(null);
+            }
+        };
+    }
+
+    private Action<object>? Ending(JsonElement step) => step[0].GetString() switch
+    {
+        "fields" => Fields(step[1]),
+        "each" => Each(Writer(step[1])),
+        "type_name" => value => _json.Text(value.GetType().Name),
+        "handle" => WriteHandle,
+        _ => null,
+    };
+
+    private Action<object> Fields(JsonElement queries)
+    {
+        var fields = queries.EnumerateObject()
+            .Select(field => (Key: $"\"{field.Name}\":", FailedKey: $"\"!{field.Name}\":", Write: Writer(field.Value)))
+            .ToArray();
+        return subject =>
+        {
+            _json.Raw("{");
+            foreach (var field in fields)
+            {
+                int start = _json.Length;
+                try
+                {
+                    _json.Raw(field.Key);
+                    field.Write(subject);
+                }
+                catch (Exception error)
+                {
+                    // A getter that throws fails its own field only.
+                    _json.Length = start;
+                    _json.Raw(field.FailedKey);
+                    _json.Text($"{error.GetType().Name}: {error.Message}");
+                }
+                _json.Raw(",");
+            }
+            _json.Close('}');
+        };
+    }
+
+    private Action<object> Each(Action<object> write) => items =>
+    {
+        _json.Raw("[");
+        foreach (object? item in (IEnumerable)items)
+        {
+            if (item == null)
+            {
+                _json.Value(null);
+            }
+            else
+            {
+                write(item);
+            }
+            _json.Raw(",");
+        }
+        _json.Close(']');
+    };
+
+    private void WriteHandle(object value)
+    {
+        Ref reference = Ref.To(value);
+        _handles[reference.Handle] = reference;
+        _json.Number(reference.Handle);
+    }
+
+    private Func<object, object?> Path(IEnumerable<JsonElement> query)
+    {
+        Func<object, object?>[] steps = [.. query.Select(Step)];
+        return subject =>
+        {
+            object? value = subject;
+            for (int index = 0; index < steps.Length && value != null; index++)
+            {
+                value = steps[index](value);
+            }
+            return value;
+        };
+    }
+
+    private Func<object, object?> Step(JsonElement step)
+    {
+        string operation = step[0].GetString()!, operand = step[1].GetString()!;
+        switch (operation)
+        {
+            case "member":
+                return Member(operand, [.. step[2].EnumerateArray().Select(argument => Path(argument.EnumerateArray()))]);
+            case "text":
+                return _ => operand;
+            case "only":
+                Type? type = _catalog.TypeOrNull(operand);
+                return value => type?.IsInstanceOfType(value) == true ? value : null;
+            case "descendants":
+                return Descendants(operand, Path(step[2].EnumerateArray()), Path(step[3].EnumerateArray()));
+            case "let":
+                StrongBox<object?> stored = Variable(operand);
+                return value => stored.Value = value;
+            case "var":
+                StrongBox<object?> loaded = Variable(operand);
+                return _ => loaded.Value;
+            default:
+                throw new ArgumentException($"\"{operation}\" is no step, or is not the last one");
+        }
+    }
+
+    private Func<object, object?> Member(string key, Func<object, object?>[] arguments)
+    {
+        if (_catalog.MemberOrNull(key) is not { } member)
+        {
+            return _ => throw Catalog.Missing(key);
+        }
+        return subject =>
+        {
+            object?[] values = arguments.Length == 0 ? [] : new object?[arguments.Length];
+            for (int index = 0; index < values.Length; index++)
+            {
+                values[index] = arguments[index](subject);
+            }
+            return member.Invoke(subject, values);
+        };
+    }
+
+    private Func<object, object?> Descendants(string typeName, Func<object, object?> children, Func<object, object?> isValid)
+    {
+        Type? type = _catalog.TypeOrNull(typeName);
+        return root => type == null ? throw Catalog.Missing(typeName) : Collect(root, []);
+
+        List<object> Collect(object parent, List<object> found)
+        {
+            foreach (object? child in (IEnumerable)children(parent)!)
+            {
+                if (child == null || isValid(child) is not true)
+                {
+                    continue;
+                }
+                if (type.IsInstanceOfType(child))
+                {
+                    found.Add(child);
+                }
+                Collect(child, found);
+            }
+            return found;
+        }
+    }
+
+    private StrongBox<object?> Variable(string name) =>
+        _variables.TryGetValue(name, out StrongBox<object?>? variable) ? variable : _variables[name] = new();
+}

@@ -1,0 +1,109 @@
+using System.Reflection;
+using System.Runtime.InteropServices;
+using System.Runtime.Loader;
+
+namespace GameMod.Bridge;
+
+/// <summary>Starts the C library, pumps it on every frame and stops it when the process exits.</summary>
+public static class Shim
+{
+    internal static readonly AssemblyLoadContext Context = AssemblyLoadContext.GetLoadContext(typeof(Shim).Assembly)!;
+
+    private static string _folder = "";
+    private static Action<string> _log = _ => { };
+    private static Library? _library;
+    private static string? _attachFailure;
+
+    /// <summary>Called by the entry assembly, on the game thread. It logs whatever is thrown.</summary>
+    public static void Start(string folder, Action<string> log)
+    {
+        if (_library != null)
+        {
+            log("already_started: the mod is running, and this second start is ignored. Remove any second copy.");
+            return;
+        }
+        (_folder, _log) = (folder, log);
+        var library = new Library(Path.Combine(folder, "libgame_mod.so"));
+        // The frame event comes first: a mod that is never pumped must not start to listen.
+        SubscribeToFrames();
+        string? failure = library.FindMismatch() ?? StartLibrary(library);
+        if (failure != null)
+        {
+            log($"The mod is off. {failure}");
+            return;
+        }
+        _library = library;
+        AppDomain.CurrentDomain.ProcessExit += (_, _) => library.Stop();
+    }
+
+    private static unsafe string? StartLibrary(Library library)
+    {
+        // python.paths has a "key=path" a line. A relative path starts at the mod's folder.
+        ILookup<string, string> paths = File.ReadLines(Path.Combine(_folder, "python.paths"))
+            .Select(line => line.Split('=', 2))
+            .Where(parts => parts.Length == 2)
+            .ToLookup(parts => parts[0], parts => Path.Combine(_folder, parts[1]));
+        IntPtr[] texts = Array.ConvertAll<string, IntPtr>(
+            ["library", "home", "path"],
+            key => Marshal.StringToCoTaskMemUTF8(string.Join('\n', paths[key])));
+        Result result = library.Start(new Host
+        {
+            Descriptor = Descriptor.OfHost,
+            PythonLibrary = texts[0],
+            PythonHome = texts[1],
+            PythonPath = texts[2],
+            Log = &Log,
+            AttachClr = &AttachClr,
+        });
+        Array.ForEach(texts, Marshal.FreeCoTaskMem);
+        return result == Result.Ok ? null : library.LastError();
+    }
+
+    private static void SubscribeToFrames()
+    {
+        object tree = Context.LoadFromAssemblyName(new AssemblyName("GodotSharp"))
+            .GetType("Godot.Engine", throwOnError: true)!
+            .GetMethod("GetMainLoop", Type.EmptyTypes)!
+            .Invoke(null, null)!;
+        tree.GetType().GetEvent("ProcessFrame")!.AddEventHandler(tree, new Action(OnFrame));
+    }
+
+    private static void OnFrame()
+    {
+        if (_library?.Pump() == Result.Failed)
+        {
+            _log($"The mod is off. {_library.LastError()}{_attachFailure}");
+            _library = null;
+        }
+    }
+
+    // An exception that left either of these two would cross C frames and end the process.
+
+    [UnmanagedCallersOnly]
+    private static void Log(IntPtr line)
+    {
+        try
+        {
+            _log(Marshal.PtrToStringUTF8(line)!);
+        }
+        catch (Exception error)
+        {
+            Console.Error.WriteLine($"[game-mod] The game's log failed: {error.Message}");
+        }
+    }
+
+    [UnmanagedCallersOnly]
+    private static Result AttachClr()
+    {
+        try
+        {
+            PythonNet.Attach(Context, Path.Combine(_folder, "Python.Runtime.dll"));
+            return Result.Ok;
+        }
+        catch (Exception error)
+        {
+            _attachFailure = $" ({error.GetBaseException().Message.ReplaceLineEndings(" ").Trim()})";
+            return Result.Failed;
+        }
+    }
+}

@@ -1,0 +1,51 @@
+using System.Reflection;
+using System.Runtime.Loader;
+using MegaCrit.Sts2.Core.Modding;
+
+namespace GameMod;
+
+/// <summary>
+/// What the game's loader loads. The loader calls GetTypes() before any mod code runs and looks
+/// for no dependencies, so this assembly names no type of the bridge and loads it by path.
+/// </summary>
+[ModInitializer(nameof(Initialize))]
+public static class Entry
+{
+    public static void Initialize()
+    {
+        Assembly self = typeof(Entry).Assembly;
+        // The game's own context: any other would hold a second, empty copy of the game.
+        AssemblyLoadContext context = AssemblyLoadContext.GetLoadContext(self)!;
+        Action<string> log = FindLog(context);
+        try
+        {
+            string folder = Path.GetDirectoryName(self.Location)!;
+            context.LoadFromAssemblyPath(Path.Combine(folder, "GameMod.Bridge.dll"))
+                .GetType("GameMod.Bridge.Shim", throwOnError: true)!
+                .GetMethod("Start")!
+                .Invoke(null, [folder, log]);
+        }
+        catch (Exception error)
+        {
+            string cause = error.GetBaseException().Message.ReplaceLineEndings(" ").TrimEnd(' ', '.');
+            log($"The mod is off. shim_failed: {cause}. Reinstall the mod, or run `make setup` in a checkout.");
+        }
+    }
+
+    private static Action<string> FindLog(AssemblyLoadContext context)
+    {
+        Action<string> print = Console.WriteLine;
+        try
+        {
+            print = context.LoadFromAssemblyName(new AssemblyName("GodotSharp"))
+                .GetType("Godot.GD", throwOnError: true)!
+                .GetMethod("Print", [typeof(string)])!
+                .CreateDelegate<Action<string>>();
+        }
+        catch (Exception error)
+        {
+            print($"[game-mod] The game's log is out of reach, so this is the log: {error.Message}");
+        }
+        return line => print($"[game-mod] {line}");
+    }
+}

@@ -1,0 +1,109 @@
+namespace MegaCrit.Sts2.Core.Localization
+{
+    public sealed class LocString
+    {
+        private readonly string _text;
+
+        internal LocString(string text) => _text = text;
+
+        public string GetFormattedText() => Simulation.Costly(_text);
+    }
+}
+
+namespace MegaCrit.Sts2.Core.Models
+{
+    public static class ModelDb
+    {
+        internal static bool IsLoaded { get; set; }
+
+        public static IEnumerable<CharacterModel> AllCharacters => Loaded(Content.Characters);
+
+        public static IReadOnlyList<IReadOnlyList<ActModel>> ActsByIndex => Loaded(Content.Acts);
+
+        private static T Loaded<T>(T models) =>
+            OnMain(IsLoaded) ? models : throw new InvalidOperationException("The models are not loaded yet");
+    }
+
+    public sealed class ModelId
+    {
+        internal ModelId(string entry) => Entry = entry;
+
+        public string Entry { get => OnMain(field); }
+    }
+
+    public abstract class AbstractModel
+    {
+        internal AbstractModel(string entry) => Id = new ModelId(entry);
+
+        public ModelId Id { get => OnMain(field); }
+    }
+
+    public sealed class CharacterModel : AbstractModel
+    {
+        internal CharacterModel(string entry, int hp, CardRule[] deck) : base(entry) => (Hp, Deck) = (hp, deck);
+
+        internal int Hp { get; }
+
+        internal CardRule[] Deck { get; }
+    }
+
+    public sealed class ActModel : AbstractModel
+    {
+        internal ActModel(string entry) : base(entry) { }
+    }
+
+    public sealed class ModifierModel : AbstractModel
+    {
+        internal ModifierModel(string entry) : base(entry) { }
+    }
+
+    public sealed class MonsterModel : AbstractModel
+    {
+        internal MonsterModel(MonsterRule rule) : base(rule.Entry) => Rule = rule;
+
+        public MoveState? NextMove { get => OnMain(field); internal set; }
+
+        internal MonsterRule Rule { get; }
+    }
+}
+
+namespace MegaCrit.Sts2.Core.MonsterMoves.MonsterMoveStateMachine
+{
+    public sealed class MoveState
+    {
+        internal MoveState(MoveRule rule) => Rule = rule;
+
+        public IReadOnlyList<AbstractIntent> Intents =>
+            OnMain<AbstractIntent[]>([Rule.Type == IntentType.Attack ? new AttackIntent(Rule) : new PlainIntent(Rule)]);
+
+        internal MoveRule Rule { get; }
+    }
+}
+
+namespace MegaCrit.Sts2.Core.MonsterMoves.Intents
+{
+    public enum IntentType { Attack, DeathBlow, Defend, Buff, Debuff, DebuffStrong, CardDebuff }
+
+    public abstract class AbstractIntent
+    {
+        internal AbstractIntent(MoveRule rule) => Rule = rule;
+
+        public IntentType IntentType => OnMain(Rule.Type);
+
+        internal MoveRule Rule { get; }
+    }
+
+    public sealed class AttackIntent : AbstractIntent
+    {
+        internal AttackIntent(MoveRule rule) : base(rule) { }
+
+        /// <summary>Zero for a single hit, which callers must read as one.</summary>
+        public int Repeats => OnMain(Rule.Hits == 1 ? 0 : Rule.Hits);
+
+        public int GetSingleDamage(IEnumerable<Creature> targets, Creature owner) => targets.Any()
+            ? Simulation.Costly(Rule.Amount + owner.Strength)
+            : throw new InvalidOperationException("An attack needs a target");
+    }
+
+    internal sealed class PlainIntent(MoveRule rule) : AbstractIntent(rule);
+}

@@ -1,0 +1,18 @@
+namespace Simulator;
+
+/// <summary>Seeded chance that is the same in every process, which string.GetHashCode is not.</summary>
+internal sealed class Dice(string seed, string purpose)
+{
+    private readonly Random _random = new($"{seed}/{purpose}".Aggregate(17, (hash, unit) => unchecked(hash * 31 + unit)));
+
+    public int Below(int limit) => _random.Next(limit);
+
+    public T Pick<T>(IReadOnlyList<T> items) => items[Below(items.Count)];
+
+    public T[] Shuffled<T>(IEnumerable<T> items)
+    {
+        T[] shuffled = [.. items];
+        _random.Shuffle(shuffled);
+        return shuffled;
+    }
+}

@@ -1,0 +1,126 @@
+namespace Godot;
+
+public class GodotObject
+{
+    internal GodotObject() { }
+
+    internal bool IsFreed { get; private protected set; }
+
+    public static bool IsInstanceValid(GodotObject? instance) => Engine.OnMain(instance is { IsFreed: false });
+
+    public Error EmitSignal(StringName signal, params Variant[] args) => EmitSignal(signal, (ReadOnlySpan<Variant>)args);
+
+    public Error EmitSignal(StringName signal, ReadOnlySpan<Variant> args)
+    {
+        Live(this).OnSignal(signal.Text, args);
+        return default;
+    }
+
+    internal virtual void OnSignal(string signal, ReadOnlySpan<Variant> args) { }
+
+    /// <summary>Gives the value, unless this object was freed or the thread is wrong.</summary>
+    internal T Live<T>(T value) => Engine.OnMain(IsFreed) ? throw new ObjectDisposedException(GetType().Name) : value;
+}
+
+public class Node : GodotObject
+{
+    private static readonly List<Node> Freed = [];
+    private readonly List<Node> _children = [];
+
+    internal Node() { }
+
+    public enum InternalMode { Disabled }
+
+    internal string Name { get; init; } = "";
+
+    internal Node? Parent { get; private set; }
+
+    public Collections.Array<Node> GetChildren(bool includeInternal = false) => new(Live(_children));
+
+    public Node? GetNodeOrNull(NodePath path) => Live(path.Text).StartsWith('%')
+        ? Descendants().FirstOrDefault(node => node.Name == path.Text[1..])
+        : path.Text.Split('/').Aggregate((Node?)this, (node, name) => node?._children.Find(child => child.Name == name));
+
+    public T? GetNodeOrNull<T>(NodePath path) where T : class => GetNodeOrNull(path) as T;
+
+    public void AddChild(Node node, bool forceReadableName = false, InternalMode mode = InternalMode.Disabled)
+    {
+        Live(_children).Add(node);
+        node.Parent = this;
+    }
+
+    internal T Add<T>(T node) where T : Node
+    {
+        AddChild(node);
+        return node;
+    }
+
+    /// <summary>A freed node throws when touched, yet stays among the children until the frame ends.</summary>
+    internal void Free()
+    {
+        foreach (Node node in Descendants().Append(this))
+        {
+            node.IsFreed = true;
+        }
+        Freed.Add(this);
+    }
+
+    internal static void DetachFreed()
+    {
+        Freed.ForEach(node => node.Parent?._children.Remove(node));
+        Freed.Clear();
+    }
+
+    private IEnumerable<Node> Descendants() => _children.SelectMany(child => child.Descendants().Prepend(child));
+}
+
+public class Viewport : Node
+{
+    internal Viewport() { }
+}
+
+public sealed class Window : Viewport
+{
+    internal Window() { }
+}
+
+public class CanvasLayer : Node
+{
+    public int Layer { get => Live(field); set => field = Live(value); } = 1;
+}
+
+public class CanvasItem : Node
+{
+    internal CanvasItem() { }
+
+    public bool Visible { get => Live(field); set => field = Live(value); } = true;
+
+    public bool IsVisibleInTree()
+    {
+        Node node = this;
+        for (; node.Parent != null; node = node.Parent)
+        {
+            if (node is CanvasItem { Visible: false })
+            {
+                return false;
+            }
+        }
+        return Live(node is Window);
+    }
+}
+
+public class Control : CanvasItem
+{
+    internal Control() { }
+
+    public enum MouseFilterEnum { Ignore = 2 }
+
+    public Vector2 GlobalPosition { get => Live(field); internal set; }
+
+    public MouseFilterEnum MouseFilter { get => Live(field); set => field = Live(value); }
+}
+
+public class Label : Control
+{
+    public string Text { get => Live(field); set => field = Live(value); } = "";
+}
