@@ -1,0 +1,133 @@
+"""Decides whether a parsed HTTP request may go on to a route. Opens no socket, picks no route."""
+
+import hmac
+import ipaddress
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from game_mod.core.lease import Lease
+
+# The gateway's own limits.
+MAX_HEAD_BYTES = 8192
+MAX_BODY_BYTES = 16384
+MAX_INTEGER = 2**53 - 1
+
+_IDENTITY = re.compile(r"[A-Za-z0-9_.:/-]{1,128}")
+_IDENTITY_HEADERS = (
+    "instance-id",
+    "caller-id",
+    "session-id",
+    "lease-id",
+    "lease-epoch",
+    "correlation-id",
+)
+_HOST = re.compile(r"(?:\[(?P<bracketed>[^\]]+)\]|(?P<plain>[^:]+))(?::[0-9]*)?")
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    path: str
+    headers: Mapping[str, str]
+    """By lower-case name."""
+    body: bytes
+    local_address: str
+    """The IP address that the client connected to."""
+
+
+@dataclass(frozen=True)
+class Identity:
+    lease: Lease
+    correlation: str
+
+
+class RefusalError(Exception):
+    """A request that ends in a plain error. `details` are further keys of its body."""
+
+    def __init__(self, status: int, code: str, remedy: str, **details: str) -> None:
+        super().__init__(f"{code}: {remedy}")
+        self.status = status
+        self.code = code
+        self.remedy = remedy
+        self.details = details
+
+
+def malformed(remedy: str, status: int = 400) -> RefusalError:
+    return RefusalError(status, "malformed_request", remedy)
+
+
+def check_head_size(size: int) -> None:
+    if size > MAX_HEAD_BYTES:
+        raise malformed(f"Keep the request line and headers within {MAX_HEAD_BYTES} bytes.", 413)
+
+
+def check_framing(headers: Mapping[str, str]) -> None:
+    """Refuse a body by what its head declares, before any of it is read."""
+    if int(headers.get("content-length", "0")) > MAX_BODY_BYTES:
+        raise malformed(f"Keep the body within {MAX_BODY_BYTES} bytes.", 413)
+    if "transfer-encoding" in headers:
+        raise _unsupported("transfer-encoding", "Send the body with a Content-Length.")
+
+
+class Guard:
+    """Lets in programs that have the token, and keeps out web pages, with or without it."""
+
+    def __init__(self, token: str, bind_address: str) -> None:
+        if not token:
+            raise ValueError("a guard needs a token")
+        self._authorization = f"Bearer {token}".encode()
+        self._names = {"localhost", bind_address.lower()}
+
+    def admit(self, request: Request) -> None:
+        # A page can reach a loopback port directly, which shows as an Origin, or by pointing
+        # its own name at it, which shows as a foreign Host.
+        if not self._is_ours(request.headers.get("host", ""), request.local_address):
+            raise _unsupported("host", "Address the mod by localhost or by its IP address.")
+        if "origin" in request.headers:
+            raise _unsupported("origin", "Call the mod from a program, not from a web page.")
+        given = request.headers.get("authorization", "").encode()
+        if not hmac.compare_digest(given, self._authorization):
+            raise RefusalError(
+                401, "unauthorized", "Send 'Authorization: Bearer ' and STS2_RUNTIME_TOKEN."
+            )
+
+    def _is_ours(self, host: str, local_address: str) -> bool:
+        match = _HOST.fullmatch(host.lower())
+        if match is None:
+            return False
+        name = match["bracketed"] or match["plain"]
+        if name in self._names or name == local_address:
+            return True
+        try:
+            return ipaddress.ip_address(name).is_loopback
+        except ValueError:
+            return False
+
+
+def is_safe_identity(text: str) -> bool:
+    return bool(_IDENTITY.fullmatch(text)) and ".." not in text
+
+
+def read_identity(request: Request) -> Identity:
+    """The gateway's six identity headers."""
+    values = []
+    for name in _IDENTITY_HEADERS:
+        if (value := request.headers.get(f"x-sts2-{name}")) is None:
+            code = f"missing_{name.replace('-', '_')}"
+            raise RefusalError(400, code, f"Send the header x-sts2-{name}.")
+        values.append(value)
+    if not all(map(is_safe_identity, values)):
+        raise RefusalError(
+            400, "unsafe_identity", "Use 1-128 of A-Z a-z 0-9 _ . : / - and no '..' in identities."
+        )
+    instance, caller, session, lease, epoch, correlation = values
+    if not epoch.isdigit() or int(epoch) > MAX_INTEGER:
+        raise RefusalError(
+            400, "invalid_runtime_context", f"Send the epoch as digits, at most {MAX_INTEGER}."
+        )
+    return Identity(Lease(instance, caller, session, lease, int(epoch)), correlation)
+
+
+def _unsupported(header: str, remedy: str) -> RefusalError:
+    return RefusalError(400, "unsupported_header", remedy, rejected_header=header)

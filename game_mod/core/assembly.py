@@ -1,0 +1,34 @@
+"""The parts of the core, joined."""
+
+from collections.abc import Callable
+from typing import Generic
+
+from game_mod.core.dispatcher import Dispatcher
+from game_mod.core.host import Host, Observed
+from game_mod.core.ledger import Ledger
+from game_mod.core.limits import Clock, Limits
+from game_mod.core.receipts import Receipts
+from game_mod.core.snapshots import Snapshots
+
+
+class Core(Generic[Observed]):
+    """`snapshots` and `ledger` serve callers; the game thread pumps `dispatcher`.
+
+    `boot` names this start of the game in state ids. `wake` asks for a pump, and `notify` says
+    that something a caller may be waiting for has happened. Any thread calls those two.
+    """
+
+    def __init__(
+        self,
+        host: Host[Observed],
+        receipts: Receipts[Observed],
+        *,
+        boot: str,
+        clock: Clock,
+        limits: Limits,
+        wake: Callable[[], None],
+        notify: Callable[[], None],
+    ) -> None:
+        self.snapshots: Snapshots[Observed] = Snapshots(boot, clock, limits, wake, notify)
+        self.ledger = Ledger(receipts, self.snapshots, clock, limits, wake, notify)
+        self.dispatcher = Dispatcher(host, self.ledger, self.snapshots, clock, limits)

@@ -1,0 +1,174 @@
+"""Drains the queue on the game thread, within a time budget for each frame."""
+
+import logging
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Generic
+
+from game_mod.core.host import Action, DeclinedError, Evidence, Host, Observed
+from game_mod.core.ledger import Errand, Ledger
+from game_mod.core.limits import Clock, Limits
+from game_mod.core.lookout import Lookout
+from game_mod.core.operation import Event, Intent, Operation, Reason, State
+from game_mod.core.snapshots import Snapshot, Snapshots, UnreadableError
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class _Running(Generic[Observed]):
+    operation: Operation[Observed]
+    action: Action
+    evidence: Evidence
+    deadline: float
+    proven: bool = False
+
+
+class Dispatcher(Generic[Observed]):
+    """For the game thread only. One action runs at a time."""
+
+    def __init__(
+        self,
+        host: Host[Observed],
+        ledger: Ledger[Observed],
+        snapshots: Snapshots[Observed],
+        clock: Clock,
+        limits: Limits,
+    ) -> None:
+        self._host = host
+        self._ledger = ledger
+        self._snapshots = snapshots
+        self._clock = clock
+        self._limits = limits
+        self._lookout = Lookout(host, snapshots, clock, limits)
+        self._running: _Running[Observed] | None = None
+        self._looks_to_skip = 0
+
+    def pump(self, waited: float = 0.0) -> bool:
+        """Do one frame's work, and return whether the next frame has any.
+
+        `waited` is the time that the frame has already spent on getting here. However little of
+        the budget that leaves, the running action and the first job are seen to.
+        """
+        began = self._clock() - waited
+        self._lookout.start_frame()
+        if self._running:
+            self._follow(self._running)
+        acted = self._drain(began + self._limits.frame_budget)
+        watched = self._snapshots.is_watched()
+        if not watched:
+            self._snapshots.withhold()
+        elif not acted:
+            self._look_for_readers(began)
+        return bool(watched or self._running or self._ledger.queue.waiting())
+
+    def _drain(self, deadline: float) -> bool:
+        """Return whether an action began, which ends the frame: its look is then out of date."""
+        self._ledger.expire()
+        for job in self._ledger.queue.waiting():
+            if isinstance(job, Errand):
+                _run_errand(job)
+            elif self._decide(job):
+                return True
+            elif job.receipt.state is State.QUEUED:
+                break
+            if self._clock() >= deadline:
+                break
+        return False
+
+    def _decide(self, operation: Operation[Observed]) -> bool:
+        """Begin it and return True, refuse it, or leave it until the quiet window has passed."""
+        try:
+            snapshot = self._lookout.publish(acting=bool(self._running), exact=not self._running)
+        except UnreadableError:
+            self._ledger.advance(operation, Event.REFUSE, Reason.UNREADABLE)
+            return False
+        if snapshot is None:
+            return False
+        verdict = self._judge(operation.receipt.intent, snapshot)
+        if isinstance(verdict, Reason):
+            self._ledger.advance(operation, Event.REFUSE, verdict)
+            return False
+        # This fails if another thread withdrew the operation first.
+        if not self._ledger.advance(operation, Event.START):
+            return False
+        self._begin(operation, verdict)
+        return True
+
+    def _judge(self, intent: Intent, snapshot: Snapshot[Observed]) -> Action | Reason:
+        if self._running:
+            since = self._running.operation.receipt.intent.generation
+            overlaps = since <= intent.generation <= snapshot.generation
+            return Reason.IN_PROGRESS if overlaps else Reason.STALE
+        if intent.generation != snapshot.generation:
+            return Reason.STALE
+        if intent.state_id not in (None, snapshot.state_id):
+            return Reason.STALE
+        if intent.action is None or intent.action not in snapshot.actions:
+            return Reason.NOT_LEGAL
+        return intent.action
+
+    def _begin(self, operation: Operation[Observed], action: Action) -> None:
+        try:
+            evidence = self._host.begin(action)
+        except DeclinedError:
+            self._ledger.advance(operation, Event.DECLINE, Reason.DECLINED)
+            return
+        except Exception as error:  # noqa: BLE001 - whatever it is, the outcome is unknown
+            self._lose(operation, action, Reason.HOST_FAULT, repr(error))
+        else:
+            deadline = self._clock() + self._limits.action_timeout
+            self._running = _Running(operation, action, evidence, deadline)
+        self._snapshots.outdate()
+
+    def _follow(self, running: _Running[Observed]) -> None:
+        try:
+            # The game can be unreadable for a moment in a transition; the deadline bounds that.
+            with suppress(UnreadableError):
+                self._settle_if_done(running)
+        except Exception as error:  # noqa: BLE001 - whatever it is, the outcome is unknown
+            self._lose(running.operation, running.action, Reason.HOST_FAULT, repr(error))
+        if self._running and self._clock() >= running.deadline:
+            cause = f"it was not seen to finish in {self._limits.action_timeout:g} s"
+            self._lose(running.operation, running.action, Reason.DEADLINE, cause)
+
+    def _settle_if_done(self, running: _Running[Observed]) -> None:
+        self._lookout.glance()
+        if not running.proven and running.evidence():
+            running.proven = True
+            self._lookout.restart_quiet_window()
+        if running.proven and self._lookout.is_quiet():
+            self._lookout.publish(acting=False, exact=True)
+            self._running = None
+            self._ledger.advance(running.operation, Event.SETTLE)
+
+    def _lose(
+        self, operation: Operation[Observed], action: Action, reason: Reason, cause: str
+    ) -> None:
+        logger.warning(
+            "%s: the outcome of %s is unknown: %s. Read the state before acting again.",
+            reason,
+            action.id,
+            cause,
+        )
+        self._running = None
+        self._lookout.restart_quiet_window()
+        self._ledger.advance(operation, Event.LOSE, reason)
+
+    def _look_for_readers(self, began: float) -> None:
+        if self._looks_to_skip:
+            self._looks_to_skip -= 1
+            return
+        with suppress(UnreadableError):
+            self._lookout.publish(acting=bool(self._running), exact=False)
+        # A look cannot be cut short, so one that overran is paid for by frames without any.
+        overrun = int((self._clock() - began) / self._limits.frame_budget)
+        self._looks_to_skip = min(overrun, self._limits.most_skipped_looks)
+
+
+def _run_errand(errand: Errand[Any]) -> None:
+    if errand.future.set_running_or_notify_cancel():
+        try:
+            errand.future.set_result(errand.work())
+        except Exception as error:  # noqa: BLE001 - it goes to whoever sent the errand
+            errand.future.set_exception(error)

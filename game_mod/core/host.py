@@ -1,0 +1,67 @@
+"""The host port: all that the core asks of a game."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+Observed = TypeVar("Observed")
+
+
+@dataclass(frozen=True)
+class Action:
+    """One legal action. `subject` and `target` are ids from the observation, never positions."""
+
+    kind: str
+    subject: str | None = None
+    target: str | None = None
+
+    @property
+    def id(self) -> str:
+        return "/".join(part for part in (self.kind, self.subject, self.target) if part)
+
+
+@dataclass(frozen=True)
+class Glance:
+    """A cheap look.
+
+    `mark` differs whenever play has moved on. `at_rest` says that the game seems to be waiting
+    for the player; it may be wrong for a few frames between chained effects.
+    """
+
+    mark: Hashable
+    at_rest: bool
+
+
+@dataclass(frozen=True)
+class View(Generic[Observed]):
+    """A full look. The observation is immutable, and equal for states that look the same."""
+
+    observation: Observed
+    actions: tuple[Action, ...]
+
+
+Evidence = Callable[[], bool]
+"""Says whether the game has carried out one particular action, and raises if that failed."""
+
+
+class DeclinedError(Exception):
+    """The host refused an action, and is certain that the game was not touched."""
+
+
+class Host(Protocol[Observed]):
+    """A game. Called on the game thread only, and must not block.
+
+    In any frame, `glance` comes before the other calls and before any evidence is asked for.
+    """
+
+    def glance(self) -> Glance:
+        """Look at what is cheap to read. Never changes the game."""
+
+    def observe(self) -> View[Observed]:
+        """Look at all that the player can see. Never changes the game."""
+
+    def begin(self, action: Action) -> Evidence:
+        """Give the game the input for an action that `observe` listed in this frame.
+
+        Any exception but `DeclinedError` means that the game may have been touched.
+        """

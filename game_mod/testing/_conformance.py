@@ -1,0 +1,113 @@
+"""What every host port must do. Each check takes a fresh rig and raises AssertionError."""
+
+import copy
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol
+
+from game_mod.core.admission import is_safe_identity
+from game_mod.core.host import Action, DeclinedError, Evidence, Host, View
+from game_mod.core.limits import Limits
+
+# A minute of play at 60 frames a second.
+_MOST_FRAMES = 3600
+_DECISIONS = 40
+
+
+class Rig(Protocol):
+    """A host port, and its game as seen from outside. The game must offer at least one action."""
+
+    @property
+    def host(self) -> Host[Any]: ...
+
+    def frame(self) -> None:
+        """Run one frame of the game."""
+
+    def input_count(self) -> int:
+        """How many inputs the game has received, by its own count."""
+
+
+def _require(condition: object, complaint: str) -> None:
+    # Not `assert`, which python -O would remove.
+    if not condition:
+        raise AssertionError(complaint)
+
+
+def _wait_for_decision(rig: Rig, evidence: Evidence = lambda: True) -> View[Any]:
+    quiet, previous, proven = 0, None, False
+    for _ in range(_MOST_FRAMES):
+        rig.frame()
+        glance = rig.host.glance()
+        proven = proven or evidence()
+        quiet = quiet + 1 if proven and glance.at_rest and glance == previous else 0
+        if quiet >= Limits().quiet_frames:
+            return rig.host.observe()
+        previous = glance
+    raise AssertionError("the game never came to rest" if proven else "no evidence ever came")
+
+
+def _decisions(rig: Rig) -> Iterator[View[Any]]:
+    """Play some way into the game, and stop at each decision."""
+    view = _wait_for_decision(rig)
+    _require(view.actions, "the game offers no action")
+    for turn in range(_DECISIONS):
+        yield view
+        if not view.actions:
+            return
+        view = _wait_for_decision(rig, rig.host.begin(view.actions[turn % len(view.actions)]))
+
+
+def looking_changes_nothing(rig: Rig) -> None:
+    for view in _decisions(rig):
+        inputs, glance = rig.input_count(), rig.host.glance()
+        rig.frame()
+        _require(rig.host.glance() == glance, "two glances at a resting game differ")
+        _require(rig.host.observe() == view, "two views of a resting game differ")
+        _require(rig.input_count() == inputs, "looking gave the game an input")
+
+
+def action_ids_are_unique_and_safe(rig: Rig) -> None:
+    for view in _decisions(rig):
+        ids = [action.id for action in view.actions]
+        _require(len(set(ids)) == len(ids), f"an action id is repeated in {ids}")
+        _require(all(map(is_safe_identity, ids)), f"the gateway would refuse an id in {ids}")
+
+
+def an_action_is_one_input(rig: Rig) -> None:
+    for actions_taken, _ in enumerate(_decisions(rig)):
+        inputs = rig.input_count()
+        _require(inputs == actions_taken, f"{actions_taken} actions made {inputs} inputs")
+
+
+def an_unlisted_action_is_declined(rig: Rig) -> None:
+    for view in _decisions(rig):
+        inputs = rig.input_count()
+        for kind in {"no_such_kind", *(action.kind for action in view.actions)}:
+            try:
+                rig.host.begin(Action(kind, "no_such_subject"))
+            except DeclinedError:
+                continue
+            raise AssertionError(f"an unlisted {kind} was not declined")
+        _require(rig.input_count() == inputs, "a declined action reached the game")
+
+
+def the_glance_shows_that_play_moved_on(rig: Rig) -> None:
+    last_view, last_glance = None, None
+    for view in _decisions(rig):
+        glance = rig.host.glance()
+        _require(view == last_view or glance != last_glance, "the view changed, the glance did not")
+        last_view, last_glance = view, glance
+
+
+def a_view_never_changes(rig: Rig) -> None:
+    kept = [(view, copy.deepcopy(view)) for view in _decisions(rig)]
+    _require(all(view == then for view, then in kept), "later play changed an earlier view")
+
+
+CONFORMANCE_CHECKS: tuple[Callable[[Rig], None], ...] = (
+    looking_changes_nothing,
+    action_ids_are_unique_and_safe,
+    an_action_is_one_input,
+    an_unlisted_action_is_declined,
+    the_glance_shows_that_play_moved_on,
+    a_view_never_changes,
+)
