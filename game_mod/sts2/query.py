@@ -1,0 +1,104 @@
+"""The language in which Python tells the shim's compiled reader what to read.
+
+A query is a path of steps joined with `/`, each from one value to the next. It ends early, with
+null, where a step gives null. `fields`, `each`, `TYPE_NAME` and `HANDLE` can only come last.
+"""
+
+from typing import Any, ClassVar
+
+
+class Query:
+    def __init__(self, *steps: list[Any]) -> None:
+        self.steps = steps
+
+    def __truediv__(self, following: "Query") -> "Query":
+        return Query(*self.steps, *following.steps)
+
+
+class GameType:
+    """A subclass declares the game's type of the same name, and the members that we use of it."""
+
+    full_name: ClassVar[str]
+
+    def __init_subclass__(cls, namespace: str, name: str | None = None) -> None:
+        cls.full_name = f"{namespace}.{name or cls.__name__}"
+
+    @classmethod
+    def members(cls) -> list["Member"]:
+        return [member for member in vars(cls).values() if isinstance(member, Member)]
+
+
+class Member(Query):
+    """A property or a field, static or not. As a query it reads that member.
+
+    One that is not in the table of known members gives, in `used_by`, the repository of an
+    open-source mod that uses it.
+    """
+
+    parameters: tuple[str, ...] | None = None
+
+    def __init__(self, *, used_by: str | None = None) -> None:
+        self.used_by = used_by
+
+    def __set_name__(self, owner: type[GameType], name: str) -> None:
+        self.owner = owner
+        self.name = ".ctor" if name == "new" else name
+
+    @property
+    def key(self) -> str:
+        return f"{self.owner.full_name}:{self.name}"
+
+    @property
+    def steps(self) -> tuple[list[Any], ...]:  # type: ignore[override]
+        return (["member", self.key, []],)
+
+
+class Method(Member):
+    """A method or, under the name `new`, a constructor.
+
+    There is a parameter for each argument that we pass: the simple name of its type where that
+    tells overloads apart, and otherwise ANY. Optional parameters after them take their defaults.
+    """
+
+    def __init__(self, *parameters: str, used_by: str | None = None) -> None:
+        super().__init__(used_by=used_by)
+        self.parameters = parameters
+
+    def __call__(self, *arguments: Query | str | None) -> Query:
+        """A query is read from the value at hand. Text can stand for an enum or a node path."""
+        queries = [one if isinstance(one, Query) else Query(["text", one]) for one in arguments]
+        return Query(["member", self.key, [query.steps for query in queries]])
+
+
+ANY = ""
+IT = Query()
+TYPE_NAME = Query(["type_name"])
+HANDLE = Query(["handle"])
+"""A number for the object, the same for as long as it lives. It never leaves the process."""
+
+
+def fields(**queries: Query) -> Query:
+    """A record. A getter that throws fails its own field only."""
+    return Query(["fields", {name: query.steps for name, query in queries.items()}])
+
+
+def each(query: Query) -> Query:
+    return Query(["each", query.steps])
+
+
+def only(game_type: type[GameType]) -> Query:
+    """The value if it is of this type, and otherwise null."""
+    return Query(["only", game_type.full_name])
+
+
+def descendants(game_type: type[GameType], children: Query, is_valid: Query) -> Query:
+    return Query(["descendants", game_type.full_name, children.steps, is_valid.steps])
+
+
+def let(name: str) -> Query:
+    """Keep the value at hand for `var`, until the end of the read."""
+    return Query(["let", name])
+
+
+def var(name: str) -> Query:
+    return Query(["var", name])

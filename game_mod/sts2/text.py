@@ -1,0 +1,23 @@
+"""Turns the game's text into plain text, and its names into ids."""
+
+import re
+
+_MARKUP = re.compile(r"\[img\b[^\]]*\].*?\[/img\]|\[/?[a-z_]+(?:[ =][^\]]*)?\]")
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_NOT_ID = re.compile(r"[^A-Za-z0-9_-]")
+# Leaves room for a kind, a subject and a target in the 128 bytes of an action id.
+_LONGEST_ID_PART = 44
+
+
+def plain(text: str | None) -> str | None:
+    """Without markup, and without the lone surrogates that .NET allows and UTF-8 does not."""
+    return None if text is None else _MARKUP.sub("", text).encode(errors="replace").decode()
+
+
+def snake_case(name: str) -> str:
+    return _WORD_START.sub("_", name).lower()
+
+
+def id_part(name: str) -> str:
+    """Other mods can give their content any name."""
+    return _NOT_ID.sub("_", name)[:_LONGEST_ID_PART]
