@@ -1,0 +1,1 @@
+"""Fetches the tools, builds the native parts, and lays out the mod. Runs outside the game."""

@@ -1,0 +1,100 @@
+"""Builds the C library, the shim and the simulated game, once for each state of their source."""
+
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from game_mod.bundling.cache import cached
+from game_mod.bundling.errors import ToolError
+from game_mod.bundling.toolchain import find_dotnet
+
+SOURCE = Path(__file__).resolve().parents[2]
+
+_C_FLAGS = ("-std=c11", "-D_POSIX_C_SOURCE=200809L", "-O2", "-pthread")
+_C_WARNINGS = ("-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror")
+
+# Where each file that the C# build makes belongs: in the mod's folder or in the game's.
+_ASSEMBLIES = {
+    "Entry/release/sts2_game_mod.dll": "mod",
+    "Bridge/release/GameMod.Bridge.dll": "mod",
+    "Launcher/release/SimulatedGame.dll": "game",
+    "Launcher/release/SimulatedGame.runtimeconfig.json": "game",
+    "Game/release/sts2.dll": "game/data",
+    "Game/release/GodotSharp.dll": "game/data",
+}
+
+
+def build() -> Path:
+    """Return a folder that holds `mod/` and `game/`."""
+    if sys.platform != "linux":
+        remedy = "Use Linux; on Windows, WSL."
+        raise ToolError("unsupported_platform", f"cannot build on {sys.platform}", remedy)
+    if not (SOURCE / "abi").is_dir():
+        remedy = "Run `make setup` in a checkout, and use its .venv/bin/game-mod."
+        raise ToolError("source_missing", f"there is no abi/ folder in {SOURCE}", remedy)
+    return cached(f"build-{_source_digest()}", _build)
+
+
+def compile_c(output: Path, *arguments: str | Path) -> None:
+    compiler = shlex.split(os.environ.get("CC") or "cc")
+    _run([*compiler, *_C_FLAGS, *_C_WARNINGS, *arguments, "-ldl", "-o", output], SOURCE)
+
+
+def compile_library(abi: Path, output: Path) -> None:
+    exports = f"-Wl,--version-script={abi / 'exports.map'}"
+    compile_c(output, "-shared", "-fPIC", exports, *sorted(abi.glob("*.c")))
+
+
+def _build(folder: Path) -> None:
+    dotnet = find_dotnet()
+    print("Building the C library, the shim and the simulated game", file=sys.stderr)
+    for place in _ASSEMBLIES.values():
+        (folder / place).mkdir(parents=True, exist_ok=True)
+    compile_library(SOURCE / "abi", folder / "mod/libgame_mod.so")
+    with tempfile.TemporaryDirectory() as artifacts:
+        options = ["--configuration=Release", "--verbosity=quiet", "--disable-build-servers"]
+        command: list[str | Path] = [dotnet, "build", "All.proj", *options]
+        _run([*command, "--artifacts-path", artifacts], SOURCE / "host_shim")
+        for name, place in _ASSEMBLIES.items():
+            shutil.copy(Path(artifacts, "bin", name), folder / place)
+
+
+def _source_digest() -> str:
+    digest = hashlib.sha256(Path(__file__).read_bytes())
+    for path in sorted([*SOURCE.glob("abi/*"), *SOURCE.glob("host_shim/**/*")]):
+        name = path.relative_to(SOURCE)
+        # An editor's own build leaves these two behind.
+        if path.is_file() and not {"bin", "obj"} & set(name.parts):
+            digest.update(os.fsencode(name) + b"\0" + path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _run(command: Sequence[str | Path], folder: Path) -> None:
+    quiet = {
+        "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+        "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1",
+        "DOTNET_GENERATE_ASPNET_CERTIFICATE": "0",
+        "DOTNET_NOLOGO": "1",
+        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",  # so that it needs no ICU
+    }
+    try:
+        result = subprocess.run(
+            command,
+            cwd=folder,
+            env=os.environ | quiet,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
+    except FileNotFoundError as error:
+        remedy = "Install a C compiler, or name one in CC."
+        raise ToolError("tool_missing", f"cannot run {command[0]}", remedy) from error
+    if result.returncode != 0:
+        raise ToolError("build_failed", f"{command[0]} failed", f"It said:\n{result.stdout}")

@@ -1,0 +1,123 @@
+"""Runs the simulated game, with the mod installed, as a child process."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from game_mod.bundling.build import build
+from game_mod.bundling.errors import ToolError
+from game_mod.bundling.layout import MOD_ID, install_mod
+from game_mod.bundling.toolchain import find_dotnet
+
+_START_SECONDS = 60
+_QUIT_SECONDS = 5
+_LOG_PREFIX = "[game-mod] "
+
+
+@dataclass(frozen=True)
+class Pace:
+    fps: int = 60
+    """0 is uncapped."""
+    animation_frames: int = 10
+    chain_gap_frames: int = 3
+    """The idle-looking frames before a chained effect."""
+    getter_cost_us: int = 0
+    """What each text or rule getter costs."""
+
+    def arguments(self, state_dir: Path) -> list[str]:
+        options = asdict(self) | {"user_data": state_dir}
+        return [f"{name.replace('_', '-')}={value}" for name, value in options.items()]
+
+
+class SimulatedGame:
+    """The game's files in `state_dir`, and its process while `running`."""
+
+    process: subprocess.Popen[bytes]
+
+    def __init__(self, state_dir: Path) -> None:
+        self._state_dir = state_dir.resolve()
+        self._game = self._state_dir / "simulated-game"
+        self.mod_folder = self._game / "mods" / MOD_ID
+        self.log_file = self._state_dir / "logs/godot.log"
+        self.inputs_file = self._state_dir / "logs/inputs.log"
+
+    @contextmanager
+    def installed(self) -> Iterator[None]:
+        """Lay out the game and the mod afresh, and hold the folder. Other mods in it are kept."""
+        lock = FileLock(self._state_dir / "simulated-game.lock")
+        try:
+            try:
+                self._state_dir.mkdir(parents=True, exist_ok=True)
+                lock.acquire(timeout=0)
+                shutil.copytree(build() / "game", self._game, dirs_exist_ok=True)
+                shutil.rmtree(self.mod_folder, ignore_errors=True)
+                install_mod(self.mod_folder.parent)
+            except OSError as error:
+                cause = "another game is using it" if isinstance(error, Timeout) else error
+                raise ToolError(
+                    "state_dir_unusable",
+                    f"cannot use {self._state_dir}: {cause}",
+                    "Give --state-dir another folder.",
+                ) from error
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def running(self, pace: Pace, settings: Mapping[str, str], *, quiet: bool) -> Iterator[None]:
+        """`settings` are environment variables. Unless `quiet`, the log is printed too."""
+        self.log_file.unlink(missing_ok=True)
+        self.process = subprocess.Popen(
+            [find_dotnet(), self._game / "SimulatedGame.dll", *pace.arguments(self._state_dir)],
+            env=os.environ | dict(settings),
+            # The game quits at the end of this pipe, so it ends with us however we end.
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL if quiet else None,
+            # Ctrl-C comes to us alone, and we let the game answer its callers first.
+            start_new_session=True,
+        )
+        try:
+            yield
+        finally:
+            self.quit()
+
+    def wait_for_mod(self) -> None:
+        """Block until the mod listens. Raises `ToolError` if it does not."""
+        deadline = time.monotonic() + _START_SECONDS
+        while time.monotonic() < deadline and self.process.poll() is None:
+            for line in self.read_log().splitlines():
+                if line.startswith(_LOG_PREFIX) and " is listening on " in line:
+                    return
+                if line.startswith(f"{_LOG_PREFIX}The mod is off."):
+                    raise ToolError("mod_off", "the mod did not start", f"Its log says:\n{line}")
+            time.sleep(0.02)
+        raise ToolError("mod_off", "the mod did not start", f"The log says:\n{self.read_log()}")
+
+    def read_log(self) -> str:
+        try:
+            return self.log_file.read_text(encoding="utf-8", errors="replace")
+        except FileNotFoundError:
+            return ""
+
+    def quit(self) -> None:
+        assert self.process.stdin is not None
+        with suppress(BrokenPipeError):
+            self.process.stdin.close()
+        try:
+            self.process.wait(_QUIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])

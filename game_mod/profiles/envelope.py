@@ -1,0 +1,105 @@
+"""What the gateway's profiles share: strict JSON, and the head of every message."""
+
+import json
+from dataclasses import dataclass
+from typing import Annotated, Any, NoReturn, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from game_mod.core.admission import MAX_INTEGER, Identity
+
+Counter = Annotated[int, Field(ge=0, le=MAX_INTEGER)]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+
+
+class Provenance(Message):
+    artifact: str
+    source: str
+    generator: str
+
+
+class Envelope(Message):
+    """The strings need no rules here: `Profile` demands the exact value of each."""
+
+    protocol_version: str
+    schema_digest: str
+    provenance: Provenance
+    correlation_id: str
+    instance_id: str
+    session_id: str
+    lease_id: str
+    lease_epoch: Counter
+    generation: Counter
+
+
+Parsed = TypeVar("Parsed", bound=Envelope)
+
+
+class InvalidEnvelopeError(Exception):
+    """`field` is the top-level key at fault."""
+
+    def __init__(self, field: str, problem: str) -> None:
+        self.field = field
+        self.remedy = f"Correct the body to fit the profile's schema: {problem}."
+        super().__init__(self.remedy)
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    schema_digest: str
+
+    def head(self, identity: Identity) -> dict[str, Any]:
+        """The fields that a request must have, and that its reply echoes."""
+        return {
+            "protocol_version": self.name,
+            "schema_digest": self.schema_digest,
+            "provenance": Provenance(
+                artifact=f"sts2-protocol/{self.name}",
+                source=f"schemas/{self.name}.schema.json",
+                generator="hand-authored",
+            ),
+            "correlation_id": identity.correlation,
+            "instance_id": identity.lease.instance,
+            "session_id": identity.lease.session,
+            "lease_id": identity.lease.id,
+            "lease_epoch": identity.lease.epoch,
+        }
+
+    def parse(self, model: type[Parsed], body: object, identity: Identity) -> Parsed:
+        try:
+            message = model.model_validate(body)
+        except ValidationError as error:
+            first = error.errors()[0]
+            path = [str(part) for part in first["loc"]] or ["body"]
+            problem = f"{'.'.join(path)}: {first['msg']}"
+            raise InvalidEnvelopeError(path[0], problem) from error
+        for field, expected in self.head(identity).items():
+            if getattr(message, field) != expected:
+                raise InvalidEnvelopeError(field, f"{field} must be {expected}")
+        return message
+
+
+class _RepeatedKeys:
+    """Stands in for an object with a repeated key. No model accepts it."""
+
+
+def load_object(body: bytes) -> dict[str, Any] | None:
+    """None unless the body is one JSON object, in UTF-8, with unique top-level keys."""
+    try:
+        value = json.loads(body.decode(), object_pairs_hook=_to_dict, parse_constant=_refuse)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _to_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any] | _RepeatedKeys:
+    unique = dict(pairs)
+    return unique if len(unique) == len(pairs) else _RepeatedKeys()
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not JSON")

@@ -1,0 +1,198 @@
+"""runtime-v2: ends the turn, and nothing else."""
+
+from typing import Literal
+
+from game_mod.core.admission import Identity, RefusalError, is_safe_identity
+from game_mod.core.host import Action
+from game_mod.core.ledger import ConflictError
+from game_mod.core.operation import Intent, Reason, State
+from game_mod.profiles.envelope import (
+    Counter,
+    Envelope,
+    InvalidEnvelopeError,
+    Message,
+    Profile,
+    load_object,
+)
+from game_mod.profiles.route import Call, GameReceipt, GameSnapshot, Reply, Route, is_host_ready
+from game_mod.sts2.model import Combat, Kind
+
+PROFILE = Profile("runtime-v2", "f7963b19c8ed5bbdc02c08e83c7a2e16c4771ed5eb798b29a8208d7a917a86c2")
+
+_LOOKUP_PATH = "/api/v2/runtime/operations/"
+_LAST_TURN = 1024
+_END_TURN = Action(Kind.END_TURN)
+_ID_REMEDY = "Use 1-128 of A-Z a-z 0-9 _ . : / - and no '..' in an operation id."
+
+Status = Literal["accepted", "settled", "rejected", "unknown"]
+Phase = Literal["outside_combat", "combat/player_turn", "combat/enemy_turn"]
+
+_HTTP_STATUS = {"accepted": 200, "settled": 200, "rejected": 409, "unknown": 503}
+_STATUS: dict[State, Status] = {
+    State.QUEUED: "accepted",
+    State.RUNNING: "unknown",
+    State.SETTLED: "settled",
+    State.REJECTED: "rejected",
+    # The gateway turns "cancelled" into "unknown", while "rejected" says the same and is kept.
+    State.CANCELLED: "rejected",
+    State.UNKNOWN: "unknown",
+}
+_NOT_READY = "sts2.runtime/host_not_ready"
+_CODES = {
+    Reason.STALE: "sts2.game-core/stale_generation",
+    Reason.UNREADABLE: _NOT_READY,
+    Reason.DEADLINE: "sts2.runtime/completion_unverified",
+}
+_WHY_NOT_LEGAL: dict[Phase, str] = {
+    "outside_combat": "sts2.game-core/outside_combat",
+    "combat/enemy_turn": "sts2.game-core/not_player_turn",
+    "combat/player_turn": "sts2.game-core/player_actions_disabled",
+}
+_CODE_BY_FIELD = {
+    "provenance": "invalid_runtime_v2_provenance",
+    "correlation_id": "invalid_runtime_v2_identity",
+    "instance_id": "invalid_runtime_v2_identity",
+    "session_id": "invalid_runtime_v2_identity",
+    "lease_id": "invalid_runtime_v2_identity",
+    "lease_epoch": "invalid_runtime_v2_identity",
+    "operation_id": "invalid_operation_id",
+    "action": "invalid_runtime_v2_action_shape",
+    "generation": "invalid_runtime_v2_value",
+}
+
+
+class EndTurn(Message):
+    action_id: Literal["end_turn"]
+
+
+class ActionRequest(Envelope):
+    kind: Literal["action_request"]
+    operation_id: str
+    observation: None
+    action: EndTurn
+    status: None
+    error_code: None
+    effect_witness: None
+
+
+class Observation(Message):
+    combat_phase: Phase
+    turn_index: Counter
+    host_ready: bool
+    generation: Counter
+
+
+class Witness(Message):
+    kind: Literal["turn_end_settled"] = "turn_end_settled"
+    generation: Counter
+
+
+class Response(Envelope):
+    kind: Literal["state_response", "action_response"]
+    operation_id: str | None = None
+    observation: Observation | None
+    action: EndTurn | None = None
+    status: Status | None = None
+    error_code: str | None = None
+    effect_witness: Witness | None = None
+
+
+async def _state(call: Call) -> Reply:
+    identity = call.pass_fence()
+    snapshot = await call.waits.snapshot()
+    latest = call.core.snapshots.latest
+    observation = _observe(snapshot, latest.generation if latest else 0)
+    response = Response(
+        **PROFILE.head(identity),
+        generation=observation.generation,
+        kind="state_response",
+        observation=observation,
+    )
+    return Reply(200, response.model_dump_json().encode())
+
+
+async def _action(call: Call) -> Reply:
+    identity = call.pass_fence()
+    request = _parse(call.request.body, identity)
+    intent = Intent(request.generation, None, _END_TURN, request.action.model_dump_json())
+    try:
+        operation = call.core.ledger.submit(identity.lease, request.operation_id, intent)
+    except ConflictError as conflict:
+        return _result(identity, conflict.receipt, "rejected", "idempotency_conflict")
+    return _report(identity, await call.waits.outcome(operation))
+
+
+async def _lookup(call: Call) -> Reply:
+    operation_id = call.request.path.removeprefix(_LOOKUP_PATH)
+    if not is_safe_identity(operation_id):
+        raise RefusalError(400, "unsafe_operation_id", _ID_REMEDY)
+    identity = call.pass_fence()
+    operation = call.core.ledger.find(identity.lease, operation_id)
+    # Receipts are shared with the other profiles, and this one cannot speak of a played card.
+    if operation is None or operation.receipt.intent.action != _END_TURN:
+        raise RefusalError(404, "operation_not_found", "Read the state to see where play stands.")
+    return _report(identity, operation.receipt)
+
+
+def _parse(body: bytes, identity: Identity) -> ActionRequest:
+    if (message := load_object(body)) is None:
+        raise RefusalError(400, "invalid_runtime_v2_json", "Send one JSON object, keys unique.")
+    try:
+        request = PROFILE.parse(ActionRequest, message, identity)
+    except InvalidEnvelopeError as error:
+        absent = error.field not in message
+        code = None if absent else _CODE_BY_FIELD.get(error.field)
+        raise RefusalError(400, code or "invalid_runtime_v2_envelope", error.remedy) from error
+    if not is_safe_identity(request.operation_id):
+        raise RefusalError(400, "invalid_operation_id", _ID_REMEDY)
+    return request
+
+
+def _observe(snapshot: GameSnapshot | None, generation_if_unseen: int) -> Observation:
+    screen = snapshot.observation.screen if snapshot else None
+    phase: Phase = "outside_combat"
+    turn = 0
+    if isinstance(screen, Combat):
+        phase = "combat/player_turn" if screen.players_turn else "combat/enemy_turn"
+        turn = min(screen.turn, _LAST_TURN)
+    return Observation(
+        combat_phase=phase,
+        turn_index=turn,
+        host_ready=is_host_ready(snapshot),
+        generation=snapshot.generation if snapshot else generation_if_unseen,
+    )
+
+
+def _report(identity: Identity, receipt: GameReceipt) -> Reply:
+    reason = Reason.DEADLINE if receipt.state is State.RUNNING else receipt.reason
+    code = None
+    if reason is Reason.NOT_LEGAL:
+        seen = _observe(receipt.snapshot, receipt.intent.generation)
+        code = _WHY_NOT_LEGAL[seen.combat_phase] if seen.host_ready else _NOT_READY
+    elif reason is not None:
+        code = _CODES.get(reason, f"sts2.runtime/{reason}")
+    return _result(identity, receipt, _STATUS[receipt.state], code)
+
+
+def _result(identity: Identity, receipt: GameReceipt, status: Status, code: str | None) -> Reply:
+    snapshot = None if status == "unknown" or code == _NOT_READY else receipt.snapshot
+    seen = _observe(snapshot, receipt.intent.generation)
+    response = Response(
+        **PROFILE.head(identity),
+        generation=seen.generation,
+        kind="action_response",
+        operation_id=receipt.key.operation_id,
+        observation=None if status == "unknown" else seen,
+        action=EndTurn(action_id="end_turn"),
+        status=status,
+        error_code=code,
+        effect_witness=Witness(generation=seen.generation) if status == "settled" else None,
+    )
+    return Reply(_HTTP_STATUS[status], response.model_dump_json().encode())
+
+
+ROUTES = (
+    Route("GET", "/api/v2/runtime/state", _state, has_body=False),
+    Route("POST", "/api/v2/runtime/action", _action, has_body=True),
+    Route("GET", _LOOKUP_PATH, _lookup, has_body=False),
+)
