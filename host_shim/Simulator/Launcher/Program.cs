@@ -13,7 +13,8 @@ Dictionary<string, string> options = args.Select(option => option.Split('=', 2))
 string gameFolder = AppContext.BaseDirectory;
 
 var context = new AssemblyLoadContext("game");
-context.LoadFromAssemblyPath(Path.Combine(gameFolder, "data", "GodotSharp.dll"));
+var log = context.LoadFromAssemblyPath(Path.Combine(gameFolder, "data", "GodotSharp.dll"))
+    .GetType("Godot.GD")!.GetMethod("Print")!.CreateDelegate<Action<string>>();
 Type simulation = context.LoadFromAssemblyPath(Path.Combine(gameFolder, "data", "sts2.dll")).GetType("Simulator.Simulation")!;
 const BindingFlags Internal = BindingFlags.Static | BindingFlags.NonPublic;
 simulation.GetMethod("Boot", Internal)!.Invoke(null, [gameFolder, args]);
@@ -31,7 +32,7 @@ while (!quit.IsCancellationRequested)
 {
     if (!thawed.IsSet)
     {
-        Console.WriteLine("Frames frozen");
+        log("Frames frozen");
         thawed.Wait();
     }
     runFrame();

@@ -1,0 +1,76 @@
+import importlib
+import itertools
+
+from game_mod.bundling.simulator import Pace
+from game_mod.core.operation import State
+from game_mod.sts2.game import Game
+from game_mod.sts2.host import Sts2Host
+from tests.support.bench import Bench
+
+
+def flags(names):
+    reflection = importlib.import_module("System.Reflection")
+    return importlib.import_module("System").Enum.Parse(reflection.BindingFlags, names)
+
+
+class GameRig:
+    """A fresh game, the host port on it, and the means to set up what the rules never produce."""
+
+    def __init__(self, assemblies, folder, seed="DEMO"):
+        self._system = importlib.import_module("System")
+        self._assemblies = assemblies
+        self._folder = folder
+        self._numbers = itertools.count()
+        self._any = flags("Public, NonPublic, Instance, Static")
+        simulation = assemblies.sts2.GetType("Simulator.Simulation")
+        arguments = self._system.Array[str](Pace(animation_frames=3).arguments(folder))
+        simulation.GetMethod("Boot", self._any).Invoke(None, [str(folder), arguments])
+        self._frame = simulation.GetMethod("Frame", self._any)
+        self.game = Game()
+        self.host = Sts2Host(self.game, seed)
+        self.bench = Bench(self.host, run_frame=self.frame)
+
+    def frame(self):
+        self._frame.Invoke(None, None)
+
+    def input_count(self):
+        return len((self._folder / "logs/inputs.log").read_text().splitlines())
+
+    def decision(self):
+        self.bench.frames()
+        return self.bench.until(lambda: (seen := self.bench.read()).actions and seen)
+
+    def begin(self, action):
+        operation = self.bench.submit(action, self.decision(), f"op-{next(self._numbers)}")
+        self.bench.frames()
+        return operation
+
+    def act(self, action):
+        receipt = self.bench.finish(self.begin(action))
+        assert receipt.state is State.SETTLED
+        return receipt.snapshot
+
+    def play_until(self, screen_type):
+        """Always the first action."""
+        snapshot = self.decision()
+        while not isinstance(snapshot.observation.screen, screen_type):
+            snapshot = self.act(snapshot.actions[0])
+        return snapshot
+
+    def type(self, name):
+        return self._assemblies.sts2.GetType(f"MegaCrit.Sts2.Core.{name}", True)
+
+    def singleton(self, name):
+        return self.type(name).GetProperty("Instance").GetValue(None)
+
+    def new(self, name, *arguments):
+        return self.type(name).GetConstructors(self._any)[0].Invoke(list(arguments))
+
+    def get(self, target, name):
+        return target.GetType().GetProperty(name, self._any).GetValue(target)
+
+    def set(self, target, name, value):
+        target.GetType().GetProperty(name, self._any).SetValue(target, value)
+
+    def call(self, target, name, *arguments):
+        return target.GetType().GetMethod(name, self._any).Invoke(target, list(arguments))

@@ -1,0 +1,14 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+pytest.register_assert_rewrite("tests.support")
+
+# The same examples on every run, and no limit on time: a slow machine is no failure.
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# The developer's own settings must not reach the games that the tests start.
+for name in [name for name in os.environ if name.startswith(("STS2_", "GAME_MOD_"))]:
+    del os.environ[name]

@@ -1,0 +1,88 @@
+"""The commands, run as a user runs them."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from game_mod.bundling.simulator import free_port
+from tests.support.gateway import TOKEN, Gateway, eventually
+from tests.support.shared import ROOT
+
+GAME_MOD = Path(sys.executable).with_name("game-mod")
+
+
+@contextmanager
+def sim(*arguments, **settings):
+    port = free_port()
+    command = [GAME_MOD, "sim", "--port", str(port), *arguments]
+    with subprocess.Popen(
+        command, env=os.environ | settings, stdout=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            assert any("is listening on" in line for line in process.stdout)
+            yield process, port
+        finally:
+            process.terminate()
+
+
+def is_gone(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+def test_the_demo_prints_a_line_for_each_floor_and_wins_as_the_readme_shows():
+    command = [sys.executable, "-m", "game_mod.cli.demo"]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert re.findall(r"(?m)^Floor (\d)", output) == list("12345678")
+    assert output.splitlines()[-1].startswith("Victory")
+    assert output in (ROOT / "README.md").read_text()
+
+
+def test_sim_takes_its_seed_and_makes_a_private_token_if_there_is_none(tmp_path):
+    with sim("--seed", "ABC123", "--fps", "0", "--state-dir", tmp_path) as (_, port):
+        assert (tmp_path / "token").stat().st_mode & 0o777 == 0o600
+        assert Gateway(port, token=None).ready().http == 401
+        gateway = Gateway(port, token=(tmp_path / "token").read_text())
+        menu = gateway.decision()
+        started = gateway.act(menu, menu["legal_actions"][0])
+        assert started["observation"]["visible_seed"] == "ABC123"
+
+        second = subprocess.run([GAME_MOD, "sim", "--state-dir", tmp_path], capture_output=True)
+        assert (second.returncode, second.stderr.split(b":")[0]) == (1, b"state_dir_unusable")
+        assert gateway.state().screen == "map"
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_the_game_ends_with_the_command(tmp_path, ending):
+    with sim(STS2_RUNTIME_TOKEN=TOKEN, TMPDIR=str(tmp_path)) as (process, port):
+        assert Gateway(port).ready().http == 200
+        (game,) = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        process.send_signal(ending)
+        process.wait()
+        eventually(lambda: is_gone(game))
+    assert bool(list(tmp_path.glob("game-mod-*"))) == (ending == signal.SIGKILL)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ([], 2, "COMMAND"),
+        (["sim", "--port", "80"], 2, "from 1024 to 65535"),
+        (["sim", "--fps", "-1"], 2, "from 0 to"),
+        (["sim", "--seed", "a b"], 2, "letters, digits"),
+        (["sim", "--state-dir", __file__], 1, "state_dir_unusable"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_no_traceback(arguments, status, message):
+    result = subprocess.run([GAME_MOD, *arguments], capture_output=True, text=True)
+    assert result.returncode == status
+    assert message in result.stderr
+    assert "Traceback" not in result.stderr

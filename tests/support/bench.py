@@ -1,0 +1,70 @@
+"""The core around a scripted host, with frames and time under the test's control."""
+
+from dataclasses import replace
+
+from game_mod.core.assembly import Core
+from game_mod.core.host import Action
+from game_mod.core.lease import Lease
+from game_mod.core.limits import Limits
+from game_mod.core.operation import Intent
+from game_mod.core.receipts import MemoryReceipts
+from game_mod.testing import VirtualClock
+
+LEASE = Lease("instance", "caller", "session", "lease", 1)
+FRAME = 1 / 60
+
+
+class Bench:
+    """Pumps only when woken or asked to again, as the C library does."""
+
+    def __init__(self, host, *, run_frame=None, receipt_capacity=4096, **limits):
+        self.host = host
+        self.clock = VirtualClock()
+        self.limits = replace(Limits(), **limits)
+        self.pumps = self.notifications = 0
+        self._run_frame = run_frame or host.frame
+        self._woken = False
+        core = Core(
+            host,
+            MemoryReceipts(receipt_capacity),
+            boot="test",
+            clock=self.clock,
+            limits=self.limits,
+            wake=self._wake,
+            notify=self._notify,
+        )
+        self.ledger, self.snapshots, self.dispatcher = core.ledger, core.snapshots, core.dispatcher
+
+    def _wake(self):
+        self._woken = True
+
+    def _notify(self):
+        self.notifications += 1
+
+    def frames(self, count=1):
+        for _ in range(count):
+            self.clock.advance(FRAME)
+            self._run_frame()
+            if self._woken:
+                self._woken = False
+                self.pumps += 1
+                self._woken |= self.dispatcher.pump()
+
+    def until(self, check):
+        for _ in range(5000):
+            if result := check():
+                return result
+            self.frames()
+        raise AssertionError("it never happened")
+
+    def read(self):
+        return self.until(self.snapshots.read)
+
+    def submit(self, action, snapshot, operation_id="op", lease=LEASE):
+        action = Action(action) if isinstance(action, str) else action
+        intent = Intent(snapshot.generation, snapshot.state_id, action, action.id)
+        return self.ledger.submit(lease, operation_id, intent)
+
+    def finish(self, operation):
+        self.until(lambda: operation.receipt.is_final)
+        return operation.receipt

@@ -1,0 +1,82 @@
+"""The real .NET process, with the mod in it."""
+
+from contextlib import contextmanager
+
+from game_mod.bundling.simulator import Pace, SimulatedGame, free_port
+from game_mod.cli.bot import Bot
+from tests.support.gateway import TOKEN, Gateway, eventually
+
+# Fast, yet it leaves a core to the test.
+BRISK = Pace(fps=1000, animation_frames=2)
+
+
+class Game(SimulatedGame):
+    def __init__(self, state_dir):
+        super().__init__(state_dir)
+        self.gateway = Gateway(free_port())
+
+    def inputs(self):
+        """What the game received, by its own log."""
+        return self.inputs_file.read_text().splitlines()
+
+    def wait_for_log(self, text):
+        return eventually(lambda: [x for x in self.read_log().splitlines() if text in x])[0]
+
+    @contextmanager
+    def frozen(self):
+        """No frame runs inside this block."""
+        before = self.read_log().count("Frames frozen")
+        self._command("freeze")
+        eventually(lambda: self.read_log().count("Frames frozen") > before)
+        yield
+        self._command("thaw")
+
+    def _command(self, line):
+        self.process.stdin.write(f"{line}\n".encode())
+        self.process.stdin.flush()
+
+    def enter_fight(self):
+        state = self.gateway.decision()
+        for _ in ("start_run", "select_map_node"):
+            state = self.gateway.act(state, state["legal_actions"][0])
+        assert state.screen == "combat"
+        return state
+
+
+@contextmanager
+def launch(state_dir, pace=BRISK, *, tamper=None, **settings):
+    """`tamper` is called between installing and starting, and then the mod need not come up."""
+    game = Game(state_dir)
+    defaults = {
+        "STS2_RUNTIME_TOKEN": TOKEN,
+        "STS2_RUNTIME_PORT": str(game.gateway.port),
+        "GAME_MOD_SEED": "DEMO",
+    }
+    with game.installed():
+        if tamper:
+            tamper(game)
+        with game.running(pace, defaults | settings, quiet=True):
+            if not tamper:
+                game.wait_for_mod()
+            yield game
+    assert game.process.returncode == 0
+    # The simulator logs an error for a touch from another thread, and for any fault of its own.
+    assert "[ERROR]" not in game.read_log()
+
+
+def play(gateway, choose=None, until=("victory", "defeat")):
+    """Yield each state, with the action taken on it; the last one has None."""
+    bot = Bot()
+    choose = choose or (lambda state: bot.choose(state["observation"], state["legal_actions"]))
+    state = gateway.decision()
+    while state.screen not in until:
+        action = choose(state)
+        yield state, action
+        state = gateway.act(state, action)
+    yield state, None
+
+
+def timeless(state):
+    """A state without what differs between runs by design."""
+    observation = state["observation"] | {"state_id": None, "generation": None}
+    return observation, state["legal_actions"]
