@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: setup demo test lint lock
+.PHONY: setup demo test soak lint lock
 
 # Fetches the tools that are missing, then builds the C library, the shim and the simulated game.
 setup: $(VENV)/installed
@@ -13,6 +13,10 @@ demo: setup
 
 test: setup lint
 	$(BIN)/pytest
+
+# The random bot's full 200 runs, of which `make test` plays a sample.
+soak: setup
+	RANDOM_RUNS=200 $(BIN)/pytest --timeout=3600 --capture=no tests/process/test_random_play.py
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

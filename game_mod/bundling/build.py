@@ -13,19 +13,21 @@ from pathlib import Path
 from game_mod.bundling.cache import cached
 from game_mod.bundling.errors import ToolError
 from game_mod.bundling.toolchain import find_dotnet
+from game_mod.bundling.variants import Api, vary
 
 SOURCE = Path(__file__).resolve().parents[2]
 
 _C_FLAGS = ("-std=c11", "-D_POSIX_C_SOURCE=200809L", "-O2", "-pthread")
 _C_WARNINGS = ("-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror")
 
+_GAME = "Game/release/sts2.dll"
 # Where each file that the C# build makes belongs: in the mod's folder or in the game's.
 _ASSEMBLIES = {
     "Entry/release/sts2_game_mod.dll": "mod",
     "Bridge/release/GameMod.Bridge.dll": "mod",
     "Launcher/release/SimulatedGame.dll": "game",
     "Launcher/release/SimulatedGame.runtimeconfig.json": "game",
-    "Game/release/sts2.dll": "game/data",
+    _GAME: "game/data",
     "Game/release/GodotSharp.dll": "game/data",
 }
 
@@ -41,6 +43,25 @@ def build() -> Path:
     return cached(f"build-{_source_digest()}", _build)
 
 
+def build_game(api: Api) -> Path:
+    """Return the game's assembly, with this version of its API."""
+    if api == "baseline":
+        return build() / "game/data/sts2.dll"
+
+    def make(folder: Path) -> None:
+        print(f"Building the simulated game with the {api} API", file=sys.stderr)
+        with tempfile.TemporaryDirectory() as scratch:
+            ignore = shutil.ignore_patterns("bin", "obj")
+            source = shutil.copytree(SOURCE / "host_shim", Path(scratch, "source"), ignore=ignore)
+            if api == "varied":
+                vary(source / "Simulator/Game")
+            artifacts = Path(scratch, "artifacts")
+            _dotnet_build(source, artifacts, "Simulator/Game/Game.csproj", f"-p:Api={api.upper()}")
+            shutil.copy(artifacts / "bin" / _GAME, folder)
+
+    return cached(f"{build().name}-{api}", make) / "sts2.dll"
+
+
 def compile_c(output: Path, *arguments: str | Path) -> None:
     compiler = shlex.split(os.environ.get("CC") or "cc")
     _run([*compiler, *_C_FLAGS, *_C_WARNINGS, *arguments, "-ldl", "-o", output], SOURCE)
@@ -52,21 +73,25 @@ def compile_library(abi: Path, output: Path) -> None:
 
 
 def _build(folder: Path) -> None:
-    dotnet = find_dotnet()
+    find_dotnet()  # any download is announced first
     print("Building the C library, the shim and the simulated game", file=sys.stderr)
     for place in _ASSEMBLIES.values():
         (folder / place).mkdir(parents=True, exist_ok=True)
     compile_library(SOURCE / "abi", folder / "mod/libgame_mod.so")
     with tempfile.TemporaryDirectory() as artifacts:
-        options = ["--configuration=Release", "--verbosity=quiet", "--disable-build-servers"]
-        command: list[str | Path] = [dotnet, "build", "All.proj", *options]
-        _run([*command, "--artifacts-path", artifacts], SOURCE / "host_shim")
+        _dotnet_build(SOURCE / "host_shim", Path(artifacts), "All.proj")
         for name, place in _ASSEMBLIES.items():
             shutil.copy(Path(artifacts, "bin", name), folder / place)
 
 
+def _dotnet_build(source: Path, artifacts: Path, *arguments: str) -> None:
+    options = ["--configuration=Release", "--verbosity=quiet", "--disable-build-servers"]
+    _run([find_dotnet(), "build", *arguments, *options, "--artifacts-path", artifacts], source)
+
+
 def _source_digest() -> str:
-    digest = hashlib.sha256(Path(__file__).read_bytes())
+    recipes = (Path(__file__), Path(__file__).with_name("variants.py"))
+    digest = hashlib.sha256(b"".join(recipe.read_bytes() for recipe in recipes))
     for path in sorted([*SOURCE.glob("abi/*"), *SOURCE.glob("host_shim/**/*")]):
         name = path.relative_to(SOURCE)
         # An editor's own build leaves these two behind.

@@ -20,7 +20,7 @@ _MANIFEST = {
     "has_dll": True,
     "has_pck": False,
     "affects_gameplay": False,
-    "min_game_version": "0.107.1",
+    "min_game_version": "0.103.2",
 }
 
 

@@ -12,10 +12,22 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from game_mod.bundling.build import build
+from game_mod.bundling.build import build, build_game
 from game_mod.bundling.errors import ToolError
 from game_mod.bundling.layout import MOD_ID, install_mod
 from game_mod.bundling.toolchain import find_dotnet
+from game_mod.bundling.variants import Api
+
+FAULTS = (
+    "hang",
+    "throw",
+    "ignore",
+    "person",
+    "stopped-frames",
+    "slow-frames",
+    "unknown-screen",
+    "multiplayer",
+)
 
 _START_SECONDS = 60
 _QUIT_SECONDS = 5
@@ -23,7 +35,7 @@ _LOG_PREFIX = "[game-mod] "
 
 
 @dataclass(frozen=True)
-class Pace:
+class Options:
     fps: int = 60
     """0 is uncapped."""
     animation_frames: int = 10
@@ -31,6 +43,10 @@ class Pace:
     """The idle-looking frames before a chained effect."""
     getter_cost_us: int = 0
     """What each text or rule getter costs."""
+    without: str = ""
+    """Types and members to remove, such as "Creature.Powers,NFakeMerchant"."""
+    faults: str = ""
+    """Each with the input that sets it off, such as "hang@3,slow-frames@1"."""
 
     def arguments(self, state_dir: Path) -> list[str]:
         options = asdict(self) | {"user_data": state_dir}
@@ -50,7 +66,7 @@ class SimulatedGame:
         self.inputs_file = self._state_dir / "logs/inputs.log"
 
     @contextmanager
-    def installed(self) -> Iterator[None]:
+    def installed(self, api: Api = "baseline") -> Iterator[None]:
         """Lay out the game and the mod afresh, and hold the folder. Other mods in it are kept."""
         lock = FileLock(self._state_dir / "simulated-game.lock")
         try:
@@ -58,6 +74,7 @@ class SimulatedGame:
                 self._state_dir.mkdir(parents=True, exist_ok=True)
                 lock.acquire(timeout=0)
                 shutil.copytree(build() / "game", self._game, dirs_exist_ok=True)
+                shutil.copy(build_game(api), self._game / "data")
                 shutil.rmtree(self.mod_folder, ignore_errors=True)
                 install_mod(self.mod_folder.parent)
             except OSError as error:
@@ -72,11 +89,13 @@ class SimulatedGame:
             lock.release()
 
     @contextmanager
-    def running(self, pace: Pace, settings: Mapping[str, str], *, quiet: bool) -> Iterator[None]:
+    def running(
+        self, options: Options, settings: Mapping[str, str], *, quiet: bool
+    ) -> Iterator[None]:
         """`settings` are environment variables. Unless `quiet`, the log is printed too."""
         self.log_file.unlink(missing_ok=True)
         self.process = subprocess.Popen(
-            [find_dotnet(), self._game / "SimulatedGame.dll", *pace.arguments(self._state_dir)],
+            [find_dotnet(), self._game / "SimulatedGame.dll", *options.arguments(self._state_dir)],
             env=os.environ | dict(settings),
             # The game quits at the end of this pipe, so it ends with us however we end.
             stdin=subprocess.PIPE,

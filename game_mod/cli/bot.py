@@ -30,17 +30,26 @@ def _played(action: Json, observation: Json) -> Json:
 
 
 def _score(action: Json, observation: Json, block: int) -> float:
+    state, player = observation["state"], observation["player"]
     match action["kind"]:
         case "play_card":
             return _score_play(action, observation, block)
+        case "use_potion":
+            return 1 if any(enemy["max_hp"] > 50 for enemy in state.get("enemies", ())) else -1
         case "select_map_node":
             return -1 if action["node_id"].endswith(":elite") else 0
         case "select_card":
-            offers = observation["state"]["options"]
+            offers = state.get("options") or state["choices"]
             card = next(offer for offer in offers if offer["choice_id"] == action["card_id"])
             return sum(_amount(card, verb) for verb in ("Deal", "Gain", "Heal"))
-        case "choose_reward":
-            return 1
+        case "rest":
+            return 2 if player["hp"] < 0.8 * player["max_hp"] else -1
+        case "choose_reward" | "shop_purchase":
+            return -1 if "removal" in str(action).lower() else 1
+        case "event_choice" | "confirm_selection":
+            return 0.5
+        case "discard_potion" | "cancel_selection" | "save_quit":
+            return -2
         case _:
             return 0
 
@@ -51,7 +60,9 @@ def _score_play(action: Json, observation: Json, block: int) -> float:
     incoming = sum(map(_threat, enemies)) - block
     value: float = min(_amount(card, "Gain"), max(incoming, 0)) * 1.3
     value += _amount(card, "Heal") + 10 * _amount(card, "Draw")
-    damage = _amount(card, "Deal") * (card["cost"] if "for each" in card["description"] else 1)
+    damage = _amount(card, "Deal") * (
+        card["cost"] if "for each" in card.get("description", "") else 1
+    )
     for enemy in enemies:
         if action["target_id"] in (None, enemy["enemy_id"]) and damage:
             kills = damage >= enemy["hp"]

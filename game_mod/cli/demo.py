@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from game_mod.bundling.errors import ToolError
-from game_mod.bundling.simulator import Pace, SimulatedGame, free_port
+from game_mod.bundling.simulator import Options, SimulatedGame, free_port
 from game_mod.cli.bot import Bot, Json
 from game_mod.cli.sim import seed
 from game_mod.core.admission import Identity
@@ -68,28 +68,28 @@ def _play(client: _Client) -> None:
     bot, state = Bot(), client.read()
     while not state["legal_actions"]:  # the game is still loading
         state = client.read()
-    floor, decisions, turns, foes = 0, 0, 0, ""
+    floor, decisions, what = 0, 0, ""
     while state["observation"]["state"]["state"] not in ("victory", "defeat"):
-        before = state["observation"]
-        action = bot.choose(before, state["legal_actions"])
+        action = bot.choose(state["observation"], state["legal_actions"])
         state = client.act(state, action)
         decisions += 1
-        after = state["observation"]
-        if before["state"]["state"] == "setup":
-            print(f"{action['action']['character_id'].title()}, seed {after['visible_seed']}")
-        elif before["state"]["state"] == "map":
+        seen = state["observation"]
+        if action["action"]["kind"] == "start_run":
+            print(f"{action['action']['character_id'].title()}, seed {seen['visible_seed']}")
+        elif action["action"]["kind"] == "select_map_node":
             floor += 1
-            foes = ", ".join(enemy["name"] for enemy in after["state"]["enemies"])
-        elif after["state"]["state"] in ("map", "victory", "defeat"):
-            print(_floor_line(floor, foes, turns, after["player"]), flush=True)
-        turns = after["state"].get("turn_index", turns)
+            foes = ", ".join(enemy["name"] for enemy in seen["state"].get("enemies", ()))
+            room = action["action"]["node_id"].rpartition(":")[2]
+            what = foes or room.replace("unknown", "event").replace("_", " ").capitalize()
+        elif seen["state"]["state"] in ("map", "victory", "defeat"):
+            print(_floor_line(floor, what, seen["player"]), flush=True)
     result = state["observation"]["state"]["state"].title()
     print(f"{result} on floor {floor}, after {decisions} decisions.")
 
 
-def _floor_line(floor: int, foes: str, turns: int, player: Json) -> str:
+def _floor_line(floor: int, what: str, player: Json) -> str:
     return (
-        f"Floor {floor}  {foes:<32} {turns:>2} turns  HP {player['hp']:>2}/{player['max_hp']}  "
+        f"Floor {floor:>2}  {what:<32} HP {player['hp']:>2}/{player['max_hp']}  "
         f"{player['gold']:>3} gold  {len(player['deck'])} cards"
     )
 
@@ -106,7 +106,7 @@ def main() -> None:
     }
     with tempfile.TemporaryDirectory(prefix="game-mod-") as state_dir:
         game = SimulatedGame(Path(state_dir))
-        with game.installed(), game.running(Pace(fps=0), settings, quiet=True):
+        with game.installed(), game.running(Options(fps=0), settings, quiet=True):
             game.wait_for_mod()
             _play(_Client(port, token))
 

@@ -10,9 +10,11 @@ import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import get_args
 
 from game_mod.bundling.errors import ToolError
-from game_mod.bundling.simulator import Pace, SimulatedGame
+from game_mod.bundling.simulator import FAULTS, Options, SimulatedGame
+from game_mod.bundling.variants import Api
 
 
 def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -25,13 +27,13 @@ def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]")
         help="the port to listen on (default: STS2_RUNTIME_PORT, or 15526)",
     )
     parser.add_argument(
-        "--seed", metavar="S", type=seed, help="the seed of every run (default: a random one each)"
+        "--seed", metavar="S", type=seed, help="the seed of every run (default: standard runs)"
     )
     parser.add_argument(
         "--fps",
         metavar="N",
         type=_number(0, 10_000),
-        default=Pace.fps,
+        default=Options.fps,
         help="frames a second; 0 is uncapped (default: %(default)s)",
     )
     parser.add_argument(
@@ -40,6 +42,27 @@ def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]")
         type=Path,
         help="where the game, its mods and its logs go (default: a temporary folder)",
     )
+    parser.add_argument(
+        "--api",
+        choices=get_args(Api),
+        default="baseline",
+        help="the version of the game's API to simulate (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--without",
+        metavar="TYPE[.MEMBER]",
+        action="append",
+        default=[],
+        help="remove a type or a member from the game, as a patch might; can be repeated",
+    )
+    parser.add_argument(
+        "--fault",
+        metavar="NAME[@N]",
+        type=_fault,
+        action="append",
+        default=[],
+        help=f"go wrong at the Nth input, or the first; can be repeated: {', '.join(FAULTS)}",
+    )
     parser.set_defaults(run=_run)
 
 
@@ -47,6 +70,13 @@ def seed(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", text):
         raise argparse.ArgumentTypeError("use 1-64 letters, digits, hyphens or underscores")
     return text
+
+
+def _fault(text: str) -> str:
+    name, _, when = text.partition("@")
+    if name not in FAULTS:
+        raise argparse.ArgumentTypeError(f"use one of {', '.join(FAULTS)}")
+    return f"{name}@{_number(1, 10**6)(when or '1')}"
 
 
 def _number(least: int, most: int) -> Callable[[str], int]:
@@ -69,10 +99,13 @@ def _run(options: argparse.Namespace) -> int:
             stack.enter_context(tempfile.TemporaryDirectory(prefix="game-mod-"))
         )
         game = SimulatedGame(state_dir)
-        stack.enter_context(game.installed())
+        stack.enter_context(game.installed(options.api))
         if "STS2_RUNTIME_TOKEN" not in os.environ:
             settings["STS2_RUNTIME_TOKEN"] = _make_token(state_dir / "token")
-        stack.enter_context(game.running(Pace(fps=options.fps), settings, quiet=False))
+        how = Options(
+            options.fps, without=",".join(options.without), faults=",".join(options.fault)
+        )
+        stack.enter_context(game.running(how, settings, quiet=False))
         if status := game.process.wait():
             raise ToolError("game_exited", f"the game ended with status {status}", "See its log.")
     return 0

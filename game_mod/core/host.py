@@ -1,7 +1,7 @@
 """The host port: all that the core asks of a game."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
 Observed = TypeVar("Observed")
@@ -14,6 +14,8 @@ class Action:
     kind: str
     subject: str | None = None
     target: str | None = None
+    options: Mapping[str, object] = field(default_factory=dict, compare=False)
+    """What a caller adds to a listed action, such as a seed. The host gives it its meaning."""
 
     @property
     def id(self) -> str:
@@ -41,7 +43,10 @@ class View(Generic[Observed]):
 
 
 Evidence = Callable[[], bool]
-"""Says whether the game has carried out one particular action, and raises if that failed."""
+"""Says whether the game has carried out one particular action, and raises if that failed.
+
+It is asked once a frame until it says yes. An action of several steps takes its next one there.
+"""
 
 
 class DeclinedError(Exception):

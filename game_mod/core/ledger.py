@@ -151,8 +151,10 @@ class Ledger(Generic[Observed]):
             state = TRANSITIONS.get((operation.receipt.state, event))
             if state is None:
                 return False
+            latest = self._snapshots.latest
+            before = latest if event is Event.START else operation.receipt.before
             receipt = replace(
-                operation.receipt, state=state, reason=reason, snapshot=self._snapshots.latest
+                operation.receipt, state=state, reason=reason, snapshot=latest, before=before
             )
             # The store comes first: `find` turns to it as soon as the operation is finished.
             if reason in _INVALID and not receipt.intent.keep_if_invalid:

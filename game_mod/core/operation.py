@@ -80,12 +80,13 @@ class Intent:
     """None if the request names nothing that could be legal."""
     wording: str
     """The action as the caller put it. A retry has the same wording; a conflict does not."""
+    profile: str = ""
     keep_if_invalid: bool = True
     """False frees the id again if the request turns out stale or illegal."""
 
     def is_retry_of(self, other: "Intent") -> bool:
-        mine = (self.generation, self.state_id, self.wording)
-        return mine == (other.generation, other.state_id, other.wording)
+        mine = (self.generation, self.state_id, self.wording, self.profile)
+        return mine == (other.generation, other.state_id, other.wording, other.profile)
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,8 @@ class Receipt(Generic[Observed]):
     reason: Reason | None
     snapshot: Snapshot[Observed] | None
     """The game as last seen when this state was reached; None if it had not been seen."""
+    before: Snapshot[Observed] | None = None
+    """The game that was acted on."""
 
     @property
     def is_final(self) -> bool:

@@ -3,7 +3,7 @@
 import logging
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from game_mod import __version__
 from game_mod.core.admission import Guard
@@ -12,11 +12,19 @@ from game_mod.core.host import Host
 from game_mod.core.receipts import MemoryReceipts
 from game_mod.embed.errors import StartError
 from game_mod.embed.settings import Settings
-from game_mod.profiles import runtime_v1, runtime_v2, runtime_v3
+from game_mod.profiles import (
+    runtime_map,
+    runtime_v1,
+    runtime_v2,
+    runtime_v3,
+    runtime_v4,
+    seeded_run,
+)
 from game_mod.server.listener import Listener
-from game_mod.server.router import Router, readiness
+from game_mod.server.router import Router, fixed_route
 from game_mod.server.waits import Changes
 from game_mod.sts2.model import Observation
+from game_mod.sts2.report import Loss
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +38,7 @@ class Mod:
         host: Host[Observation],
         show: Callable[[str], bool],
         wake: Callable[[], None],
+        losses: Sequence[Loss],
     ) -> None:
         changes = Changes()
         self.core = Core(
@@ -43,10 +52,14 @@ class Mod:
         )
         self.listener = _listen(settings)
         routes = (
-            readiness(self.listener.address),
+            fixed_route("/health/ready", {"status": "ready", "listener": self.listener.address}),
+            fixed_route("/health/report", _report(losses)),
             *runtime_v1.Probe(show).routes,
             *runtime_v2.ROUTES,
             *runtime_v3.ROUTES,
+            *runtime_v4.ROUTES,
+            *runtime_map.ROUTES,
+            *seeded_run.ROUTES,
         )
         guard = Guard(settings.token, settings.bind_address)
         self.listener.start(Router(routes, guard, self.core, changes), changes)
@@ -55,6 +68,14 @@ class Mod:
     def stop(self) -> None:
         self.core.ledger.close()
         self.listener.stop()
+
+
+def _report(losses: Sequence[Loss]) -> dict[str, object]:
+    return {
+        "status": "degraded" if losses else "complete",
+        "mod_version": __version__,
+        "missing": [loss._asdict() for loss in losses],
+    }
 
 
 def _listen(settings: Settings) -> Listener:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from game_mod.core.limits import Limits
 from game_mod.embed.errors import StartError
+from game_mod.sts2.model import RunSetup
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +21,7 @@ class Settings:
     token: str = field(repr=False)
     bind_address: str
     port: int
-    seed: str | None
+    setup: RunSetup
     limits: Limits
 
 
@@ -34,7 +35,7 @@ def read_settings(environment: Mapping[str, str]) -> Settings:
         token=_token(environment),
         bind_address=_bind_address(environment),
         port=port,
-        seed=seed,
+        setup=RunSetup(seed=seed, ascension=_number(environment, "GAME_MOD_ASCENSION", 0, 0, 20)),
         limits=_limits(environment),
     )
 

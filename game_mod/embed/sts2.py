@@ -12,6 +12,7 @@ from game_mod.embed.settings import read_settings
 from game_mod.sts2.game import Game
 from game_mod.sts2.host import Sts2Host
 from game_mod.sts2.overlay import Overlay
+from game_mod.sts2.report import find_losses
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +25,9 @@ def start(library: Any) -> Mod:
         raise StartError("clr_attach_failed", "pythonnet could not be attached", REINSTALL)
     importlib.import_module("clr")  # installs the import hook for .NET namespaces
     game = Game()
-    for name in game.missing:
-        logger.warning("member_missing: this game has no %s. Update the mod.", name)
-    return Mod(settings, Sts2Host(game, settings.seed), Overlay(game).show, library.wake)
+    losses = find_losses(game)
+    for member, cause, features in losses:
+        logger.warning(
+            "member_missing: %s: %s. Lost: %s. Update the mod.", member, cause, ", ".join(features)
+        )
+    return Mod(settings, Sts2Host(game, settings.setup), Overlay(game).show, library.wake, losses)

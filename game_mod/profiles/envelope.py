@@ -9,6 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from game_mod.core.admission import MAX_INTEGER, Identity
 
 Counter = Annotated[int, Field(ge=0, le=MAX_INTEGER)]
+Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/-]{1,512}$")]
+
+MOST_ITEMS = 256
+MOST_REPLY_BYTES = 131072
 
 
 class Message(BaseModel):
@@ -51,17 +55,24 @@ class InvalidEnvelopeError(Exception):
 class Profile:
     name: str
     schema_digest: str
+    artifact: str | None = None
+    """Where it is not the name."""
 
-    def head(self, identity: Identity) -> dict[str, Any]:
-        """The fields that a request must have, and that its reply echoes."""
+    def signature(self) -> dict[str, Any]:
         return {
             "protocol_version": self.name,
             "schema_digest": self.schema_digest,
             "provenance": Provenance(
-                artifact=f"sts2-protocol/{self.name}",
+                artifact=f"sts2-protocol/{self.artifact or self.name}",
                 source=f"schemas/{self.name}.schema.json",
                 generator="hand-authored",
             ),
+        }
+
+    def head(self, identity: Identity) -> dict[str, Any]:
+        """The fields that a request must have, and that its reply echoes."""
+        return {
+            **self.signature(),
             "correlation_id": identity.correlation,
             "instance_id": identity.lease.instance,
             "session_id": identity.lease.session,

@@ -5,9 +5,9 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from game_mod.core.admission import Identity, Request, read_identity
+from game_mod.core.admission import Identity, RefusalError, Request, is_safe_identity, read_identity
 from game_mod.core.assembly import Core
-from game_mod.core.operation import Operation, Receipt
+from game_mod.core.operation import Intent, Operation, Reason, Receipt
 from game_mod.core.snapshots import Snapshot
 from game_mod.sts2.model import Loading, Observation
 
@@ -15,6 +15,9 @@ Result = TypeVar("Result")
 
 GameSnapshot = Snapshot[Observation]
 GameReceipt = Receipt[Observation]
+
+MULTIPLAYER = "multiplayer_unsupported"
+SAFE_ID_REMEDY = "Use 1-128 of A-Z a-z 0-9 _ . : / - and no '..' in an operation id."
 
 
 class Waits(Protocol):
@@ -43,6 +46,25 @@ class Call:
         self.core.ledger.bind(identity.lease)
         return identity
 
+    def operation_id(self, path: str) -> str:
+        """What follows a lookup's path."""
+        operation_id = self.request.path.removeprefix(path)
+        if not is_safe_identity(operation_id):
+            raise RefusalError(400, "unsafe_operation_id", SAFE_ID_REMEDY)
+        return operation_id
+
+    def find(self, identity: Identity, operation_id: str, profile: str) -> GameReceipt | None:
+        """Receipts are shared, and a profile can speak only of the requests that it knows."""
+        operation = self.core.ledger.find(identity.lease, operation_id)
+        is_ours = operation is not None and operation.receipt.intent.profile == profile
+        return operation.receipt if operation and is_ours else None
+
+    async def act(self, identity: Identity, operation_id: str, intent: Intent) -> GameReceipt:
+        """Raises `ConflictError` if the id is taken."""
+        return await self.waits.outcome(
+            self.core.ledger.submit(identity.lease, operation_id, intent)
+        )
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -64,3 +86,12 @@ class Route:
 
 def is_host_ready(snapshot: GameSnapshot | None) -> bool:
     return snapshot is not None and not isinstance(snapshot.observation.screen, Loading)
+
+
+def is_refused_for_multiplayer(receipt: GameReceipt) -> bool:
+    run = receipt.snapshot.observation.run if receipt.snapshot else None
+    return receipt.reason is Reason.NOT_LEGAL and run is not None and run.multiplayer
+
+
+def not_found() -> RefusalError:
+    return RefusalError(404, "operation_not_found", "Read the state to see where play stands.")

@@ -14,15 +14,25 @@ from game_mod.profiles.envelope import (
     Profile,
     load_object,
 )
-from game_mod.profiles.route import Call, GameReceipt, GameSnapshot, Reply, Route, is_host_ready
-from game_mod.sts2.model import Combat, Kind
+from game_mod.profiles.route import (
+    MULTIPLAYER,
+    SAFE_ID_REMEDY,
+    Call,
+    GameReceipt,
+    GameSnapshot,
+    Reply,
+    Route,
+    is_host_ready,
+    is_refused_for_multiplayer,
+    not_found,
+)
+from game_mod.sts2.model import Kind
 
 PROFILE = Profile("runtime-v2", "f7963b19c8ed5bbdc02c08e83c7a2e16c4771ed5eb798b29a8208d7a917a86c2")
 
 _LOOKUP_PATH = "/api/v2/runtime/operations/"
 _LAST_TURN = 1024
 _END_TURN = Action(Kind.END_TURN)
-_ID_REMEDY = "Use 1-128 of A-Z a-z 0-9 _ . : / - and no '..' in an operation id."
 
 Status = Literal["accepted", "settled", "rejected", "unknown"]
 Phase = Literal["outside_combat", "combat/player_turn", "combat/enemy_turn"]
@@ -114,24 +124,18 @@ async def _state(call: Call) -> Reply:
 async def _action(call: Call) -> Reply:
     identity = call.pass_fence()
     request = _parse(call.request.body, identity)
-    intent = Intent(request.generation, None, _END_TURN, request.action.model_dump_json())
+    intent = Intent(request.generation, None, _END_TURN, _END_TURN.id, PROFILE.name)
     try:
-        operation = call.core.ledger.submit(identity.lease, request.operation_id, intent)
+        return _report(identity, await call.act(identity, request.operation_id, intent))
     except ConflictError as conflict:
         return _result(identity, conflict.receipt, "rejected", "idempotency_conflict")
-    return _report(identity, await call.waits.outcome(operation))
 
 
 async def _lookup(call: Call) -> Reply:
-    operation_id = call.request.path.removeprefix(_LOOKUP_PATH)
-    if not is_safe_identity(operation_id):
-        raise RefusalError(400, "unsafe_operation_id", _ID_REMEDY)
-    identity = call.pass_fence()
-    operation = call.core.ledger.find(identity.lease, operation_id)
-    # Receipts are shared with the other profiles, and this one cannot speak of a played card.
-    if operation is None or operation.receipt.intent.action != _END_TURN:
-        raise RefusalError(404, "operation_not_found", "Read the state to see where play stands.")
-    return _report(identity, operation.receipt)
+    operation_id, identity = call.operation_id(_LOOKUP_PATH), call.pass_fence()
+    if receipt := call.find(identity, operation_id, PROFILE.name):
+        return _report(identity, receipt)
+    raise not_found()
 
 
 def _parse(body: bytes, identity: Identity) -> ActionRequest:
@@ -144,17 +148,17 @@ def _parse(body: bytes, identity: Identity) -> ActionRequest:
         code = None if absent else _CODE_BY_FIELD.get(error.field)
         raise RefusalError(400, code or "invalid_runtime_v2_envelope", error.remedy) from error
     if not is_safe_identity(request.operation_id):
-        raise RefusalError(400, "invalid_operation_id", _ID_REMEDY)
+        raise RefusalError(400, "invalid_operation_id", SAFE_ID_REMEDY)
     return request
 
 
 def _observe(snapshot: GameSnapshot | None, generation_if_unseen: int) -> Observation:
-    screen = snapshot.observation.screen if snapshot else None
+    fight = snapshot.observation.fight if snapshot else None
     phase: Phase = "outside_combat"
     turn = 0
-    if isinstance(screen, Combat):
-        phase = "combat/player_turn" if screen.players_turn else "combat/enemy_turn"
-        turn = min(screen.turn, _LAST_TURN)
+    if fight:
+        phase = "combat/player_turn" if fight.players_turn else "combat/enemy_turn"
+        turn = min(fight.turn, _LAST_TURN)
     return Observation(
         combat_phase=phase,
         turn_index=turn,
@@ -166,7 +170,9 @@ def _observe(snapshot: GameSnapshot | None, generation_if_unseen: int) -> Observ
 def _report(identity: Identity, receipt: GameReceipt) -> Reply:
     reason = Reason.DEADLINE if receipt.state is State.RUNNING else receipt.reason
     code = None
-    if reason is Reason.NOT_LEGAL:
+    if is_refused_for_multiplayer(receipt):
+        code = f"sts2.game-mod/{MULTIPLAYER}"
+    elif reason is Reason.NOT_LEGAL:
         seen = _observe(receipt.snapshot, receipt.intent.generation)
         code = _WHY_NOT_LEGAL[seen.combat_phase] if seen.host_ready else _NOT_READY
     elif reason is not None:

@@ -23,14 +23,14 @@ def plain_error(refusal: RefusalError) -> Reply:
     return Reply(refusal.status, body.encode(), refusal.remedy)
 
 
-def readiness(address: str) -> Route:
-    """Answered by the listener alone, so it says nothing about the game."""
-    body = json.dumps({"status": "ready", "listener": address}, separators=(",", ":")).encode()
+def fixed_route(path: str, answer: dict[str, object]) -> Route:
+    """Answered by the listener alone, without the game thread."""
+    body = json.dumps(answer, separators=(",", ":")).encode()
 
     async def handle(_: Call) -> Reply:
         return Reply(200, body)
 
-    return Route("GET", "/health/ready", handle, has_body=False)
+    return Route("GET", path, handle, has_body=False)
 
 
 class Router:

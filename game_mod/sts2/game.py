@@ -2,11 +2,13 @@
 
 import importlib
 import json
-from collections.abc import Iterable
-from typing import Any, NewType
+from collections.abc import Callable, Iterable
+from typing import Any, NewType, TypeVar
 
-from game_mod.sts2 import members
-from game_mod.sts2.query import GameType, Member, Query
+from game_mod.sts2 import availability, members
+from game_mod.sts2.query import HANDLE, GameType, Member, Query
+
+Value = TypeVar("Value")
 
 Ref = NewType("Ref", object)
 """An object of the game. Holding it keeps the object alive."""
@@ -18,11 +20,24 @@ class FieldError(Exception):
     """A field that was needed could not be read."""
 
 
+class MissingError(FieldError):
+    """A field that was needed rests on a member that this game lacks, so it never will be read."""
+
+
+def maybe(read: Callable[[], Value | None]) -> Value | None:
+    """For a part that the model can do without. None says that it is not known."""
+    try:
+        return read()
+    except FieldError:
+        return None
+
+
 class Record(dict[str, Any]):
     """The answer to `fields`. For a field that failed, `[]` raises and `get` gives None."""
 
     def __missing__(self, name: str) -> Any:
-        raise FieldError(f"{name}: {self.get(f'!{name}', 'it was not asked for')}")
+        why = self.get(f"!{name}", "it was not asked for")
+        raise (MissingError if why.startswith("MissingMember") else FieldError)(f"{name}: {why}")
 
 
 class Reader:
@@ -53,33 +68,57 @@ class Game:
         self._bridge = importlib.import_module("GameMod.Bridge")
         self._catalog = self._bridge.Catalog(members.ASSEMBLIES)
         self._readers: dict[Query, Reader] = {}
-        self.missing: list[str] = []
-        """The declared types and members that this game lacks."""
+        self.missing: dict[str, str] = {}
+        """The declared types and members that cannot be used in this game, each with the cause."""
+        self._handle_queries: dict[Query, Query] = {}
+        self._has: dict[Query, bool] = {}
         for game_type in types:
             self._declare(game_type)
 
     def reader(self, query: Query) -> Reader:
         """Compiled once and kept, so a query must be a constant."""
         if query not in self._readers:
-            self._readers[query] = Reader(
-                self._bridge.Reader(self._catalog, json.dumps(query.steps))
-            )
+            steps = availability.choose_spellings(query.steps, self.missing)
+            self._readers[query] = Reader(self._bridge.Reader(self._catalog, json.dumps(steps)))
         return self._readers[query]
+
+    def has(self, query: Query) -> bool:
+        """Whether the game has all that a constant query needs."""
+        if query not in self._has:
+            self._has[query] = not any(availability.losses(query.steps, self.missing))
+        return self._has[query]
 
     def call(self, member: Member, target: Ref | None, *arguments: Argument) -> Ref:
         """Call a method or read a member. The target of a static one is None."""
         return Ref(self._catalog.Call(member.key, target, self._marshal(list(arguments))))
 
+    def fetch(self, query: Query) -> Ref:
+        """The object at the end of a constant path."""
+        if query not in self._handle_queries:
+            self._handle_queries[query] = query / HANDLE
+        reader = self.reader(self._handle_queries[query])
+        return reader.ref(reader.read())
+
     def assign(self, member: Member, target: Ref, value: Argument) -> None:
         self._catalog.Assign(member.key, target, self._marshal(value))
 
     def _declare(self, game_type: type[GameType]) -> None:
-        if not self._catalog.DeclareType(game_type.full_name):
-            self.missing.append(game_type.full_name)
-            return
+        name, catalog = game_type.full_name, self._catalog
+        if game_type.result_of:
+            self._resolve(name, catalog.DeclareTypeOf, game_type.result_of.key)
+        else:
+            self._resolve(name, catalog.DeclareType)
         for member in game_type.members():
-            if not self._catalog.DeclareMember(game_type.full_name, member.name, member.parameters):
-                self.missing.append(member.key)
+            generic = member.generic and member.generic.full_name
+            arguments = (name, member.name, member.parameters, generic)
+            self._resolve(member.key, catalog.DeclareMember, *arguments)
+
+    def _resolve(self, name: str, declare: Callable[..., bool], *arguments: object) -> None:
+        try:
+            if not declare(name, *arguments):
+                self.missing[name] = "it is not there"
+        except Exception as error:  # noqa: BLE001 - one member must not cost the whole mod
+            self.missing[name] = str(error).splitlines()[0]
 
     def _marshal(self, value: Argument) -> Any:
         """Left to itself, pythonnet would hand over a list or an int as a Python object."""

@@ -1,100 +1,139 @@
 """The host port for Slay the Spire 2."""
 
 from game_mod.core.host import Action, DeclinedError, Evidence, Glance, View
-from game_mod.sts2 import run
-from game_mod.sts2.game import Game, Record
-from game_mod.sts2.members import NModalContainer
-from game_mod.sts2.model import Loading, Observation, Unsupported
+from game_mod.sts2 import fight, run
+from game_mod.sts2 import members as m
+from game_mod.sts2.game import Game, MissingError, Record
+from game_mod.sts2.model import Kind, Loading, Observation, RunSetup, Unsupported
 from game_mod.sts2.names import Names
-from game_mod.sts2.query import TYPE_NAME, fields
-from game_mod.sts2.screens import SCREENS
-from game_mod.sts2.screens.base import CURRENT_SCREEN, Glanced, Look, Moves
+from game_mod.sts2.query import IT, TYPE_NAME, fields
+from game_mod.sts2.screens import SCREENS, anywhere
+from game_mod.sts2.screens.base import CURRENT_SCREEN, Glanced, Look, Moves, Screen
+
+VERSION = m.ReleaseInfoManager.Instance / m.ReleaseInfoManager.ReleaseInfo / m.ReleaseInfo.Version
 
 _GLANCE = fields(
-    run=run.GLANCE,
-    modal=NModalContainer.Instance / NModalContainer.OpenModal / TYPE_NAME,
     current=CURRENT_SCREEN / TYPE_NAME,
+    run=run.GLANCE,
+    fight=fight.GLANCE,
     **{screen.name: screen.node / screen.glance for screen in SCREENS},
 )
-_RUN_ALONE = fields(run=run.DETAIL)
+_DETAILS = {"version": VERSION, "run": run.DETAIL, "fight": fight.DETAIL}
 # Each repeats its glance, so that one read has the handles for all that can be acted on.
-_FULL_LOOKS = {
-    screen: fields(
-        run=run.DETAIL, seen=screen.node / screen.glance, detail=screen.node / screen.detail
-    )
+_FULL_LOOKS = {None: fields(**_DETAILS)} | {
+    screen: fields(**_DETAILS, seen=screen.node / screen.glance, detail=screen.node / screen.detail)
     for screen in SCREENS
 }
 
 
 class Sts2Host:
-    """`seed` is for the runs that it starts; with None each gets a random one."""
+    """`setup` is for a run whose start does not bring its own."""
 
-    def __init__(self, game: Game, seed: str | None) -> None:
+    def __init__(self, game: Game, setup: RunSetup) -> None:
         self._game = game
-        self._seed = seed
+        self._setup = setup
         self._names = Names()
         self._glancer = game.reader(_GLANCE)
         # Compiled now, so that no frame pays for it.
         self._readers = {screen: game.reader(query) for screen, query in _FULL_LOOKS.items()}
-        self._run_reader = game.reader(_RUN_ALONE)
         self._glance = Glance(mark=None, at_rest=False)
-        self._glanced = Glanced(screen=None, seen=Record(), run=None)
-        self._top_node: str | None = None
+        self._glanced = Glanced(game, self._glancer, None, Record(), None, None)
+        self._answer = Record()
+        self._is_unreadable = False
         self._viewed: tuple[tuple[Glance, str], View[Observation]] | None = None
         self._moves: Moves = {}
 
     def glance(self) -> Glance:
-        answer = self._glancer.read()
+        self._answer = self._glancer.read()
         if self._glancer.text != self._glance.mark:
-            self._top_node = answer["modal"] or answer["current"]
-            self._glanced = glanced = _recognise(answer)
-            # A screen that we do not know is taken to be waiting for a person.
-            at_rest = glanced.screen.is_at_rest(glanced.seen) if glanced.screen else self._top_node
-            self._glance = Glance(self._glancer.text, bool(at_rest))
+            try:
+                self._glanced = self._recognise()
+                at_rest, self._is_unreadable = self._is_at_rest(), False
+            except MissingError:
+                self._glanced = Glanced(self._game, self._glancer, None, Record(), None, None)
+                at_rest = self._is_unreadable = True
+            self._glance = Glance(self._glancer.text, at_rest)
         return self._glance
 
     def observe(self) -> View[Observation]:
-        screen = self._glanced.screen
-        reader = self._readers[screen] if screen else self._run_reader
+        reader = self._readers[self._glanced.screen]
         answer = reader.read()
         source = (self._glance, reader.text)
         if self._viewed is None or self._viewed[0] != source:
-            self._viewed = None  # so that a failure below is not hidden by the older view
-            self._viewed = (source, self._decode(answer))
+            self._viewed, self._moves = None, {}  # a failure below must not leave the older ones
+            self._viewed = (source, View(self._decode(answer), tuple(self._moves)))
         return self._viewed[1]
 
     def begin(self, action: Action) -> Evidence:
         if action not in self._moves:
             raise DeclinedError(action.id)
         self._names.keep()
-        proof = self._moves[action]()
+        proof = self._moves[action](**action.options)
         return lambda: proof(self._glanced)
 
-    def _decode(self, answer: Record) -> View[Observation]:
-        screen, glanced_run = self._glanced.screen, self._glanced.run
-        self._moves = {}
-        self._names.start_look()
-        run_model = run.describe(glanced_run, answer["run"], self._names)
-        if screen is None:
-            other = Unsupported(name=self._top_node) if self._top_node else Loading()
-            return View(Observation(run=run_model, screen=other), ())
+    def _recognise(self) -> Glanced:
+        answer = self._answer
+        # A screen whose type the game lacks cannot be up, so its failure is passed over.
+        screen = next((one for one in SCREENS if answer.get(one.name) is not None), None)
+        seen = answer[screen.name] if screen else Record()
+        return Glanced(self._game, self._glancer, screen, seen, answer["run"], answer["fight"])
+
+    def _is_at_rest(self) -> bool:
+        now = self._glanced
+        if now.screen is None:
+            # A screen that we do not know is taken to be waiting for a person.
+            return self._answer["current"] is not None
+        is_busy = now.screen.role == "room" and not run.is_queue_idle(now.run)
+        return not is_busy and now.screen.is_at_rest(now)
+
+    def _decode(self, answer: Record) -> Observation:
+        version = answer.get("version")
+        try:
+            if not self._is_unreadable:
+                return self._describe(answer, version)
+        except MissingError:
+            self._moves = {}
+        screen = Unsupported(name=self._answer.get("current") or "", member_missing=True)
+        return Observation(game_version=version, run=None, fight=None, screen=screen)
+
+    def _describe(self, answer: Record, version: str | None) -> Observation:
+        now, names = self._glanced, self._names
+        names.start_look()
+        ids: dict[int, str] = {}
+        the_run = run.describe(now.run, answer["run"], names, ids) if now.run else None
+        is_dealt = now.fight is not None and now.fight["energy"] is not None
+        the_fight = (
+            fight.describe(now.fight, answer["fight"], names, ids)
+            if now.fight and is_dealt
+            else None
+        )
+        if now.screen is None:
+            current = self._answer["current"]
+            screen = Unsupported(name=current) if current else Loading()
+            return Observation(game_version=version, run=the_run, fight=the_fight, screen=screen)
         look = Look(
             game=self._game,
-            reader=self._readers[screen],
-            names=self._names,
-            seed=self._seed,
-            run=glanced_run,
+            reader=self._readers[now.screen],
+            screen=now.screen,
             seen=answer["seen"],
+            run=now.run and Record(now.run | answer["run"]),
+            fight=Record(now.fight | answer["fight"]) if now.fight and is_dealt else None,
             detail=answer["detail"],
+            names=names,
+            ids=ids,
+            setup=self._setup,
         )
-        if self._glance.at_rest:
-            self._moves = screen.moves(look)
-        return View(Observation(run=run_model, screen=screen.describe(look)), tuple(self._moves))
+        if self._glance.at_rest and not (the_run and the_run.multiplayer):
+            self._moves = self._find_moves(now.screen, look)
+        shown = now.screen.describe(look)
+        return Observation(game_version=version, run=the_run, fight=the_fight, screen=shown)
 
-
-def _recognise(answer: Record) -> Glanced:
-    for screen in () if answer["modal"] else SCREENS:
-        seen = answer[screen.name]
-        if seen is not None and screen.applies(seen):
-            return Glanced(screen, seen, answer["run"])
-    return Glanced(None, Record(), answer["run"])
+    def _find_moves(self, screen: Screen, look: Look) -> Moves:
+        moves, needs = screen.moves(look), screen.needs
+        if screen.role == "room":
+            moves, needs = moves | anywhere.moves(look), {**anywhere.NEEDS, **needs}
+        return {
+            action: move
+            for action, move in moves.items()
+            if self._game.has(needs.get(Kind(action.kind), IT))
+        }

@@ -3,7 +3,7 @@
 The check at load, the reads and the actions all go through these, so nothing else can be reached.
 """
 
-from game_mod.sts2.query import ANY, GameType, Member, Method
+from game_mod.sts2.query import ANY, OUT, GameType, Member, Method
 
 ASSEMBLIES = ("sts2", "GodotSharp")
 
@@ -11,12 +11,19 @@ _CORE = "MegaCrit.Sts2.Core"
 _NODES = f"{_CORE}.Nodes"
 _SCREENS = f"{_NODES}.Screens"
 
+_AGENT = "CharTyr/STS2-Agent"
+_ASCENSION = "AI-Ascension/sts2-game-mod"
+_MCP = "Gennadiyev/STS2MCP"
+
 # fmt: off
 
 # .NET
 
 class Task(GameType, namespace="System.Threading.Tasks"):
     Status = Member()
+
+class BoolTask(GameType, namespace="System.Threading.Tasks", name="Task`1[System.Boolean]"):
+    Result = Member()
 
 # Godot
 
@@ -29,9 +36,11 @@ class SceneTree(GameType, namespace="Godot"):
 class GodotObject(GameType, namespace="Godot"):
     IsInstanceValid = Method(ANY)
     EmitSignal = Method(ANY, "Variant[]")
+    Get = Method(ANY)
 
 class Variant(GameType, namespace="Godot"):
     CreateFrom = Method("GodotObject")
+    AsString = Method()
 
 class Node(GameType, namespace="Godot"):
     GetChildren = Method()
@@ -40,6 +49,7 @@ class Node(GameType, namespace="Godot"):
 
 class CanvasItem(GameType, namespace="Godot"):
     IsVisibleInTree = Method()
+    Visible = Member()
 
 class Control(GameType, namespace="Godot"):
     GlobalPosition = Member()
@@ -59,6 +69,13 @@ class Label(GameType, namespace="Godot"):
 
 # Models
 
+class ReleaseInfoManager(GameType, namespace=f"{_CORE}.Debug"):
+    Instance = Member()
+    ReleaseInfo = Member()
+
+class ReleaseInfo(GameType, namespace=f"{_CORE}.Debug"):
+    Version = Member()
+
 class ModelDb(GameType, namespace=f"{_CORE}.Models"):
     AllCharacters = Member()
     ActsByIndex = Member()
@@ -74,12 +91,15 @@ class LocString(GameType, namespace=f"{_CORE}.Localization"):
 
 class CardModel(GameType, namespace=f"{_CORE}.Models"):
     Title = Member()
+    Type = Member()
     Rarity = Member()
     TargetType = Member()
     IsUpgraded = Member()
     EnergyCost = Member()
     GetDescriptionForPile = Method(ANY)
-    CanPlay = Method()
+    HasStarCostX = Member()
+    GetStarCostWithModifiers = Method()
+    CanPlay = Method(OUT, OUT)
     CanPlayTargeting = Method(ANY)
 
 class CardEnergyCost(GameType, namespace=f"{_CORE}.Entities.Cards"):
@@ -89,11 +109,44 @@ class CardEnergyCost(GameType, namespace=f"{_CORE}.Entities.Cards"):
 class CardPile(GameType, namespace=f"{_CORE}.Entities.Cards"):
     Cards = Member()
 
+class RelicModel(GameType, namespace=f"{_CORE}.Models"):
+    Title = Member()
+    DynamicDescription = Member()
+    ShowCounter = Member()
+    DisplayAmount = Member()
+
+class PotionModel(GameType, namespace=f"{_CORE}.Models"):
+    Title = Member()
+    DynamicDescription = Member()
+    Usage = Member()
+    TargetType = Member()
+    IsQueued = Member()
+    PassesCustomUsabilityCheck = Member()
+    EnqueueManualUse = Method(ANY)
+
+class PowerModel(GameType, namespace=f"{_CORE}.Models"):
+    Title = Member()
+    Amount = Member()
+    Type = Member()
+    IsVisible = Member()
+
 # The run
 
 class SaveManager(GameType, namespace=f"{_CORE}.Saves"):
     Instance = Member()
     HasRunSave = Member()
+    CurrentProfileId = Member()
+    SwitchProfileId = Method(ANY)
+    InitPrefsData = Method(used_by=_AGENT)
+    InitProgressData = Method(used_by=_AGENT)
+    Progress = Member(used_by=_ASCENSION)
+
+class Progress(GameType, result_of=SaveManager.Progress, used_by=_ASCENSION):
+    NumberOfRuns = Member()
+
+class GameMode(GameType, namespace=f"{_CORE}.Runs"):
+    Standard = Member()
+    Custom = Member()
 
 class RunManager(GameType, namespace=f"{_CORE}.Runs"):
     Instance = Member()
@@ -102,6 +155,7 @@ class RunManager(GameType, namespace=f"{_CORE}.Runs"):
     ActionQueueSynchronizer = Member()
     ActionQueueSet = Member()
     ActionExecutor = Member()
+    MerchantSynchronizer = Member()
 
 class RunHistory(GameType, namespace=f"{_CORE}.Runs"):
     Win = Member()
@@ -109,13 +163,19 @@ class RunHistory(GameType, namespace=f"{_CORE}.Runs"):
 class RunState(GameType, namespace=f"{_CORE}.Runs"):
     CurrentRoom = Member()
     CurrentMapCoord = Member()
+    VisitedMapCoords = Member()
+    Map = Member()
+    CurrentActIndex = Member()
     TotalFloor = Member()
+    AscensionLevel = Member()
+    Players = Member()
     Rng = Member()
 
 class RunRngSet(GameType, namespace=f"{_CORE}.Runs"):
     StringSeed = Member()
 
 class AbstractRoom(GameType, namespace=f"{_CORE}.Rooms"):
+    RoomType = Member()
     IsVictoryRoom = Member()
 
 class LocalContext(GameType, namespace=f"{_CORE}.Context"):
@@ -126,6 +186,10 @@ class Player(GameType, namespace=f"{_CORE}.Entities.Players"):
     Character = Member()
     Gold = Member()
     Deck = Member()
+    Relics = Member()
+    PotionSlots = Member()
+    CanRemovePotions = Member()
+    CanUseOrRemovePotions = Member()
     PlayerCombatState = Member()
 
 class Creature(GameType, namespace=f"{_CORE}.Entities.Creatures"):
@@ -137,12 +201,15 @@ class Creature(GameType, namespace=f"{_CORE}.Entities.Creatures"):
     IsHittable = Member()
     CombatId = Member()
     Monster = Member()
+    Powers = Member()
 
 # Screens and buttons
 
 class NGame(GameType, namespace=_NODES):
     Instance = Member()
-    StartNewSingleplayerRun = Method(ANY, ANY, ANY, ANY, ANY, ANY)
+    StartNewSingleplayerRun = Method(ANY, ANY, ANY, ANY, ANY, ANY, ANY)
+    MainMenu = Member()
+    ReloadMainMenu = Method(used_by=_AGENT)
 
 class ActiveScreenContext(GameType, namespace=f"{_SCREENS}.ScreenContext"):
     Instance = Member()
@@ -162,13 +229,48 @@ class NClickableControl(GameType, namespace=f"{_NODES}.GodotExtensions"):
 
 class NProceedButton(GameType, namespace=f"{_NODES}.CommonUi"): ...
 
-class NMainMenu(GameType, namespace=f"{_SCREENS}.MainMenu"): ...
+class NConfirmButton(GameType, namespace=f"{_NODES}.CommonUi"): ...
 
-class NEventRoom(GameType, namespace=f"{_NODES}.Rooms"): ...
+class ButtonSignal(GameType, namespace=f"{_NODES}.GodotExtensions", name="NClickableControl+SignalName"):  # noqa: E501
+    Released = Member()
 
-class NEventOptionButton(GameType, namespace=f"{_NODES}.Events"): ...
+class NVerticalPopup(GameType, namespace=f"{_NODES}.CommonUi"):
+    YesButton = Member()
+    NoButton = Member()
+
+# Menus and endings
+
+class NMainMenu(GameType, namespace=f"{_SCREENS}.MainMenu"):
+    SubmenuStack = Member()
+
+class NCharacterSelectScreen(GameType, namespace=f"{_SCREENS}.CharacterSelect"):
+    InitializeSingleplayer = Method()
+    Lobby = Member()
+
+class NSubmenuStack(GameType, namespace=f"{_SCREENS}.MainMenu"):
+    GetSubmenuType = Method(generic=NCharacterSelectScreen)
+    PushSubmenuType = Method(generic=NCharacterSelectScreen)
+    Pop = Method()
+
+class StartRunLobby(GameType, namespace=f"{_CORE}.Multiplayer.Game.Lobby"):
+    SetLocalCharacter = Method(ANY)
+    SyncAscensionChange = Method(ANY)
+    SetReady = Method(ANY)
+
+class NTopBarPauseButton(GameType, namespace=f"{_NODES}.TopBar"): ...
+
+class NCapstoneSubmenuStack(GameType, namespace=_SCREENS, used_by=_AGENT): ...
+
+class NPauseMenu(GameType, namespace=f"{_SCREENS}.PauseMenu"):
+    _saveAndQuitButton = Member()
 
 class NGameOverScreen(GameType, namespace=f"{_SCREENS}.GameOverScreen"): ...
+
+class NTimelineScreen(GameType, namespace=f"{_SCREENS}.Timeline"): ...
+
+class NUnlockConfirmButton(GameType, namespace=f"{_SCREENS}.Timeline", used_by=_AGENT): ...
+
+class NUnlockScreen(GameType, namespace=f"{_SCREENS}.Timeline.UnlockScreens"): ...
 
 # The map
 
@@ -182,9 +284,16 @@ class NMapPoint(GameType, namespace=f"{_SCREENS}.Map"):
     Point = Member()
     State = Member()
 
+class ActMap(GameType, namespace=f"{_CORE}.Map"):
+    GetAllMapPoints = Method()
+    StartingMapPoint = Member()
+    BossMapPoint = Member()
+    SecondBossMapPoint = Member()
+
 class MapPoint(GameType, namespace=f"{_CORE}.Map"):
     coord = Member()
     PointType = Member()
+    Children = Member()
 
 class MapCoord(GameType, namespace=f"{_CORE}.Map"):
     row = Member()
@@ -198,6 +307,7 @@ class CombatManager(GameType, namespace=f"{_CORE}.Combat"):
     IsOverOrEnding = Member()
     PlayerActionsDisabled = Member()
     IsEnemyTurnStarted = Member()
+    IsPlayPhase = Member(used_by=_MCP)
     IsPlayerReadyToEndTurn = Method(ANY)
     DebugOnlyGetState = Method()
 
@@ -205,14 +315,24 @@ class CombatState(GameType, namespace=f"{_CORE}.Combat"):
     Enemies = Member()
     PlayerCreatures = Member()
     CurrentSide = Member()
+    RoundNumber = Member()
 
 class PlayerCombatState(GameType, namespace=f"{_CORE}.Entities.Players"):
     Phase = Member()
     TurnNumber = Member()
     Energy = Member()
     Hand = Member()
+    DrawPile = Member()
     DiscardPile = Member()
     ExhaustPile = Member()
+    MaxEnergy = Member()
+    Stars = Member()
+    OrbQueue = Member()
+    Pets = Member()
+
+class OrbQueue(GameType, namespace=f"{_CORE}.Entities.Orbs"):
+    Orbs = Member()
+    Capacity = Member()
 
 class MonsterModel(GameType, namespace=f"{_CORE}.Models"):
     NextMove = Member()
@@ -249,6 +369,9 @@ class PlayCardAction(GameType, namespace=f"{_CORE}.GameActions"):
 class EndPlayerTurnAction(GameType, namespace=f"{_CORE}.GameActions"):
     new = Method(ANY, ANY)
 
+class DiscardPotionGameAction(GameType, namespace=f"{_CORE}.GameActions"):
+    new = Method(ANY, ANY, ANY)
+
 class NCombatRoom(GameType, namespace=f"{_NODES}.Rooms"):
     Ui = Member()
 
@@ -260,6 +383,8 @@ class NPlayerHand(GameType, namespace=f"{_NODES}.Combat"):
     IsInCardSelection = Member()
     CurrentMode = Member()
     ActiveHolders = Member()
+    _prefs = Member()
+    _selectedCards = Member()
 
 # Rewards
 
@@ -272,6 +397,8 @@ class Reward(GameType, namespace=f"{_CORE}.Rewards"):
     Description = Member()
     SuccessfullySelected = Member()
 
+# Selections
+
 class NCardRewardSelectionScreen(GameType, namespace=f"{_SCREENS}.CardSelection"): ...
 
 class NCardRewardAlternativeButton(GameType, namespace=f"{_SCREENS}.CardSelection"): ...
@@ -282,5 +409,125 @@ class NCardHolder(GameType, namespace=f"{_NODES}.Cards.Holders"):
 
 class HolderSignal(GameType, namespace=f"{_NODES}.Cards.Holders", name="NCardHolder+SignalName"):
     Pressed = Member()
+
+class NChooseACardSelectionScreen(GameType, namespace=f"{_SCREENS}.CardSelection"): ...
+
+class NCardGridSelectionScreen(GameType, namespace=f"{_SCREENS}.CardSelection"):
+    _prefs = Member()
+    _selectedCards = Member()
+    OnCardClicked = Method("CardModel", used_by=_AGENT)
+
+class NCardGrid(GameType, namespace=f"{_NODES}.Cards", used_by=_ASCENSION):
+    _cards = Member()
+
+class CardSelectorPrefs(GameType, namespace=f"{_CORE}.CardSelection"):
+    MinSelect = Member()
+    MaxSelect = Member()
+
+class NChooseABundleSelectionScreen(GameType, namespace=f"{_SCREENS}.CardSelection"): ...
+
+class NCardBundle(GameType, namespace=f"{_NODES}.Cards"):
+    Bundle = Member()
+    Hitbox = Member()
+
+class NChooseARelicSelection(GameType, namespace=_SCREENS): ...
+
+class NRelicBasicHolder(GameType, namespace=f"{_NODES}.Relics"):
+    Relic = Member()
+
+class NRelic(GameType, namespace=f"{_NODES}.Relics"):
+    Model = Member()
+
+# Rest sites and treasure
+
+class NRestSiteRoom(GameType, namespace=f"{_NODES}.Rooms"):
+    ProceedButton = Member()
+
+class NRestSiteButton(GameType, namespace=f"{_NODES}.RestSite"):
+    Option = Member()
+
+class RestSiteOption(GameType, namespace=f"{_CORE}.Entities.RestSite"):
+    OptionId = Member()
+    Title = Member()
+    IsEnabled = Member()
+
+class NTreasureRoom(GameType, namespace=f"{_NODES}.Rooms"):
+    ProceedButton = Member()
+
+class NTreasureRoomRelicCollection(GameType, namespace=f"{_SCREENS}.TreasureRoomRelic"): ...
+
+class NTreasureRoomRelicHolder(GameType, namespace=f"{_SCREENS}.TreasureRoomRelic"):
+    Relic = Member()
+
+# Shops
+
+class NMerchantRoom(GameType, namespace=f"{_NODES}.Rooms"):
+    Inventory = Member()
+    OpenInventory = Method()
+    ProceedButton = Member()
+
+class NFakeMerchant(GameType, namespace=f"{_NODES}.Events.Custom"):
+    MerchantButton = Member()
+
+class NMerchantInventory(GameType, namespace=f"{_SCREENS}.Shops"):
+    Inventory = Member()
+
+class MerchantInventory(GameType, namespace=f"{_CORE}.Entities.Merchant"):
+    AllEntries = Member()
+
+class MerchantEntry(GameType, namespace=f"{_CORE}.Entities.Merchant"):
+    Cost = Member()
+    IsStocked = Member()
+    EnoughGold = Member()
+    OnTryPurchaseWrapper = Method(ANY)
+
+class MerchantSynchronizer(GameType, result_of=RunManager.MerchantSynchronizer, used_by=_MCP):
+    PurchaseLocalEntry = Method(ANY)
+
+class MerchantCardEntry(GameType, namespace=f"{_CORE}.Entities.Merchant"):
+    CreationResult = Member()
+
+class CreationResult(GameType, result_of=MerchantCardEntry.CreationResult, used_by=_MCP):
+    Card = Member()
+
+class MerchantRelicEntry(GameType, namespace=f"{_CORE}.Entities.Merchant"):
+    Model = Member()
+
+class MerchantPotionEntry(GameType, namespace=f"{_CORE}.Entities.Merchant"):
+    Model = Member()
+
+# Events
+
+class NEventRoom(GameType, namespace=f"{_NODES}.Rooms"): ...
+
+class NAncientEventLayout(GameType, namespace=f"{_NODES}.Events"): ...
+
+class NEventOptionButton(GameType, namespace=f"{_NODES}.Events"):
+    Option = Member()
+
+class EventRoom(GameType, namespace=f"{_CORE}.Rooms"):
+    LocalMutableEvent = Member()
+
+class EventModel(GameType, namespace=f"{_CORE}.Models"):
+    Title = Member()
+    Description = Member()
+
+class EventOption(GameType, namespace=f"{_CORE}.Events"):
+    Title = Member()
+    Description = Member()
+    TextKey = Member()
+    IsLocked = Member()
+    IsProceed = Member()
+    WasChosen = Member()
+
+class NCrystalSphereScreen(GameType, namespace=f"{_NODES}.Events.Custom.CrystalSphere"): ...
+
+class NCrystalSphereCell(GameType, namespace=f"{_NODES}.Events.Custom.CrystalSphere"):
+    Entity = Member()
+
+class SphereCell(GameType, result_of=NCrystalSphereCell.Entity, used_by=_MCP):
+    X = Member()
+    Y = Member()
+    IsHidden = Member()
 
 TYPES = tuple(GameType.__subclasses__())

@@ -28,6 +28,7 @@ class Names:
     def __init__(self) -> None:
         self._kept: dict[str, tuple[Hashable, dict[int, _Name]]] = {}
         self._proposed: dict[str, tuple[Hashable, dict[int, _Name]]] = {}
+        self._kept_serial = self._proposed_serial = (0, 0)
 
     def propose(
         self, prefix: str, scope: Hashable, piles: Mapping[str, Sequence[Record]]
@@ -51,9 +52,16 @@ class Names:
         self._proposed[prefix] = (scope, names)
         return {handle: name.id for handle, name in names.items()}
 
+    def propose_serial(self, handle: int) -> int:
+        """A number that is new for each selection, and stays while it is the same one."""
+        kept_handle, number = self._kept_serial
+        self._proposed_serial = (handle, number + (handle != kept_handle))
+        return self._proposed_serial[1]
+
     def start_look(self) -> None:
-        self._proposed = {}
+        self._proposed, self._proposed_serial = {}, (0, self._kept_serial[1])
 
     def keep(self) -> None:
         """Keep what the latest look proposed."""
         self._kept.update(self._proposed)
+        self._kept_serial = self._proposed_serial

@@ -2,8 +2,19 @@
 
 from game_mod.sts2.game import Game, Ref
 from game_mod.sts2.members import CanvasItem, CanvasLayer, Control, Engine, Label, Node, SceneTree
+from game_mod.sts2.query import all_of
 
 _ABOVE_THE_GAME = 1000
+
+NEEDS = all_of(
+    *CanvasLayer.members(),
+    *Label.members(),
+    Control.MouseFilter,
+    CanvasItem.IsVisibleInTree,
+    Node.AddChild,
+    Engine.GetMainLoop,
+    SceneTree.Root,
+)
 
 
 class Overlay:

@@ -16,26 +16,42 @@ class Query:
 
 
 class GameType:
-    """A subclass declares the game's type of the same name, and the members that we use of it."""
+    """A subclass declares the game's type of the same name, and the members that we use of it.
+
+    A type whose name is not known gives `result_of` instead: a member that returns it. `used_by`
+    is as for a member, and covers the type's members too.
+    """
 
     full_name: ClassVar[str]
+    result_of: ClassVar["Member | None"]
+    used_by: ClassVar[str | None]
 
-    def __init_subclass__(cls, namespace: str, name: str | None = None) -> None:
-        cls.full_name = f"{namespace}.{name or cls.__name__}"
+    def __init_subclass__(
+        cls,
+        namespace: str = "",
+        name: str | None = None,
+        result_of: "Member | None" = None,
+        used_by: str | None = None,
+    ) -> None:
+        own_name = f"{namespace}.{name or cls.__name__}"
+        cls.full_name = f"typeof({result_of.key})" if result_of else own_name
+        cls.result_of = result_of
+        cls.used_by = used_by
 
     @classmethod
     def members(cls) -> list["Member"]:
-        return [member for member in vars(cls).values() if isinstance(member, Member)]
+        return [one for one in vars(cls).values() if isinstance(one, Member) and one.owner is cls]
 
 
 class Member(Query):
-    """A property or a field, static or not. As a query it reads that member.
+    """A property, a field or an enum's value. As a query it reads that member.
 
     One that is not in the table of known members gives, in `used_by`, the repository of an
     open-source mod that uses it.
     """
 
     parameters: tuple[str, ...] | None = None
+    generic: type[GameType] | None = None
 
     def __init__(self, *, used_by: str | None = None) -> None:
         self.used_by = used_by
@@ -58,11 +74,15 @@ class Method(Member):
 
     There is a parameter for each argument that we pass: the simple name of its type where that
     tells overloads apart, and otherwise ANY. Optional parameters after them take their defaults.
+    With OUT parameters, the call gives the first of them. `generic` is a type argument.
     """
 
-    def __init__(self, *parameters: str, used_by: str | None = None) -> None:
+    def __init__(
+        self, *parameters: str, generic: type[GameType] | None = None, used_by: str | None = None
+    ) -> None:
         super().__init__(used_by=used_by)
         self.parameters = parameters
+        self.generic = generic
 
     def __call__(self, *arguments: Query | str | None) -> Query:
         """A query is read from the value at hand. Text can stand for an enum or a node path."""
@@ -71,6 +91,8 @@ class Method(Member):
 
 
 ANY = ""
+OUT = "out"
+FIRST = Query(["first", ""])
 IT = Query()
 TYPE_NAME = Query(["type_name"])
 HANDLE = Query(["handle"])
@@ -89,6 +111,26 @@ def each(query: Query) -> Query:
 def only(game_type: type[GameType]) -> Query:
     """The value if it is of this type, and otherwise null."""
     return Query(["only", game_type.full_name])
+
+
+def when(condition: Query) -> Query:
+    """The value if the condition is true of it, and otherwise null."""
+    return Query(["when", "", condition.steps])
+
+
+def either(one: Query, other: Query) -> Query:
+    """The second where the first gives null."""
+    return Query(["either", "", one.steps, other.steps])
+
+
+def whichever(*spellings: Query) -> Query:
+    """The first for which this version of the game has every member. It is chosen at load."""
+    return Query(["whichever", *(query.steps for query in spellings)])
+
+
+def all_of(*queries: Query) -> Query:
+    """Never read: it lists what an action needs."""
+    return Query(*(step for query in queries for step in query.steps))
 
 
 def descendants(game_type: type[GameType], children: Query, is_valid: Query) -> Query:

@@ -1,55 +1,109 @@
 """Reads what belongs to the run, whichever screen is up."""
 
-from game_mod.sts2.cards import ENTRY, card_fields, to_cards
-from game_mod.sts2.game import Record
-from game_mod.sts2.members import (
-    CardPile,
-    Creature,
-    LocalContext,
-    MapCoord,
-    Player,
-    RunManager,
-    RunRngSet,
-    RunState,
-)
-from game_mod.sts2.model import Run
+from game_mod.sts2 import members as m
+from game_mod.sts2.game import Record, maybe
+from game_mod.sts2.model import Potion, Relic, Run
 from game_mod.sts2.names import Names
-from game_mod.sts2.query import HANDLE, IT, each, fields
+from game_mod.sts2.query import HANDLE, IT, TYPE_NAME, each, fields, whichever
+from game_mod.sts2.things import (
+    ENTRY,
+    RELIC,
+    card_fields,
+    potion_fields,
+    to_cards,
+    to_potion,
+    to_relic,
+    word,
+)
 
-RUN = RunManager.Instance / RunManager.DebugOnlyGetState
-_ME = LocalContext.GetMe(IT)
+RUN = m.RunManager.Instance / m.RunManager.DebugOnlyGetState
+_ME = m.LocalContext.GetMe(IT)
 PLAYER = RUN / _ME
-COORD = fields(row=MapCoord.row, col=MapCoord.col)
-_DECK = _ME / Player.Deck / CardPile.Cards
+COORD = fields(row=m.MapCoord.row, col=m.MapCoord.col)
+_DECK = _ME / m.Player.Deck / m.CardPile.Cards
+_EXECUTOR = m.RunManager.Instance / m.RunManager.ActionExecutor
 
 GLANCE = RUN / fields(
     handle=HANDLE,
-    character=_ME / Player.Character / ENTRY,
-    room=RunState.CurrentRoom / HANDLE,
-    coord=RunState.CurrentMapCoord / COORD,
-    floor=RunState.TotalFloor,
-    hp=_ME / Player.Creature / Creature.CurrentHp,
-    max_hp=_ME / Player.Creature / Creature.MaxHp,
-    gold=_ME / Player.Gold,
+    character=_ME / m.Player.Character / ENTRY,
+    ascension=m.RunState.AscensionLevel,
+    players=m.RunState.Players / each(TYPE_NAME),
+    act=m.RunState.CurrentActIndex,
+    floor=m.RunState.TotalFloor,
+    room=m.RunState.CurrentRoom / HANDLE,
+    room_type=m.RunState.CurrentRoom / m.AbstractRoom.RoomType,
+    coord=m.RunState.CurrentMapCoord / COORD,
+    hp=_ME / m.Player.Creature / m.Creature.CurrentHp,
+    max_hp=_ME / m.Player.Creature / m.Creature.MaxHp,
+    gold=_ME / m.Player.Gold,
     deck=_DECK / each(HANDLE),
+    relics=_ME / m.Player.Relics / each(HANDLE),
+    potions=_ME / m.Player.PotionSlots / each(HANDLE),
+    queue=fields(
+        empty=m.RunManager.Instance / m.RunManager.ActionQueueSet / m.ActionQueueSet.IsEmpty,
+        running=_EXECUTOR / m.ActionExecutor.IsRunning,
+        paused=_EXECUTOR / m.ActionExecutor.IsPaused,
+        action=_EXECUTOR / m.ActionExecutor.CurrentlyRunningAction / HANDLE,
+    ),
+)
+
+_POTION = potion_fields(
+    usage=m.PotionModel.Usage,
+    queued=m.PotionModel.IsQueued,
+    allowed=m.PotionModel.PassesCustomUsabilityCheck,
 )
 
 DETAIL = RUN / fields(
-    seed=RunState.Rng / RunRngSet.StringSeed,
+    seed=m.RunState.Rng / m.RunRngSet.StringSeed,
+    has_save=m.SaveManager.Instance / m.SaveManager.HasRunSave,
+    player=_ME / HANDLE,
+    creature=_ME / m.Player.Creature / HANDLE,
+    synchronizer=m.RunManager.Instance / m.RunManager.ActionQueueSynchronizer / HANDLE,
     deck=_DECK / each(card_fields("Deck")),
+    relics=_ME / m.Player.Relics / each(RELIC),
+    potions=_ME / m.Player.PotionSlots / each(_POTION),
+    potions_free=_ME / whichever(m.Player.CanRemovePotions, m.Player.CanUseOrRemovePotions),
 )
 
 
-def describe(glanced: Record | None, detail: Record, names: Names) -> Run | None:
-    if glanced is None:
-        return None
-    ids = names.propose("deck", glanced["handle"], {"deck": detail["deck"]})
+def is_queue_idle(run: Record | None) -> bool:
+    if run is None:
+        return True
+    queue = run["queue"]
+    return bool(queue["empty"] and not (queue["running"] or queue["action"]))
+
+
+def has_free_slot(run: Record | None) -> bool:
+    return run is not None and None in run.get("potions", ())
+
+
+def describe(glanced: Record, detail: Record, names: Names, ids: dict[int, str]) -> Run:
+    """Adds to `ids` those of the deck, the relics and the potions."""
+    scope = glanced["handle"]
+
+    def relics() -> tuple[Relic, ...]:
+        ids.update(names.propose("relic", scope, {"relics": detail["relics"]}))
+        return tuple(to_relic(relic, ids[relic["handle"]]) for relic in detail["relics"])
+
+    def potions() -> tuple[Potion, ...]:
+        belt = {slot: potion for slot, potion in enumerate(detail["potions"]) if potion}
+        ids.update(names.propose("potion", scope, {"belt": list(belt.values())}))
+        return tuple(to_potion(one, ids[one["handle"]], slot) for slot, one in belt.items())
+
+    ids.update(names.propose("deck", scope, {"deck": detail["deck"]}))
     return Run(
-        seed=detail["seed"],
+        seed=detail.get("seed"),
         character=glanced["character"],
-        floor=glanced["floor"],
+        ascension=glanced.get("ascension"),
+        act=glanced.get("act"),
+        floor=glanced.get("floor"),
+        room=word(glanced, "room_type"),
+        multiplayer=len(glanced["players"]) > 1,
         hp=glanced["hp"],
         max_hp=glanced["max_hp"],
         gold=glanced["gold"],
         deck=to_cards(detail["deck"], ids),
+        relics=maybe(relics),
+        potions=maybe(potions),
+        potion_slots=maybe(lambda: len(detail["potions"])),
     )

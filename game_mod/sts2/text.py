@@ -3,6 +3,8 @@
 import re
 
 _MARKUP = re.compile(r"\[img\b[^\]]*\].*?\[/img\]|\[/?[a-z_]+(?:[ =][^\]]*)?\]")
+# The game writes these two words as pictures, once for each unit.
+_ICONS = re.compile(r"(\[img\b[^\]]*\][^\[]*(energy|star)_icon[^\[]*\[/img\])\1*")
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _NOT_ID = re.compile(r"[^A-Za-z0-9_-]")
 # Leaves room for a kind, a subject and a target in the 128 bytes of an action id.
@@ -11,7 +13,17 @@ _LONGEST_ID_PART = 44
 
 def plain(text: str | None) -> str | None:
     """Without markup, and without the lone surrogates that .NET allows and UTF-8 does not."""
-    return None if text is None else _MARKUP.sub("", text).encode(errors="replace").decode()
+    if text is None:
+        return None
+    return _MARKUP.sub("", _ICONS.sub(_spell_icons, text)).encode(errors="replace").decode()
+
+
+def _spell_icons(icons: re.Match[str]) -> str:
+    count = len(icons[0]) // len(icons[1])
+    # After a number, one icon is only the unit.
+    if icons.string[: icons.start()][-1:].isdigit():
+        return f" {icons[2]}"
+    return f"{count} {icons[2]}"
 
 
 def snake_case(name: str) -> str:

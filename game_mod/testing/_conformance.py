@@ -72,10 +72,20 @@ def action_ids_are_unique_and_safe(rig: Rig) -> None:
         _require(all(map(is_safe_identity, ids)), f"the gateway would refuse an id in {ids}")
 
 
-def an_action_is_one_input(rig: Rig) -> None:
-    for actions_taken, _ in enumerate(_decisions(rig)):
-        inputs = rig.input_count()
-        _require(inputs == actions_taken, f"{actions_taken} actions made {inputs} inputs")
+def an_action_gives_input_until_it_is_proven(rig: Rig) -> None:
+    view = _wait_for_decision(rig)
+    _require(view.actions, "the game offers no action")
+    before, counts = rig.input_count(), []
+    evidence = rig.host.begin(view.actions[0])
+
+    def counting_evidence() -> bool:
+        proven = evidence()
+        counts.append(rig.input_count())
+        return proven
+
+    _wait_for_decision(rig, counting_evidence)
+    _require(counts[-1] > before, "an action was proven that gave the game no input")
+    _require(rig.input_count() == counts[-1], "the game got input after the action was proven")
 
 
 def an_unlisted_action_is_declined(rig: Rig) -> None:
@@ -106,7 +116,7 @@ def a_view_never_changes(rig: Rig) -> None:
 CONFORMANCE_CHECKS: tuple[Callable[[Rig], None], ...] = (
     looking_changes_nothing,
     action_ids_are_unique_and_safe,
-    an_action_is_one_input,
+    an_action_gives_input_until_it_is_proven,
     an_unlisted_action_is_declined,
     the_glance_shows_that_play_moved_on,
     a_view_never_changes,

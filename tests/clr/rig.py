@@ -1,11 +1,17 @@
+import functools
 import importlib
 import itertools
+import random
 
-from game_mod.bundling.simulator import Pace
+from game_mod.bundling.simulator import Options
 from game_mod.core.operation import State
 from game_mod.sts2.game import Game
 from game_mod.sts2.host import Sts2Host
+from game_mod.sts2.model import ON_REQUEST, Kind, MainMenu, RunSetup
 from tests.support.bench import Bench
+
+_DETOURS = {*ON_REQUEST, Kind.SAVE_QUIT}
+_RARELY = {Kind.END_TURN, Kind.DISCARD_POTION, Kind.PROCEED, Kind.SKIP, Kind.CANCEL}
 
 
 def flags(names):
@@ -13,28 +19,43 @@ def flags(names):
     return importlib.import_module("System").Enum.Parse(reflection.BindingFlags, names)
 
 
+@functools.cache
+def _game():
+    """Resolving the members is slow, and the same for every start of the game."""
+    return Game()
+
+
 class GameRig:
     """A fresh game, the host port on it, and the means to set up what the rules never produce."""
 
-    def __init__(self, assemblies, folder, seed="DEMO"):
+    def __init__(self, assemblies, folder, seed="DEMO", **options):
         self._system = importlib.import_module("System")
         self._assemblies = assemblies
         self._folder = folder
         self._numbers = itertools.count()
         self._any = flags("Public, NonPublic, Instance, Static")
         simulation = assemblies.sts2.GetType("Simulator.Simulation")
-        arguments = self._system.Array[str](Pace(animation_frames=3).arguments(folder))
+        arguments = self._system.Array[str](
+            Options(animation_frames=3, **options).arguments(folder)
+        )
         simulation.GetMethod("Boot", self._any).Invoke(None, [str(folder), arguments])
         self._frame = simulation.GetMethod("Frame", self._any)
-        self.game = Game()
-        self.host = Sts2Host(self.game, seed)
+        self._send = simulation.GetMethod("Send", self._any)
+        self.game = _game()
+        self.host = Sts2Host(self.game, RunSetup(seed=seed))
         self.bench = Bench(self.host, run_frame=self.frame)
 
     def frame(self):
         self._frame.Invoke(None, None)
 
+    def command(self, fault):
+        self._send.Invoke(None, [fault])
+
+    def inputs(self):
+        return (self._folder / "logs/inputs.log").read_text().splitlines()
+
     def input_count(self):
-        return len((self._folder / "logs/inputs.log").read_text().splitlines())
+        return len(self.inputs())
 
     def decision(self):
         self.bench.frames()
@@ -56,6 +77,17 @@ class GameRig:
         while not isinstance(snapshot.observation.screen, screen_type):
             snapshot = self.act(snapshot.actions[0])
         return snapshot
+
+    def wander(self, seed):
+        """Yield each snapshot of a run, played at random, until the menu is back."""
+        chance, snapshot = random.Random(seed), self.decision()
+        while True:
+            yield snapshot
+            actions = [one for one in snapshot.actions if one.kind not in _DETOURS]
+            weights = [0.05 if one.kind in _RARELY else 1 for one in actions]
+            snapshot = self.act(chance.choices(actions, weights)[0])
+            if isinstance(snapshot.observation.screen, MainMenu):
+                return
 
     def type(self, name):
         return self._assemblies.sts2.GetType(f"MegaCrit.Sts2.Core.{name}", True)

@@ -21,7 +21,8 @@ from game_mod.sts2.query import (
     var,
 )
 from game_mod.sts2.run import PLAYER, RUN
-from game_mod.sts2.screens.base import CURRENT_SCREEN, find
+from game_mod.sts2.screens.base import CURRENT_SCREEN
+from game_mod.sts2.screens.controls import find
 
 
 def test_a_getter_that_throws_fails_its_own_field_only(rig):
@@ -44,7 +45,7 @@ def test_an_unchanged_answer_is_not_decoded_again(rig):
     first = reader.read()
     rig.frame()
     assert reader.read() is first
-    rig.play_until(model.CardReward)
+    rig.play_until(model.Selection)
     assert reader.read()["gold"] > first["gold"]
 
 
@@ -66,11 +67,11 @@ def test_types_variables_and_handles(rig):
 def test_a_freed_node_is_skipped_by_a_search_and_throws_when_read(rig):
     rig.play_until(model.Rewards)
     buttons = rig.game.reader(CURRENT_SCREEN / find(m.NRewardButton) / each(HANDLE))
-    gold, card = buttons.read()
+    gold, *others = buttons.read()
     freed = buttons.ref(gold)
     rig.call(rig.get(freed, "Target"), "Free")
 
-    assert buttons.read() == [card]
+    assert buttons.read() == others
     with pytest.raises(FieldError, match="ObjectDisposedException"):
         rig.game.reader(fields(on=m.NClickableControl.IsEnabled)).read(freed)["on"]
 
@@ -101,10 +102,11 @@ def test_members_resolve_loosely_and_a_missing_one_is_named(rig):
 
     rig.decision()
     game = Game([NGame, NGone])
-    assert game.missing == [
+    assert list(game.missing) == [
         "Since.Moved.NGame:GetNodeOrNull",
         "Since.Moved.NGame:Gone",
         "Nowhere.NGone",
+        "Nowhere.NGone:Instance",
     ]
     query = fields(
         visible=NGame.Visible, nodes=NGame.GetChildren / each(TYPE_NAME), gone=NGame.Gone

@@ -27,10 +27,9 @@ class RepeatsAnId(ScriptedHost):
         return replace(view, actions=view.actions * 2)
 
 
-class ActsTwice(ScriptedHost):
+class OnlyPretends(ScriptedHost):
     def begin(self, action):
-        self.inputs.append("once more")
-        return super().begin(action)
+        return lambda: True
 
 
 class TakesTheFirstInstead(ScriptedHost):
@@ -52,7 +51,7 @@ class ReusesItsObservation(ScriptedHost):
 FAULTY = (
     ActsWhenRead,
     RepeatsAnId,
-    ActsTwice,
+    OnlyPretends,
     TakesTheFirstInstead,
     NeverNoticesChange,
     ReusesItsObservation,

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
 
-from game_mod.bundling.simulator import Pace
+from game_mod.bundling.simulator import Options
 from tests.support.contract import V3
 from tests.support.gateway import eventually
 from tests.support.simulated import launch, timeless
@@ -117,9 +117,9 @@ def test_of_many_callers_at_once_exactly_one_acts(game, fight, end_turn):
 
 
 def test_an_action_that_overlaps_a_running_one_is_rejected(tmp_path):
-    with launch(tmp_path, Pace(animation_frames=100)) as game, ThreadPoolExecutor() as pool:
+    with launch(tmp_path, Options(animation_frames=100)) as game, ThreadPoolExecutor() as pool:
         gateway, menu = game.gateway, game.gateway.decision()
-        first, second = menu["legal_actions"]
+        first, second = menu["legal_actions"][:2]
         held = pool.submit(gateway.dispatch, menu, first, "op-1")
         eventually(game.inputs)
         with game.frozen():  # so that the action outlasts the time for which its reply is held

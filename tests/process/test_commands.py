@@ -41,7 +41,7 @@ def is_gone(pid):
 def test_the_demo_prints_a_line_for_each_floor_and_wins_as_the_readme_shows():
     command = [sys.executable, "-m", "game_mod.cli.demo"]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert re.findall(r"(?m)^Floor (\d)", output) == list("12345678")
+    assert re.findall(r"(?m)^Floor +(\d+)", output) == [str(floor) for floor in range(1, 13)]
     assert output.splitlines()[-1].startswith("Victory")
     assert output in (ROOT / "README.md").read_text()
 
@@ -78,6 +78,8 @@ def test_the_game_ends_with_the_command(tmp_path, ending):
         (["sim", "--port", "80"], 2, "from 1024 to 65535"),
         (["sim", "--fps", "-1"], 2, "from 0 to"),
         (["sim", "--seed", "a b"], 2, "letters, digits"),
+        (["sim", "--fault", "gremlins"], 2, "use one of hang"),
+        (["sim", "--without", "Creature.Mana"], 1, "no_such_member"),
         (["sim", "--state-dir", __file__], 1, "state_dir_unusable"),
     ],
 )

@@ -85,7 +85,7 @@ def test_v3_shows_a_fight_as_the_player_sees_it(game):
         "description": "Deal 6 damage.",
     }
     assert player["deck"][-1]["description"] == "Deal 4 damage. A moment later, deal 4 damage."
-    assert [enemy["name"] for enemy in state["enemies"]] == ["Wardrobe Moth", "Dust Mite"]
+    assert [enemy["name"] for enemy in state["enemies"]] == ["Cellar Newt"]
 
 
 def test_v3_does_not_claim_to_know_what_it_does_not(game):

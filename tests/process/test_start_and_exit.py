@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from game_mod.bundling.build import compile_library
-from game_mod.bundling.simulator import Pace
+from game_mod.bundling.simulator import Options
 from tests.support.gateway import TOKEN, eventually
 from tests.support.shared import ROOT
 from tests.support.simulated import launch
@@ -162,7 +162,7 @@ def test_the_game_exits_within_two_seconds_with_clients_connected(game):
 
 
 def test_a_caller_whose_action_is_running_is_answered_when_the_game_exits(tmp_path):
-    with launch(tmp_path, Pace(animation_frames=100)) as game, ThreadPoolExecutor() as pool:
+    with launch(tmp_path, Options(animation_frames=100)) as game, ThreadPoolExecutor() as pool:
         menu = game.gateway.decision()
         waiting = pool.submit(game.gateway.dispatch, menu, menu["legal_actions"][0])
         eventually(game.inputs)

@@ -8,11 +8,13 @@ import json
 import re
 from functools import cache
 
-import jsonschema
+import jsonschema_rs
 
 from tests.support.shared import shared
 
 V1, V2, V3 = "runtime-v1", "runtime-v2", "runtime-v3-gameplay"
+SEEDED, MAP = "seeded-run-v1", "runtime-map-v1"
+EXPERT, POTION, REST = (f"runtime-v4-expert{end}" for end in ("", "-action", "-rest-action"))
 ECHOED = ("correlation_id", "instance_id", "session_id", "lease_id", "lease_epoch")
 
 _FORBIDDEN_IN_KEYS = re.compile(
@@ -33,16 +35,17 @@ _V3_HTTP = {
 @cache
 def _schema(profile):
     data = shared(f"contract/{profile}/schema.json").read_bytes()
-    return jsonschema.Draft202012Validator(json.loads(data)), hashlib.sha256(data).hexdigest()
+    return jsonschema_rs.Draft202012Validator(json.loads(data)), hashlib.sha256(data).hexdigest()
 
 
 def head(profile):
+    version = f"{profile}-v1" if profile == REST else profile
     return {
-        "protocol_version": profile,
+        "protocol_version": version,
         "schema_digest": _schema(profile)[1],
         "provenance": {
             "artifact": f"sts2-protocol/{profile}",
-            "source": f"schemas/{profile}.schema.json",
+            "source": f"schemas/{version}.schema.json",
             "generator": "hand-authored",
         },
     }
@@ -77,10 +80,15 @@ def _walk(value, key=""):
             yield from _walk(inner, key)
 
 
-def _check_envelope(profile, request, reply, kind):
-    _schema(profile)[0].validate(reply)
-    expected = head(profile) | {name: request[name] for name in ECHOED} | {"kind": kind}
+def check_envelope(profile, request, reply, kind):
+    check_message(profile, reply)
+    expected = {name: request[name] for name in ECHOED} | {"kind": kind}
     assert {name: reply[name] for name in expected} == expected
+
+
+def check_message(profile, reply):
+    _schema(profile)[0].validate(dict(reply))
+    assert head(profile).items() <= reply.items()
     for key, value in _walk(reply):
         assert not _FORBIDDEN_IN_KEYS.search(key)
         if isinstance(value, str):
@@ -89,7 +97,7 @@ def _check_envelope(profile, request, reply, kind):
 
 
 def check_v1(request, status, reply):
-    _check_envelope(V1, request, reply, request["kind"].replace("request", "response"))
+    check_envelope(V1, request, reply, request["kind"].replace("request", "response"))
     if reply["status"] == "accepted":
         assert status == 200
         assert reply["effect_witness"]["generation"] == reply["generation"]
@@ -98,7 +106,7 @@ def check_v1(request, status, reply):
 
 def check_v2(request, status, reply):
     kind = "state_response" if request["kind"] == "state_request" else "action_response"
-    _check_envelope(V2, request, reply, kind)
+    check_envelope(V2, request, reply, kind)
     assert reply["operation_id"] == request["operation_id"]
     assert status == {"rejected": 409, "unknown": 503}.get(reply["status"], 200)
     if reply["observation"]:
@@ -114,7 +122,7 @@ def check_v3(request, status, reply):
         refusal = {"correlation_id": request["correlation_id"], "recovery": "reobserve"}
         assert reply == refusal | {"error_code": code}
         return
-    _check_envelope(V3, request, reply, "state_response" if status == 400 else kind)
+    check_envelope(V3, request, reply, "state_response" if status == 400 else kind)
     if status == 400:
         return
     here = (reply["generation"], reply["state_id"])

@@ -7,8 +7,8 @@ import socket
 import time
 from dataclasses import dataclass, field, replace
 
-from tests.support import contract
-from tests.support.contract import V1, V2, V3
+from tests.support import contract, contract_additive
+from tests.support.contract import MAP, POTION, REST, SEEDED, V1, V2, V3
 
 TOKEN = "test-token"
 
@@ -17,7 +17,16 @@ _V3_KEYS = (
     "wait_for_millis wait_outcome recovery"
 )
 _V1_KEYS = "observation action status error_code effect_witness"
-_NULLS = {V1: _V1_KEYS, V2: f"operation_id {_V1_KEYS}", V3: _V3_KEYS}
+_NULLS = {
+    V1: _V1_KEYS,
+    V2: f"operation_id {_V1_KEYS}",
+    V3: _V3_KEYS,
+    MAP: "",
+    SEEDED: "status canonical_seed observation effect_witness error_code",
+    POTION: "status observation transition error_code",
+    REST: "status observation transition effect_witness error_code",
+}
+_V4_NAMES = {POTION: "expert-action", REST: "expert-rest-action"}
 V3_ROUTES = {
     "state": ("GET", "state"),
     "legal_actions": ("GET", "legal-actions"),
@@ -54,6 +63,10 @@ class Reply(dict):
     def screen(self):
         return self["observation"]["state"]["state"]
 
+    def ours(self, kind):
+        """By the mod's own kind, with which an action's id begins."""
+        return [one for one in self["legal_actions"] if one["action_id"].split("/")[0] == kind]
+
     def legal(self, kind):
         return [one for one in self["legal_actions"] if one["action"]["kind"] == kind]
 
@@ -71,6 +84,7 @@ class Gateway:
             "lease_epoch": 1,
         }
     )
+    offer: str | None = None
 
     def leased(self, **changes):
         return replace(self, identity=self.identity | changes)
@@ -100,6 +114,7 @@ class Gateway:
             "Content-Length": len(body),
             "Content-Type": "application/json" if body else None,
             "Connection": "close",
+            "x-game-mod-offer": self.offer,
             **{f"x-sts2-{name.replace('_', '-')}": value for name, value in identity.items()},
         } | (headers or {})
         text = "".join(f"{name}: {value}\r\n" for name, value in lines.items() if value is not None)
@@ -108,7 +123,7 @@ class Gateway:
     def send(self, method, path, body=b"", correlation="corr-1", headers=None):
         return self.exchange(self.head(method, path, body, correlation, headers), body)
 
-    def message(self, profile, kind, **fields):
+    def message(self, profile, kind, /, **fields):
         identity = {name: value for name, value in self.identity.items() if name != "caller_id"}
         common = {"correlation_id": f"corr-{next(_numbers)}", "generation": 0}
         nulls = dict.fromkeys(_NULLS[profile].split())
@@ -183,6 +198,57 @@ class Gateway:
         assert reply.outcome == (200, "settled", None)
         assert reply["transition"]["from_generation"] == state["generation"]
         return reply
+
+    def expert_state(self):
+        reply = self.send("GET", "/api/v4/runtime/expert-state")
+        if reply.http == 200:
+            contract_additive.check_expert(reply)
+        return reply
+
+    def map(self):
+        message = self.message(MAP, "snapshot")
+        check = contract_additive.check_map
+        return self._call(check, "GET", "/api/map/v1/snapshot", message, with_body=False)[
+            "snapshot"
+        ]
+
+    def expert_request(self, profile, state, action, operation_id=None):
+        named = {"generation": state["generation"], "state_id": state["state_id"]}
+        named["operation_id"] = operation_id or f"op-{next(_numbers)}"
+        return self.message(profile, "action", profile=_V4_NAMES[profile], action=action, **named)
+
+    def expert_act(self, profile, state, action, operation_id=None):
+        request = self.expert_request(profile, state, action, operation_id)
+        path = f"/api/v4/runtime/{_V4_NAMES[profile]}"
+        return self._call(contract_additive.ACTION_CHECKS[profile], "POST", path, request)
+
+    def expert_reconcile(self, profile, state, action, operation_id):
+        """The first three are those of the original request, which the gateway remembers."""
+        request = self.expert_request(profile, state, action, operation_id)
+        path = f"/api/v4/runtime/{_V4_NAMES[profile]}s/{operation_id}"
+        check = contract_additive.ACTION_CHECKS[profile]
+        return self._call(check, "GET", path, request, with_body=False)
+
+    def seeded_request(self, generation, seed, operation_id=None, **context):
+        context = contract_additive.seeded_context(**context)
+        return self.message(
+            SEEDED,
+            "start",
+            generation=generation,
+            operation_id=operation_id or f"op-{next(_numbers)}",
+            requested_seed=seed,
+            run_mode="seeded_training",
+            selected_context=context,
+            context_digest=context["context_digest"],
+        )
+
+    def seeded_start(self, request):
+        return self._call(contract_additive.check_seeded, "POST", "/v2/seeded-run", request)
+
+    def seeded_reconcile(self, request):
+        request = request | {"kind": "reconcile_request", "correlation_id": "corr-again"}
+        path = f"/v2/seeded-operations/{request['operation_id']}"
+        return self._call(contract_additive.check_seeded, "GET", path, request, with_body=False)
 
     def decision(self):
         """The next state that offers an action."""

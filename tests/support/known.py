@@ -44,8 +44,9 @@ class Known:
     def has_member(self, type_name, member):
         if self.row(type_name, member) or _mentions(self._enums.get(type_name, ""), member):
             return True
-        # A few are given in words only: fields of a struct, a default value, a constructor.
-        word = "constructors?" if member == ".ctor" else rf"(?:fields (?:\w+, )*|Set |= ){member}"
+        # A few are given in words only: fields of a struct, a default, a call, a constructor.
+        before = rf"fields (?:\w+, )*|Set |= |{simple_name(type_name)}\."
+        word = "constructors?" if member == ".ctor" else f"(?:{before}){member}"
         about = self._rows_about(simple_name(type_name))
         return any(re.search(rf"{word}\b", f"{row['signature']} {row['note']}") for row in about)
 

@@ -2,12 +2,12 @@
 
 from contextlib import contextmanager
 
-from game_mod.bundling.simulator import Pace, SimulatedGame, free_port
+from game_mod.bundling.simulator import Options, SimulatedGame, free_port
 from game_mod.cli.bot import Bot
 from tests.support.gateway import TOKEN, Gateway, eventually
 
 # Fast, yet it leaves a core to the test.
-BRISK = Pace(fps=1000, animation_frames=2)
+BRISK = Options(fps=1000, animation_frames=2)
 
 
 class Game(SimulatedGame):
@@ -25,15 +25,16 @@ class Game(SimulatedGame):
     @contextmanager
     def frozen(self):
         """No frame runs inside this block."""
-        before = self.read_log().count("Frames frozen")
-        self._command("freeze")
-        eventually(lambda: self.read_log().count("Frames frozen") > before)
+        self.command("freeze")
         yield
-        self._command("thaw")
+        self.command("thaw")
 
-    def _command(self, line):
-        self.process.stdin.write(f"{line}\n".encode())
+    def command(self, fault):
+        """Returns once the game has carried it out."""
+        before = self.read_log().count(f"Fault: {fault}")
+        self.process.stdin.write(f"{fault}\n".encode())
         self.process.stdin.flush()
+        eventually(lambda: self.read_log().count(f"Fault: {fault}") > before)
 
     def enter_fight(self):
         state = self.gateway.decision()
@@ -44,7 +45,7 @@ class Game(SimulatedGame):
 
 
 @contextmanager
-def launch(state_dir, pace=BRISK, *, tamper=None, **settings):
+def launch(state_dir, options=BRISK, *, api="baseline", tamper=None, **settings):
     """`tamper` is called between installing and starting, and then the mod need not come up."""
     game = Game(state_dir)
     defaults = {
@@ -52,16 +53,17 @@ def launch(state_dir, pace=BRISK, *, tamper=None, **settings):
         "STS2_RUNTIME_PORT": str(game.gateway.port),
         "GAME_MOD_SEED": "DEMO",
     }
-    with game.installed():
+    with game.installed(api):
         if tamper:
             tamper(game)
-        with game.running(pace, defaults | settings, quiet=True):
+        with game.running(options, defaults | settings, quiet=True):
             if not tamper:
                 game.wait_for_mod()
             yield game
     assert game.process.returncode == 0
     # The simulator logs an error for a touch from another thread, and for any fault of its own.
-    assert "[ERROR]" not in game.read_log()
+    errors = [line for line in game.read_log().splitlines() if "[ERROR]" in line]
+    assert [line for line in errors if "A fault was switched on" not in line] == []
 
 
 def play(gateway, choose=None, until=("victory", "defeat")):

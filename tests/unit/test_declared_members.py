@@ -10,7 +10,7 @@ from tests.support.known import is_repository, known
 def fits(member, row):
     """A call must pass what some overload in the table's signature takes."""
     if member.parameters is None:
-        return "property" in row["kind"] or "field" in row["kind"]
+        return bool(re.search("property|field|enum value", row["kind"]))
     if row["kind"] not in ("ctor", "static method", "instance method"):
         return False
     for listed in re.findall(r"\(([^()]*)\)", row["signature"].replace("(inferred)", "")):
@@ -24,7 +24,7 @@ def fits(member, row):
 
 
 def unknown(types):
-    for game_type in types:
+    for game_type in (one for one in types if not is_repository(one.used_by)):
         vouched = [one for one in game_type.members() if is_repository(one.used_by)]
         if not known().has_type(game_type.full_name) and not vouched:
             yield game_type.full_name

@@ -11,7 +11,7 @@ def read(**environment):
 
 def test_the_defaults_are_those_of_the_contract():
     settings = read()
-    assert (settings.bind_address, settings.port, settings.seed) == ("127.0.0.1", 15526, None)
+    assert (settings.bind_address, settings.port, settings.setup.seed) == ("127.0.0.1", 15526, None)
     assert settings.limits == Limits(queue_capacity=16)
     assert "s3cret" not in repr(settings)
 

@@ -16,10 +16,16 @@ from game_mod.sts2.text import plain
 from tests.support.gateway import TOKEN, Gateway
 
 CARD = model.Card(id="card:A:1", name="A", cost=1, upgraded=False, rarity="basic", text="Text.")
-ENEMY = model.Enemy(id="enemy:B:1", name="B", hp=5, max_hp=9, block=0, intents=())
-RUN = model.Run(seed="S", character="C", floor=1, hp=5, max_hp=9, gold=0, deck=())
-FIGHT = model.Combat(
-    turn=1, players_turn=True, energy=2, block=0, hand=(), discard=(), exhaust=(), enemies=()
+ENEMY = model.Creature(id="enemy:B:1", name="B", hp=5, max_hp=9, block=0, powers=(), intents=())
+# With as little known as the model allows.
+RUN = model.Run(
+    **dict.fromkeys(model.Run.model_fields)
+    | {"character": "C", "multiplayer": False, "hp": 5, "max_hp": 9, "gold": 0, "deck": ()}
+)
+FIGHT = model.Fight(
+    **dict.fromkeys(model.Fight.model_fields)
+    | dict.fromkeys(("hand", "discard", "exhaust", "enemies"), ())
+    | {"turn": 1, "players_turn": True, "energy": 2}
 )
 
 
@@ -31,7 +37,10 @@ class StillHost:
     """Shows one screen for ever, and throws when it is acted on."""
 
     def __init__(self, screen, run, actions):
-        self._view = screen and View(model.Observation(run=run, screen=screen), actions)
+        fight, screen = (screen, model.Combat()) if type(screen) is model.Fight else (None, screen)
+        self._view = screen and View(
+            model.Observation(game_version=None, run=run, fight=fight, screen=screen), actions
+        )
 
     def glance(self):
         return Glance("still", at_rest=True)
@@ -47,8 +56,8 @@ class StillHost:
 
 @contextmanager
 def serving(screen=FIGHT, run=RUN, actions=(), show=lambda _: True):
-    settings = Settings(TOKEN, "127.0.0.1", free_port(), seed=None, limits=Limits())
-    mod = Mod(settings, StillHost(screen, run, actions), show, wake=lambda: None)
+    settings = Settings(TOKEN, "127.0.0.1", free_port(), setup=model.RunSetup(), limits=Limits())
+    mod = Mod(settings, StillHost(screen, run, actions), show, wake=lambda: None, losses=())
     stopped = threading.Event()
 
     def run_frames():
@@ -67,6 +76,7 @@ def serving(screen=FIGHT, run=RUN, actions=(), show=lambda _: True):
 
 def shown(screen=FIGHT, run=RUN):
     with serving(screen, run) as gateway:
+        assert gateway.expert_state().http == 200
         return gateway.state()["observation"]
 
 
@@ -77,6 +87,11 @@ def shown(screen=FIGHT, run=RUN):
         ('"<b>" \\', '"<b>" \\'),
         ("語" * 200, "語" * 170),
         ("[b][color=red]Hot[/color][/b] [img]res://a.png[/img][1] \ud800", "Hot [1] ?"),
+        (
+            "Gain [img]a/red_energy_icon.png[/img][img]a/red_energy_icon.png[/img].",
+            "Gain 2 energy.",
+        ),
+        ("Costs 4[img]a/star_icon.png[/img].", "Costs 4 star."),
         (" \n", None),
         (None, None),
     ],
@@ -121,6 +136,15 @@ def test_a_huge_deck_loses_its_text_and_one_past_the_schema_is_refused():
         assert gateway.state().outcome == (503, None, "runtime_v3_response_unavailable")
 
 
+def test_what_is_not_known_is_left_out_or_null_and_never_a_default():
+    with serving() as gateway:
+        assert not {"relics", "potions", "potion_slots"} & set(
+            gateway.state()["observation"]["player"]
+        )
+        player = gateway.expert_state()["player"]
+        assert [player[name] for name in ("block", "powers", "relics", "potions")] == [None] * 4
+
+
 def test_an_unknown_screen_is_named():
     state = shown(model.Unsupported(name="NShop`1"))["state"]
     assert state == {"state": "recovery", "code": "unsupported_screen:NShop_1"}
@@ -141,6 +165,12 @@ def test_an_unreadable_game_on_every_route():
         not_ready = gateway.v2_end_turn("op-1", 0)
         assert not_ready.outcome == (409, "rejected", "sts2.runtime/host_not_ready")
         assert gateway.v1_probe(0).outcome == (503, "rejected", "host_not_ready")
+        assert gateway.expert_state().outcome == (
+            503,
+            None,
+            "runtime_v4_expert_observation_unavailable",
+        )
+        assert gateway.map()["reason"] == code
 
 
 def test_a_host_that_throws_gives_unknown_in_every_profile():

@@ -7,12 +7,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from game_mod.core.admission import Identity, RefusalError
+from game_mod.profiles.envelope import MOST_REPLY_BYTES
 from game_mod.profiles.route import GameSnapshot
 from game_mod.profiles.runtime_v3 import translate
 from game_mod.profiles.runtime_v3.messages import PROFILE, Response, Shown
 
-# The gateway takes 131072 bytes. The rest is for the envelope, whose ids can be 512 bytes each.
-_MOST_SHOWN_BYTES = 131072 - 4096
+# The rest is for the envelope, whose ids can be 512 bytes each.
+_MOST_SHOWN_BYTES = MOST_REPLY_BYTES - 4096
 # Room for a few receipts that are being replayed, beside the current generation.
 _CACHED = 8
 
@@ -36,17 +37,21 @@ def recovery(generation: int, code: str) -> Encoded:
     return Encoded(generation, observation.state_id, _dump(shown))
 
 
-def shown(snapshot: GameSnapshot, *, observation: bool = True, actions: bool = True) -> Encoded:
-    return _shown(snapshot, observation, actions)  # one cache key, however it was called
+def shown(
+    snapshot: GameSnapshot, offer: translate.Offering, *, observation: bool = True
+) -> Encoded:
+    return _shown(snapshot, offer, observation)  # one cache key, however it was called
 
 
 @lru_cache(_CACHED)
-def _shown(snapshot: GameSnapshot, observation: bool, actions: bool) -> Encoded:
+def _shown(snapshot: GameSnapshot, offer: translate.Offering, observation: bool) -> Encoded:
     """A very large deck loses its card text before the reply is given up."""
     for card_text in (True, False):
         try:
             seen = translate.observation(snapshot, card_text=card_text) if observation else None
-            legal = [translate.legal_action(action) for action in snapshot.actions if actions]
+            legal = [
+                translate.legal_action(action) for action in translate.offered(snapshot, offer)
+            ]
             json = _dump(Shown(observation=seen, legal_actions=legal))
         except ValidationError:
             break

@@ -4,15 +4,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from game_mod.profiles.envelope import Counter, Envelope, Message, Profile
+from game_mod.profiles.envelope import MOST_ITEMS, Counter, Envelope, Id, Message, Profile
+from game_mod.profiles.fit import TargetMode
 
 PROFILE = Profile(
     "runtime-v3-gameplay", "0ae1d4d1525162da3059c028dcdb70df1d4d2dcf9620c5edd9b543e5f04aacc2"
 )
 
-MOST_ITEMS = 256
-
-Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/-]{1,512}$")]
 _Few = Field(max_length=MOST_ITEMS)
 # What the host does not disclose is left out, since null is refused.
 _Omitted = Field(exclude_if=lambda value: value is None)
@@ -182,6 +180,21 @@ class Card(Message):
     description: Annotated[str | None, _Omitted]
 
 
+class Relic(Message):
+    relic_id: Id
+    name: str
+    description: Annotated[str | None, _Omitted]
+
+
+class Potion(Message):
+    potion_id: Id
+    name: str
+    slot: Annotated[int | None, _Omitted]
+    usable: bool
+    target_mode: TargetMode
+    description: Annotated[str | None, _Omitted]
+
+
 class Player(Message):
     hp: int
     max_hp: int
@@ -191,6 +204,10 @@ class Player(Message):
     deck: Annotated[list[Card], _Few]
     discard: Annotated[list[Card], _Few]
     exhaust: Annotated[list[Card], _Few]
+    relics: Annotated[Annotated[list[Relic], _Few] | None, _Omitted]
+    potions: Annotated[Annotated[list[Potion], _Few] | None, _Omitted]
+    potion_slots: Annotated[int | None, _Omitted]
+    max_potion_slots: Annotated[int | None, _Omitted]
 
 
 class Attack(Message):
@@ -218,6 +235,13 @@ class Offer(Message):
     upgraded: Annotated[bool | None, _Omitted] = None
     rarity: Annotated[str | None, _Omitted] = None
     description: Annotated[str | None, _Omitted] = None
+    contents: Annotated[list["Offer"] | None, _Omitted] = None
+
+
+class ShopItem(Message):
+    item_id: Id
+    name: str
+    price: int
 
 
 class SetupState(Message):
@@ -242,6 +266,21 @@ class RewardState(Message):
     options: Annotated[list[Offer], _Few]
 
 
+class ChoicesState(Message):
+    state: Literal["event", "selection"]
+    choices: Annotated[list[Offer], _Few]
+
+
+class RestState(Message):
+    state: Literal["rest"] = "rest"
+    options: Annotated[list[Id], _Few]
+
+
+class ShopState(Message):
+    state: Literal["shop"] = "shop"
+    items: Annotated[list[ShopItem], _Few]
+
+
 class VictoryState(Message):
     state: Literal["victory"] = "victory"
 
@@ -257,7 +296,16 @@ class RecoveryState(Message):
 
 
 State = (
-    SetupState | MapState | CombatState | RewardState | VictoryState | DefeatState | RecoveryState
+    SetupState
+    | MapState
+    | CombatState
+    | RewardState
+    | ChoicesState
+    | RestState
+    | ShopState
+    | VictoryState
+    | DefeatState
+    | RecoveryState
 )
 
 

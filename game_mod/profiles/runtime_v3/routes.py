@@ -8,7 +8,14 @@ from game_mod.core.admission import Identity, RefusalError
 from game_mod.core.ledger import ConflictError
 from game_mod.core.operation import Intent, Reason, State
 from game_mod.profiles.envelope import InvalidEnvelopeError, Parsed, load_object
-from game_mod.profiles.route import Call, GameReceipt, Reply, Route
+from game_mod.profiles.route import (
+    MULTIPLAYER,
+    Call,
+    GameReceipt,
+    Reply,
+    Route,
+    is_refused_for_multiplayer,
+)
 from game_mod.profiles.runtime_v3 import encode, translate
 from game_mod.profiles.runtime_v3 import messages as wire
 
@@ -26,6 +33,10 @@ class _Exchange(Generic[Parsed]):
     request: Parsed
     kind: str
 
+    @property
+    def offer(self) -> translate.Offering:
+        return "all" if self.call.request.headers.get("x-game-mod-offer") == "all" else "ordinary"
+
     def reply(self, http_status: int, game: encode.Encoded, /, **fields: Any) -> Reply:
         return Reply(http_status, encode.response(self.identity, self.kind, game, **fields))
 
@@ -38,7 +49,7 @@ class _Exchange(Generic[Parsed]):
     def untouched(self, receipt: GameReceipt, status: wire.Status, code: str) -> Reply:
         return self.reply(
             504 if code == Reason.EXPIRED else 409,
-            _game_of(receipt),
+            _game_of(receipt, self.offer),
             operation_id=receipt.key.operation_id,
             status=status,
             error_code=code,
@@ -51,7 +62,7 @@ class _Exchange(Generic[Parsed]):
             settled = receipt.state is State.SETTLED
             return self.reply(
                 200,
-                _game_of(receipt, actions=settled),
+                _game_of(receipt, self.offer if settled else "none"),
                 operation_id=operation_id,
                 status="settled" if settled else "accepted",
                 transition=_transition_of(receipt) if settled else None,
@@ -66,13 +77,15 @@ class _Exchange(Generic[Parsed]):
 def _code_of(receipt: GameReceipt) -> str | None:
     if receipt.state is State.RUNNING:
         return "settlement_unproven"
+    if is_refused_for_multiplayer(receipt):
+        return MULTIPLAYER
     return receipt.reason.value if receipt.reason else None
 
 
-def _game_of(receipt: GameReceipt, *, actions: bool = True) -> encode.Encoded:
+def _game_of(receipt: GameReceipt, offer: translate.Offering) -> encode.Encoded:
     if receipt.snapshot is None:
         return encode.recovery(receipt.intent.generation, _UNREADABLE)
-    return encode.shown(receipt.snapshot, actions=actions)
+    return encode.shown(receipt.snapshot, offer)
 
 
 def _transition_of(receipt: GameReceipt) -> wire.Transition:
@@ -88,7 +101,7 @@ def _transition_of(receipt: GameReceipt) -> wire.Transition:
 
 async def _read(exchange: _Exchange[wire.ReadRequest]) -> Reply:
     if snapshot := await exchange.call.waits.snapshot():
-        return exchange.reply(200, encode.shown(snapshot))
+        return exchange.reply(200, encode.shown(snapshot, exchange.offer))
     game = encode.recovery(exchange.request.generation, _UNREADABLE)
     return Reply(503, encode.response(exchange.identity, exchange.kind, game), _UNREADABLE_REMEDY)
 
@@ -100,26 +113,26 @@ async def _legal_actions(exchange: _Exchange[wire.LegalActionsRequest]) -> Reply
     elif (request.state_id, request.generation) != (snapshot.state_id, snapshot.generation):
         status, code = 409, Reason.STALE.value
     else:
-        return exchange.reply(200, encode.shown(snapshot, observation=False))
+        return exchange.reply(200, encode.shown(snapshot, exchange.offer, observation=False))
     refusal = wire.CatalogRefusal(correlation_id=request.correlation_id, error_code=code)
     return Reply(status, refusal.model_dump_json().encode())
 
 
 async def _dispatch(exchange: _Exchange[wire.DispatchRequest]) -> Reply:
-    request, core = exchange.request, exchange.call.core
+    request, call = exchange.request, exchange.call
     intent = Intent(
         request.generation,
         request.state_id,
         # If the latest snapshot is not the one that the request names, the request is stale.
-        translate.find_action(request.action, core.snapshots.latest),
+        translate.find_action(request.action, call.core.snapshots.latest, exchange.offer),
         request.action.model_dump_json(),
+        wire.PROFILE.name,
         keep_if_invalid=False,
     )
     try:
-        operation = core.ledger.submit(exchange.identity.lease, request.operation_id, intent)
+        return exchange.report(await call.act(exchange.identity, request.operation_id, intent))
     except ConflictError as conflict:
         return exchange.untouched(conflict.receipt, "rejected", "idempotency_conflict")
-    return exchange.report(await exchange.call.waits.outcome(operation))
 
 
 async def _wait(exchange: _Exchange[wire.WaitRequest]) -> Reply:
@@ -150,7 +163,9 @@ async def _recover(exchange: _Exchange[wire.RecoverRequest]) -> Reply:
     if recovery.kind != "reobserve":
         return exchange.unknown(stand_in, "recovery_requires_external_owner")
     if snapshot := await call.waits.snapshot():
-        return exchange.reply(200, encode.shown(snapshot), operation_id=stand_in, status="accepted")
+        return exchange.reply(
+            200, encode.shown(snapshot, exchange.offer), operation_id=stand_in, status="accepted"
+        )
     return exchange.unknown(stand_in, _UNREADABLE)
 
 

@@ -1,14 +1,45 @@
-"""One module for each screen: how to know it, what it shows, and how to act on it."""
+"""A module for each family of screens: how to know one, what it shows, and how to act on it."""
 
-from game_mod.sts2.screens import card_reward, combat, game_over, map, menu, rewards, victory
+from game_mod.sts2.screens import (
+    combat,
+    dialogs,
+    ending,
+    event,
+    map,
+    menu,
+    offers,
+    picking,
+    rest,
+    rewards,
+    shop,
+    sphere,
+    treasure,
+)
 
 # The first that is up is the screen. After a death the fight, or the map, can still look active.
 SCREENS = (
-    game_over.SCREEN,
-    victory.SCREEN,
-    menu.SCREEN,
-    map.SCREEN,
-    combat.SCREEN,
-    rewards.SCREEN,
-    card_reward.SCREEN,
+    dialogs.MODAL,
+    dialogs.PAUSE,
+    ending.GAME_OVER,
+    ending.TIMELINE,
+    ending.UNLOCK,
+    menu.MENU,
+    menu.CHARACTER_SELECT,
+    map.MAP,
+    picking.HAND,
+    picking.GRID,
+    combat.COMBAT,
+    rewards.REWARDS,
+    offers.CARD_REWARD,
+    offers.CHOOSE_A_CARD,
+    offers.BUNDLES,
+    offers.RELICS,
+    rest.REST_SITE,
+    shop.SHOP,
+    shop.MERCHANT,
+    shop.FAKE_MERCHANT,
+    treasure.CHEST,
+    treasure.COLLECTION,
+    sphere.SPHERE,
+    event.EVENT,
 )

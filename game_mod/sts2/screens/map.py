@@ -3,69 +3,107 @@
 from functools import partial
 
 from game_mod.core.host import Action
-from game_mod.sts2.game import Record
-from game_mod.sts2.members import MapPoint, NMapPoint, NMapScreen
-from game_mod.sts2.model import Kind, Map
+from game_mod.sts2 import members as m
+from game_mod.sts2.game import Record, maybe
+from game_mod.sts2.model import Kind, Map, MapNode
 from game_mod.sts2.query import HANDLE, each, fields, only
-from game_mod.sts2.run import COORD
-from game_mod.sts2.screens.base import CURRENT_SCREEN, Glanced, Look, Moves, Proof, Screen, find
+from game_mod.sts2.run import COORD, RUN
+from game_mod.sts2.screens.base import CURRENT_SCREEN, Glanced, Look, Moves, Proof, Screen
+from game_mod.sts2.screens.controls import find
 from game_mod.sts2.text import snake_case
 
 
-def _id(node: Record) -> str:
-    return f"node:{node['coord']['row']}:{node['coord']['col']}:{snake_case(node['kind'])}"
+def _place(coord: Record) -> tuple[int, int]:
+    return coord["row"], coord["col"]
+
+
+def _id(point: Record) -> str:
+    return "node:{}:{}:{}".format(*_place(point["coord"]), snake_case(point["kind"]))
 
 
 def _options(look: Look) -> list[Record]:
     nodes = [node for node in look.detail["nodes"] if node["state"] == "Travelable"]
-    return sorted(nodes, key=lambda node: (node["coord"]["row"], node["coord"]["col"]))
+    return sorted(nodes, key=lambda node: _place(node["point"]["coord"]))
+
+
+def _graph(graph: Record) -> tuple[MapNode, ...]:
+    listed = [*graph["points"], graph["start"], graph["boss"], graph["second_boss"]]
+    points = {_place(point["coord"]): point for point in listed if point}
+    return tuple(
+        MapNode(
+            id=_id(point),
+            row=row,
+            column=column,
+            kind=snake_case(point["kind"]),
+            children=tuple(
+                _id(points[place])
+                for place in sorted(map(_place, point["children"]))
+                if place in points
+            ),
+        )
+        for (row, column), point in sorted(points.items())
+    )
 
 
 def _describe(look: Look) -> Map:
+    detail = look.detail
+    ids = {_place(node["point"]["coord"]): _id(node["point"]) for node in detail["nodes"]}
     here = look.run and look.run["coord"]
     return Map(
-        position=next((_id(node) for node in look.detail["nodes"] if node["coord"] == here), None),
-        options=tuple(map(_id, _options(look))),
+        position=ids.get(_place(here)) if here else None,
+        options=tuple(_id(node["point"]) for node in _options(look)),
+        nodes=maybe(lambda: _graph(detail["graph"])),
+        visited=maybe(lambda: tuple(ids[x] for x in map(_place, detail["visited"]) if x in ids)),
     )
 
 
 def _moves(look: Look) -> Moves:
-    return {Action(Kind.TRAVEL, _id(node)): partial(_travel, look, node) for node in _options(look)}
+    return {
+        Action(Kind.TRAVEL, _id(node["point"])): partial(_travel, look, node)
+        for node in _options(look)
+    }
 
 
 def _travel(look: Look, node: Record) -> Proof:
-    ref = look.reader.ref
     old_room = look.run and look.run["room"]
-    look.game.call(
-        NMapScreen.OnMapPointSelectedLocally, ref(look.seen["handle"]), ref(node["handle"])
-    )
+    screen = look.ref(look.seen["handle"])
+    look.game.call(m.NMapScreen.OnMapPointSelectedLocally, screen, look.ref(node["handle"]))
 
     def has_arrived(now: Glanced) -> bool:
-        if now.run is None or now.screen is SCREEN:
+        if now.run is None or now.is_on("map"):
             return False
-        return bool(now.run["coord"] == node["coord"] and now.run["room"] != old_room)
+        return bool(now.run["coord"] == node["point"]["coord"] and now.run["room"] != old_room)
 
     return has_arrived
 
 
-_NODE = fields(
-    handle=HANDLE,
-    state=NMapPoint.State,
-    coord=NMapPoint.Point / MapPoint.coord / COORD,
-    kind=NMapPoint.Point / MapPoint.PointType,
+_WHERE = {"coord": m.MapPoint.coord / COORD, "kind": m.MapPoint.PointType}
+_NODE = fields(handle=HANDLE, state=m.NMapPoint.State, point=m.NMapPoint.Point / fields(**_WHERE))
+_POINT = fields(**_WHERE, children=m.MapPoint.Children / each(m.MapPoint.coord / COORD))
+_GRAPH = fields(
+    points=m.ActMap.GetAllMapPoints / each(_POINT),
+    start=m.ActMap.StartingMapPoint / _POINT,
+    boss=m.ActMap.BossMapPoint / _POINT,
+    second_boss=m.ActMap.SecondBossMapPoint / _POINT,
 )
 
-SCREEN = Screen(
+MAP = Screen(
     name="map",
-    node=CURRENT_SCREEN / only(NMapScreen),
+    role="room",
+    node=CURRENT_SCREEN / only(m.NMapScreen),
     glance=fields(
         handle=HANDLE,
-        open=NMapScreen.IsOpen,
-        enabled=NMapScreen.IsTravelEnabled,
-        traveling=NMapScreen.IsTraveling,
+        open=m.NMapScreen.IsOpen,
+        enabled=m.NMapScreen.IsTravelEnabled,
+        traveling=m.NMapScreen.IsTraveling,
     ),
-    detail=fields(nodes=find(NMapPoint) / each(_NODE)),
-    is_at_rest=lambda seen: seen["open"] and seen["enabled"] and not seen["traveling"],
+    detail=fields(
+        nodes=find(m.NMapPoint) / each(_NODE),
+        graph=RUN / m.RunState.Map / _GRAPH,
+        visited=RUN / m.RunState.VisitedMapCoords / each(COORD),
+    ),
+    is_at_rest=lambda now: now.seen["open"] and now.seen["enabled"] and not now.seen["traveling"],
     describe=_describe,
     moves=_moves,
+    needs={Kind.TRAVEL: m.NMapScreen.OnMapPointSelectedLocally / m.RunState.CurrentRoom},
 )

@@ -1,81 +1,81 @@
-"""The rewards after a fight."""
+"""The rewards after a fight or an event."""
 
 from functools import partial
 
 from game_mod.core.host import Action
 from game_mod.sts2 import members as m
 from game_mod.sts2.game import Record
-from game_mod.sts2.model import Kind, Reward, Rewards
-from game_mod.sts2.query import HANDLE, TYPE_NAME, each, fields, only
-from game_mod.sts2.screens import card_reward
-from game_mod.sts2.screens.base import (
-    CURRENT_SCREEN,
-    Look,
-    Moves,
-    Proof,
-    Screen,
-    button_fields,
-    find,
-    first_usable,
-    is_usable,
-)
+from game_mod.sts2.model import Kind, Option, Rewards
+from game_mod.sts2.query import HANDLE, TYPE_NAME, all_of, fields, only
+from game_mod.sts2.run import has_free_slot
+from game_mod.sts2.screens.base import CLICK, CURRENT_SCREEN, Glanced, Look, Moves, Proof, Screen
+from game_mod.sts2.screens.controls import buttons, click_to_leave, first_usable, is_usable
 from game_mod.sts2.text import plain
-
-# The kinds that we know how to see through. The others are shown, and cannot be claimed.
-_CLAIMABLE = ("GoldReward", "CardReward")
+from game_mod.sts2.things import TEXT
 
 
 def _offers(look: Look) -> dict[str, Record]:
-    buttons = [button for button in look.detail["buttons"] if button["entry"] and button["visible"]]
-    ids = look.names.propose("reward", look.seen["handle"], {"rewards": buttons})
-    return {ids[button["handle"]]: button for button in buttons}
+    shown = [button for button in look.detail["buttons"] if button["entry"] and button["visible"]]
+    ids = look.names.propose("reward", look.seen["handle"], {"rewards": shown})
+    return {ids[button["handle"]]: button for button in shown}
+
+
+def _is_locked(look: Look, button: Record) -> bool:
+    """The game lets a potion be clicked with a full belt, and does nothing."""
+    return button["entry"] == "PotionReward" and not has_free_slot(look.run)
 
 
 def _describe(look: Look) -> Rewards:
-    offers = _offers(look).items()
-    return Rewards(rewards=tuple(Reward(id=id, text=plain(one.get("text"))) for id, one in offers))
+    return Rewards(
+        options=tuple(
+            Option(id=id, name=plain(button.get("text")), locked=_is_locked(look, button))
+            for id, button in _offers(look).items()
+        )
+    )
 
 
 def _moves(look: Look) -> Moves:
     moves: Moves = {
         Action(Kind.CLAIM_REWARD, id): partial(_claim, look, button)
         for id, button in _offers(look).items()
-        if is_usable(button) and button["entry"] in _CLAIMABLE
+        if is_usable(button) and not _is_locked(look, button)
     }
     if proceed := first_usable(look.seen["proceed"]):
-        moves[Action(Kind.PROCEED)] = partial(_proceed, look, proceed)
+        moves[Action(Kind.PROCEED)] = partial(click_to_leave, look, proceed)
     return moves
 
 
 def _claim(look: Look, button: Record) -> Proof:
-    reward = look.reader.ref(button["reward"])
+    reward = look.ref(button["reward"])
     look.click(button)
-    if button["entry"] == "CardReward":
-        return lambda now: now.screen is card_reward.SCREEN
-    return lambda _: bool(look.game.reader(m.Reward.SuccessfullySelected).read(reward))
+
+    def is_claimed(now: Glanced) -> bool:
+        if now.screen and now.screen.role == "selection":
+            return True
+        return bool(look.game.reader(m.Reward.SuccessfullySelected).read(reward))
+
+    return is_claimed
 
 
-def _proceed(look: Look, button: Record) -> Proof:
-    look.click(button)
-    return lambda now: now.screen is not SCREEN
+_REWARD = m.NRewardButton.Reward
 
-
-_BUTTON = button_fields(
-    reward=m.NRewardButton.Reward / HANDLE,
-    entry=m.NRewardButton.Reward / TYPE_NAME,
-    text=m.NRewardButton.Reward / m.Reward.Description / m.LocString.GetFormattedText,
-)
-
-SCREEN = Screen(
+REWARDS = Screen(
     name="rewards",
+    role="room",
     node=CURRENT_SCREEN / only(m.NRewardsScreen),
     glance=fields(
-        handle=HANDLE,
-        buttons=find(m.NRewardButton) / each(button_fields()),
-        proceed=find(m.NProceedButton) / each(button_fields()),
+        handle=HANDLE, buttons=buttons(m.NRewardButton), proceed=buttons(m.NProceedButton)
     ),
-    detail=fields(buttons=find(m.NRewardButton) / each(_BUTTON)),
-    is_at_rest=lambda seen: any(map(is_usable, seen["buttons"] + seen["proceed"])),
+    detail=fields(
+        buttons=buttons(
+            m.NRewardButton,
+            reward=_REWARD / HANDLE,
+            entry=_REWARD / TYPE_NAME,
+            text=_REWARD / m.Reward.Description / TEXT,
+        )
+    ),
+    is_at_rest=lambda now: any(map(is_usable, now.seen["buttons"] + now.seen["proceed"])),
     describe=_describe,
     moves=_moves,
+    needs={Kind.CLAIM_REWARD: all_of(CLICK, m.Reward.SuccessfullySelected), Kind.PROCEED: CLICK},
 )

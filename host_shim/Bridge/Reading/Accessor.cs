@@ -4,7 +4,7 @@ using System.Reflection;
 
 namespace GameMod.Bridge;
 
-/// <summary>One property, field, method or constructor, compiled to a delegate.</summary>
+/// <summary>One property, field, method or constructor, compiled to a delegate. With out parameters it gives the first.</summary>
 internal sealed class Accessor
 {
     private readonly MemberInfo _member;
@@ -16,13 +16,15 @@ internal sealed class Accessor
     {
         ParameterInfo[] parameters = (member as MethodBase)?.GetParameters() ?? [];
         _member = member;
-        _parameters = [.. parameters.Take(passed).Select(parameter => parameter.ParameterType)];
+        _parameters = [.. parameters.Take(passed).TakeWhile(parameter => !parameter.IsOut).Select(parameter => parameter.ParameterType)];
+        var outs = parameters.Where(parameter => parameter.IsOut)
+            .ToDictionary(parameter => parameter, parameter => Expression.Variable(parameter.ParameterType.GetElementType()!));
 
         ParameterExpression target = Expression.Parameter(typeof(object));
         ParameterExpression given = Expression.Parameter(typeof(object[]));
         Expression? self = IsStatic(member) ? null : Expression.Convert(target, member.DeclaringType!);
-        IEnumerable<Expression> arguments = parameters.Select((parameter, index) => index < passed
-            ? Expression.Convert(Expression.ArrayIndex(given, Expression.Constant(index)), parameter.ParameterType)
+        IEnumerable<Expression> arguments = parameters.Select((parameter, index) => parameter.IsOut ? outs[parameter]
+            : index < passed ? Expression.Convert(Expression.ArrayIndex(given, Expression.Constant(index)), parameter.ParameterType)
             : DefaultOf(parameter));
         Expression body = member switch
         {
@@ -30,11 +32,17 @@ internal sealed class Accessor
             MethodInfo method => Expression.Call(self, method, arguments),
             _ => Expression.MakeMemberAccess(self, member),
         };
+        body = outs.Count == 0 ? body : Expression.Block(outs.Values, body, outs[parameters[_parameters.Length]]);
+        ResultType = body.Type;
         body = body.Type == typeof(void)
             ? Expression.Block(body, Expression.Constant(null))
             : Expression.Convert(body, typeof(object));
         _invoke = Expression.Lambda<Func<object?, object?[], object?>>(body, target, given).Compile();
     }
+
+    public Type Owner => _member.DeclaringType!;
+
+    public Type ResultType { get; }
 
     /// <summary>Converts <paramref name="arguments"/> in place, then reads or calls.</summary>
     public object? Invoke(object? target, object?[] arguments)

@@ -15,7 +15,7 @@ public sealed class Catalog(string[] assemblyNames)
         assemblyNames, name => Shim.Context.LoadFromAssemblyName(new AssemblyName(name)));
 
     private readonly Dictionary<string, Type> _types = [];
-    private readonly Dictionary<string, Accessor> _members = [];
+    private readonly Dictionary<string, Accessor[]> _members = [];
 
     /// <summary>Finds a type by its full name, or else by a simple name that only one type has.</summary>
     public bool DeclareType(string fullName)
@@ -31,59 +31,76 @@ public sealed class Catalog(string[] assemblyNames)
         return true;
     }
 
+    /// <summary>For a type whose name is not known: it is whatever a declared member gives.</summary>
+    public bool DeclareTypeOf(string name, string member) =>
+        _members.TryGetValue(member, out Accessor[]? found) && _types.TryAdd(name, found[0].ResultType);
+
     /// <summary>
-    /// Finds a member of a declared type or of its bases, as "type:name". <paramref name="parameters"/>
-    /// is null for a property or a field. For a method or ".ctor" it has an entry for each argument
-    /// that will be passed: the simple name of the parameter's type, or "" for any.
+    /// Finds a member of a declared type, of its bases or else of its subclasses, and keeps it under
+    /// <paramref name="key"/>. <paramref name="parameters"/> is null for a property or a field. For a
+    /// method or ".ctor" it has an entry for each argument that will be passed: the simple name of
+    /// the parameter's type, "" for any, or "out". <paramref name="generic"/> is a declared type.
     /// </summary>
-    public bool DeclareMember(string typeName, string name, string[]? parameters)
+    public bool DeclareMember(string key, string typeName, string name, string[]? parameters, string? generic)
     {
-        for (Type? type = _types.GetValueOrDefault(typeName); type != null; type = type.BaseType)
+        if (!_types.TryGetValue(typeName, out Type? type) || (generic != null && !_types.ContainsKey(generic)))
         {
-            MemberInfo[] named = type.GetMember(name, Declared);
-            MemberInfo? member = parameters == null
-                ? named.FirstOrDefault(found => found is FieldInfo or PropertyInfo { CanRead: true })
-                : named.OfType<MethodBase>()
-                    .Where(method => Takes(method, parameters))
-                    .OrderByDescending(method => method.IsPublic)
-                    .ThenBy(method => method.GetParameters().Length)
-                    .FirstOrDefault();
-            if (member != null)
-            {
-                _members[$"{typeName}:{name}"] = new Accessor(member, parameters?.Length ?? 0);
-                return true;
-            }
-            if (name == ConstructorInfo.ConstructorName)
-            {
-                break;
-            }
+            return false;
         }
-        return false;
+        MemberInfo? DeclaredBy(Type owner) => Choose(owner.GetMember(name, Declared), parameters, generic == null ? null : _types[generic]);
+
+        MemberInfo[] found = [.. WithBases(type).Take(name == ".ctor" ? 1 : int.MaxValue).Select(DeclaredBy).OfType<MemberInfo>().Take(1)];
+        // Only a private member: a public one of that name on some subclass would be another thing.
+        if (found.Length == 0 && name.StartsWith('_'))
+        {
+            found = [.. _assemblies.SelectMany(LoadableTypes).Where(other => other.IsSubclassOf(type)).Select(DeclaredBy).OfType<MemberInfo>()];
+        }
+        return found.Length > 0 && _members.TryAdd(key, [.. found.Select(member => new Accessor(member, parameters?.Length ?? 0))]);
     }
 
     /// <summary>Reads or calls a member. The target of a static one is null.</summary>
     public Ref? Call(string member, Ref? target, object?[] arguments) =>
-        Member(member).Invoke(target?.Target, arguments) is { } result ? Ref.To(result) : null;
+        Member(member)(target?.Target).Invoke(target?.Target, arguments) is { } result ? Ref.To(result) : null;
 
-    public void Assign(string member, Ref target, object? value) => Member(member).Assign(target.Target, value);
+    public void Assign(string member, Ref target, object? value) => Member(member)(target.Target).Assign(target.Target, value);
 
     internal Type? TypeOrNull(string fullName) => _types.GetValueOrDefault(fullName);
 
-    internal Accessor? MemberOrNull(string key) => _members.GetValueOrDefault(key);
+    /// <summary>Gives the accessor for a target, and throws then if the game lacks the member.</summary>
+    internal Func<object?, Accessor> Member(string key) => _members.GetValueOrDefault(key) switch
+    {
+        null => _ => throw Missing(key),
+        [var only] => _ => only,
+        var several => target => Array.Find(several, one => one.Owner.IsInstanceOfType(target)) ?? throw Missing(key),
+    };
 
     internal static MissingMemberException Missing(string name) => new($"this game has no {name}");
 
-    private Accessor Member(string key) => MemberOrNull(key) ?? throw Missing(key);
+    private static IEnumerable<Type> WithBases(Type type) => type.BaseType == null ? [type] : WithBases(type.BaseType).Prepend(type);
 
-    private static bool Takes(MethodBase method, string[] wanted)
+    private static MemberInfo? Choose(MemberInfo[] named, string[]? parameters, Type? generic)
     {
-        ParameterInfo[] actual = method.GetParameters();
-        return !method.IsGenericMethodDefinition
-            && actual.Length >= wanted.Length
-            && actual.All(parameter => !parameter.ParameterType.IsByRef && !parameter.ParameterType.IsByRefLike)
-            && actual.Skip(wanted.Length).All(parameter => parameter.IsOptional)
-            && wanted.Zip(actual).All(pair => pair.First == "" || pair.First == pair.Second.ParameterType.Name);
+        if (parameters == null)
+        {
+            return Array.Find(named, found => found is FieldInfo or PropertyInfo { CanRead: true });
+        }
+        MethodBase? method = named.OfType<MethodBase>()
+            .Where(found => found.IsGenericMethodDefinition == (generic != null) && Takes(found.GetParameters(), parameters))
+            .OrderByDescending(found => found.IsPublic)
+            .ThenBy(found => found.GetParameters().Length)
+            .FirstOrDefault();
+        return generic == null ? method : (method as MethodInfo)?.MakeGenericMethod(generic);
     }
+
+    private static bool Takes(ParameterInfo[] actual, string[] wanted) =>
+        actual.Length >= wanted.Length
+        && actual.Skip(wanted.Length).All(parameter => parameter.IsOptional)
+        && wanted.Zip(actual).All(pair => pair.First switch
+        {
+            "out" => pair.Second.IsOut,
+            "" => !pair.Second.ParameterType.IsByRef && !pair.Second.ParameterType.IsByRefLike,
+            var name => name == pair.Second.ParameterType.Name,
+        });
 
     private Type? FindBySimpleName(string name)
     {

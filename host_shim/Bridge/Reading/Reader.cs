@@ -157,7 +157,15 @@ public sealed class Reader
                 return _ => operand;
             case "only":
                 Type? type = _catalog.TypeOrNull(operand);
-                return value => type?.IsInstanceOfType(value) == true ? value : null;
+                return value => (type ?? throw Catalog.Missing(operand)).IsInstanceOfType(value) ? value : null;
+            case "first":
+                return items => ((IEnumerable)items).Cast<object?>().FirstOrDefault();
+            case "when":
+                Func<object, object?> condition = Path(step[2].EnumerateArray());
+                return value => condition(value) is true ? value : null;
+            case "either":
+                Func<object, object?> one = Path(step[2].EnumerateArray()), other = Path(step[3].EnumerateArray());
+                return value => one(value) ?? other(value);
             case "descendants":
                 return Descendants(operand, Path(step[2].EnumerateArray()), Path(step[3].EnumerateArray()));
             case "let":
@@ -173,10 +181,7 @@ public sealed class Reader
 
     private Func<object, object?> Member(string key, Func<object, object?>[] arguments)
     {
-        if (_catalog.MemberOrNull(key) is not { } member)
-        {
-            return _ => throw Catalog.Missing(key);
-        }
+        Func<object?, Accessor> member = _catalog.Member(key);
         return subject =>
         {
             object?[] values = arguments.Length == 0 ? [] : new object?[arguments.Length];
@@ -184,7 +189,7 @@ public sealed class Reader
             {
                 values[index] = arguments[index](subject);
             }
-            return member.Invoke(subject, values);
+            return member(subject).Invoke(subject, values);
         };
     }
 

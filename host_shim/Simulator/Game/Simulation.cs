@@ -11,23 +11,25 @@ internal static class Simulation
     private static long _frame, _waitsMade;
     private static int _animationFrames, _chainGapFrames;
     private static TimeSpan _getterCost;
-    private static TextWriter _inputs = TextWriter.Null;
+    private static TextWriter _inputs = TextWriter.Null, _screens = TextWriter.Null;
 
-    internal static string UserData { get; private set; } = "";
+    private static string _userData = "";
 
     /// <summary>Starts the game afresh, on the calling thread.</summary>
     internal static void Boot(string gameFolder, string[] arguments)
     {
         var options = arguments.Select(option => option.Split('=', 2)).ToDictionary(pair => pair[0], pair => pair[1]);
-        UserData = options["user-data"];
+        _userData = options["user-data"];
         _animationFrames = int.Parse(options["animation-frames"]);
         _chainGapFrames = int.Parse(options["chain-gap-frames"]);
         _getterCost = TimeSpan.FromMicroseconds(int.Parse(options["getter-cost-us"]));
         GD.LogFile = OpenLog("godot.log");
-        _inputs = OpenLog("inputs.log");
+        (_inputs, _screens) = (OpenLog("inputs.log"), OpenLog("screens.log"));
 
         Waits.Clear();
         Start();
+        Faults.Reset(options["faults"]);
+        SaveManager.Instance.Reset();
         RunManager.Instance.Reset();
         ModelDb.IsLoaded = false;
         NGame.Instance = null;
@@ -44,6 +46,10 @@ internal static class Simulation
 
     internal static void Frame()
     {
+        if (!Faults.AllowFrame())
+        {
+            return;
+        }
         _frame++;
         while (Waits.TryPeek(out _, out var due) && due.Frame <= _frame)
         {
@@ -51,6 +57,12 @@ internal static class Simulation
         }
         Tree.EmitFrame();
     }
+
+    /// <summary>Any thread may call it; the command is carried out before the next frame.</summary>
+    internal static void Send(string command) => Faults.Commands.Enqueue(command);
+
+    /// <summary>Whatever is waiting for a frame never resumes. That is how a run is left halfway.</summary>
+    internal static void DropWaits() => Waits.Clear();
 
     internal static Task Frames(int count)
     {
@@ -63,7 +75,7 @@ internal static class Simulation
         return wait.Task;
     }
 
-    internal static Task Animation() => Frames(_animationFrames);
+    internal static Task Animation() => Faults.SpoilAnimation() ?? Frames(_animationFrames);
 
     /// <summary>The pause before a chained effect, in which nothing shows that more is coming.</summary>
     internal static Task ChainGap() => Frames(_chainGapFrames);
@@ -81,8 +93,25 @@ internal static class Simulation
         }
     }
 
-    /// <summary>Writes one line to inputs.log for every input, whether or not the game takes it.</summary>
-    internal static void CountInput(string input) => _inputs.WriteLine(OnMain(input));
+    /// <summary>Every input passes through here. It gets a line in inputs.log, taken or not, and its screen one in screens.log.</summary>
+    internal static void Input(string input, Func<Action?> effectIfAllowed)
+    {
+        _inputs.WriteLine(OnMain(input));
+        IScreenContext? screen = ActiveScreenContext.Instance.GetCurrentScreen();
+        _screens.WriteLine(screen is NCombatRoom { Ui.Hand.IsInCardSelection: true } ? nameof(NPlayerHand) : screen?.GetType().Name);
+        if (!Faults.AllowInput())
+        {
+            return;
+        }
+        if (effectIfAllowed() is { } effect)
+        {
+            effect();
+        }
+        else
+        {
+            Refuse(input);
+        }
+    }
 
     /// <summary>The caller is told nothing, as in the real game. Only the log knows.</summary>
     internal static void Refuse(string input) => GD.Print($"[WARN] Refused input: {input}");
@@ -100,7 +129,7 @@ internal static class Simulation
 
     private static StreamWriter OpenLog(string name)
     {
-        string folder = Directory.CreateDirectory(Path.Combine(UserData, "logs")).FullName;
+        string folder = Directory.CreateDirectory(Path.Combine(_userData, "logs")).FullName;
         var file = new FileStream(Path.Combine(folder, name), FileMode.Create, FileAccess.Write, FileShare.ReadWrite);
         return new StreamWriter(file) { AutoFlush = true };
     }

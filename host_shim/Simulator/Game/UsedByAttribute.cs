@@ -5,4 +5,6 @@ namespace Simulator;
 internal sealed class UsedByAttribute(string repository) : Attribute
 {
     public string Repository { get; } = repository;
+
+    public const string Agent = "CharTyr/STS2-Agent", Ascension = "AI-Ascension/sts2-game-mod", Mcp = "Gennadiyev/STS2MCP";
 }

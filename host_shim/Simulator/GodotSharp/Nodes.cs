@@ -16,6 +16,8 @@ public class GodotObject
         return default;
     }
 
+    public Variant Get(StringName property) => new() { Text = Live(this) is Label label && property.Text == "text" ? label.Text : "" };
+
     internal virtual void OnSignal(string signal, ReadOnlySpan<Variant> args) { }
 
     /// <summary>Gives the value, unless this object was freed or the thread is wrong.</summary>
@@ -31,7 +33,7 @@ public class Node : GodotObject
 
     public enum InternalMode { Disabled }
 
-    internal string Name { get; init; } = "";
+    internal string Name { get; set; } = "";
 
     internal Node? Parent { get; private set; }
 

@@ -24,6 +24,10 @@ namespace Godot
     {
         internal GodotObject Object { get; private init; }
 
+        internal string Text { get; init; }
+
+        public string AsString() => Text;
+
         public static Variant CreateFrom(GodotObject from) => new() { Object = from };
     }
 }

@@ -1,9 +1,9 @@
 // Stands in for the engine: loads the game into a context of its own and runs its frames.
 //
-//   SimulatedGame.dll user-data=DIR fps=N animation-frames=N chain-gap-frames=N getter-cost-us=N
+//   SimulatedGame.dll user-data=DIR fps=N without=Type.Member,... (and the options of Simulation.Boot)
 //
-// The lines "freeze" and "thaw" on standard input stop and resume the frames. The end of
-// standard input quits, so the game cannot outlive the process that started it.
+// Each line on standard input is a command for Simulator.Faults. The end of standard input quits,
+// so the game cannot outlive the process that started it.
 
 using System.Diagnostics;
 using System.Reflection;
@@ -13,14 +13,22 @@ Dictionary<string, string> options = args.Select(option => option.Split('=', 2))
 string gameFolder = AppContext.BaseDirectory;
 
 var context = new AssemblyLoadContext("game");
-var log = context.LoadFromAssemblyPath(Path.Combine(gameFolder, "data", "GodotSharp.dll"))
-    .GetType("Godot.GD")!.GetMethod("Print")!.CreateDelegate<Action<string>>();
-Type simulation = context.LoadFromAssemblyPath(Path.Combine(gameFolder, "data", "sts2.dll")).GetType("Simulator.Simulation")!;
+context.LoadFromAssemblyPath(Path.Combine(gameFolder, "data", "GodotSharp.dll"));
+byte[] image = File.ReadAllBytes(Path.Combine(gameFolder, "data", "sts2.dll"));
+foreach (string name in options["without"].Split(',', StringSplitOptions.RemoveEmptyEntries))
+{
+    if (!Removal.TryRemove(image, name))
+    {
+        Console.Error.WriteLine($"no_such_member: the simulator has no {name}. Name one as Type or Type.Member.");
+        return 2;
+    }
+}
+Type simulation = context.LoadFromStream(new MemoryStream(image)).GetType("Simulator.Simulation")!;
 const BindingFlags Internal = BindingFlags.Static | BindingFlags.NonPublic;
 simulation.GetMethod("Boot", Internal)!.Invoke(null, [gameFolder, args]);
 var runFrame = simulation.GetMethod("Frame", Internal)!.CreateDelegate<Action>();
+var send = simulation.GetMethod("Send", Internal)!.CreateDelegate<Action<string>>();
 
-var thawed = new ManualResetEventSlim(true);
 var quit = new CancellationTokenSource();
 new Thread(ReadCommands) { IsBackground = true }.Start();
 
@@ -30,11 +38,6 @@ var clock = Stopwatch.StartNew();
 TimeSpan due = TimeSpan.Zero;
 while (!quit.IsCancellationRequested)
 {
-    if (!thawed.IsSet)
-    {
-        log("Frames frozen");
-        thawed.Wait();
-    }
     runFrame();
     // Sleep's error is made up on the next frame, but a long stall earns no burst of frames.
     due = clock.Elapsed - due > period ? clock.Elapsed + period : due + period;
@@ -47,19 +50,14 @@ while (!quit.IsCancellationRequested)
         Thread.Yield();
     }
 }
+return 0;
 
 void ReadCommands()
 {
     using var input = new StreamReader(Console.OpenStandardInput());
     while (input.ReadLine() is { } command)
     {
-        switch (command)
-        {
-            case "freeze": thawed.Reset(); break;
-            case "thaw": thawed.Set(); break;
-            default: Console.Error.WriteLine($"Unknown command \"{command}\". Use freeze or thaw."); break;
-        }
+        send(command);
     }
     quit.Cancel();
-    thawed.Set();
 }

@@ -12,7 +12,7 @@ namespace MegaCrit.Sts2.Core.GameActions
 
         internal GameAction() { }
 
-        public GameActionState State { get => OnMain(field); private set; }
+        public GameActionState State { get => OnMain(field); internal set; }
 
         public Task CompletionTask => OnMain(_completion.Task);
 
@@ -20,21 +20,23 @@ namespace MegaCrit.Sts2.Core.GameActions
 
         internal abstract string Input { get; }
 
-        internal abstract bool IsAllowed(Fight fight);
+        private protected static Fight Fight => CombatManager.Instance.Fight!;
 
-        internal abstract Task Execute(Fight fight);
+        internal abstract bool IsAllowed { get; }
+
+        internal abstract Task Execute();
 
         internal async Task Run()
         {
-            if (CombatManager.Instance.Fight is not { } fight || !IsAllowed(fight))
+            if (!IsAllowed)
             {
-                Simulation.Refuse(Input);
+                Refuse(Input);
                 return;
             }
             State = GameActionState.Executing;
             try
             {
-                await Execute(fight);
+                await Execute();
             }
             catch (Exception error)
             {
@@ -50,24 +52,37 @@ namespace MegaCrit.Sts2.Core.GameActions
     {
         internal override string Input => $"play_card {card.Id.Entry} {target?.CombatId}".TrimEnd();
 
-        internal override bool IsAllowed(Fight fight) =>
-            fight.TakesInput && card.Pile == fight.Piles.Hand && card.CanPlayTargeting(target);
+        internal override bool IsAllowed =>
+            Fight is { TakesInput: true } && card.Pile == Fight.Piles.Hand && card.CanPlayTargeting(target);
 
-        internal override Task Execute(Fight fight) => fight.Play(card, target);
+        internal override Task Execute() => Fight.Play(card, target);
     }
 
     public sealed class EndPlayerTurnAction(Player player, int turnNumber) : GameAction
     {
         internal override string Input => $"end_turn {turnNumber}";
 
-        internal override bool IsAllowed(Fight fight) =>
-            fight.TakesInput && player.PlayerCombatState?.TurnNumber == turnNumber;
+        internal override bool IsAllowed =>
+            Fight is { TakesInput: true } && player.PlayerCombatState?.Turn == turnNumber;
 
         /// <summary>Finishes long before the next turn begins.</summary>
-        internal override Task Execute(Fight fight)
+        internal override Task Execute()
         {
-            Simulation.Spawn(fight.EndTurn);
+            Spawn(Fight.EndTurn);
             return Task.CompletedTask;
+        }
+    }
+
+    public sealed class DiscardPotionGameAction(Player player, uint slot, bool inCombat) : GameAction
+    {
+        internal override string Input => $"discard_potion {player.Belt[slot]?.Id.Entry}";
+
+        internal override bool IsAllowed => player.Belt[slot] != null && inCombat == CombatManager.Instance.IsInProgress;
+
+        internal override async Task Execute()
+        {
+            await Animation();
+            player.Belt[slot] = null;
         }
     }
 
@@ -76,9 +91,9 @@ namespace MegaCrit.Sts2.Core.GameActions
     {
         internal override string Input => "chained effect";
 
-        internal override bool IsAllowed(Fight fight) => true;
+        internal override bool IsAllowed => true;
 
-        internal override Task Execute(Fight fight) => effect();
+        internal override Task Execute() => effect();
     }
 
     public sealed class ActionExecutor
@@ -96,12 +111,31 @@ namespace MegaCrit.Sts2.Core.GameActions
         internal void Enqueue(GameAction action)
         {
             _queue.Waiting.Enqueue(action);
-            Simulation.Spawn(Drain);
+            Spawn(Drain);
+        }
+
+        /// <summary>Suspends the running action, if there is one, until the player has chosen.</summary>
+        internal async Task<T> Gather<T>(Func<Task<T>> choice)
+        {
+            GameAction? action = CurrentlyRunningAction;
+            Mark(GameActionState.GatheringPlayerChoice);
+            await Animation();
+            T chosen = await choice();
+            Mark(GameActionState.Executing);
+            return chosen;
+
+            void Mark(GameActionState state)
+            {
+                if (action != null)
+                {
+                    action.State = state;
+                }
+            }
         }
 
         private async Task Drain()
         {
-            await Simulation.Frames(1);
+            await Frames(1);
             if (IsRunning)
             {
                 return;
@@ -134,10 +168,6 @@ namespace MegaCrit.Sts2.Core.GameActions.Multiplayer
 
         internal ActionQueueSynchronizer(ActionExecutor executor) => _executor = executor;
 
-        public void RequestEnqueue(GameAction action)
-        {
-            Simulation.CountInput(action.Input);
-            _executor.Enqueue(action);
-        }
+        public void RequestEnqueue(GameAction action) => Input(action.Input, () => () => _executor.Enqueue(action));
     }
 }

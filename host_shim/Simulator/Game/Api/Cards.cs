@@ -2,9 +2,9 @@ namespace MegaCrit.Sts2.Core.Models
 {
     public sealed class CardModel : AbstractModel
     {
-        internal CardModel(CardRule rule) : base(rule.Entry) => (Rule, EnergyCost) = (rule, new CardEnergyCost(rule));
+        internal CardModel(CardRule rule) : base(rule.Entry) => Rule = rule;
 
-        public string Title => Simulation.Costly(Rule.Title);
+        public string Title => Costly(Rule.Title);
 
         public CardRarity Rarity => OnMain(Rule.Rarity);
 
@@ -12,24 +12,29 @@ namespace MegaCrit.Sts2.Core.Models
 
         public bool IsUpgraded => OnMain(Rule.IsUpgraded);
 
-        public CardEnergyCost EnergyCost { get => OnMain(field); }
+        public CardType Type => OnMain(Rule.Type);
+
+        public CardEnergyCost EnergyCost => OnMain(new CardEnergyCost(Rule));
+
+        public bool HasStarCostX => OnMain(false);
 
         public CardPile? Pile { get => OnMain(field); internal set; }
 
-        internal CardRule Rule { get; }
+        internal CardRule Rule { get; set; }
 
-        public string GetDescriptionForPile(PileType pile, Creature? target = null) => Simulation.Costly(Rule.Text);
+        public int GetStarCostWithModifiers() => Costly(Rule.StarCost);
+
+        public string GetDescriptionForPile(PileType pile, Creature? target = null) => Costly(Rule.Text);
 
         public bool CanPlay() => CanPlay(out _, out _);
 
         public bool CanPlay(out UnplayableReason reason, out AbstractModel? preventer)
         {
-            int energy = RunManager.Instance.State?.Player.PlayerCombatState?.Energy ?? 0;
+            PlayerCombatState? mine = RunManager.Instance.State?.Player.PlayerCombatState;
             preventer = null;
             reason = Rule.Cost < 0 ? UnplayableReason.HasUnplayableKeyword
-                : Rule.Cost > energy ? UnplayableReason.EnergyCostTooHigh
-                : UnplayableReason.None;
-            return Simulation.Costly(reason == UnplayableReason.None);
+                : (Rule.Cost > mine?.Energy ? UnplayableReason.EnergyCostTooHigh : 0) | (Rule.StarCost > mine?.Stars ? UnplayableReason.StarCostTooHigh : 0);
+            return Costly(reason == UnplayableReason.None);
         }
 
         /// <summary>Only AnyEnemy takes a target. Even Self wants null.</summary>
@@ -40,7 +45,9 @@ namespace MegaCrit.Sts2.Core.Models
 
 namespace MegaCrit.Sts2.Core.Entities.Cards
 {
-    public enum TargetType { None, Self, AnyEnemy, AllEnemies }
+    public enum TargetType { None, Self, AnyEnemy, AllEnemies, RandomEnemy, AnyPlayer, TargetedNoCreature }
+
+    public enum CardType { None, Attack, Skill, Power, Status }
 
     public enum PileType { None, Draw, Hand, Discard, Exhaust, Play, Deck }
 
@@ -49,7 +56,7 @@ namespace MegaCrit.Sts2.Core.Entities.Cards
     public enum CostModifiers { All = -1 }
 
     [Flags]
-    public enum UnplayableReason { None = 0, EnergyCostTooHigh = 1, HasUnplayableKeyword = 2 }
+    public enum UnplayableReason { None = 0, EnergyCostTooHigh = 1, HasUnplayableKeyword = 2, StarCostTooHigh = 4 }
 
     public sealed class CardEnergyCost
     {
@@ -59,7 +66,14 @@ namespace MegaCrit.Sts2.Core.Entities.Cards
 
         public bool CostsX => OnMain(_rule.CostsX);
 
-        public int GetWithModifiers(CostModifiers modifiers) => Simulation.Costly(_rule.Cost);
+        public int GetWithModifiers(CostModifiers modifiers) => Costly(_rule.Cost);
+    }
+
+    public sealed class CardCreationResult
+    {
+        internal CardCreationResult(CardModel card) => Card = card;
+
+        public CardModel Card { get => OnMain(field); }
     }
 
     public sealed class CardPile
@@ -78,6 +92,8 @@ namespace MegaCrit.Sts2.Core.Entities.Cards
             card.Pile = this;
             _cards.Add(card);
         }
+
+        internal void Remove(CardModel card) => _cards.Remove(card);
 
         internal void TakeAll(IEnumerable<CardModel> cards) => cards.ToList().ForEach(Take);
     }

@@ -19,6 +19,11 @@ public sealed class CombatManager
 
     public bool IsEnemyTurnStarted => OnMain(Fight?.State.CurrentSide == CombatSide.Enemy);
 
+#if EARLIER
+    [UsedBy(UsedByAttribute.Mcp)]
+    public bool IsPlayPhase => OnMain(Fight?.Piles.Stage == PlayerTurnPhase.Play);
+#endif
+
     internal Fight? Fight { get; set; }
 
     public bool IsPlayerReadyToEndTurn(Player player) => OnMain(Fight is { IsTurnEnded: true });
@@ -34,6 +39,8 @@ public sealed class CombatState
     public IReadOnlyList<Creature> Enemies { get => OnMain(field); }
 
     public IReadOnlyList<Creature> PlayerCreatures { get => OnMain(field); }
+
+    public int RoundNumber { get => OnMain(field); internal set; }
 
     public CombatSide CurrentSide { get => OnMain(field); internal set; }
 }

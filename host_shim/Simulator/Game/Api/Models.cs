@@ -6,8 +6,32 @@ namespace MegaCrit.Sts2.Core.Localization
 
         internal LocString(string text) => _text = text;
 
-        public string GetFormattedText() => Simulation.Costly(_text);
+        public string GetFormattedText() => Costly(_text);
     }
+}
+
+namespace MegaCrit.Sts2.Core.Debug
+{
+    public sealed class ReleaseInfoManager
+    {
+        private ReleaseInfoManager() { }
+
+        public static ReleaseInfoManager Instance { get => OnMain(field); } = new();
+
+        public ReleaseInfo? ReleaseInfo { get => OnMain(field); } = new();
+    }
+
+    public sealed class ReleaseInfo
+    {
+        internal ReleaseInfo() { }
+
+        public string Version => OnMain("simulator");
+    }
+}
+
+namespace MegaCrit.Sts2.Core.Entities.Powers
+{
+    public enum PowerType { None, Buff, Debuff }
 }
 
 namespace MegaCrit.Sts2.Core.Models
@@ -18,7 +42,9 @@ namespace MegaCrit.Sts2.Core.Models
 
         public static IEnumerable<CharacterModel> AllCharacters => Loaded(Content.Characters);
 
+#if !EARLIER
         public static IReadOnlyList<IReadOnlyList<ActModel>> ActsByIndex => Loaded(Content.Acts);
+#endif
 
         private static T Loaded<T>(T models) =>
             OnMain(IsLoaded) ? models : throw new InvalidOperationException("The models are not loaded yet");
@@ -55,6 +81,39 @@ namespace MegaCrit.Sts2.Core.Models
     public sealed class ModifierModel : AbstractModel
     {
         internal ModifierModel(string entry) : base(entry) { }
+    }
+
+    public sealed class PowerModel : AbstractModel
+    {
+        internal PowerModel(string entry, PowerType type) : base(entry) => Type = type;
+
+        public LocString Title => new(Content.TitleOf(Id.Entry));
+
+        public PowerType Type { get => OnMain(field); }
+
+        public int Amount { get => OnMain(field); internal set; }
+
+        public bool IsVisible => OnMain(Id.Entry != Content.HiddenPower);
+    }
+
+    public sealed class OrbModel : AbstractModel
+    {
+        internal OrbModel(string entry) : base(entry) { }
+    }
+
+    public sealed class RelicModel : AbstractModel
+    {
+        internal RelicModel(RelicRule rule) : base(rule.Entry) => Rule = rule;
+
+        public LocString Title => new(Content.TitleOf(Rule.Entry));
+
+        public LocString DynamicDescription => new(Rule.Text);
+
+        public bool ShowCounter => OnMain(Rule.CountsFloors);
+
+        public int DisplayAmount => RunManager.Instance.State?.TotalFloor ?? 0;
+
+        internal RelicRule Rule { get; }
     }
 
     public sealed class MonsterModel : AbstractModel
@@ -101,7 +160,7 @@ namespace MegaCrit.Sts2.Core.MonsterMoves.Intents
         public int Repeats => OnMain(Rule.Hits == 1 ? 0 : Rule.Hits);
 
         public int GetSingleDamage(IEnumerable<Creature> targets, Creature owner) => targets.Any()
-            ? Simulation.Costly(Rule.Amount + owner.Strength)
+            ? Costly(Rule.Amount + owner.Power(Content.Muscle))
             : throw new InvalidOperationException("An attack needs a target");
     }
 

@@ -1,6 +1,11 @@
 namespace MegaCrit.Sts2.Core.Runs
 {
+#if LATER
+    // Whether Custom survives is not known, so here it does not.
+    public enum GameMode { Standard, Daily }
+#else
     public enum GameMode { Standard, Daily, Custom }
+#endif
 
     public interface IPlayerCollection;
 
@@ -19,6 +24,10 @@ namespace MegaCrit.Sts2.Core.Runs
         public ActionExecutor? ActionExecutor { get => OnMain(field); private set; }
 
         public ActionQueueSynchronizer? ActionQueueSynchronizer { get => OnMain(field); private set; }
+
+#if LATER
+        public MerchantSynchronizer? MerchantSynchronizer => OnMain(State == null ? null : new MerchantSynchronizer());
+#endif
 
         internal RunState? State { get; private set; }
 
@@ -41,47 +50,47 @@ namespace MegaCrit.Sts2.Core.Runs
 
     public sealed class RunState : IPlayerCollection
     {
-        internal RunState(CharacterModel character, string seed)
+        internal RunState(RunSetup setup)
         {
-            (Player, Rng) = (new Player(character), new RunRngSet(seed));
-            Map = new ActMap(Rng.Map);
+            (Setup, Player, Rng) = (setup, new Player(setup.Character), new RunRngSet(setup.Seed));
+            Map = new ActMap(this);
         }
 
-        public IReadOnlyList<Player> Players => OnMain<Player[]>([Player]);
+        public IReadOnlyList<Player> Players => OnMain<Player[]>(Faults.IsMultiplayer ? [Player, new(Setup.Character)] : [Player]);
 
         public RunRngSet Rng { get => OnMain(field); }
 
-        public ActMap Map { get => OnMain(field); }
+        public ActMap Map { get => OnMain(field); internal set; }
 
         public AbstractRoom? CurrentRoom { get => OnMain(field); internal set; }
 
+        public int CurrentActIndex { get => OnMain(field); internal set; }
+
         public int TotalFloor { get => OnMain(field); internal set; }
 
-        public MapCoord? CurrentMapCoord => OnMain(Position?.coord);
+        public int AscensionLevel => OnMain(Setup.Ascension);
+
+        public IReadOnlyList<MapCoord> VisitedMapCoords => OnMain(Visited);
+
+        public MapCoord? CurrentMapCoord => OnMain(Visited.Count == 0 ? (MapCoord?)null : Visited[^1]);
+
+        internal RunSetup Setup { get; }
 
         internal Player Player { get; }
 
-        internal MapPoint? Position { get; set; }
+        internal List<MapCoord> Visited { get; } = [];
+
+        internal MapPoint? Position => Map.Everything.FirstOrDefault(point => point.coord.Equals(CurrentMapCoord));
+
+        /// <summary>Chance for one purpose on this floor, so that a save needs no state of its own for it.</summary>
+        internal Dice Dice(string purpose) => new(Setup.Seed, $"{CurrentActIndex}/{TotalFloor}/{purpose}");
     }
 
-    /// <summary>A stream for each purpose, so that how one fight goes does not change the next.</summary>
     public sealed class RunRngSet
     {
-        internal RunRngSet(string seed)
-        {
-            StringSeed = seed;
-            (Map, Encounters, Shuffles, Rewards) = (new(seed, "map"), new(seed, "encounters"), new(seed, "shuffles"), new(seed, "rewards"));
-        }
+        internal RunRngSet(string seed) => StringSeed = seed;
 
         public string StringSeed { get => OnMain(field); }
-
-        internal Dice Map { get; }
-
-        internal Dice Encounters { get; }
-
-        internal Dice Shuffles { get; }
-
-        internal Dice Rewards { get; }
     }
 
     public sealed class RunHistory
@@ -94,11 +103,22 @@ namespace MegaCrit.Sts2.Core.Runs
 
 namespace MegaCrit.Sts2.Core.Rooms
 {
+    public enum RoomType { Unassigned, Monster, Elite, Boss, Event, Shop, RestSite, Treasure }
+
     public abstract class AbstractRoom
     {
         internal AbstractRoom() { }
 
+        public RoomType RoomType { get => OnMain(field); internal init; }
+
         public bool IsVictoryRoom { get => OnMain(field); internal init; }
+    }
+
+    public sealed class EventRoom : AbstractRoom
+    {
+        internal EventRoom(EventModel model) => (LocalMutableEvent, RoomType) = (model, RoomType.Event);
+
+        public EventModel LocalMutableEvent { get => OnMain(field); }
     }
 
     internal sealed class Room : AbstractRoom;
@@ -111,17 +131,5 @@ namespace MegaCrit.Sts2.Core.Context
         public static Player? GetMe(CombatState? combat) => OnMain(combat == null ? null : RunManager.Instance.State?.Player);
 
         public static Player? GetMe(IPlayerCollection? players) => OnMain((players as RunState)?.Player);
-    }
-}
-
-namespace MegaCrit.Sts2.Core.Saves
-{
-    public sealed class SaveManager
-    {
-        private SaveManager() { }
-
-        public static SaveManager Instance { get => OnMain(field); } = new();
-
-        public bool HasRunSave => OnMain(File.Exists(Path.Combine(Simulation.UserData, "modded/profile1/saves/current_run.save")));
     }
 }

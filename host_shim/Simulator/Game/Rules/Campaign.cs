@@ -1,59 +1,87 @@
 namespace Simulator;
 
-/// <summary>A run from its first map to its summary: one act of fights and their rewards.</summary>
+internal sealed record RunSetup(CharacterModel Character, string Seed, int Ascension, bool IsStandard, bool Saves);
+
+/// <summary>A run from its first map, or from a save, to the screens after its summary.</summary>
 internal sealed class Campaign(NGame game, RunState run)
 {
-    private const int HealAfterFight = 5, CardsOffered = 3;
-
-    private readonly NMapScreen _map = game.Map = game.Add(new NMapScreen(run));
+    private static ProgressState Profile => SaveManager.Instance.Progress;
 
     public async Task Play()
     {
         bool won = await Climb();
-        await Simulation.Animation();
-        RunManager.Instance.History = new RunHistory(won);
+        await Animation();
+        (RunManager.Instance.History, Profile.Save) = (new RunHistory(won), null);
         await game.Overlays.Push(new NGameOverScreen()).Run();
-
-        game.Enter(null);
-        _map.Free();
-        game.Map = null;
-        RunManager.Instance.Reset();
-        await game.OpenMainMenu();
+        await game.LeaveRun();
+        if (++Profile.NumberOfRuns == 1)
+        {
+            NSubmenuStack stack = game.MainMenu!.SubmenuStack;
+            stack.Open(new NTimelineScreen());
+            await stack.Open(new NUnlockCardsScreen()).Run(stack);
+        }
     }
 
     private async Task<bool> Climb()
     {
-        while (run.Position != run.Map.BossMapPoint)
+        var rooms = new Rooms(game, run);
+        game.ShowMap(run);
+        while (run.Position != run.Map.BossMapPoint || await NextAct())
         {
-            // The last room and its rewards screen stay in the tree, under the map.
-            run.Position = await _map.Choose();
+            Save();
+            // A standard run opens at its ancient. Otherwise the last room stays, under the map.
+            MapPoint point = run is { TotalFloor: 0, Setup.IsStandard: true } ? run.Map.StartingMapPoint : await game.Map!.Choose();
+            run.Visited.Add(point.coord);
             run.TotalFloor++;
-            run.CurrentRoom = new Room();
-            var room = new NCombatRoom();
-            game.Enter(room);
-            CombatManager.Instance.Fight = new Fight(run, run.Position.PointType, room.Ui!.Hand);
-            if (!await CombatManager.Instance.Fight.Run())
+            await rooms.Visit(point.PointType);
+            if (!run.Player.Creature.IsAlive)
             {
                 return false;
             }
-            run.Player.Creature.Heal(HealAfterFight);
-            await Simulation.Animation();
-            await game.Overlays.Push(new NRewardsScreen()).Run(MakeRewards());
         }
-        run.CurrentRoom = new Room { IsVictoryRoom = true };
-        var ending = new NEventRoom();
-        game.Enter(ending);
-        await ending.Run();
+        await rooms.Celebrate();
         return true;
     }
 
-    private Reward[] MakeRewards()
+    /// <summary>Between acts there is no screen at all for a while, and no map.</summary>
+    private async Task<bool> NextAct()
     {
-        Dice dice = run.Rng.Rewards;
-        return
-        [
-            new GoldReward(run.Player, 10 + dice.Below(11)),
-            new CardReward(run.Player, [.. dice.Shuffled(Content.RewardCards).Take(CardsOffered).Select(rule => new CardModel(rule))]),
-        ];
+        if (run.CurrentActIndex == Content.Acts.Count - 1)
+        {
+            return false;
+        }
+        game.Enter(null);
+        game.ShowMap(null);
+        await Animation();
+        run.CurrentActIndex++;
+        run.Visited.Clear();
+        run.Player.Creature.Heal(run.Player.Creature.MaxHp);
+        (run.Map, run.CurrentRoom) = (new ActMap(run), null);
+        game.ShowMap(run);
+        return true;
+    }
+
+    /// <summary>The game saves between rooms, so a run that is left in one continues before it.</summary>
+    private void Save()
+    {
+        Player player = run.Player;
+        var numbers = (run.CurrentActIndex, run.TotalFloor, player.Gold, player.Creature.MaxHp, player.Creature.CurrentHp);
+        MapCoord[] visited = [.. run.Visited];
+        CardRule[] deck = [.. player.Deck.Cards.Select(card => card.Rule)];
+        RelicRule[] relics = [.. player.Shelf.Select(relic => relic.Rule)];
+        PotionRule[] potions = [.. player.Belt.OfType<PotionModel>().Select(potion => potion.Rule)];
+        Profile.Save = !run.Setup.Saves ? null : () =>
+        {
+            var loaded = new RunState(run.Setup);
+            Player me = loaded.Player;
+            (loaded.CurrentActIndex, loaded.TotalFloor, me.Gold, me.Creature.MaxHp, me.Creature.CurrentHp) = numbers;
+            loaded.Map = new ActMap(loaded);
+            loaded.Visited.AddRange(visited);
+            me.Deck.Cards.ToList().ForEach(me.Deck.Remove);
+            me.Deck.TakeAll(deck.Select(rule => new CardModel(rule)));
+            me.Shelf.AddRange(relics.Select(rule => new RelicModel(rule)));
+            Array.ForEach(potions, rule => me.Gain(new PotionModel(rule)));
+            return loaded;
+        };
     }
 }

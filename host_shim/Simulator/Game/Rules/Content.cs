@@ -1,16 +1,11 @@
 namespace Simulator;
 
-/// <param name="Cost">Negative for a card that cannot be played.</param>
-internal sealed record CardRule(string Entry, string Title, int Cost, CardRarity Rarity, TargetType Target, string Text)
+internal sealed record PotionRule(string Entry, PotionUsage Usage, TargetType Target, CardRule Effect);
+
+internal sealed record RelicRule(string Entry, string Text)
 {
-    public int Damage { get; init; }
-    public int Block { get; init; }
-    public int Draw { get; init; }
     public int Heal { get; init; }
-    public bool CostsX { get; init; }
-    public bool Echoes { get; init; }
-    public bool Exhausts { get; init; }
-    public bool IsUpgraded { get; init; }
+    public bool CountsFloors { get; init; }
 }
 
 internal sealed record MoveRule(IntentType Type, int Amount, int Hits = 1);
@@ -21,46 +16,91 @@ internal sealed record MonsterRule(string Entry, string Name, int Hp, MoveRule[]
 /// <summary>The simulator's own cards, enemies and characters. Texts carry the real game's kinds of markup.</summary>
 internal static class Content
 {
+    public const string Muscle = "MUSCLE", Dented = "DENTED", HiddenPower = "BOOKKEEPING", TwinAnvil = "TWIN_ANVIL";
+
     private static readonly CardRule
-        Jab = new("JAB", "Jab", 1, CardRarity.Basic, TargetType.AnyEnemy, "Deal [blue]6[/blue] damage.") { Damage = 6 },
-        Duck = new("DUCK", "Duck", 1, CardRarity.Basic, TargetType.Self, "Gain 5 [gold]Block[/gold].") { Block = 5 },
-        BigSwing = new("BIG_SWING", "Big Swing", 2, CardRarity.Common, TargetType.AnyEnemy, "Deal 15 damage.") { Damage = 15 },
-        EchoJab = new("ECHO_JAB", "Echo Jab", 1, CardRarity.Common, TargetType.AnyEnemy, "Deal 4 damage.\nA moment later, deal 4 damage.") { Damage = 4, Echoes = true },
-        PeekAhead = new("PEEK_AHEAD", "Peek Ahead", 0, CardRarity.Uncommon, TargetType.Self, "Draw 2 cards.\n[gold]Exhaust[/gold].") { Draw = 2, Exhausts = true };
+        Jab = new("JAB", "Jab", 1, CardRarity.Basic, TargetType.AnyEnemy) { Damage = 6 },
+        Duck = new("DUCK", "Duck", 1, CardRarity.Basic, TargetType.Self) { Block = 5 },
+        BigSwing = new("BIG_SWING", "Big Swing", 2, CardRarity.Common, TargetType.AnyEnemy) { Damage = 13, Dents = 1 },
+        EchoJab = new("ECHO_JAB", "Echo Jab", 1, CardRarity.Common, TargetType.AnyEnemy) { Damage = 4, Echoes = true },
+        PeekAhead = new("PEEK_AHEAD", "Peek Ahead", 0, CardRarity.Uncommon, TargetType.Self) { Draw = 2, Exhausts = true },
+        SortPockets = new("SORT_POCKETS", "Sort Pockets", 1, CardRarity.Common, TargetType.Self) { Draw = 3, Choice = CardChoice.DiscardTwo },
+        Stargaze = new("STARGAZE", "Stargaze", 1, CardRarity.Common, TargetType.Self) { Block = 5, Stars = 2 },
+        Meteorite = new("METEORITE", "隕石", 0, CardRarity.Uncommon, TargetType.AllEnemies) { Damage = 12, StarCost = 2 },
+        CallTheCat = new("CALL_THE_CAT", "Call the Cat", 1, CardRarity.Common, TargetType.RandomEnemy) { Damage = 7, Summons = true },
+        StaticSocks = new("STATIC_SOCKS", "Static Socks", 0, CardRarity.Common, TargetType.Self) { Channels = true };
 
-    public static readonly CardRule Lint = new("LINT", "Lint", -1, CardRarity.Status, TargetType.None, "[gold]Unplayable[/gold].");
+    public static readonly CardRule Lint = new("LINT", "Lint", -1, CardRarity.Status, TargetType.None);
 
-    public static readonly CardRule[] RewardCards =
+    private static readonly CardRule[] RewardCards =
     [
-        BigSwing,
-        EchoJab,
-        PeekAhead,
-        Jab with { Title = "Jab+", Text = "Deal [green]10[/green] damage.", Damage = 10, IsUpgraded = true },
-        new("BROOM_SWEEP", "Broom Sweep", 1, CardRarity.Common, TargetType.AllEnemies, "Deal 7 damage to all enemies.") { Damage = 7 },
-        new("BARREL_LID", "Barrel Lid", 1, CardRarity.Uncommon, TargetType.Self, "Gain 10 [gold]Block[/gold].") { Block = 10 },
-        new("PEBBLE_STORM", "Pebble Storm", 0, CardRarity.Rare, TargetType.AnyEnemy, "Deal 8 damage for each [img]res://energy.png[/img]energy spent.") { Damage = 8, CostsX = true },
-        new("CREME_BRULEE", "Crème Brûlée", 1, CardRarity.Rare, TargetType.Self, "Heal 6 HP.\n[gold]Exhaust[/gold].") { Heal = 6, Exhausts = true },
+        BigSwing, EchoJab, PeekAhead, SortPockets, Stargaze, Meteorite, CallTheCat, StaticSocks, Jab.Upgraded(),
+        new("BROOM_SWEEP", "Broom Sweep", 1, CardRarity.Common, TargetType.AllEnemies) { Damage = 7 },
+        new("BARREL_LID", "Barrel Lid", 1, CardRarity.Uncommon, TargetType.Self) { Block = 10 },
+        new("PEBBLE_STORM", "Pebble Storm", 0, CardRarity.Rare, TargetType.AnyEnemy) { Damage = 8, CostsX = true },
+        new("CREME_BRULEE", "Crème Brûlée", 1, CardRarity.Rare, TargetType.Self) { Heal = 6, Exhausts = true },
+        new("PUSH_UPS", "Отжимания", 1, CardRarity.Uncommon, TargetType.Self) { Muscle = 2, Exhausts = true },
+        new("RUMMAGE", "Rummage", 1, CardRarity.Uncommon, TargetType.AnyEnemy) { Damage = 6, Choice = CardChoice.FetchDiscarded, Exhausts = true },
+        new("POLISH", "Polish", 1, CardRarity.Common, TargetType.Self) { Block = 5, Choice = CardChoice.UpgradeOne },
     ];
+
+    private static readonly CardRule[] Basics = [Jab, Jab, Jab, Jab, Duck, Duck, Duck, Duck];
 
     public static readonly CharacterModel[] Characters =
     [
-        new("IRONCLAD", 70, [Jab, Jab, Jab, Jab, Duck, Duck, Duck, Duck, BigSwing, EchoJab]),
-        new("SILENT", 60, [Jab, Jab, Jab, Jab, Duck, Duck, Duck, Duck, EchoJab, EchoJab, PeekAhead]),
+        new("IRONCLAD", 70, [.. Basics, BigSwing, EchoJab]),
+        new("SILENT", 60, [.. Basics, EchoJab, SortPockets, PeekAhead]),
+        new("REGENT", 65, [.. Basics, Stargaze, Meteorite]),
+        new("NECROBINDER", 60, [.. Basics, CallTheCat, BigSwing]),
+        new("DEFECT", 65, [.. Basics, StaticSocks, EchoJab]),
     ];
 
-    public static readonly IReadOnlyList<IReadOnlyList<ActModel>> Acts = [[new("THE_OLD_HOUSE")]];
+    public static readonly IReadOnlyList<IReadOnlyList<ActModel>> Acts = [[new("CELLAR"), new("GARDEN")], [new("ATTIC")]];
+
+    private static readonly PotionRule[] Potions =
+    [
+        new("HOT_SAUCE", PotionUsage.CombatOnly, TargetType.AnyEnemy, Effect with { Damage = 15 }),
+        new("FIZZY_POP", PotionUsage.CombatOnly, TargetType.AllEnemies, Effect with { Damage = 8 }),
+        new("JUMPING_BEANS", PotionUsage.CombatOnly, TargetType.RandomEnemy, Effect with { Damage = 12 }),
+        new("STARCH", PotionUsage.CombatOnly, TargetType.TargetedNoCreature, Effect with { Block = 12 }),
+        new("INKWELL", PotionUsage.CombatOnly, TargetType.Self, Effect with { Choice = CardChoice.Discover }),
+        new("STRAINER", PotionUsage.CombatOnly, TargetType.Self, Effect with { Draw = 2, Choice = CardChoice.DiscardTwo }),
+        new("CHICKEN_SOUP", PotionUsage.AnyTime, TargetType.AnyPlayer, Effect with { Heal = 12 }),
+        new("SMELLING_SALTS", PotionUsage.Automatic, TargetType.Self, Effect with { Heal = 1 }),
+    ];
+
+    private static readonly RelicRule[] Relics =
+    [
+        new("OLD_BLANKET", "Heal [blue]3[/blue] more HP after each fight.") { Heal = 3 },
+        new("HOT_WATER_BOTTLE", "Heal [blue]5[/blue] more HP after each fight.") { Heal = 5 },
+        new("TALLY_STICK", "Counts the floors that you have climbed.") { CountsFloors = true },
+        new(TwinAnvil, "[gold]Smith[/gold] upgrades two cards."),
+    ];
+
+    private static CardRule Effect => new("", "", 0, CardRarity.Common, TargetType.None);
+
+    public static CardModel[] Cards(Dice dice, int count) =>
+        [.. dice.Shuffled(RewardCards).Concat(RewardCards).Take(count).Select(rule => new CardModel(rule))];
+
+    public static PotionModel Potion(Dice dice) => new(dice.Pick(Potions));
+
+    public static RelicModel Relic(Dice dice) => new(dice.Pick(Relics));
+
+    public static string TitleOf(string entry) =>
+        string.Join(' ', entry.Split('_').Select(word => word[0] + word[1..].ToLowerInvariant()));
 
     private static readonly MonsterRule
         Mite = new("DUST_MITE", "Dust Mite", 13, [new(IntentType.Attack, 5), new(IntentType.Attack, 4), new(IntentType.Defend, 4)]),
         Newt = new("CELLAR_NEWT", "Cellar Newt", 28, [new(IntentType.Attack, 9), new(IntentType.Attack, 4, Hits: 2), new(IntentType.Buff, 2)]),
         Moth = new("WARDROBE_MOTH", "Wardrobe Moth", 18, [new(IntentType.CardDebuff, 1), new(IntentType.Attack, 7)]),
         Boiler = new("ANGRY_BOILER", "Angry Boiler", 52, [new(IntentType.Attack, 13), new(IntentType.Buff, 3), new(IntentType.Attack, 5, Hits: 2)]),
-        King = new("ATTIC_KING", "Attic King", 120, [new(IntentType.Attack, 15), new(IntentType.CardDebuff, 2), new(IntentType.Attack, 4, Hits: 3), new(IntentType.Buff, 2)]);
+        Toad = new("BOILER_TOAD", "Boiler Toad", 60, [new(IntentType.Attack, 12), new(IntentType.Defend, 8), new(IntentType.Attack, 5, Hits: 2)]),
+        King = new("ATTIC_KING", "Attic King", 100, [new(IntentType.Attack, 15), new(IntentType.CardDebuff, 2), new(IntentType.Attack, 4, Hits: 3), new(IntentType.Buff, 2)]);
 
-    public static MonsterRule[][] Encounters(MapPointType room) => room switch
+    public static MonsterRule[][] Encounters(RoomType room, int act) => room switch
     {
-        MapPointType.Boss => [[King]],
-        MapPointType.Elite => [[Boiler], [Newt, Newt]],
+        RoomType.Boss => [[act == 0 ? Toad : King]],
+        RoomType.Elite => [[Boiler], [Newt, Newt]],
         _ => [[Mite, Mite], [Newt], [Moth, Mite], [Mite, Mite, Mite]],
     };
 }

@@ -8,25 +8,13 @@ namespace MegaCrit.Sts2.Core.Nodes.GodotExtensions
 
         internal Action? Clicked { get; set; }
 
-        public void ForceClick()
-        {
-            string input = Live($"click {Name}");
-            Simulation.CountInput(input);
-            if (IsEnabled && IsVisibleInTree() && Clicked != null)
-            {
-                Clicked();
-            }
-            else
-            {
-                Simulation.Refuse(input);
-            }
-        }
+        public void ForceClick() => Input(Live($"click {Name}"), () => IsEnabled && IsVisibleInTree() ? Clicked : null);
 
-        /// <summary>
-        /// Enables the buttons and gives the one that is clicked. They stay enabled afterwards, and
-        /// ignore clicks, so the screen looks ready while the effect of the click is still to come.
-        /// </summary>
-        internal static async Task<NClickableControl> NextClick(params NClickableControl[] buttons)
+        /// <summary>Enables the buttons, gives the one that is clicked, and disables them again.</summary>
+        internal static Task<NClickableControl> NextClick(params NClickableControl[] buttons) => NextClick(buttons, stayEnabled: false);
+
+        /// <summary>If they stay enabled they ignore clicks, and look ready while the effect is still to come.</summary>
+        internal static async Task<NClickableControl> NextClick(NClickableControl[] buttons, bool stayEnabled)
         {
             var click = new TaskCompletionSource<NClickableControl>();
             foreach (NClickableControl button in buttons)
@@ -34,9 +22,20 @@ namespace MegaCrit.Sts2.Core.Nodes.GodotExtensions
                 (button.IsEnabled, button.Clicked) = (true, () => click.SetResult(button));
             }
             NClickableControl clicked = await click.Task;
-            Array.ForEach(buttons, button => button.Clicked = null);
-            await Simulation.Animation();
+            Array.ForEach(buttons, button => (button.IsEnabled, button.Clicked) = (stayEnabled, null));
+            await Animation();
             return clicked;
+        }
+
+        internal override void OnSignal(string signal, ReadOnlySpan<Variant> args)
+        {
+            bool isMine = signal == SignalName.Released.Text && args is [var control] && control.Object == this;
+            Input($"release {Name}", () => isMine ? Clicked : null);
+        }
+
+        public static class SignalName
+        {
+            public static readonly StringName Released = new("Released");
         }
     }
 
@@ -52,6 +51,16 @@ namespace MegaCrit.Sts2.Core.Nodes.CommonUi
     {
         internal NProceedButton() => Name = "ProceedButton";
     }
+
+    public sealed class NConfirmButton : NButton
+    {
+        internal NConfirmButton(string name) => Name = name;
+    }
+
+    public sealed class NBackButton : NButton
+    {
+        internal NBackButton(string name) => Name = name;
+    }
 }
 
 namespace MegaCrit.Sts2.Core.Nodes.Cards.Holders
@@ -66,16 +75,8 @@ namespace MegaCrit.Sts2.Core.Nodes.Cards.Holders
 
         internal override void OnSignal(string signal, ReadOnlySpan<Variant> args)
         {
-            string input = $"press {CardModel!.Id.Entry}";
-            Simulation.CountInput(input);
-            if (signal == SignalName.Pressed.Text && args is [var holder] && holder.Object == this && Hitbox.Clicked is { } pick)
-            {
-                pick();
-            }
-            else
-            {
-                Simulation.Refuse(input);
-            }
+            bool isMine = signal == SignalName.Pressed.Text && args is [var holder] && holder.Object == this;
+            Input($"press {CardModel!.Id.Entry}", () => isMine ? Hitbox.Clicked : null);
         }
 
         public static class SignalName

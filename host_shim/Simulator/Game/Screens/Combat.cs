@@ -22,8 +22,12 @@ namespace MegaCrit.Sts2.Core.Nodes.Combat
     public sealed class NPlayerHand : Control
     {
         private List<NHandCardHolder> _holders = [];
+        private readonly List<CardModel> _selectedCards = [];
+        private readonly Label _header;
+        private readonly NConfirmButton _confirm;
+        private CardSelectorPrefs _prefs;
 
-        internal NPlayerHand() { }
+        internal NPlayerHand() => (_header, _confirm) = (Add(new Label { Name = "SelectionHeader" }), Add(new NConfirmButton("SelectModeConfirmButton")));
 
         public enum Mode { Play = 1, SimpleSelect, UpgradeSelect }
 
@@ -36,12 +40,33 @@ namespace MegaCrit.Sts2.Core.Nodes.Combat
 
         public IReadOnlyList<NHandCardHolder> ActiveHolders => Live(_holders);
 
-        internal void Show(CardPile hand)
+        /// <summary>A picked card leaves the holders until the choice is confirmed.</summary>
+        internal async Task<CardModel[]> Select(CardModel[] cards, string prompt, CardSelectorPrefs prefs, Mode mode)
+        {
+            (_prefs, _header.Text, CurrentMode) = (prefs, prompt, mode);
+            NClickableControl? clicked = null;
+            while (clicked != _confirm)
+            {
+                Show(cards.Except(_selectedCards));
+                IEnumerable<NClickableControl> picks = _holders.Select(holder => holder.Hitbox).Where(_ => _selectedCards.Count < _prefs.MaxSelect);
+                clicked = await NClickableControl.NextClick([.. _selectedCards.Count < _prefs.MinSelect ? picks : picks.Append(_confirm)]);
+                if (clicked.Parent is NCardHolder { CardModel: { } card })
+                {
+                    _selectedCards.Add(card);
+                }
+            }
+            CardModel[] chosen = [.. _selectedCards];
+            _selectedCards.Clear();
+            CurrentMode = Mode.Play;
+            return chosen;
+        }
+
+        internal void Show(IEnumerable<CardModel> cards)
         {
             if (!IsFreed)
             {
                 _holders.ForEach(holder => holder.Free());
-                _holders = [.. hand.Cards.Select(card => Add(new NHandCardHolder(card)))];
+                _holders = [.. cards.Select(card => Add(new NHandCardHolder(card)))];
             }
         }
     }

@@ -1,38 +1,3 @@
-namespace MegaCrit.Sts2.Core.Events
-{
-    public sealed class EventOption
-    {
-        internal EventOption() { }
-
-        public bool IsProceed { get => OnMain(field); internal init; }
-    }
-}
-
-namespace MegaCrit.Sts2.Core.Nodes.Events
-{
-    public sealed class NEventOptionButton : NClickableControl
-    {
-        internal NEventOptionButton(EventOption option) => (Option, Name) = (option, "EventOption");
-
-        public EventOption Option { get => Live(field); }
-    }
-}
-
-namespace MegaCrit.Sts2.Core.Nodes.Rooms
-{
-    /// <summary>The event that follows the last boss.</summary>
-    public sealed class NEventRoom : Control, IScreenContext
-    {
-        internal NEventRoom() { }
-
-        internal async Task Run()
-        {
-            await Simulation.Animation();
-            await NClickableControl.NextClick(Add(new NEventOptionButton(new EventOption { IsProceed = true })));
-        }
-    }
-}
-
 namespace MegaCrit.Sts2.Core.Nodes.Screens.GameOverScreen
 {
     public sealed class NGameOverScreen : Control, IOverlayScreen
@@ -43,10 +8,41 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.GameOverScreen
         internal async Task Run()
         {
             NButton proceed = Add(new NButton { Name = "ContinueButton" }), leave = Add(new NButton { Name = "MainMenuButton" });
-            await Simulation.Animation();
-            await NClickableControl.NextClick(proceed);
-            await Simulation.Animation();
+            await Animation();
+            await NClickableControl.NextClick([proceed], stayEnabled: true);
+            await Animation();
             await NClickableControl.NextClick(leave);
         }
     }
+}
+
+namespace MegaCrit.Sts2.Core.Nodes.Screens.Timeline
+{
+    public sealed class NTimelineScreen : Control, IScreenContext
+    {
+        internal NTimelineScreen() { }
+    }
+
+    [UsedBy(UsedByAttribute.Agent)]
+    public sealed class NUnlockConfirmButton : NButton
+    {
+        internal NUnlockConfirmButton() => Name = "UnlockConfirm";
+    }
+}
+
+namespace MegaCrit.Sts2.Core.Nodes.Screens.Timeline.UnlockScreens
+{
+    public abstract class NUnlockScreen : Control, IScreenContext
+    {
+        internal NUnlockScreen() { }
+
+        internal async Task Run(NSubmenuStack stack)
+        {
+            await Animation();
+            await NClickableControl.NextClick(Add(new NUnlockConfirmButton()));
+            stack.Close();
+        }
+    }
+
+    internal sealed class NUnlockCardsScreen : NUnlockScreen;
 }

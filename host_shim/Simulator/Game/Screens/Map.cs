@@ -10,8 +10,7 @@ public sealed class NMapScreen : Control, IScreenContext
     {
         _run = run;
         Control paper = Add(new Control());
-        _points = [.. run.Map.GetAllMapPoints().Reverse().Concat([run.Map.StartingMapPoint, run.Map.BossMapPoint])
-            .Select(point => paper.Add(new NMapPoint(point)))];
+        _points = [.. run.Map.Everything.Reverse().Select(point => paper.Add(new NMapPoint(point)))];
         Visible = false;
     }
 
@@ -23,34 +22,26 @@ public sealed class NMapScreen : Control, IScreenContext
 
     public bool IsTraveling { get => Live(field); private set; }
 
-    public void OnMapPointSelectedLocally(NMapPoint point)
-    {
-        string input = $"travel {point.Point.coord.row} {point.Point.coord.col}";
-        Simulation.CountInput(input);
-        if (IsOpen && IsTravelEnabled && !IsTraveling && point.State == MapPointState.Travelable)
-        {
-            _choice.SetResult(point);
-        }
-        else
-        {
-            Simulation.Refuse(input);
-        }
-    }
+    public void OnMapPointSelectedLocally(NMapPoint point) => Input(
+        $"travel {point.Point.coord.row} {point.Point.coord.col}",
+        () => IsOpen && IsTravelEnabled && !IsTraveling && point.State == MapPointState.Travelable ? () => _choice.SetResult(point) : null);
 
     /// <summary>Opens the map, and closes it once the player has travelled.</summary>
     internal async Task<MapPoint> Choose()
     {
         Visible = true;
-        await Simulation.Animation();
+        await Animation();
         HashSet<MapPoint> next = _run.Position?.Children ?? [_run.Map.StartingMapPoint];
-        foreach (NMapPoint node in _points.Where(node => node.State != MapPointState.Traveled))
+        foreach (NMapPoint node in _points)
         {
-            node.State = next.Contains(node.Point) ? MapPointState.Travelable : MapPointState.Untravelable;
+            node.State = next.Contains(node.Point) ? MapPointState.Travelable
+                : _run.Visited.Contains(node.Point.coord) ? MapPointState.Traveled
+                : MapPointState.Untravelable;
         }
         (IsTravelEnabled, _choice) = (true, new());
         NMapPoint chosen = await _choice.Task;
         IsTraveling = true;
-        await Simulation.Animation();
+        await Animation();
         (chosen.State, IsTraveling, IsTravelEnabled, Visible) = (MapPointState.Traveled, false, false, false);
         return chosen.Point;
     }

@@ -8,44 +8,80 @@ namespace MegaCrit.Sts2.Core.Rewards
 
         public bool SuccessfullySelected { get => OnMain(field); internal set; }
 
-        /// <summary>False if the player thought better of it, which leaves the reward on offer.</summary>
+        private protected static Player Player => RunManager.Instance.State!.Player;
+
+        /// <summary>False if nothing was taken, which leaves the reward on offer.</summary>
         internal abstract Task<bool> Claim();
+
+        private protected static Task<bool> Give(AbstractModel thing)
+        {
+            Player.Gain(thing);
+            return Task.FromResult(true);
+        }
     }
 
     public sealed class GoldReward : Reward
     {
-        private readonly Player _player;
-
-        internal GoldReward(Player player, int amount) : base($"{amount} [gold]Gold[/gold]") => (_player, Amount) = (player, amount);
+        internal GoldReward(int amount) : base($"{amount} [gold]Gold[/gold]") => Amount = amount;
 
         public int Amount { get => OnMain(field); }
 
         internal override Task<bool> Claim()
         {
-            _player.Gold += Amount;
+            Player.Gold += Amount;
             return Task.FromResult(true);
         }
     }
 
+    public sealed class PotionReward : Reward
+    {
+        internal PotionReward(PotionModel potion) : base(Content.TitleOf(potion.Id.Entry)) => Potion = potion;
+
+        public PotionModel? Potion { get => OnMain(field); }
+
+        internal override Task<bool> Claim() => Player.HasFreeSlot ? Give(Potion!) : Task.FromResult(false);
+    }
+
+    public sealed class RelicReward : Reward
+    {
+        private readonly RelicModel _relic;
+
+        internal RelicReward(RelicModel relic) : base(Content.TitleOf(relic.Id.Entry)) => _relic = relic;
+
+        internal override Task<bool> Claim() => Give(_relic);
+    }
+
+    public sealed class SpecialCardReward : Reward
+    {
+        private readonly CardModel _card;
+
+        internal SpecialCardReward(CardModel card) : base(card.Rule.Title) => _card = card;
+
+        internal override Task<bool> Claim() => Give(_card);
+    }
+
+    public sealed class CardRemovalReward : Reward
+    {
+        internal CardRemovalReward() : base("Remove a card from your deck") { }
+
+        internal override Task<bool> Claim() => Choices.RemoveCards(1);
+    }
+
     public sealed class CardReward : Reward
     {
-        private readonly Player _player;
         private readonly CardModel[] _cards;
 
-        internal CardReward(Player player, CardModel[] cards) : base("Add a card to your deck") => (_player, _cards) = (player, cards);
+        internal CardReward(CardModel[] cards) : base("Add a card to your deck") => _cards = cards;
 
         internal override async Task<bool> Claim()
         {
-            NOverlayStack overlays = NOverlayStack.Instance!;
-            CardModel? picked = await overlays.Push(new NCardRewardSelectionScreen()).Choose(_cards);
-            overlays.Pop();
-            if (picked != null)
+            if (await Choices.Over(new NCardRewardSelectionScreen(), screen => screen.Choose(_cards)) is not { } picked)
             {
-                // The card flies to the deck over a rewards screen that already looks ready.
-                await Simulation.Animation();
-                _player.Deck.Take(picked);
+                return false;
             }
-            return picked != null;
+            // The card flies to the deck over a rewards screen that already looks ready.
+            await Animation();
+            return await Give(picked);
         }
     }
 }
@@ -71,8 +107,8 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens
         {
             Control list = Add(new Control());
             List<NClickableControl> buttons = [.. rewards.Select(reward => list.Add(new NRewardButton(reward))), Add(new NProceedButton())];
-            await Simulation.Animation();
-            while (await NClickableControl.NextClick([.. buttons]) is NRewardButton { Reward: { } reward } button)
+            await Animation();
+            while (await NClickableControl.NextClick([.. buttons], stayEnabled: true) is NRewardButton { Reward: { } reward } button)
             {
                 reward.SuccessfullySelected = await reward.Claim();
                 if (reward.SuccessfullySelected)
@@ -81,36 +117,6 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens
                     button.Free();
                 }
             }
-        }
-    }
-}
-
-namespace MegaCrit.Sts2.Core.Nodes.Screens.CardSelection
-{
-    public sealed class NCardRewardAlternativeButton : NClickableControl
-    {
-        internal NCardRewardAlternativeButton() => Name = "Skip";
-    }
-
-    public sealed class NCardRewardSelectionScreen : Control, IOverlayScreen
-    {
-        private const int HolderDelayFrames = 24;
-
-        internal NCardRewardSelectionScreen() { }
-
-        /// <summary>Null if the player skips.</summary>
-        internal async Task<CardModel?> Choose(CardModel[] cards)
-        {
-            NClickableControl skip = Add(new NCardRewardAlternativeButton { IsEnabled = true });
-            await Simulation.Frames(HolderDelayFrames);
-            // Siblings are not in the order that the player sees, as after a hover in the real game.
-            NGridCardHolder[] holders = [.. cards
-                .Select((card, index) => new NGridCardHolder(card) { GlobalPosition = new Vector2 { X = 300 * index } })
-                .Reverse()
-                .Select(Add)];
-            await Simulation.Animation();
-            NClickableControl clicked = await NClickableControl.NextClick([skip, .. holders.Select(holder => holder.Hitbox)]);
-            return (clicked.Parent as NCardHolder)?.CardModel;
         }
     }
 }

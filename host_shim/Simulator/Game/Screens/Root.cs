@@ -6,13 +6,17 @@ namespace MegaCrit.Sts2.Core.Nodes
 
         public static NGame? Instance { get => OnMain(field); internal set; }
 
-        public NMainMenu? MainMenu { get => Live(field); private set; }
+        public NMainMenu? MainMenu { get => Live(field); internal set; }
 
         internal NOverlayStack Overlays { get; }
 
         internal NModalContainer Modals { get; }
 
-        internal NMapScreen? Map { get; set; }
+        internal NMapScreen? Map { get; private set; }
+
+        internal NTopBarPauseButton? PauseButton { get; private set; }
+
+        internal NCapstoneSubmenuStack? Paused { get; set; }
 
         internal Control? Room { get; private set; }
 
@@ -20,25 +24,53 @@ namespace MegaCrit.Sts2.Core.Nodes
             CharacterModel character, bool shouldSave, IReadOnlyList<ActModel> acts, IReadOnlyList<ModifierModel> modifiers,
             string seed, GameMode gameMode, int ascensionLevel = 0, DateTimeOffset? dailyTime = null)
         {
-            Simulation.CountInput($"start_run {character.Id.Entry} {seed}");
-            if (MainMenu is not { } menu || !acts.SequenceEqual(Content.Acts.Select(choices => choices[0])) || modifiers.Count > 0)
+            var taken = new TaskCompletionSource();
+            Input($"start_run {character.Id.Entry} {seed}", () => taken.SetResult);
+            await taken.Task;
+            if (MainMenu == null || acts.Count != Content.Acts.Count || acts.Where((act, index) => !Content.Acts[index].Contains(act)).Any())
             {
-                throw new InvalidOperationException("A run starts from the main menu, with the first of each act and no modifiers");
+                throw new InvalidOperationException("A run starts from the main menu, with one act for each place");
             }
-            await Simulation.Animation();
-            menu.Free();
-            MainMenu = null;
-            var run = new RunState(character, seed);
+            return await BeginRun(new RunState(new RunSetup(character, seed, ascensionLevel, gameMode == GameMode.Standard, shouldSave)));
+        }
+
+        [UsedBy(UsedByAttribute.Agent)]
+        public void ReloadMainMenu() => Spawn(OpenMainMenu);
+
+        internal async Task<RunState> BeginRun(RunState run)
+        {
+            await Animation();
+            CloseMainMenu();
             RunManager.Instance.Begin(run);
-            await Simulation.Animation();
-            Simulation.Spawn(new Campaign(this, run).Play);
+            PauseButton = Add(new NTopBarPauseButton());
+            await Animation();
+            Spawn(new Campaign(this, run).Play);
             return run;
+        }
+
+        internal async Task LeaveRun()
+        {
+            DropWaits();
+            Enter(null);
+            ShowMap(null);
+            PauseButton?.Free();
+            Paused?.Free();
+            (PauseButton, Paused) = (null, null);
+            RunManager.Instance.Reset();
+            await OpenMainMenu();
         }
 
         internal async Task OpenMainMenu()
         {
-            await Simulation.Animation();
+            CloseMainMenu();
+            await Animation();
             MainMenu = Add(new NMainMenu());
+        }
+
+        internal void ShowMap(RunState? run)
+        {
+            Map?.Free();
+            Map = run == null ? null : Add(new NMapScreen(run));
         }
 
         internal void Enter(Control? room)
@@ -47,12 +79,24 @@ namespace MegaCrit.Sts2.Core.Nodes
             Room?.Free();
             Room = room == null ? null : Add(room);
         }
+
+        private void CloseMainMenu()
+        {
+            MainMenu?.Free();
+            MainMenu = null;
+        }
     }
 }
 
 namespace MegaCrit.Sts2.Core.Nodes.Screens.ScreenContext
 {
     public interface IScreenContext;
+
+    /// <summary>A room in which a part, such as a shop's inventory, can become the current screen.</summary>
+    internal interface IHasInnerScreen
+    {
+        IScreenContext? Inner { get; }
+    }
 
     public sealed class ActiveScreenContext
     {
@@ -62,9 +106,12 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.ScreenContext
 
         public IScreenContext? GetCurrentScreen() => NGame.Instance is not { } game ? null
             : game.Modals.OpenModal
+            ?? game.MainMenu?.SubmenuStack.Top as IScreenContext
             ?? game.MainMenu
+            ?? game.Paused
             ?? (game.Map is { IsOpen: true } ? game.Map : null)
             ?? game.Overlays.Peek()
+            ?? (game.Room as IHasInnerScreen)?.Inner
             ?? game.Room as IScreenContext;
     }
 }
@@ -111,25 +158,5 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.Overlays
                 top.Visible = visible;
             }
         }
-    }
-}
-
-namespace MegaCrit.Sts2.Core.Nodes.CommonUi
-{
-    public sealed class NModalContainer : Control
-    {
-        internal NModalContainer() { }
-
-        public static NModalContainer? Instance => NGame.Instance?.Modals;
-
-        public IScreenContext? OpenModal { get => Live(field); internal set; }
-    }
-}
-
-namespace MegaCrit.Sts2.Core.Nodes.Screens.MainMenu
-{
-    public sealed class NMainMenu : Control, IScreenContext
-    {
-        internal NMainMenu() { }
     }
 }

@@ -1,0 +1,41 @@
+"""The builds of the simulated game, by which we see the mod outlast a patch."""
+
+import re
+from pathlib import Path
+from typing import Literal
+
+Api = Literal["baseline", "earlier", "later", "varied"]
+"""`earlier` and `later` are the two sides of the known drifts. `varied` is described below."""
+
+# The member table cannot vouch for these, so the varied build has each of them the other way.
+_VARIATIONS = {
+    "other namespaces": (r"MegaCrit\.Sts2\.Core\.(?!Modding)", "MegaCrit.Sts2.Moved."),
+    "fields for properties": (
+        r"(public (?:static )?[\w<>?\[\]]+ \w+) "
+        r"\{ get => (?:OnMain|Live)\(field\);[^}]*\}( = .*;)?",
+        lambda found: found[1] + (found[2] or ";"),
+    ),
+    "further optional parameters": (
+        r"(public (?:static |async )*[\w<>?]+ (?!Run\b|Ask\b)\w+(?:<T>)?\()([^()]*)\)",
+        lambda found: f"{found[1]}{found[2]}{', ' if found[2] else ''}int since = 7)",
+    ),
+    "other enum numbers": (r"(public enum \w+ \{ \w+, \w+)(?=[, ][^=])", r"\1 = 41"),
+    "inherited members": (
+        r"(?s)public sealed class (MapPoint|NMapPoint|CombatState|EventOption)\b"
+        r"( : \w+)?(\s*\{)(.*?)(\n *public [^\n(]+;\n)",
+        r"public abstract class \1Base\2 {\5}\npublic sealed class \1 : \1Base\3\4\n",
+    ),
+}
+
+
+def vary(source: Path) -> None:
+    """Rewrite a copy of the game's source."""
+    files = [file for folder in ("Api", "Screens") for file in (source / folder).glob("*.cs")]
+    for name, (pattern, replacement) in _VARIATIONS.items():
+        changes = 0
+        for file in [*files, source / "Usings.cs"]:
+            text, count = re.subn(pattern, replacement, file.read_text(encoding="utf-8"))  # type: ignore[call-overload]
+            file.write_text(text, encoding="utf-8")
+            changes += count
+        if not changes:
+            raise AssertionError(f"the simulator's source no longer lends itself to {name}")

@@ -1,0 +1,153 @@
+"""The expert observation. Null means not available, and an empty list seen and empty."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from game_mod.profiles.envelope import MOST_ITEMS, Counter, Id, Message, Provenance
+from game_mod.profiles.fit import TargetMode
+
+_Few = Field(max_length=MOST_ITEMS)
+
+
+class Run(Message):
+    character_id: Id | None
+    act: int | None
+    location: Id | None
+
+
+class Card(Message):
+    card_id: Id
+    name: str
+    cost: int | None
+    upgraded: bool
+    type: Id | None
+    rarity: Id | None
+    target: Id | None
+    description: str | None
+
+
+class Status(Message):
+    status_id: Id
+    name: str
+    amount: int
+
+
+class Relic(Message):
+    relic_id: Id
+    name: str
+
+
+class Potion(Message):
+    potion_id: Id
+    name: str
+    slot: int | None
+    usable: bool
+    target_mode: TargetMode
+
+
+Cards = Annotated[list[Card], _Few] | None
+Statuses = Annotated[list[Status], _Few] | None
+
+
+class Player(Message):
+    hp: int
+    max_hp: int
+    block: int | None
+    energy: int
+    gold: int
+    hand: Cards
+    deck: Cards
+    discard: Cards
+    exhaust: Cards
+    powers: Statuses
+    statuses: Statuses
+    relics: Annotated[list[Relic], _Few] | None
+    potions: Annotated[list[Potion], _Few] | None
+    potion_slots: int | None
+    max_potion_slots: int | None
+
+
+class Enemy(Message):
+    enemy_id: Id
+    name: str
+    hp: int
+    max_hp: int
+    block: int | None
+    powers: Statuses
+    statuses: Statuses
+    intent: dict[str, str | int | None]
+
+
+class MapNode(Message):
+    node_id: Id
+    act: int
+    row: int
+    col: int
+    kind: Id
+    reachable: bool
+
+
+class Choice(Message):
+    choice_id: Id
+    label: str
+    kind: Id
+    domain: list[Id] | None
+
+
+class ShopItem(Message):
+    item_id: Id
+    name: str
+    kind: Id
+    price: int
+
+
+class SetupState(Message):
+    state: Literal["setup"] = "setup"
+    characters: Annotated[list[Id], _Few]
+
+
+class MapState(Message):
+    state: Literal["map"] = "map"
+    current_node_id: Id | None
+    nodes: Annotated[list[MapNode], _Few] | None
+    edges: Annotated[list[dict[str, str]], Field(max_length=512)] | None
+    options: Annotated[list[Id], _Few]
+
+
+class CombatState(Message):
+    state: Literal["combat"] = "combat"
+    turn_index: int
+    enemies: Annotated[list[Enemy], _Few]
+
+
+class ChoicesState(Message):
+    state: Literal["reward", "event", "rest", "selection"]
+    choices: Annotated[list[Choice], _Few]
+
+
+class ShopState(Message):
+    state: Literal["shop"] = "shop"
+    items: Annotated[list[ShopItem], _Few]
+
+
+class LegalAction(Message):
+    action_id: Id
+    action: dict[str, str | None]
+
+
+State = SetupState | MapState | CombatState | ChoicesState | ShopState | dict[str, str | None]
+
+
+class Observation(Message):
+    protocol_version: str
+    schema_digest: str
+    provenance: Provenance
+    profile: Literal["expert-state"] = "expert-state"
+    state_id: Id
+    generation: Counter
+    visible_seed: str | None
+    run: Run
+    player: Player
+    state: State
+    legal_actions: Annotated[list[LegalAction], _Few]

@@ -1,0 +1,50 @@
+"""What a game that lacks some members still lets a query do."""
+
+from collections.abc import Container, Iterator, Sequence
+from typing import Any
+
+Steps = Sequence[list[Any]]
+
+
+def choose_spellings(steps: Steps, missing: Container[str]) -> list[Any]:
+    """The steps with each `whichever` decided. If no spelling works, the first stands and fails."""
+    chosen: list[Any] = []
+    for step in steps:
+        match step:
+            case ["whichever", *spellings]:
+                working = (one for one in spellings if not any(losses(one, missing)))
+                chosen += choose_spellings(next(working, spellings[0]), missing)
+            case ["fields", fields]:
+                inner = {name: choose_spellings(query, missing) for name, query in fields.items()}
+                chosen.append(["fields", inner])
+            case ["each", query]:
+                chosen.append(["each", choose_spellings(query, missing)])
+            case ["member", key, arguments]:
+                chosen.append(["member", key, [choose_spellings(x, missing) for x in arguments]])
+            case [operation, operand, *queries]:
+                chosen.append(
+                    [operation, operand, *(choose_spellings(x, missing) for x in queries)]
+                )
+            case _:
+                chosen.append(step)
+    return chosen
+
+
+def losses(steps: Steps, missing: Container[str], path: str = "") -> Iterator[tuple[str, str]]:
+    """Each missing type or member that the steps need, with the path of the field that it fails."""
+    for step in choose_spellings(steps, missing):
+        queries: Sequence[Steps] = ()
+        match step:
+            case ["fields", fields]:
+                for name, query in fields.items():
+                    yield from losses(query, missing, f"{path}.{name}")
+            case ["each", query]:
+                queries = [query]
+            case ["member" | "only" | "descendants" as operation, name, *rest]:
+                queries = rest[0] if operation == "member" else rest
+                if name in missing:
+                    yield name, path
+            case [_, _, *rest]:
+                queries = rest
+        for query in queries:
+            yield from losses(query, missing, path)

@@ -1,0 +1,167 @@
+"""Reads a fight, which goes on beneath the selections that it opens."""
+
+from game_mod.sts2 import members as m
+from game_mod.sts2.game import Record, maybe
+from game_mod.sts2.model import Card, Creature, Fight, Intent, Power
+from game_mod.sts2.names import HAND, Names
+from game_mod.sts2.query import HANDLE, TYPE_NAME, each, fields, let, only, var, when, whichever
+from game_mod.sts2.run import PLAYER
+from game_mod.sts2.text import id_part, plain, snake_case
+from game_mod.sts2.things import ENTRY, TEXT, card_fields, to_cards
+
+MANAGER = m.CombatManager.Instance
+# The player's combat state lingers after a fight, and is read only during one.
+_STATE = MANAGER / when(m.CombatManager.IsInProgress) / m.CombatManager.DebugOnlyGetState
+MINE = PLAYER / m.Player.PlayerCombatState
+_ME = PLAYER / m.Player.Creature
+_ENEMIES = _STATE / m.CombatState.Enemies
+_HAND = MINE / m.PlayerCombatState.Hand / m.CardPile.Cards
+_DRAW = MINE / m.PlayerCombatState.DrawPile / m.CardPile.Cards
+_DISCARD = MINE / m.PlayerCombatState.DiscardPile / m.CardPile.Cards
+_EXHAUST = MINE / m.PlayerCombatState.ExhaustPile / m.CardPile.Cards
+_ORBS = MINE / m.PlayerCombatState.OrbQueue
+_NEXT_MOVE = m.Creature.Monster / m.MonsterModel.NextMove
+_AMOUNTS = m.Creature.Powers / each(m.PowerModel.Amount)
+_VITALS = fields(
+    hp=m.Creature.CurrentHp, block=m.Creature.Block, powers=_AMOUNTS, intents=_NEXT_MOVE / HANDLE
+)
+
+GLANCE = _STATE / fields(
+    handle=HANDLE,
+    side=m.CombatState.CurrentSide,
+    turn=whichever(MINE / m.PlayerCombatState.TurnNumber, m.CombatState.RoundNumber),
+    energy=MINE / m.PlayerCombatState.Energy,
+    stars=MINE / m.PlayerCombatState.Stars,
+    block=_ME / m.Creature.Block,
+    powers=_ME / _AMOUNTS,
+    orbs=_ORBS / m.OrbQueue.Orbs / each(HANDLE),
+    pets=MINE / m.PlayerCombatState.Pets / each(m.Creature.CurrentHp),
+    hand=_HAND / each(HANDLE),
+    draw=_DRAW / each(TYPE_NAME),
+    discard=_DISCARD / each(HANDLE),
+    exhaust=_EXHAUST / each(HANDLE),
+    enemies=m.CombatState.Enemies / each(_VITALS),
+)
+
+_POWERS = m.Creature.Powers / each(
+    when(m.PowerModel.IsVisible)
+    / fields(
+        entry=ENTRY,
+        name=m.PowerModel.Title / TEXT,
+        amount=m.PowerModel.Amount,
+        type=m.PowerModel.Type,
+    )
+)
+_ATTACK = fields(
+    damage=m.AttackIntent.GetSingleDamage(_STATE / m.CombatState.PlayerCreatures, var("creature")),
+    hits=m.AttackIntent.Repeats,
+)
+_INTENT = fields(kind=m.AbstractIntent.IntentType, attack=only(m.AttackIntent) / _ATTACK)
+_CREATURE = let("creature") / fields(
+    handle=HANDLE,
+    entry=m.Creature.Monster / ENTRY,
+    number=m.Creature.CombatId,
+    name=m.Creature.Name,
+    alive=m.Creature.IsAlive,
+    hittable=m.Creature.IsHittable,
+    hp=m.Creature.CurrentHp,
+    max_hp=m.Creature.MaxHp,
+    block=m.Creature.Block,
+    powers=_POWERS,
+    intents=_NEXT_MOVE / m.MoveState.Intents / each(_INTENT),
+)
+_HAND_CARD = let("card") / card_fields(
+    "Hand",
+    unplayable=m.CardModel.CanPlay,
+    playable_unaimed=m.CardModel.CanPlayTargeting(None),
+    playable_at=_ENEMIES
+    / each(let("target") / var("card") / m.CardModel.CanPlayTargeting(var("target"))),
+)
+
+DETAIL = _STATE / fields(
+    max_energy=MINE / m.PlayerCombatState.MaxEnergy,
+    powers=_ME / _POWERS,
+    orbs=_ORBS / m.OrbQueue.Orbs / each(ENTRY),
+    orb_slots=_ORBS / m.OrbQueue.Capacity,
+    pets=MINE / m.PlayerCombatState.Pets / each(_CREATURE),
+    enemies=m.CombatState.Enemies / each(_CREATURE),
+    hand=_HAND / each(_HAND_CARD),
+    draw=_DRAW / each(card_fields("Draw")),
+    discard=_DISCARD / each(card_fields("Discard")),
+    exhaust=_EXHAUST / each(card_fields("Exhaust")),
+)
+
+
+def enemy_id(enemy: Record, side: str = "enemy") -> str:
+    return f"{side}:{id_part(enemy['entry'])}:{enemy['number']}"
+
+
+def can_be_targeted(enemy: Record) -> bool:
+    return bool(enemy["alive"] and enemy["hittable"])
+
+
+def describe(glanced: Record, detail: Record, names: Names, ids: dict[int, str]) -> Fight:
+    """Adds to `ids` those of the cards that the player can see."""
+    piles = {pile: detail[pile] for pile in (HAND, "discard", "exhaust")}
+    ids.update(names.propose("card", (glanced["handle"], glanced["turn"]), piles))
+    return Fight(
+        turn=glanced["turn"],
+        players_turn=glanced["side"] == "Player",
+        energy=glanced["energy"],
+        max_energy=detail.get("max_energy"),
+        stars=glanced.get("stars"),
+        block=glanced.get("block"),
+        powers=maybe(lambda: _powers(detail)),
+        orbs=maybe(lambda: tuple(detail["orbs"] or ())),
+        orb_slots=detail.get("orb_slots"),
+        pets=maybe(lambda: _living(detail["pets"], "pet")),
+        hand=to_cards(detail[HAND], ids),
+        draw=maybe(lambda: _unordered(detail["draw"])),
+        discard=to_cards(detail["discard"], ids),
+        exhaust=to_cards(detail["exhaust"], ids),
+        enemies=_living(detail["enemies"], "enemy"),
+    )
+
+
+def _unordered(pile: list[Record]) -> tuple[Card, ...]:
+    """Numbered only after sorting, so that the ids keep the secret too."""
+    in_order = sorted(pile, key=lambda card: str({**card, "handle": None}))
+    return to_cards(in_order, Names().propose("draw", None, {"draw": in_order}))
+
+
+def _powers(owner: Record) -> tuple[Power, ...]:
+    return tuple(
+        Power(
+            id=f"power:{id_part(power['entry'])}",
+            name=plain(power.get("name")),
+            amount=power["amount"],
+            type=snake_case(power["type"]),
+        )
+        for power in owner["powers"]
+        if power
+    )
+
+
+def _intent(intent: Record) -> Intent:
+    attack = intent["attack"]
+    return Intent(
+        kind=snake_case(intent["kind"]),
+        damage=attack and attack.get("damage"),
+        hits=attack and max(attack["hits"], 1),
+    )
+
+
+def _creature(creature: Record, side: str) -> Creature:
+    return Creature(
+        id=enemy_id(creature, side),
+        name=plain(creature.get("name")),
+        hp=creature["hp"],
+        max_hp=creature["max_hp"],
+        block=creature.get("block"),
+        powers=maybe(lambda: _powers(creature)),
+        intents=maybe(lambda: tuple(map(_intent, creature["intents"] or ()))),
+    )
+
+
+def _living(creatures: list[Record], side: str) -> tuple[Creature, ...]:
+    return tuple(_creature(creature, side) for creature in creatures if creature["alive"])

@@ -1,0 +1,39 @@
+"""Which features a game that lacks some members has lost."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from game_mod.sts2 import availability, fight, host, overlay, run
+from game_mod.sts2 import members as m
+from game_mod.sts2.game import Game
+from game_mod.sts2.query import Query, all_of
+from game_mod.sts2.screens import SCREENS, anywhere, menu
+
+FEATURES: dict[str, Query] = {
+    "game_version": host.VERSION,
+    "run": all_of(run.GLANCE, run.DETAIL),
+    "fight": all_of(fight.GLANCE, fight.DETAIL),
+    "seeded_start": menu.SEEDED_START,
+    "standard_start": menu.STANDARD_START,
+    "grid.cards_out_of_view": m.NCardGridSelectionScreen.OnCardClicked,
+    "probe": overlay.NEEDS,
+    **{kind.value: needs for kind, needs in anywhere.NEEDS.items()},
+    **{one.name: all_of(one.node, one.glance, one.detail) for one in SCREENS},
+    **{f"{one.name}:{kind}": needs for one in SCREENS for kind, needs in one.needs.items()},
+}
+
+
+class Loss(NamedTuple):
+    member: str
+    cause: str
+    features: list[str]
+
+
+def find_losses(game: Game) -> list[Loss]:
+    """A member with another spelling that works is no loss."""
+    lost: dict[str, set[str]] = defaultdict(set)
+    for feature, query in FEATURES.items() if game.missing else ():
+        for member, path in availability.losses(query.steps, game.missing):
+            # An action is lost as a whole, and of a screen only the field.
+            lost[member].add(feature if ":" in feature else feature + path)
+    return [Loss(member, game.missing[member], sorted(lost[member])) for member in sorted(lost)]

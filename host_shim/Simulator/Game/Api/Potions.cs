@@ -1,0 +1,66 @@
+namespace MegaCrit.Sts2.Core.Entities.Potions
+{
+    public enum PotionUsage { CombatOnly, AnyTime, Automatic }
+}
+
+namespace MegaCrit.Sts2.Core.Models
+{
+    public sealed class PotionModel : AbstractModel
+    {
+        internal PotionModel(PotionRule rule) : base(rule.Entry) => Rule = rule;
+
+        public LocString Title => new(Content.TitleOf(Rule.Entry));
+
+        public LocString DynamicDescription => new(Effect.Text);
+
+        public PotionUsage Usage => OnMain(Rule.Usage);
+
+        public TargetType TargetType => OnMain(Rule.Target);
+
+        public bool IsQueued { get => OnMain(field); private set; }
+
+        public bool PassesCustomUsabilityCheck => Costly(true);
+
+        internal PotionRule Rule { get; }
+
+        private CardRule Effect => Rule.Effect with { Target = Rule.Target };
+
+        private static Player Owner => RunManager.Instance.State!.Player;
+
+        private static Fight? Fight => CombatManager.Instance.IsInProgress ? CombatManager.Instance.Fight : null;
+
+        /// <summary>A wrong target is dropped silently. Unlike a card, Self wants the player's creature.</summary>
+        public void EnqueueManualUse(Creature? target) =>
+            Input($"use_potion {Id.Entry} {target?.CombatId}".TrimEnd(), () => MayUse(target) ? () => Enqueue(target) : null);
+
+        private bool MayUse(Creature? target) =>
+            !IsQueued && Owner.Belt.Contains(this)
+            && (Fight is { } fight ? fight.TakesInput && Usage != PotionUsage.Automatic : Usage == PotionUsage.AnyTime)
+            && TargetType switch
+            {
+                TargetType.AnyEnemy => target is { Monster: not null, IsAlive: true },
+                TargetType.Self or TargetType.AnyPlayer => target == Owner.Creature,
+                _ => target == null,
+            };
+
+        private void Enqueue(Creature? target)
+        {
+            IsQueued = true;
+            RunManager.Instance.ActionExecutor!.Enqueue(new ChainedAction(async () =>
+            {
+                // It leaves its slot long before it has done its work.
+                Owner.Belt[Array.IndexOf(Owner.Belt, this)] = null;
+                await Animation();
+                if (Fight is { } fight)
+                {
+                    await fight.Apply(Effect, target);
+                    fight.EndIfWon();
+                }
+                else
+                {
+                    Owner.Creature.Heal(Effect.Heal);
+                }
+            }));
+        }
+    }
+}

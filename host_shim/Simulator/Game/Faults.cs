@@ -1,0 +1,104 @@
+using System.Collections.Concurrent;
+
+namespace Simulator;
+
+/// <summary>What can be made to go wrong: at a numbered input, or by a command between frames.</summary>
+internal static class Faults
+{
+    private const int SlowFrameMilliseconds = 200;
+    private static readonly TimeSpan StopTime = TimeSpan.FromSeconds(10);
+
+    private static ILookup<int, string> _planned = null!;
+    private static int _inputs;
+    private static string? _nextInput, _nextAnimation;
+    private static DateTime _stoppedUntil;
+    private static bool _slow;
+
+    internal static ConcurrentQueue<string> Commands { get; } = new();
+
+    internal static bool IsMultiplayer { get; private set; }
+
+    /// <param name="plan">Such as "hang@3,slow-frames@1": each fault, and the input that sets it off.</param>
+    internal static void Reset(string plan)
+    {
+        _planned = plan.Split(',', StringSplitOptions.RemoveEmptyEntries)
+            .Select(fault => fault.Split('@'))
+            .ToLookup(parts => int.Parse(parts[1]), parts => parts[0]);
+        (_inputs, _nextInput, _nextAnimation, _stoppedUntil, _slow, IsMultiplayer) = (0, null, null, default, false, false);
+    }
+
+    internal static bool AllowFrame()
+    {
+        while (Commands.TryDequeue(out string? command))
+        {
+            Apply(command);
+        }
+        bool stopped = DateTime.UtcNow < _stoppedUntil;
+        if (stopped || _slow)
+        {
+            Thread.Sleep(stopped ? 1 : SlowFrameMilliseconds);
+        }
+        return !stopped;
+    }
+
+    internal static bool AllowInput()
+    {
+        foreach (string planned in _planned[++_inputs])
+        {
+            Apply(planned);
+        }
+        (string? fault, _nextInput) = (_nextInput, null);
+        if (fault == "person")
+        {
+            ActAsAPerson();
+        }
+        _nextAnimation = fault is "hang" or "throw" ? fault : _nextAnimation;
+        return fault != "ignore";
+    }
+
+    internal static Task? SpoilAnimation()
+    {
+        (string? fault, _nextAnimation) = (_nextAnimation, null);
+        return fault switch
+        {
+            "hang" => new TaskCompletionSource().Task,
+            "throw" => Task.FromException(new InvalidOperationException("A fault was switched on")),
+            _ => null,
+        };
+    }
+
+    private static void Apply(string fault)
+    {
+        switch (fault)
+        {
+            case "hang" or "throw" or "ignore" or "person": _nextInput = fault; break;
+            case "stopped-frames": _stoppedUntil = DateTime.UtcNow + StopTime; break;
+            case "freeze": _stoppedUntil = DateTime.MaxValue; break;
+            case "thaw": (_stoppedUntil, _slow) = (default, false); break;
+            case "slow-frames": _slow = true; break;
+            case "unknown-screen": NGame.Instance!.Modals.Open(new NMinigame()); break;
+            case "close-screen": NGame.Instance!.Modals.Close(); break;
+            case "pause": NGame.Instance!.PauseButton?.Clicked!(); break;
+            case "multiplayer": IsMultiplayer = true; break;
+            default: GD.Print($"[ERROR] There is no fault called {fault}"); return;
+        }
+        GD.Print($"[INFO] Fault: {fault}");
+    }
+
+    private static void ActAsAPerson()
+    {
+        if (CombatManager.Instance.Fight is { TakesInput: true } fight)
+        {
+            Spawn(fight.EndTurn);
+        }
+        else
+        {
+            Apply("pause");
+        }
+    }
+
+    private sealed class NMinigame : Control, IScreenContext
+    {
+        public NMinigame() => Add(new NButton { Name = "Spin", IsEnabled = true });
+    }
+}

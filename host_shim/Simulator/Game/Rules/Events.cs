@@ -1,0 +1,61 @@
+namespace Simulator;
+
+/// <summary>The simulator's events. Between them they open every kind of screen that an event can.</summary>
+internal sealed class Events(Rooms rooms, RunState run)
+{
+    private readonly Dice _dice = run.Dice("event");
+
+    private Player Player => run.Player;
+
+    public Task Any() => _dice.Pick<Func<Task>>([Library, Library, Ambush, FortuneTeller, Pedlar])();
+
+    public async Task Ancient()
+    {
+        NEventRoom room = rooms.EnterEvent(run.CurrentActIndex == 0 ? "NEOW" : "GRANDFATHER_CLOCK", "Take [wave]one[/wave] gift.");
+        await room.Add(new NAncientEventLayout()).Talk(lines: 3);
+        await room.Ask(
+            new("BUNDLE", "Choose a bundle of cards.", async () => Array.ForEach(
+                await Choices.Over(new NChooseABundleSelectionScreen(), screen => screen.Choose([Content.Cards(_dice, 2), Content.Cards(_dice, 2)])), Player.Gain)),
+            new("RELIC", "Choose a relic.", async () =>
+            {
+                if (await Choices.Over(new NChooseARelicSelection(), screen => screen.Choose([Content.Relic(_dice), Content.Relic(_dice)])) is { } relic)
+                {
+                    Player.Gain(relic);
+                }
+            }),
+            new("GOLD", "Gain 60 gold.", () => Task.FromResult(Player.Gold += 60)));
+        await room.Leave();
+    }
+
+    /// <summary>Its first option is locked, and it has a second page.</summary>
+    private async Task Library()
+    {
+        NEventRoom room = rooms.EnterEvent("DUSTY_LIBRARY", "Shelves, as far as the lamp shows.");
+        await room.Ask(
+            new("BRIBE", "Requires 999 gold.", () => Task.CompletedTask) { IsLocked = true },
+            new("BROWSE", "Take up to 2 of 27 cards.", async () => Array.ForEach(
+                await Choices.Grid(new NSimpleCardSelectScreen(new(0, 2)), "Take up to 2 cards.", Content.Cards(_dice, 27)), Player.Gain)),
+            new("GO_DEEPER", "Walk on.", () => room.Ask(
+                new("TRANSFORM", "Transform a card.", async () => Array.ForEach(
+                    await Choices.Grid(new NDeckTransformSelectScreen(new(1, 1)), "Transform a card.", Player.Deck.Cards),
+                    card => card.Rule = card.Rule with { Draw = card.Rule.Draw + 1 })),
+                new("ENCHANT", "Enchant a card.", async () => Choices.Upgrade(
+                    await Choices.Grid(new NDeckEnchantSelectScreen(new(1, 1)), "Enchant a card.", Player.Deck.Cards))))));
+        await room.Leave();
+    }
+
+    private Task Ambush() => rooms.EnterEvent("CREAKING_STAIRS", "Something is under the third step.").Ask(
+        new("FIGHT", "Face it.", () => rooms.Battle(RoomType.Monster)),
+        new("SNEAK", "Take what it dropped.", () => rooms.Offer(
+            [new SpecialCardReward(Content.Cards(_dice, 1)[0]), new CardRemovalReward(), new PotionReward(Content.Potion(_dice)), new PotionReward(Content.Potion(_dice))])));
+
+    /// <summary>Its screen stays on the stack after the map has opened.</summary>
+    private Task FortuneTeller() => rooms.EnterEvent("CRYSTAL_SPHERE", "The fog waits to be wiped away.").Ask(
+        new EventOption("GAZE", "Uncover three places.", async () =>
+        {
+            NCrystalSphereScreen screen = NOverlayStack.Instance!.Push(new NCrystalSphereScreen());
+            await screen.Run(tries: 3, uncovered => Player.Gold += uncovered);
+        }));
+
+    private Task Pedlar() => rooms.EnterEvent("FAKE_MERCHANT", "His moustache is slipping.").Add(new NFakeMerchant()).Run(rooms.Stock());
+}

@@ -1,0 +1,106 @@
+namespace Simulator;
+
+/// <summary>What happens in each kind of room. A visit ends when the player proceeds, or dies.</summary>
+internal sealed class Rooms(NGame game, RunState run)
+{
+    private const int HealAfterFight = 5, CardsOffered = 3;
+
+    private Player Player => run.Player;
+
+    public Task Visit(MapPointType point) => point switch
+    {
+        MapPointType.Monster => Battle(RoomType.Monster),
+        MapPointType.Elite => Battle(RoomType.Elite),
+        MapPointType.Boss => Battle(RoomType.Boss),
+        MapPointType.RestSite => Enter(RoomType.RestSite, new NRestSiteRoom()).Run(RestOptions()),
+        MapPointType.Shop => Enter(RoomType.Shop, new NMerchantRoom()).Run(Stock()),
+        MapPointType.Treasure => Enter(RoomType.Treasure, new NTreasureRoom()).Run(Content.Relic(run.Dice("chest"))),
+        MapPointType.Ancient => new Events(this, run).Ancient(),
+        _ => new Events(this, run).Any(),
+    };
+
+    public Task Celebrate() => EnterEvent("THE_ROOF", "There is nothing above you.", isVictory: true).Leave();
+
+    public NEventRoom EnterEvent(string entry, string text, bool isVictory = false)
+    {
+        run.CurrentRoom = new EventRoom(new EventModel(entry, text)) { IsVictoryRoom = isVictory };
+        var room = new NEventRoom();
+        game.Enter(room);
+        return room;
+    }
+
+    public async Task Battle(RoomType type)
+    {
+        NPlayerHand hand = Enter(type, new NCombatRoom()).Ui!.Hand;
+        CombatManager.Instance.Fight = new Fight(run, type, hand);
+        if (SaveManager.Instance.Progress.WantsTutorial == true)
+        {
+            SaveManager.Instance.Progress.WantsTutorial = false;
+            await game.Modals.Open(new NCombatRulesFtue()).Run();
+        }
+        if (!await CombatManager.Instance.Fight.Run())
+        {
+            return;
+        }
+        Player.Creature.Heal(HealAfterFight + Player.Shelf.Sum(relic => relic.Rule.Heal));
+        await Animation();
+        Dice dice = run.Dice("rewards");
+        Reward[] rewards = [new GoldReward(15 + dice.Below(11)), new CardReward(Content.Cards(dice, CardsOffered)), new PotionReward(Content.Potion(dice))];
+        await Offer(type == RoomType.Monster ? rewards : [.. rewards, new RelicReward(Content.Relic(dice))]);
+    }
+
+    /// <summary>The screen stays on the stack until the next room.</summary>
+    public Task Offer(Reward[] rewards) => game.Overlays.Push(new NRewardsScreen()).Run(rewards);
+
+    public MerchantInventory Stock()
+    {
+        Dice dice = run.Dice("shop");
+        return new([
+            .. Content.Cards(dice, 3).Select(card => new MerchantCardEntry(25 + dice.Below(30), card)),
+            new MerchantRelicEntry(60, Content.Relic(dice)),
+            new MerchantPotionEntry(15, Content.Potion(dice)),
+            new MerchantPotionEntry(15, Content.Potion(dice)),
+            new MerchantCardRemovalEntry(30),
+        ]);
+    }
+
+    private T Enter<T>(RoomType type, T room) where T : Control
+    {
+        run.CurrentRoom = new Room { RoomType = type };
+        game.Enter(room);
+        return room;
+    }
+
+    private RestSiteOption[] RestOptions()
+    {
+        Dice dice = run.Dice("rest");
+        CardModel[] blunt = [.. Player.Deck.Cards.Where(card => !card.IsUpgraded)];
+        int count = Math.Min(Player.Shelf.Any(relic => relic.Id.Entry == Content.TwinAnvil) ? 2 : 1, blunt.Length);
+        RestSiteOption[] extras =
+        [
+            Always("DIG", () => Player.Gain(Content.Relic(dice))),
+            Always("CLONE", () => Player.Gain(new CardModel(Player.Deck.Cards[0].Rule))),
+            Always("LIFT", () => Player.Creature.MaxHp++),
+            new("COOK", Player.Deck.Cards.Count > 5, () => Choices.RemoveCards(2)),
+        ];
+        return
+        [
+            new("MEND", isEnabled: false, () => Task.FromResult(false)),
+            Always("HEAL", () => Player.Creature.Heal(25)),
+            new("SMITH", count > 0, async () =>
+            {
+                CardModel[] cards = await Choices.Grid(new NDeckUpgradeSelectScreen(new(count, count)), "Choose what to upgrade.", blunt, canCancel: true);
+                await Animation();
+                Choices.Upgrade(cards);
+                return cards.Length > 0;
+            }),
+            dice.Pick(extras),
+        ];
+
+        static RestSiteOption Always(string id, Action effect) => new(id, isEnabled: true, () =>
+        {
+            effect();
+            return Task.FromResult(true);
+        });
+    }
+}

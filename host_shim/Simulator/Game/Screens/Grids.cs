@@ -1,0 +1,154 @@
+namespace MegaCrit.Sts2.Core.CardSelection
+{
+    public readonly struct CardSelectorPrefs
+    {
+        internal CardSelectorPrefs(int least, int most) => (MinSelect, MaxSelect) = (least, most);
+
+        public int MinSelect { get; }
+
+        public int MaxSelect { get; }
+    }
+}
+
+namespace MegaCrit.Sts2.Core.Nodes.Cards
+{
+    [UsedBy(UsedByAttribute.Ascension)]
+    public sealed class NCardGrid : Control
+    {
+        private const int VisibleCards = 10;
+
+        private readonly List<CardModel> _cards;
+
+        internal NCardGrid(CardModel[] cards) => (_cards, Name) = ([.. cards], "CardGrid");
+
+        /// <summary>Only the rows near the scroll position get holders.</summary>
+        internal void ShowHolders(Action<CardModel> clicked)
+        {
+            foreach (CardModel card in _cards.Take(VisibleCards).Reverse())
+            {
+                NClickableControl hitbox = Add(new NGridCardHolder(card)).Hitbox;
+                (hitbox.IsEnabled, hitbox.Clicked) = (true, () => clicked(card));
+            }
+        }
+    }
+}
+
+namespace MegaCrit.Sts2.Core.Nodes.Screens.CardSelection
+{
+    /// <summary>
+    /// With a preview, the last pick opens it and its own button confirms. Without one, a choice of
+    /// a fixed size closes by itself, and any other is confirmed.
+    /// </summary>
+    public abstract class NCardGridSelectionScreen : Control, IOverlayScreen
+    {
+        private readonly TaskCompletionSource<CardModel[]> _chosen = new();
+        private readonly NConfirmButton _confirm, _previewConfirm;
+        private readonly Control _preview, _front;
+        private (CardSelectorPrefs Prefs, HashSet<CardModel> Picked, bool HasPreview) _choice;
+
+        internal NCardGridSelectionScreen()
+        {
+            (_front, _preview) = (Add(new Control()), Add(new Control { Visible = false }));
+            _confirm = _front.Add(new NConfirmButton("Confirm") { Clicked = () => Finish(_choice.Picked) });
+            _previewConfirm = _preview.Add(new NConfirmButton("PreviewConfirm") { Clicked = () => Finish(_choice.Picked) });
+        }
+
+        internal async Task<CardModel[]> Choose(CardModel[] cards, string prompt, bool canCancel)
+        {
+            Add(new Label { Name = "BottomLabel", Text = prompt });
+            _front.Add(new NBackButton("Close") { IsEnabled = canCancel, Clicked = () => Finish([]) });
+            NCardGrid grid = _front.Add(new NCardGrid(cards));
+            await Animation();
+            grid.ShowHolders(Toggle);
+            _confirm.IsEnabled = _choice.Prefs.MinSelect == 0;
+            CardModel[] chosen = await _chosen.Task;
+            await Animation();
+            return chosen;
+        }
+
+        private protected void Use(CardSelectorPrefs prefs, HashSet<CardModel> picked, string? preview) =>
+            (_choice, _preview.Name) = ((prefs, picked, preview != null), preview ?? "");
+
+        [UsedBy(UsedByAttribute.Agent)]
+        private protected void OnCardClicked(CardModel card) => Input($"press {card.Id.Entry}", () => _front.Visible ? () => Toggle(card) : null);
+
+        private void Toggle(CardModel card)
+        {
+            (CardSelectorPrefs prefs, HashSet<CardModel> picked, bool hasPreview) = _choice;
+            if (!picked.Remove(card) && picked.Count < prefs.MaxSelect)
+            {
+                picked.Add(card);
+            }
+            _confirm.IsEnabled = prefs.MinSelect < prefs.MaxSelect && picked.Count >= prefs.MinSelect;
+            if (picked.Count == prefs.MaxSelect && hasPreview)
+            {
+                (_front.Visible, _preview.Visible) = (false, true);
+                Spawn(async () =>
+                {
+                    await Animation();
+                    _previewConfirm.IsEnabled = true;
+                });
+            }
+            else if (picked.Count == prefs.MaxSelect && prefs.MinSelect == prefs.MaxSelect)
+            {
+                Finish(picked);
+            }
+        }
+
+        private void Finish(IEnumerable<CardModel> cards)
+        {
+            (_front.Visible, _preview.Visible) = (false, false);
+            _chosen.SetResult([.. cards]);
+        }
+    }
+
+    // In the real game each of these has the two fields for itself, and the base has neither.
+
+    public sealed class NDeckCardSelectScreen : NCardGridSelectionScreen
+    {
+        private readonly CardSelectorPrefs _prefs;
+        private readonly HashSet<CardModel> _selectedCards = [];
+
+        internal NDeckCardSelectScreen(CardSelectorPrefs prefs) => Use(_prefs = prefs, _selectedCards, "PreviewContainer");
+    }
+
+    public sealed class NDeckUpgradeSelectScreen : NCardGridSelectionScreen
+    {
+        private readonly CardSelectorPrefs _prefs;
+        private readonly HashSet<CardModel> _selectedCards = [];
+
+        internal NDeckUpgradeSelectScreen(CardSelectorPrefs prefs) => Use(_prefs = prefs, _selectedCards, prefs.MaxSelect == 1 ? "UpgradeSinglePreviewContainer" : "UpgradeMultiPreviewContainer");
+    }
+
+    public sealed class NDeckTransformSelectScreen : NCardGridSelectionScreen
+    {
+        private readonly CardSelectorPrefs _prefs;
+        private readonly HashSet<CardModel> _selectedCards = [];
+
+        internal NDeckTransformSelectScreen(CardSelectorPrefs prefs) => Use(_prefs = prefs, _selectedCards, "PreviewContainer");
+    }
+
+    public sealed class NDeckEnchantSelectScreen : NCardGridSelectionScreen
+    {
+        private readonly CardSelectorPrefs _prefs;
+        private readonly HashSet<CardModel> _selectedCards = [];
+
+        internal NDeckEnchantSelectScreen(CardSelectorPrefs prefs) => Use(_prefs = prefs, _selectedCards, "EnchantSinglePreviewContainer");
+    }
+
+    public sealed class NSimpleCardSelectScreen : NCardGridSelectionScreen
+    {
+        private readonly CardSelectorPrefs _prefs;
+        private readonly HashSet<CardModel> _selectedCards = [];
+
+        internal NSimpleCardSelectScreen(CardSelectorPrefs prefs) => Use(_prefs = prefs, _selectedCards, null);
+    }
+
+    public sealed class NCombatPileCardSelectScreen : NCardGridSelectionScreen
+    {
+        private readonly CardSelectorPrefs _prefs;
+        private readonly HashSet<CardModel> _selectedCards = [];
+
+        internal NCombatPileCardSelectScreen(CardSelectorPrefs prefs) => Use(_prefs = prefs, _selectedCards, null);
+    }
+}

@@ -1,0 +1,69 @@
+namespace MegaCrit.Sts2.Core.Nodes.Screens.Shops
+{
+    public sealed class NMerchantInventory : Control, IScreenContext
+    {
+        private readonly NBackButton _back;
+
+        internal NMerchantInventory() => (_back, Visible) = (Add(new NBackButton("BackButton")), false);
+
+        public bool IsOpen => Visible;
+
+        public MerchantInventory? Inventory { get => Live(field); internal set; }
+
+        internal NMerchantInventory? IfOpen => IsOpen ? this : null;
+
+        /// <summary>The way out is disabled while the inventory is open.</summary>
+        internal void Open(NProceedButton proceed) => Spawn(async () =>
+        {
+            (Visible, proceed.IsEnabled) = (true, false);
+            await Animation();
+            await NClickableControl.NextClick(_back);
+            (Visible, proceed.IsEnabled) = (false, true);
+        });
+    }
+}
+
+namespace MegaCrit.Sts2.Core.Nodes.Rooms
+{
+    public sealed class NMerchantRoom : Control, IScreenContext, IHasInnerScreen
+    {
+        internal NMerchantRoom() => ProceedButton = Add(new NProceedButton());
+
+        /// <summary>Null just after entering.</summary>
+        public NMerchantInventory? Inventory { get => Live(field); private set; }
+
+        public NProceedButton ProceedButton { get => Live(field); }
+
+        IScreenContext? IHasInnerScreen.Inner => Inventory?.IfOpen;
+
+        public void OpenInventory() => Input("open_shop", () => () => Inventory!.Open(ProceedButton));
+
+        internal async Task Run(MerchantInventory stock)
+        {
+            Task leaving = NClickableControl.NextClick(ProceedButton);
+            await Animation();
+            Inventory = Add(new NMerchantInventory { Inventory = stock });
+            await leaving;
+        }
+    }
+}
+
+namespace MegaCrit.Sts2.Core.Nodes.Events.Custom
+{
+    public sealed class NFakeMerchant : Control
+    {
+        internal NFakeMerchant() => (MerchantButton, Stall) = (Add(new NButton { Name = "MerchantButton" }), Add(new NMerchantInventory()));
+
+        public NClickableControl MerchantButton { get => Live(field); }
+
+        internal NMerchantInventory Stall { get; }
+
+        internal async Task Run(MerchantInventory stock)
+        {
+            await Animation();
+            NProceedButton proceed = Add(new NProceedButton());
+            (Stall.Inventory, MerchantButton.IsEnabled, MerchantButton.Clicked) = (stock, true, () => Stall.Open(proceed));
+            await NClickableControl.NextClick(proceed);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+"""Random play in the .NET process. `make soak` runs 200 runs; otherwise it is a sample."""
+
+import os
+
+from game_mod.bundling.simulator import Options
+from game_mod.sts2.model import Kind
+from tests.support.random_bot import RandomBot
+from tests.support.simulated import launch
+
+RUNS = int(os.environ.get("RANDOM_RUNS", "20"))
+
+# By the simulator's own log of where it got input.
+SCREENS = {
+    "NMainMenu",
+    "NCharacterSelectScreen",
+    "NAcceptTutorialsFtue",
+    "NCombatRulesFtue",
+    "NAbandonRunConfirmPopup",
+    "NCapstoneSubmenuStack",
+    "NMapScreen",
+    "NCombatRoom",
+    "NPlayerHand",
+    "NRewardsScreen",
+    "NCardRewardSelectionScreen",
+    "NChooseACardSelectionScreen",
+    "NChooseABundleSelectionScreen",
+    "NChooseARelicSelection",
+    "NDeckCardSelectScreen",
+    "NDeckUpgradeSelectScreen",
+    "NDeckTransformSelectScreen",
+    "NDeckEnchantSelectScreen",
+    "NSimpleCardSelectScreen",
+    "NCombatPileCardSelectScreen",
+    "NRestSiteRoom",
+    "NMerchantRoom",
+    "NMerchantInventory",
+    "NTreasureRoom",
+    "NTreasureRoomRelicCollection",
+    "NEventRoom",
+    "NCrystalSphereScreen",
+    "NGameOverScreen",
+    "NTimelineScreen",
+    "NUnlockCardsScreen",
+}
+REPORTS = {
+    "victory",
+    "defeat",
+    "seeded start",
+    "potion_use_settled",
+    "heal_applied",
+    "smith_applied",
+    "rest_option_selection_requested",
+}
+
+
+def test_every_listed_action_settles_and_hits_what_it_names(tmp_path):
+    with launch(tmp_path, Options(fps=0, animation_frames=2), GAME_MOD_SEED="") as game:
+        bot = RandomBot(game, seed=1)
+        bot.play(RUNS)
+    print(f"\n{bot.kinds.total()} decisions: {dict(bot.kinds)}\n{dict(bot.seen)}")
+
+    assert set((tmp_path / "logs/screens.log").read_text().split()) == SCREENS
+    # Accepting is for a question that a person opened; test_faults.py has it.
+    assert set(bot.kinds) == set(Kind) - {Kind.ACCEPT}
+    assert set(bot.seen) >= REPORTS
