@@ -30,14 +30,18 @@ def choose_spellings(steps: Steps, missing: Container[str]) -> list[Any]:
     return chosen
 
 
-def losses(steps: Steps, missing: Container[str], path: str = "") -> Iterator[tuple[str, str]]:
+def losses(steps: Steps, missing: Container[str]) -> Iterator[tuple[str, str]]:
     """Each missing type or member that the steps need, with the path of the field that it fails."""
-    for step in choose_spellings(steps, missing):
+    return _losses(choose_spellings(steps, missing), missing, path="")
+
+
+def _losses(steps: Steps, missing: Container[str], path: str) -> Iterator[tuple[str, str]]:
+    for step in steps:
         queries: Sequence[Steps] = ()
         match step:
             case ["fields", fields]:
                 for name, query in fields.items():
-                    yield from losses(query, missing, f"{path}.{name}")
+                    yield from _losses(query, missing, f"{path}.{name}")
             case ["each", query]:
                 queries = [query]
             case ["member" | "only" | "descendants" as operation, name, *rest]:
@@ -47,4 +51,4 @@ def losses(steps: Steps, missing: Container[str], path: str = "") -> Iterator[tu
             case [_, _, *rest]:
                 queries = rest
         for query in queries:
-            yield from losses(query, missing, path)
+            yield from _losses(query, missing, path)

@@ -84,7 +84,7 @@ class Sts2Host:
             # A screen that we do not know is taken to be waiting for a person.
             return self._answer["current"] is not None
         is_busy = now.screen.role == "room" and not run.is_queue_idle(now.run)
-        return not is_busy and now.screen.is_at_rest(now)
+        return now.screen.is_at_rest(now) and not is_busy
 
     def _decode(self, answer: Record) -> Observation:
         version = answer.get("version")
@@ -101,12 +101,7 @@ class Sts2Host:
         names.start_look()
         ids: dict[int, str] = {}
         the_run = run.describe(now.run, answer["run"], names, ids) if now.run else None
-        is_dealt = now.fight is not None and now.fight["energy"] is not None
-        the_fight = (
-            fight.describe(now.fight, answer["fight"], names, ids)
-            if now.fight and is_dealt
-            else None
-        )
+        the_fight = fight.describe(now.fight, answer["fight"], names, ids) if now.fight else None
         if now.screen is None:
             current = self._answer["current"]
             screen = Unsupported(name=current) if current else Loading()
@@ -117,7 +112,7 @@ class Sts2Host:
             screen=now.screen,
             seen=answer["seen"],
             run=now.run and Record(now.run | answer["run"]),
-            fight=Record(now.fight | answer["fight"]) if now.fight and is_dealt else None,
+            fight=now.fight and Record(now.fight | answer["fight"]),
             detail=answer["detail"],
             names=names,
             ids=ids,

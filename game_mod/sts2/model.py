@@ -122,7 +122,7 @@ class Option(_Model):
     id: str
     name: str | None
     text: str | None = None
-    locked: bool = False
+    locked: bool | None = False
 
 
 class Bundle(_Model):

@@ -73,8 +73,10 @@ def is_queue_idle(run: Record | None) -> bool:
     return bool(queue["empty"] and not (queue["running"] or queue["action"]))
 
 
-def has_free_slot(run: Record | None) -> bool:
-    return run is not None and None in run.get("potions", ())
+def is_belt_full(run: Record | None) -> bool | None:
+    """None if that is not known."""
+    slots = run.get("potions") if run else None
+    return None if slots is None else None not in slots
 
 
 def describe(glanced: Record, detail: Record, names: Names, ids: dict[int, str]) -> Run:

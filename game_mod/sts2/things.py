@@ -1,6 +1,7 @@
 """Reads cards, relics and potions, wherever they lie."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from game_mod.sts2 import members as m
@@ -11,6 +12,10 @@ from game_mod.sts2.text import plain, snake_case
 
 ENTRY = m.AbstractModel.Id / m.ModelId.Entry
 TEXT = m.LocString.GetFormattedText
+
+# A large deck, several times over.
+_CACHED_CARDS = 2048
+_NOT_SHOWN = ("handle", "playable_at")
 
 
 def card_fields(pile: str, **more: Query) -> Query:
@@ -63,6 +68,13 @@ def _cost(is_x: bool, cost: int) -> int | Literal["X"] | None:
 
 
 def to_card(card: Record, id: str) -> Card:
+    # Most cards are the same from one look to the next. The same object also compares at once.
+    return _to_card(id, *(item for item in card.items() if item[0] not in _NOT_SHOWN))
+
+
+@lru_cache(_CACHED_CARDS)
+def _to_card(id: str, *items: tuple[str, object]) -> Card:
+    card = Record(items)
     reasons = card.get("unplayable")
     return Card(
         id=id,

@@ -29,6 +29,7 @@ _BLOCKING = {
     "enemy_turn": MANAGER / m.CombatManager.IsEnemyTurnStarted,
     "turn_ended": MANAGER / m.CombatManager.IsPlayerReadyToEndTurn(PLAYER),
     "dragging": HAND_NODE / m.NPlayerHand.InCardPlay,
+    "selecting": HAND_NODE / m.NPlayerHand.IsInCardSelection,
 }
 _PROGRESS = fields(
     state=m.GameAction.State,

@@ -60,7 +60,8 @@ def _confirm_button(now: Glanced) -> Record | None:
     """That of an open preview comes first."""
     if not now.is_on("hand", "grid"):
         return None
-    previews = [button for found in now.seen["previews"].values() for button in found or ()]
+    paths = _PREVIEWS if now.is_on("grid") else ()
+    previews = [button for path in paths for button in now.seen["previews"][path[1:]] or ()]
     return next(filter(is_usable, [*previews, *now.seen["confirms"]]), None)
 
 
@@ -182,7 +183,6 @@ HAND = Screen(
         m.NPlayerHand._prefs,
         m.NPlayerHand._selectedCards,
         m.NPlayerHand.ActiveHolders,
-        previews=fields(),
     ),
     detail=fields(prompt=label_at("%SelectionHeader")),
     is_at_rest=_is_at_rest,

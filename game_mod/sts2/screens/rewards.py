@@ -7,7 +7,7 @@ from game_mod.sts2 import members as m
 from game_mod.sts2.game import Record
 from game_mod.sts2.model import Kind, Option, Rewards
 from game_mod.sts2.query import HANDLE, TYPE_NAME, all_of, fields, only
-from game_mod.sts2.run import has_free_slot
+from game_mod.sts2.run import is_belt_full
 from game_mod.sts2.screens.base import CLICK, CURRENT_SCREEN, Glanced, Look, Moves, Proof, Screen
 from game_mod.sts2.screens.controls import buttons, click_to_leave, first_usable, is_usable
 from game_mod.sts2.text import plain
@@ -20,9 +20,9 @@ def _offers(look: Look) -> dict[str, Record]:
     return {ids[button["handle"]]: button for button in shown}
 
 
-def _is_locked(look: Look, button: Record) -> bool:
+def _is_locked(look: Look, button: Record) -> bool | None:
     """The game lets a potion be clicked with a full belt, and does nothing."""
-    return button["entry"] == "PotionReward" and not has_free_slot(look.run)
+    return button["entry"] == "PotionReward" and is_belt_full(look.run)
 
 
 def _describe(look: Look) -> Rewards:
@@ -38,7 +38,7 @@ def _moves(look: Look) -> Moves:
     moves: Moves = {
         Action(Kind.CLAIM_REWARD, id): partial(_claim, look, button)
         for id, button in _offers(look).items()
-        if is_usable(button) and not _is_locked(look, button)
+        if is_usable(button) and _is_locked(look, button) is False
     }
     if proceed := first_usable(look.seen["proceed"]):
         moves[Action(Kind.PROCEED)] = partial(click_to_leave, look, proceed)

@@ -7,7 +7,7 @@ from game_mod.sts2 import members as m
 from game_mod.sts2.game import Record
 from game_mod.sts2.model import Card, Event, Item, Kind, Option, Potion, Relic, Shop
 from game_mod.sts2.query import FIRST, HANDLE, all_of, each, either, fields, only, whichever
-from game_mod.sts2.run import has_free_slot
+from game_mod.sts2.run import is_belt_full
 from game_mod.sts2.screens.base import (
     CLICK,
     CURRENT_SCREEN,
@@ -113,7 +113,7 @@ def _shop_moves(look: Look) -> Moves:
     moves: Moves = {
         Action(Kind.BUY, id): partial(_buy, look, entry)
         for id, entry in _stock(look).items()
-        if entry["affordable"] and (not entry["potion"] or has_free_slot(look.run))
+        if entry["affordable"] and (not entry["potion"] or is_belt_full(look.run) is False)
     }
     return moves | {Action(Kind.PROCEED): partial(_leave, look)}
 
