@@ -23,6 +23,7 @@ _VARIATIONS = {
     "inherited members": (
         r"(?s)public sealed class (MapPoint|NMapPoint|CombatState|EventOption)\b"
         r"( : \w+)?(\s*\{)(.*?)(\n *public [^\n(]+;\n)",
+        r"\n#pragma warning disable CS8618\n"
         r"public abstract class \1Base\2 {\5}\npublic sealed class \1 : \1Base\3\4\n",
     ),
 }

@@ -45,6 +45,9 @@ class GameRig:
         self.host = Sts2Host(self.game, RunSetup(seed=seed))
         self.bench = Bench(self.host, run_frame=self.frame)
 
+    def restarted(self):
+        return GameRig(self._assemblies, self._folder)
+
     def frame(self):
         self._frame.Invoke(None, None)
 
@@ -88,6 +91,18 @@ class GameRig:
             snapshot = self.act(chance.choices(actions, weights)[0])
             if isinstance(snapshot.observation.screen, MainMenu):
                 return
+
+    def give(self, thing):
+        self.call(self.player(), "Gain", thing)
+        self.bench.frames()
+
+    def player(self):
+        return next(iter(self.singleton("Runs.RunManager").DebugOnlyGetState().Players))
+
+    def potion(self, entry):
+        rules = self._assemblies.sts2.GetType("Simulator.Content").GetField("Potions", self._any)
+        rule = next(one for one in rules.GetValue(None) if self.get(one, "Entry") == entry)
+        return self.new("Models.PotionModel", rule)
 
     def type(self, name):
         return self._assemblies.sts2.GetType(f"MegaCrit.Sts2.Core.{name}", True)

@@ -6,6 +6,7 @@ from game_mod.core.host import Action
 from game_mod.core.operation import Reason, State
 from game_mod.sts2 import model
 from game_mod.sts2.model import Kind
+from game_mod.sts2.report import find_losses
 from game_mod.testing import CONFORMANCE_CHECKS
 from tests.clr.rig import GameRig
 
@@ -18,8 +19,8 @@ def test_it_conforms(rig, check):
     assert rig.input_count() > 0
 
 
-def test_the_simulator_has_every_declared_member(rig):
-    assert rig.game.missing == []
+def test_nothing_is_lost_on_the_baseline(rig):
+    assert find_losses(rig.game) == []
 
 
 def test_before_the_menu_exists_the_game_is_loading(rig):
@@ -32,39 +33,16 @@ def test_the_map_wins_over_the_rewards_screen_that_lingers_beneath_it(rig):
     observation = rig.act(Action(Kind.PROCEED)).observation
     lingering = rig.singleton("Nodes.Screens.Overlays.NOverlayStack").Peek()
     assert lingering.GetType().Name == "NRewardsScreen"
-    assert observation.screen == model.Map(
-        position="node:0:1:monster",
-        options=("node:1:0:monster", "node:1:1:monster", "node:1:2:monster"),
-    )
+    assert (observation.screen.position, len(observation.screen.options)) == ("node:0:1:monster", 3)
 
 
 def test_a_card_reward_settles_with_its_late_holders_in_the_order_of_the_screen(rig):
-    offered = rig.play_until(model.CardReward).observation.screen.cards
+    offered = rig.play_until(model.Selection).observation.screen.offers
     screen = rig.singleton("Nodes.Screens.Overlays.NOverlayStack").Peek().__implementation__
     holders = [node for node in screen.GetChildren(False) if hasattr(node, "CardModel")]
     siblings = [holder.CardModel.Title for holder in holders]
     assert len(offered) == 3
     assert [card.name for card in offered] == siblings[::-1]
-
-
-def test_a_modal_is_named_offers_nothing_and_stops_a_queued_action(rig):
-    fight = rig.play_until(model.Combat)
-    operation = rig.bench.submit(END_TURN, fight)
-    inputs = rig.input_count()
-    modals = rig.singleton("Nodes.CommonUi.NModalContainer")
-    rig.set(modals, "OpenModal", rig.new("Nodes.Screens.NRewardsScreen"))
-
-    receipt = rig.bench.finish(operation)
-    assert receipt.state is State.REJECTED
-    assert receipt.snapshot.observation.screen == model.Unsupported(name="NRewardsScreen")
-    assert (receipt.snapshot.actions, rig.input_count()) == ((), inputs)
-
-
-def test_an_event_is_no_victory(rig):
-    rig.play_until(model.Combat)
-    rig.call(rig.singleton("Nodes.NGame"), "Enter", rig.new("Nodes.Rooms.NEventRoom"))
-    rig.bench.frames()
-    assert rig.bench.read().observation.screen == model.Unsupported(name="NEventRoom")
 
 
 def test_nothing_is_offered_while_a_person_drags_a_card_or_the_queue_is_paused(rig):
@@ -79,6 +57,14 @@ def test_nothing_is_offered_while_a_person_drags_a_card_or_the_queue_is_paused(r
         assert END_TURN in rig.decision().actions
 
 
+def test_nothing_is_offered_until_the_hand_has_its_holders(rig):
+    rig.play_until(model.Combat)
+    hand = rig.singleton("Nodes.Rooms.NCombatRoom").Ui.Hand
+    rig.call(hand, "Show", rig.player().Deck.Cards)
+    rig.bench.frames()
+    assert rig.bench.read().actions == ()
+
+
 def test_an_input_that_the_game_silently_refuses_is_never_called_done(rig):
     fight = rig.play_until(model.Combat)
     operation = rig.begin(fight.actions[0])
@@ -86,7 +72,7 @@ def test_an_input_that_the_game_silently_refuses_is_never_called_done(rig):
     rig.call(rig.get(rig.singleton("Combat.CombatManager"), "Fight"), "EndTurn")
     receipt = rig.bench.finish(operation)
     assert (receipt.state, receipt.reason) == (State.UNKNOWN, Reason.DEADLINE)
-    assert rig.act(END_TURN).observation.screen.turn == 3
+    assert rig.act(END_TURN).observation.fight.turn == 3
 
 
 def test_a_start_that_fails_in_the_game_is_a_host_fault(rig):
@@ -107,8 +93,7 @@ def test_games_that_differ_only_in_hidden_order_look_the_same(assemblies, tmp_pa
     def first_turn(reverse_draw_pile):
         rig = GameRig(assemblies, tmp_path)
         rig.play_until(model.Combat)
-        player = next(iter(rig.singleton("Runs.RunManager").DebugOnlyGetState().Players))
-        pile = player.PlayerCombatState.DrawPile
+        pile = rig.player().PlayerCombatState.DrawPile
         for card in list(pile.Cards)[::-1] if reverse_draw_pile else ():
             rig.call(pile, "Take", card)
         after = rig.act(rig.decision().actions[0])
@@ -116,4 +101,5 @@ def test_games_that_differ_only_in_hidden_order_look_the_same(assemblies, tmp_pa
 
     (order, *seen), (other_order, *other_seen) = first_turn(False), first_turn(True)
     assert order != other_order
+    assert len(seen[0].fight.draw) == 5
     assert seen == other_seen

@@ -1,9 +1,11 @@
 """The simulator shows nothing that the real game is not known to have."""
 
+import importlib
 import re
 
 import pytest
 
+from game_mod.bundling.build import build_game
 from tests.clr.rig import flags
 from tests.support.known import is_repository, known
 
@@ -46,7 +48,8 @@ def names_in(value_type):
 
 def has_listed_type(member, row):
     value_type = getattr(member, "PropertyType", None)
-    if value_type is None or "(inferred)" in row["signature"]:
+    is_vague = re.search(r"\(inferred\)|sequence of|object with|not known", row["signature"])
+    if value_type is None or is_vague:
         return True
     return all(name in row["signature"] for name in names_in(value_type))
 
@@ -69,6 +72,29 @@ def test_every_public_type_and_member_is_in_the_table_or_names_a_mod(assemblies,
     assembly = getattr(assemblies, name)
     assert len(assembly.GetExportedTypes()) > 15
     assert list(unknown(assembly)) == []
+
+
+@pytest.mark.parametrize("api", ["earlier", "later"])
+def test_so_is_each_side_of_the_drifts(assemblies, api):
+    context = importlib.import_module("System.Runtime.Loader").AssemblyLoadContext(api, False)
+    assert list(unknown(context.LoadFromAssemblyPath(str(build_game(api))))) == []
+
+
+def test_the_varied_build_varies(assemblies):
+    context = importlib.import_module("System.Runtime.Loader").AssemblyLoadContext("varied", False)
+    varied = context.LoadFromAssemblyPath(str(build_game("varied")))
+
+    def find(name):
+        assert varied.GetType(f"MegaCrit.Sts2.Core.{name}") is None
+        return varied.GetType(f"MegaCrit.Sts2.Moved.{name}")
+
+    assert find("Entities.Players.Player").GetField("Gold") is not None
+    assert find("Map.MapPoint").GetField("coord").DeclaringType.Name == "MapPointBase"
+    assert (
+        len(find("Nodes.GodotExtensions.NClickableControl").GetMethod("ForceClick").GetParameters())
+        == 1
+    )
+    assert find("Entities.Cards.TargetType").GetField("AnyEnemy").GetRawConstantValue() == 42
 
 
 def test_the_check_finds_what_the_game_does_not_have(assemblies):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from game_mod.core.operation import Reason, State
-from game_mod.testing import Move, ScriptedHost
+from game_mod.testing import Glance, Move, ScriptedHost
 from tests.support.bench import FRAME, Bench
 
 
@@ -89,6 +89,16 @@ def test_an_unproven_action_stays_unknown_and_play_resumes(fault, reason, caplog
     bench.frames()
     assert bench.finish(bench.submit("back", bench.read(), "next")).state is State.SETTLED
     assert operation.receipt.state is State.UNKNOWN
+
+
+def test_a_game_that_keeps_changing_does_not_put_off_the_deadline():
+    bench = bench_with(Move("b"))
+    operation = bench.submit("go", bench.read())
+    bench.frames()
+    began = bench.clock()
+    bench.host.glance = lambda: Glance(mark=bench.clock(), at_rest=True)
+    assert outcome(bench.finish(operation)) == (State.UNKNOWN, Reason.DEADLINE)
+    assert bench.clock() - began == pytest.approx(bench.limits.action_timeout, abs=2 * FRAME)
 
 
 def test_a_change_by_somebody_else_is_no_evidence():

@@ -60,6 +60,17 @@ def test_sim_takes_its_seed_and_makes_a_private_token_if_there_is_none(tmp_path)
         assert gateway.state().screen == "map"
 
 
+def test_sim_takes_an_api_a_missing_member_and_a_fault():
+    arguments = ("--api", "later", "--without", "Player.Relics", "--fault", "unknown-screen")
+    with sim(*arguments, "--seed", "A", STS2_RUNTIME_TOKEN=TOKEN) as (_, port):
+        gateway = Gateway(port)
+        (loss,) = gateway.send("GET", "/health/report")["missing"]
+        assert loss["features"] == ["run.relics"]
+        menu = gateway.decision()
+        state = gateway.act(menu, menu["legal_actions"][0])["observation"]["state"]
+        assert state["code"] == "unsupported_screen:NMinigame"
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_the_game_ends_with_the_command(tmp_path, ending):
     with sim(STS2_RUNTIME_TOKEN=TOKEN, TMPDIR=str(tmp_path)) as (process, port):

@@ -8,14 +8,14 @@ from tests.support.contract import POTION, REST
 
 # Every listed action can be chosen. These seldom are, so that runs get somewhere.
 _WEIGHTS = {
-    "abandon_run": 0.002,
+    "abandon_run": 0.0003,
     "discard_potion": 0.02,
     "end_turn": 0.05,
     "save_quit": 0.05,
     "use_potion": 0.2,
     "switch_profile": 0.3,
     "proceed": 0.3,
-    "skip": 0.3,
+    "cancel": 2,
 }
 
 

@@ -71,11 +71,14 @@ def play(gateway, choose=None, until=("victory", "defeat")):
     bot = Bot()
     choose = choose or (lambda state: bot.choose(state["observation"], state["legal_actions"]))
     state = gateway.decision()
-    while state.screen not in until:
+    for _ in range(2000):
+        if state.screen in until:
+            yield state, None
+            return
         action = choose(state)
         yield state, action
         state = gateway.act(state, action)
-    yield state, None
+    raise AssertionError("the bot goes round in circles")
 
 
 def timeless(state):
