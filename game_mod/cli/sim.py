@@ -19,7 +19,7 @@ from game_mod.bundling.variants import Api
 
 def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     summary = "run the simulated game with the mod installed, until Ctrl-C"
-    parser = commands.add_parser("sim", help=summary, description=summary.capitalize() + ".")
+    parser = commands.add_parser("sim", help=summary, description=summary)
     parser.add_argument(
         "--port",
         metavar="P",

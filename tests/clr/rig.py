@@ -28,7 +28,7 @@ def _game():
 class GameRig:
     """A fresh game, the host port on it, and the means to set up what the rules never produce."""
 
-    def __init__(self, assemblies, folder, seed="DEMO", **options):
+    def __init__(self, assemblies, folder, seed="DEMO", animation_frames=3, **options):
         self._system = importlib.import_module("System")
         self._assemblies = assemblies
         self._folder = folder
@@ -36,7 +36,7 @@ class GameRig:
         self._any = flags("Public, NonPublic, Instance, Static")
         simulation = assemblies.sts2.GetType("Simulator.Simulation")
         arguments = self._system.Array[str](
-            Options(animation_frames=3, **options).arguments(folder)
+            Options(animation_frames=animation_frames, **options).arguments(folder)
         )
         simulation.GetMethod("Boot", self._any).Invoke(None, [str(folder), arguments])
         self._frame = simulation.GetMethod("Frame", self._any)

@@ -1,5 +1,6 @@
 """The compiled reader, and the assumptions about pythonnet that it rests on."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -23,6 +24,7 @@ from game_mod.sts2.query import (
 from game_mod.sts2.run import PLAYER, RUN
 from game_mod.sts2.screens.base import CURRENT_SCREEN
 from game_mod.sts2.screens.controls import find
+from tests.clr.rig import GameRig
 
 
 def test_a_getter_that_throws_fails_its_own_field_only(rig):
@@ -80,6 +82,15 @@ def test_the_simulator_throws_when_touched_from_another_thread(rig):
     reader = rig.game.reader(fields(run=RUN / HANDLE))
     with ThreadPoolExecutor() as pool, pytest.raises(FieldError, match="another thread"):
         pool.submit(reader.read).result()["run"]
+
+
+def test_the_simulators_text_getters_cost_at_least_what_they_are_set_to(assemblies, tmp_path):
+    rig = GameRig(assemblies, tmp_path, getter_cost_us=2000)
+    rig.play_until(model.Map)
+    titles = rig.game.reader(PLAYER / m.Player.Deck / m.CardPile.Cards / each(m.CardModel.Title))
+    began = time.monotonic()
+    assert len(titles.read()) == 10
+    assert time.monotonic() - began >= 10 * 0.002
 
 
 @pytest.mark.parametrize("text", ['"quoted" \\ \n\t\x00', "Crème 日本語 🃏", ""])

@@ -38,10 +38,20 @@ SCREENS = {
     "NTreasureRoom",
     "NTreasureRoomRelicCollection",
     "NEventRoom",
+    "NFakeMerchant",
     "NCrystalSphereScreen",
     "NGameOverScreen",
     "NTimelineScreen",
     "NUnlockCardsScreen",
+}
+CLICKS = {
+    *(
+        f"{kind}Reward"
+        for kind in ("Gold", "Potion", "Relic", "Card", "SpecialCard", "CardRemoval")
+    ),
+    "DialogueHitbox",
+    "MerchantButton",
+    "COOK",
 }
 REPORTS = {
     "victory",
@@ -69,6 +79,7 @@ def test_every_listed_action_settles_and_hits_what_it_names(tmp_path):
         assert len(met & SCREENS) >= len(SCREENS) - 5
         return
     assert met == SCREENS
+    assert {line.removeprefix("click ") for line in game.inputs()} >= CLICKS
     # Accepting is for a question that a person opened, which a scenario test has.
     assert set(bot.kinds) == set(Kind) - {Kind.ACCEPT}
     assert set(bot.seen) >= REPORTS

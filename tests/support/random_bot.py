@@ -46,7 +46,7 @@ def _expected_inputs(action, before):
         case "pick_card", _:
             return [f"press {_entry(subject)}"]
         case "pick_bundle", _:
-            return [f"click bundle {parts[1]}", "click Confirm"]
+            return [f"click {_entry(subject)}", "click Confirm"]
         case ("claim_reward" | "pick_relic", _) | ("choose", "option"):
             return [f"click {_entry(subject)}"]
         case "choose", "cell":

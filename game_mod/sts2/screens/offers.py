@@ -114,10 +114,16 @@ CHOOSE_A_CARD = _card_row("choose_a_card", m.NChooseACardSelectionScreen, button
 
 def _bundles(look: Look) -> list[Bundle]:
     bundles = look.detail["bundles"]
-    ids = offer_ids(look, [card for cards in bundles for card in cards])
+    card_ids = offer_ids(look, [card for cards in bundles for card in cards])
+    # A bundle has no name of its own, so it goes by its cards.
+    named = [
+        Record(handle=hitbox["handle"], entry="-".join(card["entry"] for card in cards))
+        for hitbox, cards in zip(look.seen["hitboxes"], bundles, strict=True)
+    ]
+    ids = look.names.propose("bundle", look.seen["handle"], {"bundles": named})
     return [
-        Bundle(id=f"bundle:{number}", cards=to_cards(cards, ids))
-        for number, cards in enumerate(bundles, 1)
+        Bundle(id=ids[name["handle"]], cards=to_cards(cards, card_ids))
+        for name, cards in zip(named, bundles, strict=True)
     ]
 
 

@@ -65,7 +65,8 @@ namespace MegaCrit.Sts2.Core.Nodes.Rooms
     {
         internal NEventRoom() { }
 
-        IScreenContext? IHasInnerScreen.Inner => GetChildren().OfType<NFakeMerchant>().FirstOrDefault()?.Stall.IfOpen;
+        IScreenContext? IHasInnerScreen.Inner => GetChildren().OfType<NFakeMerchant>().FirstOrDefault() is not { } merchant ? null
+            : merchant.Stall.IfOpen as IScreenContext ?? (IHasInnerScreen.DoubtfulPartsCount ? merchant : null);
 
         /// <summary>A locked option's button is enabled like the others, and ignores clicks.</summary>
         internal async Task Ask(params EventOption[] options)

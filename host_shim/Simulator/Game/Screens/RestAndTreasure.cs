@@ -91,7 +91,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Rooms
 
         public NProceedButton ProceedButton { get => Live(field); }
 
-        IScreenContext? IHasInnerScreen.Inner => _collection.Visible ? _collection : null;
+        IScreenContext? IHasInnerScreen.Inner => _collection.Visible && IHasInnerScreen.DoubtfulPartsCount ? _collection : null;
 
         /// <summary>The relic is in the tree, hidden, before the chest opens, and so is an empty holder.</summary>
         internal async Task Run(RelicModel relic)

@@ -95,6 +95,9 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.ScreenContext
     /// <summary>A room in which a part, such as a shop's inventory, can become the current screen.</summary>
     internal interface IHasInnerScreen
     {
+        /// <summary>Sources differ on whether some parts do, so here they do in the first act only.</summary>
+        static bool DoubtfulPartsCount => RunManager.Instance.State?.CurrentActIndex == 0;
+
         IScreenContext? Inner { get; }
     }
 

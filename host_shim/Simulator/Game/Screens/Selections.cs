@@ -48,7 +48,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CardSelection
             NConfirmButton confirm = Add(new NConfirmButton("Confirm"));
             NBackButton cancel = Add(new NBackButton("Cancel"));
             await Animation();
-            NClickableControl[] hitboxes = [.. bundles.Select((cards, index) => Add(new NCardBundle(cards, index)).Hitbox)];
+            NClickableControl[] hitboxes = [.. bundles.Select(cards => Add(new NCardBundle(cards)).Hitbox)];
             while (true)
             {
                 var bundle = (NCardBundle)(await NClickableControl.NextClick(hitboxes)).Parent!;
@@ -65,7 +65,8 @@ namespace MegaCrit.Sts2.Core.Nodes.Cards
 {
     public sealed class NCardBundle : Control
     {
-        internal NCardBundle(CardModel[] cards, int index) => (Bundle, Hitbox) = (cards, Add(new NClickableControl { Name = $"bundle {index + 1}" }));
+        internal NCardBundle(CardModel[] cards) =>
+            (Bundle, Hitbox) = (cards, Add(new NClickableControl { Name = string.Join('-', cards.Select(card => card.Id.Entry)) }));
 
         public IReadOnlyList<CardModel> Bundle { get => Live(field); }
 

@@ -50,7 +50,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Rooms
 
 namespace MegaCrit.Sts2.Core.Nodes.Events.Custom
 {
-    public sealed class NFakeMerchant : Control
+    public sealed class NFakeMerchant : Control, IScreenContext
     {
         internal NFakeMerchant() => (MerchantButton, Stall) = (Add(new NButton { Name = "MerchantButton" }), Add(new NMerchantInventory()));
 
