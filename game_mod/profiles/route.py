@@ -9,6 +9,7 @@ from game_mod.core.admission import Identity, RefusalError, Request, is_safe_ide
 from game_mod.core.assembly import Core
 from game_mod.core.operation import Intent, Operation, Reason, Receipt
 from game_mod.core.snapshots import Snapshot
+from game_mod.profiles.envelope import InvalidEnvelopeError, Parsed, Profile, load_object
 from game_mod.sts2.model import Loading, Observation
 
 Result = TypeVar("Result")
@@ -17,6 +18,8 @@ GameSnapshot = Snapshot[Observation]
 GameReceipt = Receipt[Observation]
 
 MULTIPLAYER = "multiplayer_unsupported"
+FENCE_REMEDY = "Another lease is bound. Take over with a higher epoch for the same instance."
+UNREADABLE_REMEDY = "The game gave no frame or could not be read. See its log, and try again."
 SAFE_ID_REMEDY = "Use 1-128 of A-Z a-z 0-9 _ . : / - and no '..' in an operation id."
 
 
@@ -45,6 +48,13 @@ class Call:
         identity = read_identity(self.request)
         self.core.ledger.bind(identity.lease)
         return identity
+
+    def parse(self, profile: Profile, model: type[Parsed], identity: Identity, code: str) -> Parsed:
+        """The body. If it is invalid, the request ends in a plain error with this code."""
+        try:
+            return profile.parse(model, load_object(self.request.body), identity)
+        except InvalidEnvelopeError as error:
+            raise RefusalError(400, code, error.remedy) from error
 
     def operation_id(self, path: str) -> str:
         """What follows a lookup's path."""

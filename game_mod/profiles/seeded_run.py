@@ -15,12 +15,18 @@ from game_mod.profiles import fit
 from game_mod.profiles.envelope import (
     Counter,
     Envelope,
-    InvalidEnvelopeError,
     Message,
     Profile,
-    load_object,
 )
-from game_mod.profiles.route import Call, GameReceipt, GameSnapshot, Reply, Route, not_found
+from game_mod.profiles.route import (
+    FENCE_REMEDY,
+    Call,
+    GameReceipt,
+    GameSnapshot,
+    Reply,
+    Route,
+    not_found,
+)
 from game_mod.sts2.model import Kind, MainMenu, RunSetup
 from game_mod.sts2.text import id_part
 
@@ -140,16 +146,12 @@ def _pass_fence(call: Call) -> Identity:
     try:
         return call.pass_fence()
     except FencedError:
-        remedy = "Another lease is bound. Take over with a higher epoch for the same instance."
-        raise RefusalError(409, "seeded_run_identity_fence", remedy) from None
+        raise RefusalError(409, "seeded_run_identity_fence", FENCE_REMEDY) from None
 
 
 async def _start(call: Call) -> Reply:
     identity = _pass_fence(call)
-    try:
-        request = PROFILE.parse(StartRequest, load_object(call.request.body), identity)
-    except InvalidEnvelopeError as error:
-        raise RefusalError(400, "invalid_seeded_run_envelope", error.remedy) from error
+    request = call.parse(PROFILE, StartRequest, identity, "invalid_seeded_run_envelope")
     asked = Asked(**{name: getattr(request, name) for name in Asked.model_fields})
     snapshot = call.core.snapshots.latest or await call.waits.snapshot()
     action = None if _obstacle(asked.selected_context, snapshot) else _action(asked)

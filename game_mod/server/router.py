@@ -9,7 +9,7 @@ from game_mod.core.admission import Guard, RefusalError, Request
 from game_mod.core.assembly import Core
 from game_mod.core.lease import FencedError
 from game_mod.core.queue import QueueClosedError, QueueFullError
-from game_mod.profiles.route import Call, Reply, Route
+from game_mod.profiles.route import FENCE_REMEDY, Call, Reply, Route
 from game_mod.server.waits import Changes, RequestWaits
 from game_mod.sts2.model import Observation
 
@@ -63,8 +63,7 @@ class Router:
         except RefusalError as error:
             refusal = error
         except FencedError:
-            remedy = "Another lease is bound. Take over with a higher epoch for the same instance."
-            refusal = RefusalError(409, "runtime_v2_identity_fence", remedy)
+            refusal = RefusalError(409, "runtime_v2_identity_fence", FENCE_REMEDY)
         except QueueFullError as error:
             refusal = RefusalError(503, "runtime_queue_full", f"Try again later: {error}.")
         except QueueClosedError:

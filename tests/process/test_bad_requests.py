@@ -241,6 +241,12 @@ def test_repeated_keys_in_v1_and_v2(gateway):
     assert gateway.v1_state()["observation"]["action_count"] == 0
 
 
+@pytest.mark.parametrize("name", ["action", "rest-action"])
+def test_an_invalid_expert_envelope(gateway, body, name):
+    code = f"invalid_runtime_v4_expert_{name.replace('-', '_')}_envelope"
+    assert_plain(gateway.send("POST", f"/api/v4/runtime/expert-{name}", body), 400, code)
+
+
 @pytest.mark.parametrize("operation_id", ["", "../state", "a%20b"])
 def test_an_unsafe_id_in_a_v2_lookup(gateway, operation_id):
     assert_plain(gateway.v2_lookup(operation_id), 400, "unsafe_operation_id")

@@ -10,6 +10,7 @@ from game_mod.core.operation import Intent, Reason, State
 from game_mod.profiles.envelope import InvalidEnvelopeError, Parsed, load_object
 from game_mod.profiles.route import (
     MULTIPLAYER,
+    UNREADABLE_REMEDY,
     Call,
     GameReceipt,
     Reply,
@@ -20,7 +21,6 @@ from game_mod.profiles.runtime_v3 import encode, translate
 from game_mod.profiles.runtime_v3 import messages as wire
 
 _UNREADABLE = Reason.UNREADABLE.value
-_UNREADABLE_REMEDY = "The game gave no frame or could not be read. See its log, and try again."
 _NOT_FOUND = "operation_not_found"
 
 
@@ -103,7 +103,7 @@ async def _read(exchange: _Exchange[wire.ReadRequest]) -> Reply:
     if snapshot := await exchange.call.waits.snapshot():
         return exchange.reply(200, encode.shown(snapshot, exchange.offer))
     game = encode.recovery(exchange.request.generation, _UNREADABLE)
-    return Reply(503, encode.response(exchange.identity, exchange.kind, game), _UNREADABLE_REMEDY)
+    return Reply(503, encode.response(exchange.identity, exchange.kind, game), UNREADABLE_REMEDY)
 
 
 async def _legal_actions(exchange: _Exchange[wire.LegalActionsRequest]) -> Reply:

@@ -2,17 +2,15 @@
 
 from typing import Literal
 
-from game_mod.core.admission import Identity, RefusalError
+from game_mod.core.admission import Identity
 from game_mod.core.host import Action
 from game_mod.core.ledger import ConflictError
 from game_mod.core.operation import Intent, State
 from game_mod.profiles.envelope import (
     Counter,
     Id,
-    InvalidEnvelopeError,
     Message,
     Profile,
-    load_object,
 )
 from game_mod.profiles.route import Call, GameReceipt, GameSnapshot, Reply, Route
 from game_mod.profiles.runtime_v4 import actions, state
@@ -59,12 +57,7 @@ class Response(actions.Response):
 
 async def _use(call: Call) -> Reply:
     identity = call.pass_fence()
-    try:
-        request = PROFILE.parse(Request, load_object(call.request.body), identity)
-    except InvalidEnvelopeError as error:
-        raise RefusalError(
-            400, "invalid_runtime_v4_expert_action_envelope", error.remedy
-        ) from error
+    request = call.parse(PROFILE, Request, identity, "invalid_runtime_v4_expert_action_envelope")
     asked, operation_id = request.action, request.operation_id
     action = Action(Kind.USE_POTION, asked.action.potion_id, asked.action.target_id)
     intent = Intent(

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from game_mod.core.admission import Identity, RefusalError
+from game_mod.core.admission import Identity
 from game_mod.core.host import Action
 from game_mod.core.ledger import ConflictError
 from game_mod.core.operation import Intent
-from game_mod.profiles.envelope import Id, InvalidEnvelopeError, Message, Profile, load_object
+from game_mod.profiles.envelope import Id, Message, Profile
 from game_mod.profiles.route import Call, GameReceipt, GameSnapshot, Reply, Route, not_found
 from game_mod.profiles.runtime_v4 import actions, rest_effects, state
 from game_mod.profiles.runtime_v4.messages import Observation
@@ -70,11 +70,8 @@ class Response(actions.Response):
 
 async def _act(call: Call) -> Reply:
     identity = call.pass_fence()
-    try:
-        request = PROFILE.parse(Request, load_object(call.request.body), identity)
-    except InvalidEnvelopeError as error:
-        code = "invalid_runtime_v4_expert_rest_action_envelope"
-        raise RefusalError(400, code, error.remedy) from error
+    code = "invalid_runtime_v4_expert_rest_action_envelope"
+    request = call.parse(PROFILE, Request, identity, code)
     action = _find_action(request.action, call.core.snapshots.latest)
     wording = request.action.model_dump_json()
     intent = Intent(request.generation, request.state_id, action, wording, PROFILE.name)

@@ -10,7 +10,7 @@ from game_mod.core.host import Action
 from game_mod.profiles import fit
 from game_mod.profiles.envelope import MOST_REPLY_BYTES, Profile
 from game_mod.profiles.fit import BYTE, LONG, SHORT, clamp, text
-from game_mod.profiles.route import Call, GameSnapshot, Reply, Route
+from game_mod.profiles.route import UNREADABLE_REMEDY, Call, GameSnapshot, Reply, Route
 from game_mod.profiles.runtime_v4 import messages as wire
 from game_mod.sts2 import model
 from game_mod.sts2.model import ON_REQUEST, Kind
@@ -33,8 +33,7 @@ async def _state(call: Call) -> Reply:
     call.pass_fence()
     if snapshot := await call.waits.snapshot():
         return Reply(200, _encode(snapshot)[1])
-    remedy = "The game gave no frame or could not be read. See its log, and try again."
-    raise RefusalError(503, "runtime_v4_expert_observation_unavailable", remedy)
+    raise RefusalError(503, "runtime_v4_expert_observation_unavailable", UNREADABLE_REMEDY)
 
 
 def observation(snapshot: GameSnapshot) -> wire.Observation:

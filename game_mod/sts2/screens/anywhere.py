@@ -78,8 +78,7 @@ def _use(look: Look, potion: Record, target: int | None) -> Proof:
             action = now.ref(running)
         if action is not None and combat.progress(now, action) == "choosing":
             return True
-        is_choosing = now.screen is not None and now.screen.role == "selection"
-        return is_choosing or (_is_gone(potion, now) and is_queue_idle(now.run))
+        return now.is_choosing() or (_is_gone(potion, now) and is_queue_idle(now.run))
 
     return is_used
 

@@ -26,6 +26,13 @@ class Glanced:
     def is_on(self, *names: str) -> bool:
         return self.screen is not None and self.screen.name in names
 
+    def is_choosing(self) -> bool:
+        return self.screen is not None and self.screen.role == "selection"
+
+    def is_on_tutorial(self) -> bool:
+        """The game's tutorials are modals whose type names end alike."""
+        return self.is_on("modal") and bool(self.seen["name"].endswith("Ftue"))
+
     def ref(self, handle: int) -> Ref:
         return self.reader.ref(handle)
 

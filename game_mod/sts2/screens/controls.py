@@ -57,7 +57,7 @@ def has_succeeded(task_status: str) -> bool:
 
 def is_covered(now: Glanced) -> bool:
     """Whether a person's pause menu, or a screen that we do not know, hides what is going on."""
-    return now.is_on("pause") or (now.is_on("modal") and not now.seen["name"].endswith("Ftue"))
+    return now.is_on("pause") or (now.is_on("modal") and not now.is_on_tutorial())
 
 
 def has_left(start: Glanced) -> Proof:

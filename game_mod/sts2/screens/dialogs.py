@@ -14,10 +14,6 @@ from game_mod.sts2.text import id_part
 _ANSWERS = ("yes", "no")
 
 
-def _is_tutorial(seen: Record) -> bool:
-    return bool(seen["name"].endswith("Ftue"))
-
-
 def _is_question(seen: Record) -> bool:
     return seen["yes"] is not None
 
@@ -31,12 +27,12 @@ def _next_page(now: Glanced) -> Record | None:
 def _is_at_rest(now: Glanced) -> bool:
     if _is_question(now.seen):
         return any(is_usable(now.seen[answer]) for answer in _ANSWERS)
-    return not _is_tutorial(now.seen) or _next_page(now) is not None
+    return not now.is_on_tutorial() or _next_page(now) is not None
 
 
 def _describe(look: Look) -> Event | Unsupported:
     seen = look.seen
-    if not _is_question(seen) and not _is_tutorial(seen):
+    if not _is_question(seen) and not look.is_on_tutorial():
         return Unsupported(name=seen["name"])
     answers = [Option(id=one, name=one.title()) for one in _ANSWERS if is_usable(seen[one])]
     return Event(kind="dialog", id=id_part(seen["name"]), options=tuple(answers))
@@ -45,9 +41,9 @@ def _describe(look: Look) -> Event | Unsupported:
 def _moves(look: Look) -> Moves:
     seen = look.seen
     if not _is_question(seen):
-        return {Action(Kind.PROCEED): partial(_read_through, look)} if _is_tutorial(seen) else {}
+        return {Action(Kind.PROCEED): partial(_read_through, look)} if look.is_on_tutorial() else {}
     # Any other question may be "abandon this run?", put there by a person.
-    is_harmless = _is_tutorial(seen) or not is_usable(seen["no"])
+    is_harmless = look.is_on_tutorial() or not is_usable(seen["no"])
     kinds = {"yes": Kind.CHOOSE if is_harmless else Kind.ACCEPT, "no": Kind.CHOOSE}
     return {
         Action(kinds[answer], answer): partial(_answer, look, seen[answer])

@@ -75,7 +75,7 @@ def _start(look: Look, character: Record, setup: RunSetup) -> Proof:
     is_done = start(look, character, setup)
 
     def has_started(now: Glanced) -> bool:
-        if now.is_on("modal") and now.seen["name"].endswith("Ftue"):
+        if now.is_on_tutorial():
             return True  # the run starts when this is answered
         if not is_done(now) or now.run is None:
             return False

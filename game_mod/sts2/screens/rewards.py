@@ -50,7 +50,7 @@ def _claim(look: Look, button: Record) -> Proof:
     look.click(button)
 
     def is_claimed(now: Glanced) -> bool:
-        if now.screen and now.screen.role == "selection":
+        if now.is_choosing():
             return True
         return bool(look.game.reader(m.Reward.SuccessfullySelected).read(reward))
 

@@ -127,7 +127,7 @@ def _buy(look: Look, entry: Record) -> Proof:
         task = game.call(m.MerchantEntry.OnTryPurchaseWrapper, item, inventory)
 
     def is_bought(now: Glanced) -> bool:
-        if now.screen and now.screen.role == "selection":
+        if now.is_choosing():
             return True
         if not has_succeeded(game.reader(m.Task.Status).read(task)):
             return False
