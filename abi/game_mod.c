@@ -27,6 +27,7 @@ static game_mod_runtime runtime;
 static char failure[ERROR_CAPACITY]; /* outlives later errors; written once, before FAILED */
 static bool pumping;
 static double pump_began;
+static _Atomic double frame_began;
 
 static double now(void) {
     struct timespec time;
@@ -38,10 +39,15 @@ static void wake(void) { atomic_store(&woken, true); }
 
 static double pump_seconds(void) { return now() - pump_began; }
 
+static double frame_seconds(void) {
+    double began = atomic_load(&frame_began);
+    return now() - began;
+}
+
 static void set_error(const char *text) { error_set(GAME_MOD_FAILED, "%s", text); }
 
 static const game_mod_library library = {
-    DESCRIPTOR(game_mod_library), &host, wake, pump_seconds, set_error,
+    DESCRIPTOR(game_mod_library), &host, wake, pump_seconds, frame_seconds, set_error,
 };
 
 static bool advance(int from, int to) { return atomic_compare_exchange_strong(&phase, &from, to); }
@@ -114,6 +120,7 @@ int32_t game_mod_start(const game_mod_host *table) {
                          "Remove any second copy, or restart the game.");
     }
     game_thread = pthread_self();
+    atomic_store(&frame_began, now());
     host = *table;
     host.python_library = strdup(table->python_library);
     host.python_home = strdup(table->python_home);
@@ -147,13 +154,15 @@ int32_t game_mod_pump(void) {
         return error_set(GAME_MOD_WRONG_THREAD,
                          "wrong_thread: nothing was pumped. Pump on the thread that called start.");
     }
+    double began = now();
+    atomic_store(&frame_began, began);
     if (current == STARTING) return GAME_MOD_STARTING;
     /* An action can make the host run a nested frame. The flag is cleared before the work, so a
      * wake that comes during it is kept for the next frame. */
     if (pumping || !atomic_exchange(&woken, false)) return GAME_MOD_IDLE;
 
     pumping = true;
-    pump_began = now();
+    pump_began = began;
     if (runtime.pump() == GAME_MOD_AGAIN) wake();
     pumping = false;
     return GAME_MOD_OK;

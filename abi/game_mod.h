@@ -77,6 +77,7 @@ typedef struct game_mod_library {
     const game_mod_host *host;
     void (*wake)(void);               /* makes the next pump enter Python */
     double (*pump_seconds)(void);     /* since this pump began, the wait for the GIL included */
+    double (*frame_seconds)(void);    /* since the latest pump, idle or not; for any thread */
     void (*set_error)(const char *text);
 } game_mod_library;
 

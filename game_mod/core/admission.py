@@ -29,11 +29,12 @@ _HOST = re.compile(r"(?:\[(?P<bracketed>[^\]]+)\]|(?P<plain>[^:]+))(?::[0-9]*)?"
 class Request:
     method: str
     path: str
+    """As it was sent, with any query."""
     headers: Mapping[str, str]
     """By lower-case name."""
     body: bytes
     local_address: str
-    """The IP address that the client connected to."""
+    """The IP address that the client connected to; empty on a Unix socket."""
 
 
 @dataclass(frozen=True)
@@ -43,18 +44,25 @@ class Identity:
 
 
 class RefusalError(Exception):
-    """A request that ends in a plain error. `details` are further keys of its body."""
+    """A request that ends in an error, and has not touched the game.
 
-    def __init__(self, status: int, code: str, remedy: str, **details: str) -> None:
+    The direct API shows the `message`. `details` are further keys of a gateway profile's body.
+    """
+
+    def __init__(
+        self, status: int, code: str, remedy: str, *, message: str = "", **details: str
+    ) -> None:
         super().__init__(f"{code}: {remedy}")
         self.status = status
         self.code = code
         self.remedy = remedy
+        self.message = message
         self.details = details
 
 
 def malformed(remedy: str, status: int = 400) -> RefusalError:
-    return RefusalError(status, "malformed_request", remedy)
+    message = "The request is too large." if status == 413 else "The request could not be read."
+    return RefusalError(status, "malformed_request", remedy, message=message)
 
 
 def check_head_size(size: int) -> None:
@@ -71,15 +79,17 @@ def check_framing(headers: Mapping[str, str]) -> None:
 
 
 class Guard:
-    """Lets in programs that have the token, and keeps out web pages, with or without it."""
+    """Lets in programs that have a token, and keeps out web pages, with or without it."""
 
-    def __init__(self, token: str, bind_address: str) -> None:
+    def __init__(self, token: str, bind_address: str, read_token: str | None = None) -> None:
         if not token:
             raise ValueError("a guard needs a token")
         self._authorization = f"Bearer {token}".encode()
+        self._spectators = f"Bearer {read_token or token}".encode()
         self._names = {"localhost", bind_address.lower()}
 
-    def admit(self, request: Request) -> None:
+    def admit(self, request: Request) -> bool:
+        """Return whether the caller may act, as opposed to only read."""
         # A page can reach a loopback port directly, which shows as an Origin, or by pointing
         # its own name at it, which shows as a foreign Host.
         if not self._is_ours(request.headers.get("host", ""), request.local_address):
@@ -87,10 +97,13 @@ class Guard:
         if "origin" in request.headers:
             raise _unsupported("origin", "Call the mod from a program, not from a web page.")
         given = request.headers.get("authorization", "").encode()
-        if not hmac.compare_digest(given, self._authorization):
+        may_act = hmac.compare_digest(given, self._authorization)
+        if not may_act and not hmac.compare_digest(given, self._spectators):
+            remedy = "Send 'Authorization: Bearer ' and the token, which `game-mod env` shows."
             raise RefusalError(
-                401, "unauthorized", "Send 'Authorization: Bearer ' and STS2_RUNTIME_TOKEN."
+                401, "unauthorized", remedy, message="The token is missing or wrong."
             )
+        return may_act
 
     def _is_ours(self, host: str, local_address: str) -> bool:
         match = _HOST.fullmatch(host.lower())
@@ -103,6 +116,11 @@ class Guard:
             return ipaddress.ip_address(name).is_loopback
         except ValueError:
             return False
+
+
+def read_only() -> RefusalError:
+    remedy = "Use the token that may act."
+    return RefusalError(403, "read_only_token", remedy, message="This token can only watch.")
 
 
 def is_safe_identity(text: str) -> bool:
@@ -130,4 +148,5 @@ def read_identity(request: Request) -> Identity:
 
 
 def _unsupported(header: str, remedy: str) -> RefusalError:
-    return RefusalError(400, "unsupported_header", remedy, rejected_header=header)
+    message = f"The {header} header is refused."
+    return RefusalError(400, "unsupported_header", remedy, message=message, rejected_header=header)

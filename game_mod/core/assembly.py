@@ -4,15 +4,17 @@ from collections.abc import Callable
 from typing import Generic
 
 from game_mod.core.dispatcher import Dispatcher
+from game_mod.core.feed import Feed
 from game_mod.core.host import Host, Observed
 from game_mod.core.ledger import Ledger
 from game_mod.core.limits import Clock, Limits
+from game_mod.core.operation import Receipt
 from game_mod.core.receipts import Receipts
-from game_mod.core.snapshots import Snapshots
+from game_mod.core.snapshots import Snapshot, Snapshots
 
 
 class Core(Generic[Observed]):
-    """`snapshots` and `ledger` serve callers; the game thread pumps `dispatcher`.
+    """`snapshots`, `ledger` and `feed` serve callers; the game thread pumps `dispatcher`.
 
     `boot` names this start of the game in state ids. `wake` asks for a pump, and `notify` says
     that something a caller may be waiting for has happened. Any thread calls those two.
@@ -29,6 +31,9 @@ class Core(Generic[Observed]):
         wake: Callable[[], None],
         notify: Callable[[], None],
     ) -> None:
-        self.snapshots: Snapshots[Observed] = Snapshots(boot, clock, limits, wake, notify)
-        self.ledger = Ledger(receipts, self.snapshots, clock, limits, wake, notify)
+        self.boot = boot
+        self.feed: Feed[Snapshot[Observed] | Receipt[Observed]] = Feed(notify)
+        """Each new generation, and each final receipt."""
+        self.snapshots = Snapshots[Observed](boot, self.feed, clock, limits, wake, notify)
+        self.ledger = Ledger(receipts, self.snapshots, self.feed, clock, limits, wake, notify)
         self.dispatcher = Dispatcher(host, self.ledger, self.snapshots, clock, limits)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic
 
+from game_mod.core.histogram import Histogram
 from game_mod.core.host import Action, DeclinedError, Evidence, Host, Observed
 from game_mod.core.ledger import Errand, Ledger
 from game_mod.core.limits import Clock, Limits
@@ -43,6 +44,7 @@ class Dispatcher(Generic[Observed]):
         self._lookout = Lookout(host, snapshots, clock, limits)
         self._running: _Running[Observed] | None = None
         self._looks_to_skip = 0
+        self.frame_costs = Histogram()
 
     def pump(self, waited: float = 0.0) -> bool:
         """Do one frame's work, and return whether the next frame has any.
@@ -60,6 +62,7 @@ class Dispatcher(Generic[Observed]):
             self._snapshots.withhold()
         elif not acted:
             self._look_for_readers(began)
+        self.frame_costs.record(self._clock() - began)
         return bool(watched or self._running or self._ledger.queue.waiting())
 
     def _drain(self, deadline: float) -> bool:

@@ -11,21 +11,24 @@ class Lease:
     id: str
     epoch: int
 
+    def succeeds(self, other: "Lease") -> bool:
+        return self.instance == other.instance and self.epoch > other.epoch
+
 
 class FencedError(Exception):
-    """Another lease is bound, and this one does not succeed it."""
+    """A lease is bound, and the caller has neither it nor one that succeeds it."""
 
 
 class Fence:
     """Binds the first lease it sees. Only a higher epoch for the same instance takes over."""
 
     def __init__(self) -> None:
-        self._bound: Lease | None = None
+        self.bound: Lease | None = None
 
     def bind(self, lease: Lease) -> bool:
         """Return whether the game changed hands, as opposed to a renewal or the same lease."""
-        bound = self._bound or lease
-        if lease != bound and (lease.instance != bound.instance or lease.epoch <= bound.epoch):
+        bound = self.bound
+        if bound and lease != bound and not lease.succeeds(bound):
             raise FencedError
-        self._bound = lease
-        return (lease.caller, lease.session) != (bound.caller, bound.session)
+        self.bound = lease
+        return bound is None or (lease.caller, lease.session) != (bound.caller, bound.session)

@@ -1,13 +1,15 @@
 """Admits work for the game thread, and records what becomes of it."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
+from game_mod.core.feed import Feed
 from game_mod.core.host import Observed
-from game_mod.core.lease import Fence, Lease
+from game_mod.core.lease import Fence, FencedError, Lease
 from game_mod.core.limits import Clock, Limits
 from game_mod.core.operation import (
     TRANSITIONS,
@@ -45,12 +47,16 @@ class ConflictError(Exception):
 
 
 class Ledger(Generic[Observed]):
-    """Any thread may call it. `notify` is called after each change that a caller may wait for."""
+    """Any thread may call it. `notify` is called after each change that a caller may wait for.
+
+    A caller without a lease gives None, and can act only while no lease is bound.
+    """
 
     def __init__(
         self,
         receipts: Receipts[Observed],
         snapshots: Snapshots[Observed],
+        feed: Feed[Any],
         clock: Clock,
         limits: Limits,
         wake: Callable[[], None],
@@ -58,7 +64,9 @@ class Ledger(Generic[Observed]):
     ) -> None:
         self.queue: BoundedQueue[Operation[Observed] | Errand[Any]]
         self.queue = BoundedQueue(limits.queue_capacity)
+        self.outcomes: Counter[State] = Counter()
         self._receipts = receipts
+        self._feed = feed
         self._snapshots = snapshots
         self._clock = clock
         self._limits = limits
@@ -77,19 +85,35 @@ class Ledger(Generic[Observed]):
             if self._fence.bind(lease):
                 self._advance_all(Event.WITHDRAW, Reason.LEASE_CHANGED)
 
-    def submit(self, lease: Lease, operation_id: str, intent: Intent) -> Operation[Observed]:
+    @property
+    def is_leased(self) -> bool:
+        return self._fence.bound is not None
+
+    def release(self) -> bool:
+        """Clear the lease and cancel its queue. Return whether one was bound."""
+        with self._admitting:
+            was_leased, self._fence.bound = self.is_leased, None
+            if was_leased:
+                self._advance_all(Event.WITHDRAW, Reason.LEASE_CHANGED)
+            return was_leased
+
+    def submit(self, lease: Lease | None, operation_id: str, intent: Intent) -> Operation[Observed]:
         """Queue an action, or return the earlier operation that this one is a retry of.
 
         Raises `FencedError`, `ConflictError`, `QueueClosedError` or `QueueFullError`, and has
         then stored nothing.
         """
-        key = Key(lease.instance, lease.session, operation_id)
+        key = _key(lease, operation_id)
         with self._admitting:
-            self.bind(lease)
+            if lease:
+                self.bind(lease)
             if known := self.find(lease, operation_id):
                 if not intent.is_retry_of(known.receipt.intent):
                     raise ConflictError(known.receipt)
                 return known
+            # Only now, so that a retry is not told that it never ran.
+            if lease is None and self.is_leased:
+                raise FencedError
             if self._may_have_run(intent):
                 return Operation(Receipt(key, intent, State.UNKNOWN, Reason.FORGOTTEN, None))
             self.queue.require_room()
@@ -116,9 +140,9 @@ class Ledger(Generic[Observed]):
         self._wake()
         return errand.future
 
-    def find(self, lease: Lease, operation_id: str) -> Operation[Observed] | None:
+    def find(self, lease: Lease | None, operation_id: str) -> Operation[Observed] | None:
         self.expire()
-        key = Key(lease.instance, lease.session, operation_id)
+        key = _key(lease, operation_id)
         if operation := self._unfinished.get(key):
             return operation
         receipt = self._receipts.find(key)
@@ -127,6 +151,10 @@ class Ledger(Generic[Observed]):
     def cancel(self, operation: Operation[Observed]) -> bool:
         """Return whether it was withdrawn, which is possible only until it starts."""
         return self.advance(operation, Event.WITHDRAW, Reason.CANCELLED)
+
+    def time_to_start(self, operation: Operation[Observed]) -> float:
+        """After this long, `expire` withdraws it if it is still queued."""
+        return max(operation.start_by - self._clock(), 0)
 
     def expire(self) -> None:
         """Withdraw what has waited too long. Callers do this too, since frames can stop."""
@@ -163,9 +191,11 @@ class Ledger(Generic[Observed]):
                 self._receipts.update(receipt)
             if receipt.is_final:
                 del self._unfinished[receipt.key]
+                self.outcomes[state] += 1
             self.queue.remove(operation)
             operation.receipt = receipt
         if receipt.is_final:
+            self._feed.add(receipt)
             self._notify()
         return True
 
@@ -180,3 +210,8 @@ class Ledger(Generic[Observed]):
         return self._receipts.may_have_lost(intent.generation) or (
             intent.state_id is not None and self._snapshots.is_from_another_boot(intent.state_id)
         )
+
+
+def _key(lease: Lease | None, operation_id: str) -> Key:
+    # No lease has an empty instance or session.
+    return Key(lease.instance, lease.session, operation_id) if lease else Key("", "", operation_id)

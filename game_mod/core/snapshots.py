@@ -1,14 +1,16 @@
 """What the game thread publishes, and the I/O thread reads without queueing."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic
+from typing import Any, Generic
 
+from game_mod.core.feed import Feed
 from game_mod.core.host import Action, Observed, View
 from game_mod.core.limits import Clock, Limits
 
-_STATE_PREFIX = "boot-"
+_STATE_ID = re.compile(r"boot-(?P<boot>\w+):(?P<generation>[0-9]{1,15})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +21,12 @@ class Snapshot(Generic[Observed]):
     state_id: str
     observation: Observed
     actions: tuple[Action, ...]
+
+
+def generation_of(state_id: str) -> int | None:
+    """None if no start of the mod could have made this id."""
+    match = _STATE_ID.fullmatch(state_id)
+    return int(match["generation"]) if match else None
 
 
 class UnreadableError(Exception):
@@ -34,18 +42,22 @@ class Snapshots(Generic[Observed]):
     def __init__(
         self,
         boot: str,
+        feed: Feed[Any],
         clock: Clock,
         limits: Limits,
         wake: Callable[[], None],
         notify: Callable[[], None],
     ) -> None:
-        self._prefix = f"{_STATE_PREFIX}{boot}:"
+        self._boot = boot
+        self._feed = feed
         self._clock = clock
         self._limits = limits
         self._wake = wake
         self._notify = notify
         self.latest: Snapshot[Observed] | None = None
         """The last one published, which may be old. `read` gives the current one."""
+        self.is_readable = True
+        """Whether the latest look succeeded."""
         self._confirmed: tuple[float, Snapshot[Observed] | None] = (-math.inf, None)
         self._outdated = False
         self._read_at = -math.inf
@@ -57,18 +69,22 @@ class Snapshots(Generic[Observed]):
         confirmed_at, snapshot = self._confirmed
         if now - confirmed_at > self._limits.snapshot_age:
             self._awaited = True
-            self._wake()
-            return None
+            # A look that came in just before the line above has announced nothing.
+            confirmed_at, snapshot = self._confirmed
         self._wake()
+        if now - confirmed_at > self._limits.snapshot_age:
+            return None
         if snapshot is None:
             raise UnreadableError
         return snapshot
 
     def is_watched(self) -> bool:
-        return self._awaited or self._clock() - self._read_at < self._limits.watch_time
+        was_read = self._clock() - self._read_at < self._limits.watch_time
+        return was_read or self._awaited or self._feed.followers > 0
 
     def is_from_another_boot(self, state_id: str) -> bool:
-        return state_id.startswith(_STATE_PREFIX) and not state_id.startswith(self._prefix)
+        match = _STATE_ID.fullmatch(state_id)
+        return match is not None and match["boot"] != self._boot
 
     def publish(self, view: View[Observed]) -> Snapshot[Observed]:
         """Confirm the latest snapshot if it shows this view, and otherwise raise the generation."""
@@ -79,9 +95,12 @@ class Snapshots(Generic[Observed]):
             or (snapshot.observation, snapshot.actions) != (view.observation, view.actions)
         ):
             generation = snapshot.generation + 1 if snapshot else 1
-            state_id = f"{self._prefix}{generation}"
+            state_id = f"boot-{self._boot}:{generation}"
             self.latest = snapshot = Snapshot(generation, state_id, view.observation, view.actions)
             self._outdated = False
+            # A follower that the feed wakes must not be given the one before. It waits instead.
+            self.withhold()
+            self._feed.add(snapshot)
         self._confirm(snapshot)
         return snapshot
 
@@ -99,6 +118,7 @@ class Snapshots(Generic[Observed]):
 
     def _confirm(self, snapshot: Snapshot[Observed] | None) -> None:
         self._confirmed = (self._clock(), snapshot)
+        self.is_readable = snapshot is not None
         if self._awaited:
             self._awaited = False
             self._notify()

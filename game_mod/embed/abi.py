@@ -34,6 +34,7 @@ ffi.cdef("""
         const game_mod_host *host;
         void (*wake)(void);
         double (*pump_seconds)(void);
+        double (*frame_seconds)(void);
         void (*set_error)(const char *);
     } game_mod_library;
 

@@ -92,12 +92,17 @@ class Game:
         """Call a method or read a member. The target of a static one is None."""
         return Ref(self._catalog.Call(member.key, target, self._marshal(list(arguments))))
 
-    def fetch(self, query: Query) -> Ref:
-        """The object at the end of a constant path."""
+    def fetch(self, query: Query) -> Ref | None:
+        """The object at the end of a constant path, if it leads to one."""
         if query not in self._handle_queries:
             self._handle_queries[query] = query / HANDLE
         reader = self.reader(self._handle_queries[query])
-        return reader.ref(reader.read())
+        handle = reader.read()
+        return None if handle is None else reader.ref(handle)
+
+    def to_bytes(self, array: Any) -> bytes:
+        """Copy a byte array of the game's."""
+        return bytes(memoryview(array.AsBytes()))
 
     def assign(self, member: Member, target: Ref, value: Argument) -> None:
         self._catalog.Assign(member.key, target, self._marshal(value))

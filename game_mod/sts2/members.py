@@ -25,6 +25,9 @@ class Task(GameType, namespace="System.Threading.Tasks"):
 class BoolTask(GameType, namespace="System.Threading.Tasks", name="Task`1[System.Boolean]"):
     Result = Member()
 
+class IDisposable(GameType, namespace="System"):
+    Dispose = Method()
+
 # Godot
 
 class Engine(GameType, namespace="Godot"):
@@ -46,6 +49,15 @@ class Node(GameType, namespace="Godot"):
     GetChildren = Method()
     GetNodeOrNull = Method(ANY)
     AddChild = Method(ANY)
+
+class Viewport(GameType, namespace="Godot"):
+    GetTexture = Method()
+
+class Texture2D(GameType, namespace="Godot"):
+    GetImage = Method()
+
+class Image(GameType, namespace="Godot"):
+    SavePngToBuffer = Method()
 
 class CanvasItem(GameType, namespace="Godot"):
     IsVisibleInTree = Method()
@@ -79,6 +91,9 @@ class ReleaseInfo(GameType, namespace=f"{_CORE}.Debug"):
 class ModelDb(GameType, namespace=f"{_CORE}.Models"):
     AllCharacters = Member()
     ActsByIndex = Member()
+    AllCards = Member(used_by=_AGENT)
+    AllRelics = Member(used_by=_AGENT)
+    AllPotions = Member(used_by=_AGENT)
 
 class AbstractModel(GameType, namespace=f"{_CORE}.Models"):
     Id = Member()
@@ -98,12 +113,14 @@ class CardModel(GameType, namespace=f"{_CORE}.Models"):
     EnergyCost = Member()
     GetDescriptionForPile = Method(ANY)
     HasStarCostX = Member()
+    CanonicalStarCost = Member(used_by=_AGENT)
     GetStarCostWithModifiers = Method()
     CanPlay = Method(OUT, OUT)
     CanPlayTargeting = Method(ANY)
 
 class CardEnergyCost(GameType, namespace=f"{_CORE}.Entities.Cards"):
     CostsX = Member()
+    Canonical = Member(used_by=_AGENT)
     GetWithModifiers = Method(ANY)
 
 class CardPile(GameType, namespace=f"{_CORE}.Entities.Cards"):

@@ -5,9 +5,9 @@ would not give it; an empty tuple means that there is none.
 """
 
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class Kind(StrEnum):
@@ -43,7 +43,10 @@ ON_REQUEST = frozenset({Kind.ABANDON_RUN, Kind.SWITCH_PROFILE, Kind.ACCEPT})
 
 
 class _Model(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+    # Unknown keys are passed over, so that a client can read what a later mod sends.
+    model_config = ConfigDict(
+        frozen=True, strict=True, json_schema_serialization_defaults_required=True
+    )
 
 
 class RunSetup(_Model):
@@ -61,6 +64,7 @@ class RunSetup(_Model):
 
 
 class Card(_Model):
+    kind: Literal["card"] = "card"
     id: str
     name: str | None
     text: str | None
@@ -76,6 +80,7 @@ class Card(_Model):
 
 
 class Relic(_Model):
+    kind: Literal["relic"] = "relic"
     id: str
     name: str | None
     text: str | None
@@ -84,6 +89,7 @@ class Relic(_Model):
 
 
 class Potion(_Model):
+    kind: Literal["potion"] = "potion"
     id: str
     name: str | None
     text: str | None
@@ -126,6 +132,7 @@ class Option(_Model):
 
 
 class Bundle(_Model):
+    kind: Literal["bundle"] = "bundle"
     id: str
     cards: tuple[Card, ...]
 
@@ -133,7 +140,7 @@ class Bundle(_Model):
 class Item(_Model):
     id: str
     price: int
-    goods: Card | Relic | Potion | None
+    goods: Annotated[Card | Relic | Potion, Field(discriminator="kind")] | None
     """None for the removal of a card."""
 
 
@@ -143,6 +150,33 @@ class MapNode(_Model):
     column: int
     kind: str
     children: tuple[str, ...]
+
+
+# What is read on request
+
+
+class ActMap(_Model):
+    act: int
+    """From 0."""
+    position: str | None
+    """None before the first room of an act."""
+    visited: tuple[str, ...]
+    nodes: tuple[MapNode, ...]
+
+
+class Entry(_Model):
+    """A card, relic or potion as the game defines it. What does not apply to its kind is None."""
+
+    kind: Literal["card", "relic", "potion"]
+    id: str
+    """The middle part of the ids that it has in play."""
+    name: str | None
+    text: str | None
+    cost: int | Literal["X"] | None
+    star_cost: int | Literal["X"] | None
+    type: str | None
+    rarity: str | None
+    target: str | None
 
 
 # What lasts across screens
@@ -192,18 +226,22 @@ class Fight(_Model):
 class Loading(_Model):
     """No screen: the game is starting, or is between two."""
 
+    type: Literal["loading"] = "loading"
+
 
 class Unsupported(_Model):
+    type: Literal["unsupported"] = "unsupported"
     name: str
     member_missing: bool = False
     """We know the screen, but this version of the game lacks what it takes to read it."""
 
 
 class Paused(_Model):
-    pass
+    type: Literal["paused"] = "paused"
 
 
 class MainMenu(_Model):
+    type: Literal["main_menu"] = "main_menu"
     characters: tuple[str, ...]
     acts: tuple[tuple[str, ...], ...] | None
     """For each place in a run, the acts that can fill it."""
@@ -214,6 +252,7 @@ class MainMenu(_Model):
 
 
 class Map(_Model):
+    type: Literal["map"] = "map"
     position: str | None
     """None before the first room of an act."""
     options: tuple[str, ...]
@@ -224,33 +263,40 @@ class Map(_Model):
 class Combat(_Model):
     """The fight itself is in the observation, since it goes on beneath a selection."""
 
+    type: Literal["combat"] = "combat"
+
 
 class Rewards(_Model):
+    type: Literal["rewards"] = "rewards"
     options: tuple[Option, ...]
 
 
 class Selection(_Model):
+    type: Literal["selection"] = "selection"
     id: str
     source: str
     """card_reward, choose_a_card, hand, bundles, relics, or for a grid what it is for."""
     prompt: str | None = None
-    offers: tuple[Card | Bundle | Relic, ...]
+    offers: tuple[Annotated[Card | Bundle | Relic, Field(discriminator="kind")], ...]
     picked: tuple[str, ...] = ()
     least: int = 1
     most: int = 1
 
 
 class RestSite(_Model):
+    type: Literal["rest_site"] = "rest_site"
     options: tuple[Option, ...]
 
 
 class Shop(_Model):
+    type: Literal["shop"] = "shop"
     items: tuple[Item, ...]
 
 
 class Event(_Model):
     """An event, or anything else that is a few options: a chest, a merchant, a dialog, a notice."""
 
+    type: Literal["event"] = "event"
     kind: Literal["event", "ancient", "merchant", "treasure", "crystal_sphere", "dialog", "notice"]
     id: str
     name: str | None = None
@@ -259,6 +305,7 @@ class Event(_Model):
 
 
 class Ending(_Model):
+    type: Literal["ending"] = "ending"
     won: bool
 
 
@@ -284,4 +331,4 @@ class Observation(_Model):
     """None outside a run."""
     fight: Fight | None
     """None outside a fight."""
-    screen: Screen
+    screen: Annotated[Screen, Field(discriminator="type")]

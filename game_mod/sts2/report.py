@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from game_mod.sts2 import availability, fight, host, overlay, run
+from game_mod.sts2 import availability, fight, host, overlay, run, sights
 from game_mod.sts2 import members as m
 from game_mod.sts2.game import Game
 from game_mod.sts2.query import Query, all_of
@@ -17,6 +17,7 @@ FEATURES: dict[str, Query] = {
     "standard_start": menu.STANDARD_START,
     "grid.cards_out_of_view": m.NCardGridSelectionScreen.OnCardClicked,
     "probe": overlay.NEEDS,
+    **sights.FEATURES,
     **{kind.value: needs for kind, needs in anywhere.NEEDS.items()},
     **{one.name: all_of(one.node, one.glance, one.detail) for one in SCREENS},
     **{f"{one.name}:{kind}": needs for one in SCREENS for kind, needs in one.needs.items()},

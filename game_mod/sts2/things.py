@@ -63,7 +63,7 @@ def word(record: Record, name: str) -> str | None:
     return snake_case(record[name]) if record.get(name) else None
 
 
-def _cost(is_x: bool, cost: int) -> int | Literal["X"] | None:
+def to_cost(is_x: bool, cost: int) -> int | Literal["X"] | None:
     return "X" if is_x else cost if cost >= 0 else None
 
 
@@ -80,8 +80,8 @@ def _to_card(id: str, *items: tuple[str, object]) -> Card:
         id=id,
         name=plain(card.get("name")),
         text=plain(card.get("text")),
-        cost=_cost(card["costs_x"], card["cost"]),
-        star_cost=maybe(lambda: _cost(card["stars_x"], card["star_cost"])),
+        cost=to_cost(card["costs_x"], card["cost"]),
+        star_cost=maybe(lambda: to_cost(card["stars_x"], card["star_cost"])),
         upgraded=card["upgraded"],
         type=word(card, "type"),
         rarity=word(card, "rarity"),

@@ -5,7 +5,7 @@ from functools import partial
 from game_mod.core.host import Action
 from game_mod.sts2 import members as m
 from game_mod.sts2.game import Record, maybe
-from game_mod.sts2.model import Kind, Map, MapNode
+from game_mod.sts2.model import ActMap, Kind, Map, MapNode
 from game_mod.sts2.query import HANDLE, each, fields, only
 from game_mod.sts2.run import COORD, RUN
 from game_mod.sts2.screens.base import CURRENT_SCREEN, Glanced, Look, Moves, Proof, Screen
@@ -42,6 +42,18 @@ def _graph(graph: Record) -> tuple[MapNode, ...]:
             ),
         )
         for (row, column), point in sorted(points.items())
+    )
+
+
+def to_act_map(whole: Record) -> ActMap:
+    """From an answer to `WHOLE`."""
+    nodes = _graph(whole["graph"])
+    ids = {(node.row, node.column): node.id for node in nodes}
+    return ActMap(
+        act=whole["act"],
+        position=whole["here"] and ids.get(_place(whole["here"])),
+        visited=tuple(ids[x] for x in map(_place, whole["visited"]) if x in ids),
+        nodes=nodes,
     )
 
 
@@ -86,6 +98,15 @@ _GRAPH = fields(
     boss=m.ActMap.BossMapPoint / _POINT,
     second_boss=m.ActMap.SecondBossMapPoint / _POINT,
 )
+_OF_THE_RUN = {
+    "graph": RUN / m.RunState.Map / _GRAPH,
+    "visited": RUN / m.RunState.VisitedMapCoords / each(COORD),
+}
+
+WHOLE = RUN / fields(
+    act=m.RunState.CurrentActIndex, here=m.RunState.CurrentMapCoord / COORD, **_OF_THE_RUN
+)
+"""The map as the player can open it from any room."""
 
 MAP = Screen(
     name="map",
@@ -97,11 +118,7 @@ MAP = Screen(
         enabled=m.NMapScreen.IsTravelEnabled,
         traveling=m.NMapScreen.IsTraveling,
     ),
-    detail=fields(
-        nodes=find(m.NMapPoint) / each(_NODE),
-        graph=RUN / m.RunState.Map / _GRAPH,
-        visited=RUN / m.RunState.VisitedMapCoords / each(COORD),
-    ),
+    detail=fields(nodes=find(m.NMapPoint) / each(_NODE), **_OF_THE_RUN),
     is_at_rest=lambda now: now.seen["open"] and now.seen["enabled"] and not now.seen["traveling"],
     describe=_describe,
     moves=_moves,

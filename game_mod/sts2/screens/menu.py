@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from game_mod.core.host import Action
+from game_mod.core.host import Action, DeclinedError
 from game_mod.sts2 import members as m
 from game_mod.sts2.game import Argument, Record, maybe
 from game_mod.sts2.model import Kind, MainMenu, RunSetup, Unsupported
@@ -71,6 +71,8 @@ def _moves(look: Look) -> Moves:
 
 
 def _start(look: Look, character: Record, setup: RunSetup) -> Proof:
+    if not look.game.has(STANDARD_START if setup.seed is None else SEEDED_START):
+        raise DeclinedError("this version of the game lacks that way to start")
     start = _start_standard if setup.seed is None else _start_seeded
     is_done = start(look, character, setup)
 

@@ -18,5 +18,7 @@ public sealed class Ref
     /// <summary>The same for as long as the object lives, and never given to another.</summary>
     internal long Handle { get; }
 
+    public byte[] AsBytes() => (byte[])Target;
+
     internal static Ref To(object target) => Known.GetValue(target, made => new Ref(made));
 }

@@ -28,6 +28,7 @@ internal static class Simulation
 
         Waits.Clear();
         Start();
+        Tree.Root.Painter = bool.Parse(options["headless"]) ? null : Health;
         Faults.Reset(options["faults"]);
         SaveManager.Instance.Reset();
         RunManager.Instance.Reset();
@@ -126,6 +127,9 @@ internal static class Simulation
         }
         return OnMain(value);
     }
+
+    private static double Health() =>
+        RunManager.Instance.State?.Player.Creature is { } player ? (double)player.CurrentHp / player.MaxHp : 0;
 
     private static StreamWriter OpenLog(string name)
     {

@@ -1,6 +1,6 @@
 namespace Godot;
 
-public class GodotObject
+public class GodotObject : IDisposable
 {
     internal GodotObject() { }
 
@@ -17,6 +17,8 @@ public class GodotObject
     }
 
     public Variant Get(StringName property) => new() { Text = Live(this) is Label label && property.Text == "text" ? label.Text : "" };
+
+    void IDisposable.Dispose() => IsFreed = Engine.OnMain(true);
 
     internal virtual void OnSignal(string signal, ReadOnlySpan<Variant> args) { }
 
@@ -79,6 +81,11 @@ public class Node : GodotObject
 public class Viewport : Node
 {
     internal Viewport() { }
+
+    /// <summary>Gives the red share of the picture, from 0 to 1. Null in a headless game.</summary>
+    internal Func<double>? Painter { get; set; }
+
+    public ViewportTexture GetTexture() => Live(new ViewportTexture(this));
 }
 
 public sealed class Window : Viewport

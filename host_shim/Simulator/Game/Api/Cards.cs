@@ -18,6 +18,9 @@ namespace MegaCrit.Sts2.Core.Models
 
         public bool HasStarCostX => OnMain(false);
 
+        [UsedBy(UsedByAttribute.Agent)]
+        public int CanonicalStarCost => OnMain(Rule.StarCost);
+
         public CardPile? Pile { get => OnMain(field); internal set; }
 
         internal CardRule Rule { get; set; }
@@ -65,6 +68,9 @@ namespace MegaCrit.Sts2.Core.Entities.Cards
         internal CardEnergyCost(CardRule rule) => _rule = rule;
 
         public bool CostsX => OnMain(_rule.CostsX);
+
+        [UsedBy(UsedByAttribute.Agent)]
+        public int Canonical => OnMain(_rule.Cost);
 
         public int GetWithModifiers(CostModifiers modifiers) => Costly(_rule.Cost);
     }

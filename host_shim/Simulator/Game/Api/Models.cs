@@ -42,6 +42,15 @@ namespace MegaCrit.Sts2.Core.Models
 
         public static IEnumerable<CharacterModel> AllCharacters => Loaded(Content.Characters);
 
+        [UsedBy(UsedByAttribute.Agent)]
+        public static IEnumerable<CardModel> AllCards => Loaded(Content.AllCards);
+
+        [UsedBy(UsedByAttribute.Agent)]
+        public static IEnumerable<RelicModel> AllRelics => Loaded(Content.AllRelics);
+
+        [UsedBy(UsedByAttribute.Agent)]
+        public static IEnumerable<PotionModel> AllPotions => Loaded(Content.AllPotions);
+
 #if !EARLIER
         public static IReadOnlyList<IReadOnlyList<ActModel>> ActsByIndex => Loaded(Content.Acts);
 #endif

@@ -77,6 +77,13 @@ internal static class Content
         new(TwinAnvil, "[gold]Smith[/gold] upgrades two cards."),
     ];
 
+    public static readonly CardModel[] AllCards =
+        [.. Basics.Concat(RewardCards).Append(Lint).DistinctBy(rule => rule.Entry).Select(rule => new CardModel(rule))];
+
+    public static readonly RelicModel[] AllRelics = [.. Relics.Select(rule => new RelicModel(rule))];
+
+    public static readonly PotionModel[] AllPotions = [.. Potions.Select(rule => new PotionModel(rule))];
+
     private static CardRule Effect => new("", "", 0, CardRarity.Common, TargetType.None);
 
     public static CardModel[] Cards(Dice dice, int count) =>

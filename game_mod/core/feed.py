@@ -1,0 +1,48 @@
+"""The latest happenings in order, for any number of followers, none of whom can delay it."""
+
+import itertools
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Generic, TypeVar
+
+Item = TypeVar("Item")
+
+# Some seconds of the fastest play. Whoever falls further behind is told so.
+FEED_CAPACITY = 512
+
+
+class Feed(Generic[Item]):
+    """Items are numbered from 1. Any thread may add one; followers are all on one thread."""
+
+    def __init__(self, notify: Callable[[], None]) -> None:
+        self._notify = notify
+        self._items: deque[Item] = deque(maxlen=FEED_CAPACITY)
+        self._lock = threading.Lock()
+        self.count = 0
+        self.followers = 0
+
+    def add(self, item: Item) -> None:
+        with self._lock:
+            self._items.append(item)
+            self.count += 1
+        if self.followers:
+            self._notify()
+
+    def after(self, number: int) -> list[Item] | None:
+        """The items after this one, or None if they are not all there."""
+        with self._lock:
+            wanted = self.count - number
+            if not 0 <= wanted <= len(self._items):
+                return None
+            return list(itertools.islice(reversed(self._items), wanted))[::-1]
+
+    @contextmanager
+    def following(self) -> Iterator[None]:
+        """Meanwhile the game counts as watched, and each item is announced."""
+        self.followers += 1
+        try:
+            yield
+        finally:
+            self.followers -= 1
