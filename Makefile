@@ -9,10 +9,11 @@ setup: $(VENV)/installed
 	@$(BIN)/python -m game_mod.bundling
 
 demo: setup
-	@$(BIN)/python -m game_mod.cli.demo
+	@$(BIN)/game-mod demo
 
+# More workers than CI has cores, since many tests mostly wait for frames.
 test: setup lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=3 --dist=loadfile
 
 # The random bot's full 200 runs, of which `make test` plays a sample.
 soak: setup

@@ -1,3 +1,22 @@
-"""A mod that lets a program outside Slay the Spire 2 observe and play it."""
+"""A mod that lets a program outside Slay the Spire 2 observe and play it, and its client."""
+
+import importlib
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from game_mod._public import *  # noqa: F403
+else:
+
+    def __getattr__(name):
+        # On first use, because the game imports this package too, and must not load the client.
+        if (
+            name == "__all__"
+            or name[0].isupper()
+            or name in ("connect", "connect_async", "simulate")
+        ):
+            public = importlib.import_module("game_mod._public")
+            if name == "__all__" or name in public.__all__:
+                return getattr(public, name)
+        raise AttributeError(f"module 'game_mod' has no attribute {name!r}")

@@ -12,3 +12,8 @@ settings.load_profile("seeded")
 # The developer's own settings must not reach the games that the tests start.
 for name in [name for name in os.environ if name.startswith(("STS2_", "GAME_MOD_"))]:
     del os.environ[name]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_home(tmp_path_factory):
+    os.environ["GAME_MOD_HOME"] = str(tmp_path_factory.mktemp("home"))

@@ -43,6 +43,7 @@ class Options:
     """The idle-looking frames before a chained effect."""
     getter_cost_us: int = 0
     """What each text or rule getter costs."""
+    headless: bool = False
     without: str = ""
     """Types and members to remove, such as "Creature.Powers,NFakeMerchant"."""
     faults: str = ""
@@ -90,13 +91,21 @@ class SimulatedGame:
 
     @contextmanager
     def running(
-        self, options: Options, settings: Mapping[str, str], *, quiet: bool
+        self, options: Options, settings: Mapping[str, str], *, quiet: bool, isolated: bool = False
     ) -> Iterator[None]:
-        """`settings` are environment variables. Unless `quiet`, the log is printed too."""
+        """`settings` are environment variables, and if `isolated` the mod is given no others.
+
+        Unless `quiet`, the log is printed too.
+        """
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not (isolated and name.startswith(("STS2_RUNTIME_", "GAME_MOD_")))
+        }
         self.log_file.unlink(missing_ok=True)
         self.process = subprocess.Popen(
             [find_dotnet(), self._game / "SimulatedGame.dll", *options.arguments(self._state_dir)],
-            env=os.environ | dict(settings),
+            env=inherited | dict(settings),
             # The game quits at the end of this pipe, so it ends with us however we end.
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL if quiet else None,

@@ -1,12 +1,21 @@
 """The `game-mod` command."""
 
 import argparse
+import io
+import os
+import signal
 import sys
 from collections.abc import Sequence
 
 from game_mod import __version__
 from game_mod.bundling.errors import ToolError
-from game_mod.cli import sim
+from game_mod.cli import demo, games, moves, play, sim
+from game_mod.cli.arguments import print_json
+from game_mod.client.errors import GameError, RefusedError, UnknownOutcomeError
+from game_mod.profiles.play.text import show_state
+
+_FAILED, _REFUSED, _UNKNOWN = 1, 3, 4  # argparse has 2
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -14,12 +23,48 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="game-mod", description="Lets a program observe and play Slay the Spire 2."
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-    sim.add_command(parser.add_subparsers(required=True, metavar="COMMAND"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (demo, play, moves, games, sim):
+        module.add_commands(commands)
     options = parser.parse_args(arguments)
+    _prepare_process()
     try:
-        return int(options.run(options))
+        status = _run(options)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Or Python would complain of it again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    return status
+
+
+def _prepare_process() -> None:
+    # Unwind as for Ctrl-C, so that a game of ours quits in order and its temporary folder goes.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda received, _: sys.exit(128 + received))
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _run(options: argparse.Namespace) -> int:
+    try:
+        options.run(options)
     except ToolError as error:
         print(error, file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        return 130
+        return _FAILED
+    except GameError as error:
+        print(error, file=sys.stderr)
+        if options.json:
+            print_json(
+                {"error": error.problem, "operation_id": error.operation_id, "state": error.state}
+            )
+        elif error.state:
+            print(show_state(error.state), end="")
+        if isinstance(error, UnknownOutcomeError):
+            return _UNKNOWN
+        return _REFUSED if isinstance(error, RefusedError) else _FAILED
+    return 0

@@ -1,74 +1,59 @@
-"""A small bot. It sees what any runtime-v3 client sees, and knows cards by their text alone."""
+"""A small bot. It knows cards by their English text alone."""
 
 import re
-from typing import Any
 
-Json = dict[str, Any]
-
-
-class Bot:
-    def __init__(self) -> None:
-        self._block = 0  # gained this turn; runtime-v3 does not show it
-
-    def choose(self, observation: Json, legal_actions: list[Json]) -> Json:
-        best = max(legal_actions, key=lambda one: _score(one["action"], observation, self._block))
-        if best["action"]["kind"] == "play_card":
-            self._block += _amount(_played(best["action"], observation), "Gain")
-        else:
-            self._block = 0
-        return best
+from game_mod.profiles.play.messages import Action, State
+from game_mod.sts2 import model
+from game_mod.sts2.model import Kind
 
 
-def _amount(card: Json, verb: str) -> int:
+def choose(state: State) -> Action:
+    return max(state.actions, key=lambda action: _score(action, state.observation))
+
+
+def _amount(card: model.Card, verb: str) -> int:
     """The sum of the numbers that follow a verb, such as "Deal" or "Gain", in a card's text."""
-    return sum(map(int, re.findall(rf"{verb} (\d+)", card.get("description", ""), re.IGNORECASE)))
+    return sum(map(int, re.findall(rf"{verb} (\d+)", card.text or "", re.IGNORECASE)))
 
 
-def _played(action: Json, observation: Json) -> Json:
-    hand: list[Json] = observation["player"]["hand"]
-    return next(card for card in hand if card["card_id"] == action["card_id"])
-
-
-def _score(action: Json, observation: Json, block: int) -> float:
-    state, player = observation["state"], observation["player"]
-    match action["kind"]:
-        case "play_card":
-            return _score_play(action, observation, block)
-        case "use_potion":
-            return 1 if any(enemy["max_hp"] > 50 for enemy in state.get("enemies", ())) else -1
-        case "select_map_node":
-            return -1 if action["node_id"].endswith(":elite") else 0
-        case "select_card":
-            offers = state.get("options") or state["choices"]
-            card = next(offer for offer in offers if offer["choice_id"] == action["card_id"])
+def _score(action: Action, seen: model.Observation) -> float:
+    run, fight, screen = seen.run, seen.fight, seen.screen
+    match action.kind:
+        case Kind.PLAY_CARD if fight:
+            return _score_play(action, fight)
+        case Kind.USE_POTION:
+            return 1 if fight and any(enemy.max_hp > 50 for enemy in fight.enemies) else -1
+        case Kind.TRAVEL:
+            return -1 if action.id.endswith(":elite") else 0
+        case Kind.PICK_CARD if isinstance(screen, model.Selection):
+            card = next(offer for offer in screen.offers if offer.id == action.subject)
+            assert isinstance(card, model.Card)
             return sum(_amount(card, verb) for verb in ("Deal", "Gain", "Heal"))
-        case "rest":
-            return 2 if player["hp"] < 0.8 * player["max_hp"] else -1
-        case "choose_reward" | "shop_purchase":
-            return -1 if "removal" in str(action).lower() else 1
-        case "event_choice" | "confirm_selection":
+        case Kind.REST if run and "heal" in action.id.lower():
+            return 2 if run.hp < 0.8 * run.max_hp else -1
+        case Kind.CLAIM_REWARD | Kind.BUY:
+            return -1 if "removal" in action.id.lower() else 1
+        case Kind.CHOOSE | Kind.CONFIRM:
             return 0.5
-        case "discard_potion" | "cancel_selection" | "save_quit":
+        case Kind.DISCARD_POTION | Kind.CANCEL | Kind.SAVE_QUIT:
             return -2
         case _:
             return 0
 
 
-def _score_play(action: Json, observation: Json, block: int) -> float:
-    card = _played(action, observation)
-    enemies = observation["state"]["enemies"]
-    incoming = sum(map(_threat, enemies)) - block
+def _score_play(action: Action, fight: model.Fight) -> float:
+    card = next(card for card in fight.hand if card.id == action.subject)
+    cost = fight.energy if card.cost == "X" else card.cost or 0
+    incoming = sum(map(_threat, fight.enemies)) - (fight.block or 0)
     value: float = min(_amount(card, "Gain"), max(incoming, 0)) * 1.3
     value += _amount(card, "Heal") + 10 * _amount(card, "Draw")
-    damage = _amount(card, "Deal") * (
-        card["cost"] if "for each" in card.get("description", "") else 1
-    )
-    for enemy in enemies:
-        if action["target_id"] in (None, enemy["enemy_id"]) and damage:
-            kills = damage >= enemy["hp"]
-            value += damage + (5 + _threat(enemy) if kills else 1 / enemy["hp"])
-    return value / max(int(card["cost"]), 1)
+    damage = _amount(card, "Deal") * (cost if card.cost == "X" else 1)
+    for enemy in fight.enemies:
+        if action.target in (None, enemy.id) and damage:
+            kills = damage >= enemy.hp
+            value += damage + (5 + _threat(enemy) if kills else 1 / enemy.hp)
+    return value / max(cost, 1)
 
 
-def _threat(enemy: Json) -> int:
-    return int(enemy["intent"].get("damage", 0) * enemy["intent"].get("hits", 0))
+def _threat(enemy: model.Creature) -> int:
+    return sum((intent.damage or 0) * (intent.hits or 0) for intent in enemy.intents or ())

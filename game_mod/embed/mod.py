@@ -1,9 +1,14 @@
 """Composition: the core and the listener, around a game."""
 
+import ipaddress
 import logging
+import os
 import secrets
+import socket
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 
 from game_mod import __version__
 from game_mod.core.admission import Guard
@@ -12,62 +17,99 @@ from game_mod.core.host import Host
 from game_mod.core.receipts import MemoryReceipts
 from game_mod.embed.errors import StartError
 from game_mod.embed.settings import Settings
-from game_mod.profiles import (
-    runtime_map,
-    runtime_v1,
-    runtime_v2,
-    runtime_v3,
-    runtime_v4,
-    seeded_run,
-)
+from game_mod.home.records import UNIX, Announcement, Record
+from game_mod.profiles.play.api import PlayApi
+from game_mod.profiles.play.monitor import Monitor
+from game_mod.profiles.play.sights import Sights
+from game_mod.profiles.runtime_api import RuntimeApi
 from game_mod.server.listener import Listener
-from game_mod.server.router import Router, fixed_route
-from game_mod.server.waits import Changes
+from game_mod.server.router import Router
+from game_mod.server.sockets import listen_on_path, listen_on_port
+from game_mod.server.waits import Changes, RequestWaits
 from game_mod.sts2.model import Observation
 from game_mod.sts2.report import Loss
 
 logger = logging.getLogger(__name__)
 
+DEFAULT_PORT = 15526
+
+
+@dataclass(frozen=True)
+class Binding:
+    """All that the mod has of a game."""
+
+    host: Host[Observation]
+    sights: Sights
+    show: Callable[[str], bool]
+    """The overlay."""
+    losses: Sequence[Loss]
+    wake: Callable[[], None]
+    """Asks for a pump."""
+    frame_seconds: Callable[[], float]
+    """Since the latest frame."""
+
 
 class Mod:
-    """Listens as soon as it is made. `show` is the overlay, and `wake` asks for a pump."""
+    """Listens as soon as it is made."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        host: Host[Observation],
-        show: Callable[[str], bool],
-        wake: Callable[[], None],
-        losses: Sequence[Loss],
-    ) -> None:
+    def __init__(self, settings: Settings, game: Binding) -> None:
+        self._settings = settings
         changes = Changes()
-        self.core = Core(
-            host,
+        self.core = core = Core(
+            game.host,
             MemoryReceipts[Observation](),
             boot=secrets.token_hex(4),
             clock=time.monotonic,
             limits=settings.limits,
-            wake=wake,
+            wake=game.wake,
             notify=changes.notify,
         )
-        self.listener = _listen(settings)
-        routes = (
-            fixed_route("/health/ready", {"status": "ready", "listener": self.listener.address}),
-            fixed_route("/health/report", _report(losses)),
-            *runtime_v1.Probe(show).routes,
-            *runtime_v2.ROUTES,
-            *runtime_v3.ROUTES,
-            *runtime_v4.ROUTES,
-            *runtime_map.ROUTES,
-            *seeded_run.ROUTES,
-        )
-        guard = Guard(settings.token, settings.bind_address)
-        self.listener.start(Router(routes, guard, self.core, changes), changes)
-        logger.info("Version %s is listening on %s", __version__, self.listener.address)
+        listening = _listen(settings)
+        address, self.url = _addresses(listening)
+        monitor = Monitor(game.frame_seconds, [_explain(loss) for loss in game.losses])
+        health = {
+            "/health/ready": {"status": "ready", "listener": address},
+            "/health/report": _report(game.losses),
+        }
+        apis = (PlayApi(game.sights, monitor, settings.setup), RuntimeApi(game.show, health))
+        guard = Guard(settings.token, settings.bind_address, settings.read_token)
+        self._listener = Listener(listening, Router(apis, guard, core, changes), changes)
+        self._listener.start(lambda: monitor.watch_start_up(core, RequestWaits(core, changes)))
+        self._announcement = self._announce()
+        logger.info("Version %s is listening on %s", __version__, address)
 
     def stop(self) -> None:
         self.core.ledger.close()
-        self.listener.stop()
+        if self._announcement:
+            self._announcement.withdraw()
+        if self._settings.socket:
+            with suppress(OSError):
+                self._settings.socket.unlink()
+        self._listener.stop()
+
+    def _announce(self) -> Announcement | None:
+        record = Record(
+            id=self.core.boot,
+            pid=os.getpid(),
+            started=time.time(),
+            mod_version=__version__,
+            url=self.url,
+            token=self._settings.token,
+            read_token=self._settings.read_token,
+        )
+        try:
+            return Announcement(self._settings.home, record)
+        except OSError as error:
+            logger.warning(
+                "home_unusable: programs cannot find this game by themselves: %s. "
+                "Set GAME_MOD_HOME to a folder that you can write.",
+                error,
+            )
+            return None
+
+
+def _explain(loss: Loss) -> str:
+    return f"member_missing: {loss.member} costs {', '.join(loss.features)}"
 
 
 def _report(losses: Sequence[Loss]) -> dict[str, object]:
@@ -78,13 +120,29 @@ def _report(losses: Sequence[Loss]) -> dict[str, object]:
     }
 
 
-def _listen(settings: Settings) -> Listener:
+def _listen(settings: Settings) -> socket.socket:
+    port = DEFAULT_PORT if settings.port is None else settings.port
     try:
-        return Listener(settings.bind_address, settings.port)
+        if settings.socket:
+            return listen_on_path(settings.socket)
+        return listen_on_port(settings.bind_address, port, may_move=settings.port is None)
     except (OSError, UnicodeError) as error:
-        raise StartError(
-            "listen_failed",
-            f"cannot listen on {settings.bind_address} port {settings.port}: {error}",
-            "Close the program that has the port, or change STS2_RUNTIME_PORT or "
-            "STS2_RUNTIME_BIND_ADDRESS.",
-        ) from error
+        if settings.socket:
+            where, remedy = str(settings.socket), "Give GAME_MOD_SOCKET a short path that is free."
+        else:
+            where = f"{settings.bind_address} port {port}"
+            remedy = (
+                "Close the program that has the port, or change STS2_RUNTIME_PORT or "
+                "STS2_RUNTIME_BIND_ADDRESS."
+            )
+        raise StartError("listen_failed", f"cannot listen on {where}: {error}", remedy) from error
+
+
+def _addresses(listening: socket.socket) -> tuple[str, str]:
+    """What it is bound to, and the URL for a program on this machine."""
+    bound = listening.getsockname()
+    if isinstance(bound, str):
+        return UNIX + bound, UNIX + bound
+    ip, port = ipaddress.ip_address(bound[0]), bound[1]
+    host, loopback = (f"[{ip}]", "[::1]") if ip.version == 6 else (str(ip), "127.0.0.1")
+    return f"{host}:{port}", f"http://{loopback if ip.is_unspecified else host}:{port}"

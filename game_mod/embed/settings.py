@@ -1,103 +1,162 @@
-"""Settings, from the environment."""
+"""Settings: one file, overridden by the environment."""
 
 import logging
 import math
 import re
+import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from game_mod.core.limits import Limits
 from game_mod.embed.errors import StartError
+from game_mod.embed.settings_file import Given, read_file
+from game_mod.embed.tokens import TOKEN_RULE, is_word, kept_token
+from game_mod.home.folder import find_home
+from game_mod.profiles.play.messages import MOST_ASCENSION, SEED_PATTERN
 from game_mod.sts2.model import RunSetup
 
 logger = logging.getLogger(__name__)
 
-_DEFAULT_PORT = 15526
-_SEED = re.compile(r"[A-Za-z0-9_-]{1,64}")
+# By key in the file. The contract names the STS2_ ones.
+VARIABLES = {
+    "token": "STS2_RUNTIME_TOKEN",
+    "read_token": "GAME_MOD_READ_TOKEN",
+    "bind_address": "STS2_RUNTIME_BIND_ADDRESS",
+    "port": "STS2_RUNTIME_PORT",
+    "socket": "GAME_MOD_SOCKET",
+    "queue_capacity": "STS2_RUNTIME_QUEUE_CAPACITY",
+    "seed": "GAME_MOD_SEED",
+    "ascension": "GAME_MOD_ASCENSION",
+    "quiet_frames": "GAME_MOD_QUIET_FRAMES",
+    "frame_budget_ms": "GAME_MOD_FRAME_BUDGET_MS",
+    "action_timeout_ms": "GAME_MOD_ACTION_TIMEOUT_MS",
+}
 
 
 @dataclass(frozen=True)
 class Settings:
+    home: Path
     token: str = field(repr=False)
-    bind_address: str
-    port: int
-    setup: RunSetup
-    limits: Limits
+    read_token: str = field(repr=False)
+    bind_address: str = "127.0.0.1"
+    port: int | None = None
+    """None for the default, which may move; 0 for any that is free."""
+    socket: Path | None = None
+    setup: RunSetup = field(default_factory=RunSetup)
+    limits: Limits = field(default_factory=Limits)
 
 
 def read_settings(environment: Mapping[str, str]) -> Settings:
-    """Raises `StartError` for a value that must keep the listener off."""
-    port = _number(environment, "STS2_RUNTIME_PORT", _DEFAULT_PORT, 1024, 65535)
-    seed = environment.get("GAME_MOD_SEED") or None
-    if seed is not None and not _SEED.fullmatch(seed):
-        raise _invalid("GAME_MOD_SEED", seed, "1-64 letters, digits, hyphens or underscores")
-    return Settings(
-        token=_token(environment),
-        bind_address=_bind_address(environment),
-        port=port,
-        setup=RunSetup(seed=seed, ascension=_number(environment, "GAME_MOD_ASCENSION", 0, 0, 20)),
-        limits=_limits(environment),
-    )
+    """Makes the tokens that are not set. Raises `StartError` if the listener must stay off."""
+    home = find_home(environment)
+    values = _Values(read_file(home / "settings.toml", VARIABLES), environment)
+    port, socket = _place(values)
+    bind_address = values.text("bind_address") or Settings.bind_address
+    if not is_word(bind_address, most_bytes=255):
+        raise values.invalid("bind_address", "a host name or an IP address")
+    setup, limits = _setup(values), _limits(values)
+    token, read_token = _tokens(values, home)
+    return Settings(home, token, read_token, bind_address, port, socket, setup, limits)
 
 
-def _token(environment: Mapping[str, str]) -> str:
-    token = environment.get("STS2_RUNTIME_TOKEN", "")
-    if not token.strip():
-        raise StartError(
-            "token_missing",
-            "STS2_RUNTIME_TOKEN is not set, and the mod never listens without a token",
-            "Set it to a secret of your own and restart the game.",
-        )
-    if not _is_word(token, most_bytes=256):
-        raise StartError(
-            "invalid_setting",
-            "STS2_RUNTIME_TOKEN is not usable",  # never quoted: it may be nearly the secret
-            "Set it to 1-256 bytes of UTF-8 without white space or control characters.",
-        )
-    return token
+class _Values:
+    def __init__(self, in_file: dict[str, Given], environment: Mapping[str, str]) -> None:
+        # An empty variable is an unset one, but for the token: the contract has that mean "off".
+        self.overrides = {
+            key: Given(environment[name], name)
+            for key, name in VARIABLES.items()
+            if name in environment and (environment[name].strip() or key == "token")
+        }
+        self.given = in_file | self.overrides
+
+    def text(self, key: str) -> str | None:
+        if key not in self.given:
+            return None
+        if not isinstance(value := self.given[key].value, str):
+            raise self.invalid(key, "text in quotes")
+        return value
+
+    def number(self, key: str, unset: int, least: int, most: int) -> int:
+        if key not in self.given:
+            return unset
+        value = self.given[key].value
+        if isinstance(value, str) and re.fullmatch(r"[0-9]{1,9}", value.strip()):
+            value = int(value)
+        if type(value) is not int or not least <= value <= most:
+            raise self.invalid(key, f"a whole number from {least} to {most}")
+        return value
+
+    def invalid(self, key: str, wanted: str) -> StartError:
+        value, source = self.given[key]
+        # A token is never quoted: it may be nearly the secret.
+        is_short = isinstance(value, str | float) or (isinstance(value, int) and abs(value) < 2**64)
+        shown = repr(value)[:80] if is_short and "token" not in key else "not usable"
+        return StartError("invalid_setting", f"{source} is {shown}", f"Set it to {wanted}.")
 
 
-def _bind_address(environment: Mapping[str, str]) -> str:
-    address = environment.get("STS2_RUNTIME_BIND_ADDRESS") or "127.0.0.1"
-    if not _is_word(address, most_bytes=255):
-        raise _invalid("STS2_RUNTIME_BIND_ADDRESS", address, "a host name or an IP address")
-    return address
+def _tokens(values: _Values, home: Path) -> tuple[str, str]:
+    token, read_token = values.text("token"), values.text("read_token")
+    if token is not None and not token.strip():
+        cause = f"{values.given['token'].source} is blank, which turns the listener off"
+        raise StartError("token_missing", cause, "Set it to a secret of your own, or remove it.")
+    for key, value in (("token", token), ("read_token", read_token)):
+        if value is not None and not is_word(value):
+            raise values.invalid(key, TOKEN_RULE)
+    try:
+        token = token or kept_token(home / "token")
+    except OSError as error:
+        remedy = "Set GAME_MOD_HOME to a folder that you can write, or set STS2_RUNTIME_TOKEN."
+        raise StartError("home_unusable", f"cannot keep a token: {error}", remedy) from error
+    if read_token == token:
+        raise values.invalid("read_token", "something other than the token that may act")
+    try:
+        return token, read_token or kept_token(home / "read-token")
+    except OSError:
+        # Whoever set their own token can play without the folder.
+        return token, secrets.token_urlsafe(32)
 
 
-def _limits(environment: Mapping[str, str]) -> Limits:
+def _place(values: _Values) -> tuple[int | None, Path | None]:
+    """The port or the socket. Either one in the environment overrides both in the file."""
+    keys = {"port", "socket"} & values.overrides.keys() or {"port", "socket"} & values.given.keys()
+    if len(keys) == 2:
+        cause = f"{values.given['port'].source} and {values.given['socket'].source} are both set"
+        raise StartError("invalid_setting", cause, "Remove one of them.")
+    if "socket" in keys:
+        path = values.text("socket") or ""
+        if not path.isprintable() or not Path(path).is_absolute():
+            raise values.invalid("socket", "an absolute path")
+        return None, Path(path)
+    if "port" in keys and values.given["port"].value in (0, "0"):
+        return values.number("port", 0, 0, 0), None
+    return values.number("port", 0, 1024, 65535) or None, None
+
+
+def _setup(values: _Values) -> RunSetup:
+    seed = values.text("seed") or None
+    if seed is not None and not re.fullmatch(SEED_PATTERN, seed):
+        raise values.invalid("seed", "1-64 letters, digits, hyphens or underscores")
+    return RunSetup(seed=seed, ascension=values.number("ascension", 0, 0, MOST_ASCENSION))
+
+
+def _limits(values: _Values) -> Limits:
     default = Limits()
     try:
-        capacity = _number(
-            environment, "STS2_RUNTIME_QUEUE_CAPACITY", default.queue_capacity, 1, 64
-        )
+        capacity = values.number("queue_capacity", default.queue_capacity, 1, 64)
     except StartError as error:
-        # The contract has this one fall back.
+        if "queue_capacity" not in values.overrides:
+            raise
+        # The contract has this variable fall back.
         capacity = default.queue_capacity
         logger.warning("%s Until then it is %d.", error, capacity)
 
-    def seconds(name: str, unset: float, most_ms: int) -> float:
-        return _number(environment, name, math.ceil(unset * 1000), 1, most_ms) / 1000
+    def seconds(key: str, unset: float, most_ms: int) -> float:
+        return values.number(key, math.ceil(unset * 1000), 1, most_ms) / 1000
 
     return Limits(
         queue_capacity=capacity,
-        quiet_frames=_number(environment, "GAME_MOD_QUIET_FRAMES", default.quiet_frames, 0, 600),
-        frame_budget=seconds("GAME_MOD_FRAME_BUDGET_MS", default.frame_budget, 1000),
-        action_timeout=seconds("GAME_MOD_ACTION_TIMEOUT_MS", default.action_timeout, 600_000),
+        quiet_frames=values.number("quiet_frames", default.quiet_frames, 0, 600),
+        frame_budget=seconds("frame_budget_ms", default.frame_budget, 1000),
+        action_timeout=seconds("action_timeout_ms", default.action_timeout, 600_000),
     )
-
-
-def _number(environment: Mapping[str, str], name: str, unset: int, least: int, most: int) -> int:
-    text = environment.get(name, "").strip()
-    if not text:
-        return unset
-    if not re.fullmatch(r"[0-9]{1,9}", text) or not least <= int(text) <= most:
-        raise _invalid(name, text, f"a whole number from {least} to {most}")
-    return int(text)
-
-
-def _is_word(text: str, *, most_bytes: int) -> bool:
-    return text.isprintable() and " " not in text and len(text.encode()) <= most_bytes
-
-
-def _invalid(name: str, value: str, wanted: str) -> StartError:
-    return StartError("invalid_setting", f"{name} is {value[:80]!r}", f"Set it to {wanted}.")

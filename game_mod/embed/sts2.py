@@ -7,12 +7,13 @@ from typing import Any
 
 from game_mod.embed import abi
 from game_mod.embed.errors import REINSTALL, StartError
-from game_mod.embed.mod import Mod
+from game_mod.embed.mod import Binding, Mod
 from game_mod.embed.settings import read_settings
 from game_mod.sts2.game import Game
 from game_mod.sts2.host import Sts2Host
 from game_mod.sts2.overlay import Overlay
 from game_mod.sts2.report import find_losses
+from game_mod.sts2.sights import Sts2Sights
 
 logger = logging.getLogger(__name__)
 
@@ -30,4 +31,5 @@ def start(library: Any) -> Mod:
         logger.warning(
             "member_missing: %s: %s. Lost: %s. Update the mod.", member, cause, ", ".join(features)
         )
-    return Mod(settings, Sts2Host(game, settings.setup), Overlay(game).show, library.wake, losses)
+    host, sights, show = Sts2Host(game, settings.setup), Sts2Sights(game), Overlay(game).show
+    return Mod(settings, Binding(host, sights, show, losses, library.wake, library.frame_seconds))

@@ -7,7 +7,9 @@ from typing import Protocol, TypeVar
 
 from game_mod.core.admission import Identity, RefusalError, Request, is_safe_identity, read_identity
 from game_mod.core.assembly import Core
+from game_mod.core.lease import FencedError
 from game_mod.core.operation import Intent, Operation, Reason, Receipt
+from game_mod.core.queue import QueueClosedError, QueueFullError
 from game_mod.core.snapshots import Snapshot
 from game_mod.profiles.envelope import InvalidEnvelopeError, Parsed, Profile, load_object
 from game_mod.sts2.model import Loading, Observation
@@ -16,6 +18,8 @@ Result = TypeVar("Result")
 
 GameSnapshot = Snapshot[Observation]
 GameReceipt = Receipt[Observation]
+Send = Callable[[bytes], Awaitable[None]]
+Failure = RefusalError | FencedError | QueueFullError | QueueClosedError
 
 MULTIPLAYER = "multiplayer_unsupported"
 FENCE_REMEDY = "Another lease is bound. Take over with a higher epoch for the same instance."
@@ -25,6 +29,18 @@ SAFE_ID_REMEDY = "Use 1-128 of A-Z a-z 0-9 _ . : / - and no '..' in an operation
 
 class Waits(Protocol):
     """All the waits of one request end at one deadline."""
+
+    @property
+    def is_ending(self) -> bool:
+        """Whether the game is shutting down, so that every wait returns at once."""
+
+    def allow(self, seconds: float) -> None:
+        """Put the deadline this far from now."""
+
+    async def until(self, check: Callable[[], Result | None]) -> Result | None:
+        """The first result of `check`, which is asked again whenever something has happened."""
+
+    async def pause(self, seconds: float) -> None: ...
 
     async def snapshot(self) -> GameSnapshot | None:
         """The current snapshot; None if the game is unreadable or no frame came."""
@@ -82,6 +98,10 @@ class Reply:
     body: bytes
     remedy: str | None = None
     """Sent as a header, since the contract allows no further keys in a body."""
+    content_type: str = "application/json"
+    headers: tuple[tuple[str, str], ...] = ()
+    stream: Callable[[Send], Awaitable[None]] | None = None
+    """Sends the body in pieces. It starts before any other request is seen to."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +112,23 @@ class Route:
     path: str
     handle: Callable[[Call], Awaitable[Reply]]
     has_body: bool
+    only_reads: bool = False
+    """Whether a spectator may call it."""
+
+    def matches(self, method: str, path: str) -> bool:
+        takes_rest = self.path.endswith("/") and path.startswith(self.path)
+        return method == self.method and (takes_rest or path == self.path)
+
+
+class Api(Protocol):
+    """Routes that are found in one way, and whose errors have one shape."""
+
+    prefix: str
+
+    def find(self, request: Request) -> Route:
+        """Raises `RefusalError` unless the request fits a route."""
+
+    def refuse(self, error: Failure) -> Reply: ...
 
 
 def is_host_ready(snapshot: GameSnapshot | None) -> bool:

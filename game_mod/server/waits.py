@@ -18,6 +18,8 @@ Result = TypeVar("Result")
 
 # The gateway gives up on an exchange after 5 s.
 HOLD_SECONDS = 4.0
+# The ledger has a clock of its own, which on Windows ticks every 16 ms.
+_CLOCK_SLACK = 0.02
 
 
 class Changes:
@@ -26,7 +28,7 @@ class Changes:
     def __init__(self) -> None:
         self._token: trio.lowlevel.TrioToken | None = None
         self._event = trio.Event()
-        self._ended = False
+        self.has_ended = False
 
     def attach(self) -> None:
         """Call on the I/O thread, before anything waits."""
@@ -39,12 +41,12 @@ class Changes:
 
     def end(self) -> None:
         """On the I/O thread: end every wait, now and from now on."""
-        self._ended = True
+        self.has_ended = True
         self._wake_all()
 
     async def until(self, check: Callable[[], Result | None], deadline: float) -> Result | None:
         with trio.move_on_at(deadline):
-            while (result := check()) is None and not self._ended:
+            while (result := check()) is None and not self.has_ended:
                 await self._event.wait()
             return result
         return None
@@ -62,9 +64,22 @@ class RequestWaits:
         self._changes = changes
         self._deadline = trio.current_time() + HOLD_SECONDS
 
+    @property
+    def is_ending(self) -> bool:
+        return self._changes.has_ended
+
+    def allow(self, seconds: float) -> None:
+        self._deadline = trio.current_time() + seconds
+
+    async def until(self, check: Callable[[], Result | None]) -> Result | None:
+        return await self._changes.until(check, self._deadline)
+
+    async def pause(self, seconds: float) -> None:
+        await self._changes.until(lambda: None, min(self._deadline, trio.current_time() + seconds))
+
     async def snapshot(self) -> GameSnapshot | None:
         try:
-            return await self._changes.until(self._core.snapshots.read, self._deadline)
+            return await self.until(self._core.snapshots.read)
         except UnreadableError:
             return None
 
@@ -74,14 +89,18 @@ class RequestWaits:
         deadline = self._deadline
         if seconds is not None:
             deadline = min(deadline, trio.current_time() + seconds)
-        await self._changes.until(lambda: operation.receipt.is_final or None, deadline)
-        self._core.ledger.expire()
+        # With frames stopped, nobody else would withdraw it when its time to start is up.
+        start_by = trio.current_time() + self._core.ledger.time_to_start(operation) + _CLOCK_SLACK
+        for moment in (min(start_by, deadline), deadline):
+            await self._changes.until(lambda: operation.receipt.is_final or None, moment)
+            self._core.ledger.expire()
         return operation.receipt
 
     async def result(self, errand: Future[Result]) -> Result:
-        await self._changes.until(lambda: errand.done() or None, self._deadline)
+        await self.until(lambda: errand.done() or None)
         if errand.cancel():
-            raise RefusalError(504, Reason.EXPIRED, "It never ran. See that the game is running.")
+            remedy = "It never ran. See that the game is running."
+            raise RefusalError(504, Reason.EXPIRED, remedy, message="The game gave no frame.")
         if not errand.done():
             raise RefusalError(504, "main_thread_outcome_unknown", "Read the state.")
         try:

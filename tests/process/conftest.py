@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.direct import Direct
 from tests.support.simulated import launch
 
 
@@ -7,3 +8,9 @@ from tests.support.simulated import launch
 def game(tmp_path):
     with launch(tmp_path) as game:
         yield game
+
+
+@pytest.fixture
+def direct(game):
+    with Direct(game.url) as direct:
+        yield direct

@@ -39,16 +39,16 @@ def is_gone(pid):
 
 
 def test_the_demo_prints_a_line_for_each_floor_and_wins_as_the_readme_shows():
-    command = [sys.executable, "-m", "game_mod.cli.demo"]
+    command = [GAME_MOD, "demo"]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert re.findall(r"(?m)^Floor +(\d+)", output) == [str(floor) for floor in range(1, 13)]
     assert output.splitlines()[-1].startswith("Victory")
     assert output in (ROOT / "README.md").read_text()
 
 
-def test_sim_takes_its_seed_and_makes_a_private_token_if_there_is_none(tmp_path):
-    with sim("--seed", "ABC123", "--fps", "0", "--state-dir", tmp_path) as (_, port):
-        assert (tmp_path / "token").stat().st_mode & 0o777 == 0o600
+def test_sim_takes_its_seed_and_the_token_that_the_mod_makes(tmp_path):
+    arguments = ("--seed", "ABC123", "--fps", "0", "--state-dir", tmp_path)
+    with sim(*arguments, GAME_MOD_HOME=str(tmp_path)) as (_, port):
         assert Gateway(port, token=None).ready().http == 401
         gateway = Gateway(port, token=(tmp_path / "token").read_text())
         menu = gateway.decision()

@@ -2,8 +2,9 @@
 
 from contextlib import contextmanager
 
+import game_mod
 from game_mod.bundling.simulator import Options, SimulatedGame, free_port
-from game_mod.cli.bot import Bot
+from game_mod.cli import bot
 from tests.support.gateway import TOKEN, Gateway, eventually
 
 # Fast, yet it leaves a core to the test.
@@ -14,6 +15,8 @@ class Game(SimulatedGame):
     def __init__(self, state_dir):
         super().__init__(state_dir)
         self.gateway = Gateway(free_port())
+        self.home = state_dir / "home"
+        self.url = f"http://127.0.0.1:{self.gateway.port}"
 
     def inputs(self):
         """What the game received, by its own log."""
@@ -52,6 +55,7 @@ def launch(state_dir, options=BRISK, *, api="baseline", tamper=None, **settings)
         "STS2_RUNTIME_TOKEN": TOKEN,
         "STS2_RUNTIME_PORT": str(game.gateway.port),
         "GAME_MOD_SEED": "DEMO",
+        "GAME_MOD_HOME": str(game.home),
     }
     with game.installed(api):
         if tamper:
@@ -68,16 +72,20 @@ def launch(state_dir, options=BRISK, *, api="baseline", tamper=None, **settings)
 
 def play(gateway, choose=None, until=("victory", "defeat")):
     """Yield each state, with the action taken on it; the last one has None."""
-    bot = Bot()
-    choose = choose or (lambda state: bot.choose(state["observation"], state["legal_actions"]))
     state = gateway.decision()
-    for _ in range(2000):
-        if state.screen in until:
-            yield state, None
-            return
-        action = choose(state)
-        yield state, action
-        state = gateway.act(state, action)
+    with game_mod.connect(f"http://127.0.0.1:{gateway.port}", token=TOKEN) as direct:
+
+        def as_the_demo_does(state):
+            id = bot.choose(direct.state()).id
+            return next(one for one in state["legal_actions"] if one["action_id"] == id)
+
+        for _ in range(2000):
+            if state.screen in until:
+                yield state, None
+                return
+            action = (choose or as_the_demo_does)(state)
+            yield state, action
+            state = gateway.act(state, action)
     raise AssertionError("the bot goes round in circles")
 
 

@@ -1,77 +1,12 @@
 """States that the simulator never shows, through the real listener, checked as the gateway does."""
 
-import threading
-from contextlib import contextmanager
-
 import pytest
 
-from game_mod.bundling.simulator import free_port
-from game_mod.core.host import Action, Glance, View
-from game_mod.core.limits import Limits
-from game_mod.embed.mod import Mod
-from game_mod.embed.settings import Settings
+from game_mod.core.host import Action
 from game_mod.server import connection
 from game_mod.sts2 import model
 from game_mod.sts2.text import plain
-from tests.support.gateway import TOKEN, Gateway
-
-CARD = model.Card(id="card:A:1", name="A", cost=1, upgraded=False, rarity="basic", text="Text.")
-ENEMY = model.Creature(id="enemy:B:1", name="B", hp=5, max_hp=9, block=0, powers=(), intents=())
-# With as little known as the model allows.
-RUN = model.Run(
-    **dict.fromkeys(model.Run.model_fields)
-    | {"character": "C", "multiplayer": False, "hp": 5, "max_hp": 9, "gold": 0, "deck": ()}
-)
-FIGHT = model.Fight(
-    **dict.fromkeys(model.Fight.model_fields)
-    | dict.fromkeys(("hand", "discard", "exhaust", "enemies"), ())
-    | {"turn": 1, "players_turn": True, "energy": 2}
-)
-
-
-def changed(value, **changes):
-    return value.model_copy(update=changes)
-
-
-class StillHost:
-    """Shows one screen for ever, and throws when it is acted on."""
-
-    def __init__(self, screen, run, actions):
-        fight, screen = (screen, model.Combat()) if type(screen) is model.Fight else (None, screen)
-        self._view = screen and View(
-            model.Observation(game_version=None, run=run, fight=fight, screen=screen), actions
-        )
-
-    def glance(self):
-        return Glance("still", at_rest=True)
-
-    def observe(self):
-        if self._view is None:
-            raise RuntimeError("unreadable")
-        return self._view
-
-    def begin(self, action):
-        raise RuntimeError("halfway")
-
-
-@contextmanager
-def serving(screen=FIGHT, run=RUN, actions=(), show=lambda _: True):
-    settings = Settings(TOKEN, "127.0.0.1", free_port(), setup=model.RunSetup(), limits=Limits())
-    mod = Mod(settings, StillHost(screen, run, actions), show, wake=lambda: None, losses=())
-    stopped = threading.Event()
-
-    def run_frames():
-        while not stopped.wait(0.001):
-            mod.core.dispatcher.pump()
-
-    frames = threading.Thread(target=run_frames)
-    frames.start()
-    try:
-        yield Gateway(settings.port)
-    finally:
-        stopped.set()
-        frames.join()
-        mod.stop()
+from tests.support.still import CARD, ENEMY, FIGHT, RUN, changed, serving
 
 
 def shown(screen=FIGHT, run=RUN):

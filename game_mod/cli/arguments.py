@@ -1,0 +1,60 @@
+"""What the commands share: their arguments' types, and how they print."""
+
+import argparse
+import json
+import re
+from collections.abc import Callable
+from typing import TypeAlias
+
+from pydantic import BaseModel
+
+from game_mod.profiles.play.messages import DEFAULT_TIMEOUT, SEED_PATTERN
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_command(
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], None], summary: str
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    parser.set_defaults(run=run, json=False)
+    return parser
+
+
+def add_game(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--game", metavar="G", help="its id, pid or URL, if several are running")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON, errors too")
+
+
+def add_timeout(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--timeout",
+        metavar="SECONDS",
+        type=number(0, 86400),
+        default=int(DEFAULT_TIMEOUT),
+        help="the longest wait (default: %(default)s)",
+    )
+
+
+def seed(text: str) -> str:
+    if not re.fullmatch(SEED_PATTERN, text):
+        raise argparse.ArgumentTypeError("use 1-64 letters, digits, hyphens or underscores")
+    return text
+
+
+def number(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not re.fullmatch(r"[0-9]{1,9}", text) or not least <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"use a whole number from {least} to {most}")
+        return int(text)
+
+    return parse
+
+
+def print_json(value: object) -> None:
+    """On one line and in ASCII, so that no text in it can reach a terminal as a control."""
+    line = json.dumps(value, default=lambda model: BaseModel.model_dump(model, mode="json"))
+    print(line, flush=True)

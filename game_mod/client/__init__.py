@@ -1,0 +1,1 @@
+"""The Python client of the direct API. Its public names are those of `game_mod`."""

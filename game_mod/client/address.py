@@ -1,0 +1,79 @@
+"""Finds the game to talk to."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import httpx2
+
+from game_mod.client.errors import UnreachableError, problem
+from game_mod.home.folder import find_home
+from game_mod.home.records import UNIX, Record, running_games
+from game_mod.profiles.play.messages import OFFER_HEADER, PREFIX
+
+# Just under the five minutes for which the mod keeps an idle connection.
+_KEEP_SECONDS = 280.0
+
+
+@dataclass(frozen=True)
+class Address:
+    url: str
+    token: str = field(repr=False)
+
+    def transport_options(self) -> dict[str, Any]:
+        return {
+            "uds": self.url.removeprefix(UNIX) if self.url.startswith(UNIX) else None,
+            "limits": httpx2.Limits(keepalive_expiry=_KEEP_SECONDS),
+            # Loading certificates takes longer than a hundred calls.
+            "verify": self.url.startswith("https:"),
+        }
+
+    def client_options(self, *, all_actions: bool) -> dict[str, Any]:
+        origin = "http://localhost" if self.url.startswith(UNIX) else self.url.rstrip("/")
+        headers = {b"authorization": f"Bearer {self.token}".encode()}
+        if all_actions:
+            headers[OFFER_HEADER.encode()] = b"all"
+        # A proxy from the environment would be sent the token, and could not reach the game.
+        return {"base_url": origin + PREFIX, "headers": headers, "trust_env": False}
+
+
+def find_address(game: str | None, token: str | None, home: Path | None = None) -> Address:
+    """`game` is a URL, or the id or pid of a running game."""
+    if game is None and (game := os.environ.get("GAME_MOD_URL") or None):
+        token = token or os.environ.get("GAME_MOD_TOKEN")
+    records = running_games(home or find_home())
+    if game is None or ":" not in game:
+        record = choose_record(records, game)
+        return _checked(record.url, token or record.token)
+    known = next((one.token for one in records if one.url == game.rstrip("/")), None)
+    return _checked(game, token or known or os.environ.get("GAME_MOD_TOKEN") or "")
+
+
+def choose_record(records: list[Record], game: str | None) -> Record:
+    chosen = [one for one in records if game in (None, one.id, str(one.pid), one.url)]
+    if len(chosen) == 1:
+        return chosen[0]
+    if not records:
+        remedy = "Start the game with the mod installed, or a simulated one with `game-mod sim`."
+        raise UnreachableError(problem("no_game", "No running game was found.", remedy))
+    remedy = f"Name one of {', '.join(one.id for one in records)}, as `game-mod list` shows them."
+    if chosen:
+        raise UnreachableError(problem("several_games", "Several games are running.", remedy))
+    raise UnreachableError(problem("no_game", "No running game has that id.", remedy))
+
+
+def _checked(url: str, token: str) -> Address:
+    try:
+        parsed = httpx2.URL(url)
+        is_url = parsed.scheme in ("http", "https") and bool(parsed.host) and not parsed.userinfo
+        is_url = is_url and 0 < (parsed.port or 80) < 2**16
+    except (httpx2.InvalidURL, UnicodeError):
+        is_url = False
+    if not is_url and not (url.startswith(UNIX) and url.isprintable()):
+        remedy = "Write it as http://127.0.0.1:15526, or as unix: and the path of a socket."
+        raise UnreachableError(problem("invalid_address", "That is no URL of a game.", remedy))
+    if not token or not token.isprintable() or " " in token:
+        remedy = "Give the game's token, or set GAME_MOD_TOKEN."
+        raise UnreachableError(problem("token_missing", "There is no usable token.", remedy))
+    return Address(url, token)

@@ -1,0 +1,37 @@
+"""A simulated game of one's own, for tests and experiments."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from game_mod.bundling.simulator import Options, SimulatedGame
+from game_mod.client.address import Address
+from game_mod.client.blocking import Game
+from game_mod.home.records import running_games
+
+
+@contextmanager
+def simulate(*, seed: str | None = None, fps: int = 0, all_actions: bool = False) -> Iterator[Game]:
+    """Start a simulated game, and give a client of it once its main menu is up.
+
+    `seed` is for runs that bring none, and `fps` 0 is uncapped. The user's settings do not apply
+    to it, and no other program finds it. The first call builds it, and raises `ToolError` if that
+    fails.
+    """
+    with tempfile.TemporaryDirectory(prefix="game-mod-") as folder:
+        process, home = SimulatedGame(Path(folder)), Path(folder, "home")
+        settings = {
+            "GAME_MOD_HOME": str(home),
+            "STS2_RUNTIME_PORT": "0",
+            "GAME_MOD_SEED": seed or "",
+        }
+        with (
+            process.installed(),
+            process.running(Options(fps), settings, quiet=True, isolated=True),
+        ):
+            process.wait_for_mod()
+            (record,) = running_games(home)
+            with Game(Address(record.url, record.token), all_actions=all_actions) as game:
+                game.decision()
+                yield game

@@ -1,0 +1,32 @@
+"""The tokens that the mod makes where none is set. They are kept, so that scripts go on working."""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from game_mod.embed.errors import StartError
+from game_mod.home.folder import draft, make_private_folder
+
+TOKEN_RULE = "1-256 bytes of UTF-8 without white space or control characters"
+_MOST_BYTES = 256
+
+
+def is_word(text: str, most_bytes: int = _MOST_BYTES) -> bool:
+    return text.isprintable() and " " not in text and 0 < len(text.encode()) <= most_bytes
+
+
+def kept_token(file: Path) -> str:
+    """Raises `OSError` if it can be neither read nor made."""
+    if not file.exists():
+        make_private_folder(file.parent)
+        with draft(file.parent, secrets.token_urlsafe(32)) as made, suppress(FileExistsError):
+            # Fails if another game got there first, whose token then stands.
+            os.link(made, file)
+    if os.name == "posix" and file.stat().st_mode & 0o077:
+        file.chmod(0o600)
+    with file.open("rb") as opened:
+        token = opened.read(4 * _MOST_BYTES).decode("utf-8-sig", "surrogateescape").strip()
+    if not is_word(token):
+        raise StartError("invalid_token_file", f"{file} holds no token", "Delete it for a new one.")
+    return token

@@ -1,0 +1,34 @@
+"""Where the folder is, and how a file gets into it."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+
+def find_home(environment: Mapping[str, str] = os.environ) -> Path:
+    """Outside the mods folder, where the game takes every JSON file for a manifest."""
+    if given := environment.get("GAME_MOD_HOME"):
+        return Path(given).expanduser().absolute()
+    return platformdirs.user_data_path("sts2-game-mod", appauthor=False)
+
+
+def make_private_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+@contextmanager
+def draft(folder: Path, text: str) -> Iterator[Path]:
+    """A whole file that only the user can read, to be given its name in one step."""
+    descriptor, name = tempfile.mkstemp(dir=folder, prefix=".draft-")
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            file.write(text)
+        yield Path(name)
+    finally:
+        Path(name).unlink(missing_ok=True)

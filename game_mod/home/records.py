@@ -1,0 +1,67 @@
+"""Discovery: each running game keeps a record of how to reach it."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from game_mod.home import locks
+from game_mod.home.folder import draft, make_private_folder
+
+UNIX = "unix:"
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    version: Literal[1] = 1
+    id: str
+    """The boot that state ids name."""
+    pid: int
+    started: float
+    """Seconds since 1970."""
+    mod_version: str
+    url: str
+    """http://host:port, or unix: and the path of a socket."""
+    token: str = Field(repr=False)
+    read_token: str = Field(repr=False)
+
+
+class Announcement:
+    """Keeps a record alive. A lock tells the living from the dead, since a pid gets used again."""
+
+    def __init__(self, home: Path, record: Record) -> None:
+        folder = home / "games"
+        make_private_folder(home)
+        make_private_folder(folder)
+        for file in folder.glob("*.json"):
+            if not locks.is_held(file.with_suffix(".lock")):
+                _remove(file)
+        self._file = folder / f"{record.id}.json"
+        self._lock = locks.hold(self._file.with_suffix(".lock"))
+        with draft(folder, record.model_dump_json(indent=2)) as written:
+            written.replace(self._file)
+
+    def withdraw(self) -> None:
+        if self._lock is not None:
+            os.close(self._lock)
+            self._lock = None
+        _remove(self._file)
+
+
+def running_games(home: Path) -> list[Record]:
+    """Oldest first."""
+    records = []
+    for file in (home / "games").glob("*.json"):
+        with suppress(OSError, ValidationError):
+            if locks.is_held(file.with_suffix(".lock")):
+                records.append(Record.model_validate_json(file.read_bytes()))
+    return sorted(records, key=lambda record: record.started)
+
+
+def _remove(record: Path) -> None:
+    for file in (record, record.with_suffix(".lock")):
+        with suppress(OSError):
+            file.unlink()

@@ -1,0 +1,22 @@
+"""Reads a file that a person has saved, with whatever editor."""
+
+import json
+import re
+from pathlib import Path
+
+
+class NotTextError(Exception):
+    """Its text says what is wrong, and where."""
+
+
+def read_text(file: Path, most_bytes: int) -> str:
+    """With every line ending as a line feed. Raises `OSError` or `NotTextError`."""
+    with file.open("rb") as opened:
+        data = opened.read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise NotTextError(f"it is larger than {most_bytes} bytes")
+    try:
+        return re.sub(r"\r\n?", "\n", data.decode(json.detect_encoding(data)))
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise NotTextError(f"line {line} is neither UTF-8 nor UTF-16") from None

@@ -1,0 +1,84 @@
+"""Says in a few words what each action does."""
+
+from game_mod.core.host import Action
+from game_mod.sts2 import model
+from game_mod.sts2.model import Kind
+
+_WORDING = {
+    Kind.START_RUN: "Start a run as {}",
+    Kind.CONTINUE_RUN: "Continue the saved run",
+    Kind.SAVE_QUIT: "Save and quit",
+    Kind.ABANDON_RUN: "Abandon the run",
+    Kind.SWITCH_PROFILE: "Switch to {}",
+    Kind.TRAVEL: "Go to {}",
+    Kind.PLAY_CARD: "Play {}",
+    Kind.END_TURN: "End the turn",
+    Kind.USE_POTION: "Use {}",
+    Kind.DISCARD_POTION: "Discard {}",
+    Kind.CLAIM_REWARD: "Claim: {}",
+    Kind.PICK_CARD: "Pick {}",
+    Kind.PICK_BUNDLE: "Pick {}",
+    Kind.PICK_RELIC: "Pick {}",
+    Kind.SKIP: "Skip",
+    Kind.CONFIRM: "Confirm",
+    Kind.CANCEL: "Cancel",
+    Kind.REST: "{}",
+    Kind.CHOOSE: "{}",
+    Kind.ACCEPT: "Accept",
+    Kind.BUY: "Buy {}",
+    Kind.PROCEED: "Proceed",
+    Kind.CONFIRM_VICTORY: "Confirm the victory",
+}
+
+Thing = model.Card | model.Relic | model.Potion | model.Creature | model.Option | model.Power
+
+
+def name_of(thing: Thing | model.Bundle) -> str:
+    if isinstance(thing, model.Bundle):
+        return ", ".join(map(name_of, thing.cards))
+    name = thing.name or thing.id
+    is_unmarked = isinstance(thing, model.Card) and thing.upgraded and "+" not in name
+    return f"{name}+" if is_unmarked else name
+
+
+def goods_of(item: model.Item) -> str:
+    return name_of(item.goods) if item.goods else "a card removal"
+
+
+def names_in(observation: model.Observation) -> dict[str, str]:
+    """By id, whatever an action can be about."""
+    run, fight = observation.run, observation.fight
+    things: list[Thing | model.Bundle] = [
+        *((run and run.potions) or ()),
+        *((fight and fight.hand) or ()),
+    ]
+    names = _tell_apart(fight.enemies) if fight else {}
+    match screen := observation.screen:
+        case model.MainMenu():
+            names |= {id: id.replace("_", " ").title() for id in screen.characters}
+            names |= {id: id.replace(":", " ") for id in screen.profiles}
+        case model.Map():
+            for node in screen.nodes or ():
+                names[node.id] = f"{node.kind.replace('_', ' ')} (column {node.column})"
+        case model.Shop():
+            names |= {item.id: f"{goods_of(item)} for {item.price} gold" for item in screen.items}
+        case model.Selection():
+            things += screen.offers
+        case model.Rewards() | model.RestSite() | model.Event():
+            things += screen.options
+    return names | {thing.id: name_of(thing) for thing in things}
+
+
+def label(action: Action, names: dict[str, str]) -> str:
+    subject, target = (id and names.get(id, id) for id in (action.subject, action.target))
+    wording = _WORDING[Kind(action.kind)].format(subject)
+    return f"{wording} on {target}" if target else wording
+
+
+def _tell_apart(enemies: tuple[model.Creature, ...]) -> dict[str, str]:
+    """Enemies of one name get the number that ends their id."""
+    names = [name_of(enemy) for enemy in enemies]
+    return {
+        enemy.id: name if names.count(name) == 1 else f"{name} #{enemy.id.rpartition(':')[2]}"
+        for enemy, name in zip(enemies, names, strict=True)
+    }
