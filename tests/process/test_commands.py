@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from game_mod.bundling.simulator import free_port
 from tests.support.gateway import TOKEN, Gateway, eventually
+from tests.support.ports import free_port
 from tests.support.shared import ROOT
 
 GAME_MOD = Path(sys.executable).with_name("game-mod")

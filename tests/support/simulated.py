@@ -3,9 +3,10 @@
 from contextlib import contextmanager
 
 import game_mod
-from game_mod.bundling.simulator import Options, SimulatedGame, free_port
+from game_mod.bundling.simulator import Options, SimulatedGame
 from game_mod.cli import bot
 from tests.support.gateway import TOKEN, Gateway, eventually
+from tests.support.ports import free_port
 
 # Fast, yet it leaves a core to the test.
 BRISK = Options(fps=1000, animation_frames=2)

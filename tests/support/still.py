@@ -5,12 +5,12 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
-from game_mod.bundling.simulator import free_port
 from game_mod.core.host import DeclinedError, Glance, View
 from game_mod.embed.mod import Binding, Mod
 from game_mod.embed.settings import Settings
 from game_mod.sts2 import model
 from tests.support.gateway import TOKEN, Gateway
+from tests.support.ports import free_port
 
 READ_TOKEN = "only-to-watch"
 
