@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: setup demo test soak lint lock
+.PHONY: setup demo test soak stress bench lint lock
 
 # Fetches the tools that are missing, then builds the C library, the shim and the simulated game.
 setup: $(VENV)/installed
@@ -18,6 +18,14 @@ test: setup lint
 # The random bot's full 200 runs, of which `make test` plays a sample.
 soak: setup
 	RANDOM_RUNS=200 $(BIN)/pytest --timeout=3600 --capture=no tests/process/test_random_play.py
+
+# The kills, the long run and the fuzzing at their full size, of which `make test` runs a sample.
+stress: setup
+	STRESS=full $(BIN)/pytest --timeout=7200 --capture=no tests/stress
+
+# About ten minutes, on a machine that is doing nothing else. It redraws the plot in docs/.
+bench: setup
+	@$(BIN)/python -m tests.benchmarks
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

@@ -56,7 +56,7 @@ def build_game(api: Api) -> Path:
             if api == "varied":
                 vary(source / "Simulator/Game")
             artifacts = Path(scratch, "artifacts")
-            _dotnet_build(source, artifacts, "Simulator/Game/Game.csproj", f"-p:Api={api.upper()}")
+            dotnet_build(source, artifacts, "Simulator/Game/Game.csproj", f"-p:Api={api.upper()}")
             shutil.copy(artifacts / "bin" / _GAME, folder)
 
     return cached(f"{build().name}-{api}", make) / "sts2.dll"
@@ -79,12 +79,12 @@ def _build(folder: Path) -> None:
         (folder / place).mkdir(parents=True, exist_ok=True)
     compile_library(SOURCE / "abi", folder / "mod/libgame_mod.so")
     with tempfile.TemporaryDirectory() as artifacts:
-        _dotnet_build(SOURCE / "host_shim", Path(artifacts), "All.proj")
+        dotnet_build(SOURCE / "host_shim", Path(artifacts), "All.proj")
         for name, place in _ASSEMBLIES.items():
             shutil.copy(Path(artifacts, "bin", name), folder / place)
 
 
-def _dotnet_build(source: Path, artifacts: Path, *arguments: str) -> None:
+def dotnet_build(source: Path, artifacts: Path, *arguments: str) -> None:
     options = ["--configuration=Release", "--verbosity=quiet", "--disable-build-servers"]
     _run([find_dotnet(), "build", *arguments, *options, "--artifacts-path", artifacts], source)
 

@@ -42,6 +42,8 @@ class Options:
     """The idle-looking frames before a chained effect."""
     getter_cost_us: int = 0
     """What each text or rule getter costs."""
+    arena: int = 0
+    """If not 0, the game opens in a fight that never ends, with a deck of this size."""
     headless: bool = False
     without: str = ""
     """Types and members to remove, such as "Creature.Powers,NFakeMerchant"."""
@@ -104,7 +106,7 @@ class SimulatedGame:
         self.log_file.unlink(missing_ok=True)
         self.process = subprocess.Popen(
             [find_dotnet(), self._game / "SimulatedGame.dll", *options.arguments(self._state_dir)],
-            env=inherited | dict(settings),
+            env=inherited | {"GAME_MOD_STATE_DIR": str(self._state_dir)} | dict(settings),
             # The game quits at the end of this pipe, so it ends with us however we end.
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL if quiet else None,

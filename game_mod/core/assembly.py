@@ -34,6 +34,8 @@ class Core(Generic[Observed]):
         self.boot = boot
         self.feed: Feed[Snapshot[Observed] | Receipt[Observed]] = Feed(notify)
         """Each new generation, and each final receipt."""
-        self.snapshots = Snapshots[Observed](boot, self.feed, clock, limits, wake, notify)
+        self.snapshots = Snapshots[Observed](
+            boot, receipts.first_generation, self.feed, clock, limits, wake, notify
+        )
         self.ledger = Ledger(receipts, self.snapshots, self.feed, clock, limits, wake, notify)
         self.dispatcher = Dispatcher(host, self.ledger, self.snapshots, clock, limits)

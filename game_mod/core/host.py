@@ -62,6 +62,14 @@ class Host(Protocol[Observed]):
     def glance(self) -> Glance:
         """Look at what is cheap to read. Never changes the game."""
 
+    def refresh(self) -> bool:
+        """Read one more slice of what is too much for one frame; return whether any is left.
+
+        Until none is, `observe` may show details that decide nothing as they were before the
+        latest change. No action is offered meanwhile. It is also called now and then besides, to
+        find a change that no glance shows. A host without slices returns False.
+        """
+
     def observe(self) -> View[Observed]:
         """Look at all that the player can see. Never changes the game."""
 

@@ -22,8 +22,8 @@ from game_mod.core.operation import (
     State,
 )
 from game_mod.core.queue import BoundedQueue
-from game_mod.core.receipts import Receipts
-from game_mod.core.snapshots import Snapshots
+from game_mod.core.receipts import Receipts, StorageError
+from game_mod.core.snapshots import Snapshots, boot_of
 
 Result = TypeVar("Result")
 
@@ -100,16 +100,14 @@ class Ledger(Generic[Observed]):
     def submit(self, lease: Lease | None, operation_id: str, intent: Intent) -> Operation[Observed]:
         """Queue an action, or return the earlier operation that this one is a retry of.
 
-        Raises `FencedError`, `ConflictError`, `QueueClosedError` or `QueueFullError`, and has
-        then stored nothing.
+        Raises `FencedError`, `ConflictError`, `QueueClosedError`, `QueueFullError` or
+        `StorageError`, and has then stored nothing.
         """
         key = _key(lease, operation_id)
         with self._admitting:
             if lease:
                 self.bind(lease)
-            if known := self.find(lease, operation_id):
-                if not intent.is_retry_of(known.receipt.intent):
-                    raise ConflictError(known.receipt)
+            if known := self._find_retried(key, intent):
                 return known
             # Only now, so that a retry is not told that it never ran.
             if lease is None and self.is_leased:
@@ -148,6 +146,15 @@ class Ledger(Generic[Observed]):
         receipt = self._receipts.find(key)
         return Operation(receipt) if receipt else None
 
+    def save(self) -> None:
+        """Call it before telling anybody of an outcome or a state, never on the game thread."""
+        latest = self._snapshots.latest
+        self._receipts.save(latest.generation if latest else 0)
+
+    @property
+    def storage_fault(self) -> StorageError | None:
+        return self._receipts.fault
+
     def cancel(self, operation: Operation[Observed]) -> bool:
         """Return whether it was withdrawn, which is possible only until it starts."""
         return self.advance(operation, Event.WITHDRAW, Reason.CANCELLED)
@@ -184,12 +191,10 @@ class Ledger(Generic[Observed]):
             receipt = replace(
                 operation.receipt, state=state, reason=reason, snapshot=latest, before=before
             )
-            # The store comes first: `find` turns to it as soon as the operation is finished.
-            if reason in _INVALID and not receipt.intent.keep_if_invalid:
-                self._receipts.discard(receipt.key)
-            else:
-                self._receipts.update(receipt)
             if receipt.is_final:
+                # The store comes first: `find` turns to it as soon as the operation is finished.
+                keep = receipt.intent.keep_if_invalid or reason not in _INVALID
+                self._receipts.finish(receipt, keep=keep)
                 del self._unfinished[receipt.key]
                 self.outcomes[state] += 1
             self.queue.remove(operation)
@@ -205,11 +210,22 @@ class Ledger(Generic[Observed]):
         for operation in operations:
             self.advance(operation, event, reason)
 
+    def _find_retried(self, key: Key, intent: Intent) -> Operation[Observed] | None:
+        self.expire()
+        unfinished = self._unfinished.get(key)
+        if unfinished and intent.is_retry_of(unfinished.receipt.intent):
+            return unfinished
+        # An id can have a receipt in each boot, and the state that is named says which is meant.
+        stored = self._receipts.find(key, intent.generation)
+        if stored and intent.is_retry_of(stored.intent):
+            return Operation(stored)
+        if taken := unfinished.receipt if unfinished else stored:
+            raise ConflictError(taken)
+        return None
+
     def _may_have_run(self, intent: Intent) -> bool:
         """Whether calling this request stale would wrongly tell its sender that it never ran."""
-        return self._receipts.may_have_lost(intent.generation) or (
-            intent.state_id is not None and self._snapshots.is_from_another_boot(intent.state_id)
-        )
+        return self._receipts.may_have_lost(intent.generation, boot_of(intent.state_id or ""))
 
 
 def _key(lease: Lease | None, operation_id: str) -> Key:

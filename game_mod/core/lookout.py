@@ -33,6 +33,7 @@ class Lookout(Generic[Observed]):
         self._quiet_frames = 0
         self._undecided_frames = 0
         self._logged_failure = ""
+        self._is_behind = True
         self._glanced = self._observed = self._failed = False
 
     def start_frame(self) -> None:
@@ -52,10 +53,13 @@ class Lookout(Generic[Observed]):
         if glance == self._glance:
             self._quiet_frames += 1
         else:
-            self._quiet_frames, self._view = 0, None
+            self._quiet_frames, self._view, self._is_behind = 0, None, True
         self._glance, self._glanced = glance, True
         undecided = glance.at_rest and not self.is_quiet()
         self._undecided_frames = self._undecided_frames + 1 if undecided else 0
+        # Not in the frame of a change, which has the look for readers to pay for.
+        if glance.at_rest and self._quiet_frames and self._is_behind:
+            self._refresh()
         return glance
 
     def publish(self, *, acting: bool, exact: bool) -> Snapshot[Observed] | None:
@@ -67,12 +71,23 @@ class Lookout(Generic[Observed]):
         if not acting and 0 < self._undecided_frames <= _PATIENCE * self._limits.quiet_frames:
             self._snapshots.withhold()
             return None
+        offers = quiet and not acting
+        while offers and self._is_behind:
+            self._refresh()
         view = self._observe(exact=exact)
-        return self._snapshots.publish(view if quiet and not acting else View(view.observation, ()))
+        return self._snapshots.publish(view if offers else View(view.observation, ()))
+
+    def _refresh(self) -> None:
+        is_unfinished = self._attempt(self._host.refresh)
+        if self._is_behind and not is_unfinished:
+            self._view = None
+        self._is_behind = is_unfinished
 
     def _observe(self, *, exact: bool) -> View[Observed]:
         due = exact or self._clock() - self._viewed_at >= self._limits.reread_time
         if self._view is None or (due and not self._observed):
+            if self._view is not None and not exact:
+                self._refresh()
             self._view = self._attempt(self._host.observe)
             self._viewed_at, self._observed = self._clock(), True
         return self._view

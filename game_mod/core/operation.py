@@ -58,6 +58,7 @@ class Reason(StrEnum):
     CLOSED = "shutting_down"
     HOST_FAULT = "host_action_exception"
     DEADLINE = "settlement_deadline_exceeded"
+    INTERRUPTED = "interrupted_by_restart"
     FORGOTTEN = "receipt_forgotten"
 
 

@@ -29,6 +29,11 @@ def generation_of(state_id: str) -> int | None:
     return int(match["generation"]) if match else None
 
 
+def boot_of(state_id: str) -> str | None:
+    match = _STATE_ID.fullmatch(state_id)
+    return match["boot"] if match else None
+
+
 class UnreadableError(Exception):
     """The latest look at the game failed."""
 
@@ -42,6 +47,7 @@ class Snapshots(Generic[Observed]):
     def __init__(
         self,
         boot: str,
+        first_generation: int,
         feed: Feed[Any],
         clock: Clock,
         limits: Limits,
@@ -49,6 +55,7 @@ class Snapshots(Generic[Observed]):
         notify: Callable[[], None],
     ) -> None:
         self._boot = boot
+        self._first_generation = first_generation
         self._feed = feed
         self._clock = clock
         self._limits = limits
@@ -82,10 +89,6 @@ class Snapshots(Generic[Observed]):
         was_read = self._clock() - self._read_at < self._limits.watch_time
         return was_read or self._awaited or self._feed.followers > 0
 
-    def is_from_another_boot(self, state_id: str) -> bool:
-        match = _STATE_ID.fullmatch(state_id)
-        return match is not None and match["boot"] != self._boot
-
     def publish(self, view: View[Observed]) -> Snapshot[Observed]:
         """Confirm the latest snapshot if it shows this view, and otherwise raise the generation."""
         snapshot = self.latest
@@ -94,7 +97,7 @@ class Snapshots(Generic[Observed]):
             or self._outdated
             or (snapshot.observation, snapshot.actions) != (view.observation, view.actions)
         ):
-            generation = snapshot.generation + 1 if snapshot else 1
+            generation = snapshot.generation + 1 if snapshot else self._first_generation
             state_id = f"boot-{self._boot}:{generation}"
             self.latest = snapshot = Snapshot(generation, state_id, view.observation, view.actions)
             self._outdated = False

@@ -2,6 +2,7 @@
 
 import ipaddress
 import logging
+import math
 import os
 import secrets
 import socket
@@ -14,7 +15,6 @@ from game_mod import __version__
 from game_mod.core.admission import Guard
 from game_mod.core.assembly import Core
 from game_mod.core.host import Host
-from game_mod.core.receipts import MemoryReceipts
 from game_mod.embed.errors import StartError
 from game_mod.embed.settings import Settings
 from game_mod.home.records import UNIX, Announcement, Record
@@ -22,9 +22,11 @@ from game_mod.profiles.play.api import PlayApi
 from game_mod.profiles.play.monitor import Monitor
 from game_mod.profiles.play.sights import Sights
 from game_mod.profiles.runtime_api import RuntimeApi
+from game_mod.server.journal.store import open_journal
 from game_mod.server.listener import Listener
 from game_mod.server.router import Router
 from game_mod.server.sockets import listen_on_path, listen_on_port
+from game_mod.server.turns import Turns
 from game_mod.server.waits import Changes, RequestWaits
 from game_mod.sts2.model import Observation
 from game_mod.sts2.report import Loss
@@ -54,18 +56,19 @@ class Mod:
 
     def __init__(self, settings: Settings, game: Binding) -> None:
         self._settings = settings
-        changes = Changes()
-        self.core = core = Core(
+        listening = _listen(settings)
+        address, self.url = _addresses(listening)
+        boot, changes = secrets.token_hex(4), Changes()
+        self.journal = open_journal(settings.state_dir or settings.home, address, Observation, boot)
+        self.core = core = Core[Observation](
             game.host,
-            MemoryReceipts[Observation](),
-            boot=secrets.token_hex(4),
+            self.journal,
+            boot=boot,
             clock=time.monotonic,
             limits=settings.limits,
             wake=game.wake,
             notify=changes.notify,
         )
-        listening = _listen(settings)
-        address, self.url = _addresses(listening)
         monitor = Monitor(game.frame_seconds, [_explain(loss) for loss in game.losses])
         health = {
             "/health/ready": {"status": "ready", "listener": address},
@@ -73,19 +76,36 @@ class Mod:
         }
         apis = (PlayApi(game.sights, monitor, settings.setup), RuntimeApi(game.show, health))
         guard = Guard(settings.token, settings.bind_address, settings.read_token)
-        self._listener = Listener(listening, Router(apis, guard, core, changes), changes)
-        self._listener.start(lambda: monitor.watch_start_up(core, RequestWaits(core, changes)))
         self._announcement = self._announce()
+        self._turns = Turns()
+        self._listener = Listener(
+            listening, Router(apis, guard, core, changes), changes, self._turns
+        )
+        chores = (
+            lambda: monitor.watch_start_up(core, RequestWaits(core, changes)),
+            # An outcome that nobody is waiting for is stored too.
+            lambda: changes.until(core.ledger.save, math.inf),
+        )
+        self._listener.start(chores, on_failure=self._close)
         logger.info("Version %s is listening on %s", __version__, address)
 
+    def pump(self, waited: float) -> bool:
+        """One frame's work. Return whether the next frame has any."""
+        with self._turns:
+            return self.core.dispatcher.pump(waited)
+
     def stop(self) -> None:
+        self._close()
+        self._listener.stop()
+        self.journal.close()
+
+    def _close(self) -> None:
         self.core.ledger.close()
         if self._announcement:
             self._announcement.withdraw()
         if self._settings.socket:
             with suppress(OSError):
                 self._settings.socket.unlink()
-        self._listener.stop()
 
     def _announce(self) -> Announcement | None:
         record = Record(

@@ -1,5 +1,6 @@
 """The three functions that the C library calls. No exception leaves them."""
 
+import gc
 import logging
 import signal
 import sys
@@ -68,6 +69,8 @@ class _Runtime:
             code = "python_import_failed" if isinstance(error, ImportError) else "start_failed"
             failure = StartError(code, f"{type(error).__name__}: {error}", REINSTALL)
         else:
+            # A full collection would hold up a frame for as long as it takes to visit all this.
+            gc.freeze()
             return abi.OK
         self._library.set_error(str(failure).encode(errors="replace"))
         return abi.FAILED
@@ -75,7 +78,7 @@ class _Runtime:
     def pump(self) -> int:
         again = True
         try:
-            again = self._mod.core.dispatcher.pump(self._library.pump_seconds())
+            again = self._mod.pump(self._library.pump_seconds())
         except BaseException as error:
             # The same failure tends to come on every frame.
             if repr(error) != self._logged_failure:

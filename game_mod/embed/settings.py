@@ -25,6 +25,7 @@ VARIABLES = {
     "bind_address": "STS2_RUNTIME_BIND_ADDRESS",
     "port": "STS2_RUNTIME_PORT",
     "socket": "GAME_MOD_SOCKET",
+    "state_dir": "GAME_MOD_STATE_DIR",
     "queue_capacity": "STS2_RUNTIME_QUEUE_CAPACITY",
     "seed": "GAME_MOD_SEED",
     "ascension": "GAME_MOD_ASCENSION",
@@ -43,6 +44,8 @@ class Settings:
     port: int | None = None
     """None for the default, which may move; 0 for any that is free."""
     socket: Path | None = None
+    state_dir: Path | None = None
+    """None for the home."""
     setup: RunSetup = field(default_factory=RunSetup)
     limits: Limits = field(default_factory=Limits)
 
@@ -57,7 +60,8 @@ def read_settings(environment: Mapping[str, str]) -> Settings:
         raise values.invalid("bind_address", "a host name or an IP address")
     setup, limits = _setup(values), _limits(values)
     token, read_token = _tokens(values, home)
-    return Settings(home, token, read_token, bind_address, port, socket, setup, limits)
+    state_dir = values.path("state_dir")
+    return Settings(home, token, read_token, bind_address, port, socket, state_dir, setup, limits)
 
 
 class _Values:
@@ -76,6 +80,13 @@ class _Values:
         if not isinstance(value := self.given[key].value, str):
             raise self.invalid(key, "text in quotes")
         return value
+
+    def path(self, key: str) -> Path | None:
+        if (text := self.text(key)) is None:
+            return None
+        if any(character < " " for character in text) or not Path(text).is_absolute():
+            raise self.invalid(key, "an absolute path")
+        return Path(text)
 
     def number(self, key: str, unset: int, least: int, most: int) -> int:
         if key not in self.given:
@@ -124,10 +135,7 @@ def _place(values: _Values) -> tuple[int | None, Path | None]:
         cause = f"{values.given['port'].source} and {values.given['socket'].source} are both set"
         raise StartError("invalid_setting", cause, "Remove one of them.")
     if "socket" in keys:
-        path = values.text("socket") or ""
-        if not path.isprintable() or not Path(path).is_absolute():
-            raise values.invalid("socket", "an absolute path")
-        return None, Path(path)
+        return None, values.path("socket")
     if "port" in keys and values.given["port"].value in (0, "0"):
         return values.number("port", 0, 0, 0), None
     return values.number("port", 0, 1024, 65535) or None, None

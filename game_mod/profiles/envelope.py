@@ -16,7 +16,8 @@ MOST_REPLY_BYTES = 131072
 
 
 class Message(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+    # Built on first use: most games are never called by most profiles.
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", defer_build=True)
 
 
 class Provenance(Message):

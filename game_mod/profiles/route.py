@@ -1,15 +1,19 @@
 """What a profile gives to the server, and what it is given in return."""
 
+import functools
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
+
+from pydantic_core import to_json
 
 from game_mod.core.admission import Identity, RefusalError, Request, is_safe_identity, read_identity
 from game_mod.core.assembly import Core
 from game_mod.core.lease import FencedError
 from game_mod.core.operation import Intent, Operation, Reason, Receipt
 from game_mod.core.queue import QueueClosedError, QueueFullError
+from game_mod.core.receipts import StorageError
 from game_mod.core.snapshots import Snapshot
 from game_mod.profiles.envelope import InvalidEnvelopeError, Parsed, Profile, load_object
 from game_mod.sts2.model import Loading, Observation
@@ -19,7 +23,7 @@ Result = TypeVar("Result")
 GameSnapshot = Snapshot[Observation]
 GameReceipt = Receipt[Observation]
 Send = Callable[[bytes], Awaitable[None]]
-Failure = RefusalError | FencedError | QueueFullError | QueueClosedError
+Failure = RefusalError | FencedError | QueueFullError | QueueClosedError | StorageError
 
 MULTIPLAYER = "multiplayer_unsupported"
 FENCE_REMEDY = "Another lease is bound. Take over with a higher epoch for the same instance."
@@ -129,6 +133,12 @@ class Api(Protocol):
         """Raises `RefusalError` unless the request fits a route."""
 
     def refuse(self, error: Failure) -> Reply: ...
+
+
+@functools.lru_cache(4)
+def observation_json(snapshot: Snapshot[Any]) -> bytes:
+    """Made once for the journal and all readers."""
+    return to_json(snapshot.observation)
 
 
 def is_host_ready(snapshot: GameSnapshot | None) -> bool:

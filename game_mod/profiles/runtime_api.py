@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from game_mod.core.admission import RefusalError, Request
 from game_mod.core.lease import FencedError
 from game_mod.core.queue import QueueClosedError, QueueFullError
+from game_mod.core.receipts import StorageError
 from game_mod.profiles import (
     runtime_map,
     runtime_v1,
@@ -56,6 +57,8 @@ class RuntimeApi:
                 error = RefusalError(409, "runtime_v2_identity_fence", FENCE_REMEDY)
             case QueueFullError():
                 error = RefusalError(503, "runtime_queue_full", f"Try again later: {error}.")
+            case StorageError():
+                error = RefusalError(503, error.code, error.remedy)
             case QueueClosedError():
                 error = RefusalError(503, "runtime_pump_unavailable", "The game is shutting down.")
         return Reply(

@@ -1,24 +1,15 @@
-"""One HTTP/1.1 connection, with h11 doing the parsing."""
+"""One HTTP/1.1 connection, from request to request."""
 
-import re
-import socket
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from enum import IntEnum, auto
-from http import HTTPStatus
 
-import h11
 import trio
 
-from game_mod.core.admission import (
-    MAX_HEAD_BYTES,
-    RefusalError,
-    Request,
-    check_framing,
-    check_head_size,
-    malformed,
-)
+from game_mod.core.admission import RefusalError, Request, malformed
 from game_mod.profiles.route import Reply, Send
+from game_mod.server import framing
+from game_mod.server.peer import Peer
 from game_mod.server.router import Router
 
 # To receive a request or send a reply. Progress does not extend it, so trickling gains nothing.
@@ -28,9 +19,6 @@ IDLE_SECONDS = 300.0
 # Closing with unread input resets the connection, which can destroy the reply on its way.
 _LINGER_SECONDS = 1.0
 _LINGER_BYTES = 4 * 2**20
-
-_MOST_REMEDY_CHARACTERS = 300
-_NOT_PRINTABLE = re.compile(r"[^ -~]")
 
 
 class Standing(IntEnum):
@@ -44,160 +32,94 @@ class Standing(IntEnum):
 
 
 class Connection:
-    def __init__(self, stream: trio.SocketStream, router: Router) -> None:
-        self._stream = stream
+    def __init__(self, peer: Peer, router: Router) -> None:
+        self._peer = peer
         self._router = router
-        self._http = h11.Connection(h11.SERVER, max_incomplete_event_size=MAX_HEAD_BYTES)
-        self._method = b""
-        is_unix = stream.socket.family not in (socket.AF_INET, socket.AF_INET6)
-        self._local_address = "" if is_unix else stream.socket.getsockname()[0]
         self.scope = trio.CancelScope()
         """Cancel it to drop the connection."""
         self.standing = Standing.STRANGER
         self.is_answering = False
 
     async def serve(self) -> None:
-        with self.scope, suppress(trio.BrokenResourceError, trio.TooSlowError):
-            while await self._exchange():
-                self._http.start_next_cycle()
+        with closing(self._peer), self.scope, suppress(OSError, trio.TooSlowError):
+            patience = TRANSFER_SECONDS
+            while first := await self._wait_for_request(patience):
+                if not await self._exchange(first):
+                    return
+                patience = IDLE_SECONDS
 
-    async def _exchange(self) -> bool:
+    async def _wait_for_request(self, seconds: float) -> bytes:
+        self.scope.relative_deadline = seconds
+        first = await self._peer.receive()
+        self.scope.deadline = float("inf")
+        return first
+
+    async def _exchange(self, first: bytes) -> bool:
         """Return whether the connection can take another request."""
-        self._method = b""
-        is_known = self.standing > Standing.STRANGER
-        with trio.fail_after(IDLE_SECONDS if is_known else TRANSFER_SECONDS):
-            first = await self._stream.receive_some()
-        if not first:
-            return False
-        # A request that cannot be parsed is still answered in the shape that its sender expects.
-        api = self._router.api_for(first[:64].partition(b" ")[2].decode("latin-1"))
+        reader = framing.RequestReader(self._peer.local_address)
+        request = None
         try:
-            request = await self._receive(first)
+            request = reader.take(first) or await self._receive_rest(reader)
             api = self._router.api_for(request.path)
             route, may_act = self._router.admit(api, request)
         except RefusalError as refusal:
-            await self._send(api.refuse(refusal), close=True)
-            await self._linger()
+            # What cannot be parsed is still answered in the shape that its sender expects.
+            path = request.path if request else first[:64].partition(b" ")[2].decode("latin-1")
+            await self._refuse(self._router.api_for(path).refuse(refusal), reader.method)
             return False
         busy = Standing.WAITING_PLAYER if route.only_reads else Standing.ACTING_PLAYER
         self.standing, self.is_answering = busy if may_act else Standing.SPECTATOR, True
         reply = await self._router.answer(api, route, request)
+        # One that will not take its reply must not keep a place that cannot be taken from it.
+        self.standing = min(self.standing, Standing.WAITING_PLAYER)
         if reply.stream:
             await self._send_stream(reply, reply.stream)
             return False
-        await self._send(reply, close=False)
+        close = framing.wants_to_close(request)
+        await self._peer.send(framing.reply_head(reply, close=close) + reply.body, TRANSFER_SECONDS)
         self.standing, self.is_answering = min(self.standing, Standing.IDLE_PLAYER), False
-        return self._http.our_state is h11.DONE and self._http.their_state is h11.DONE
+        return not close
 
-    async def _receive(self, first: bytes) -> Request:
-        try:
-            with trio.fail_after(TRANSFER_SECONDS):
-                head, headers = await self._receive_head(first)
-                body = await self._receive_body()
-        except trio.TooSlowError:
-            raise malformed(f"Send the whole request within {TRANSFER_SECONDS:g} s.") from None
-        except h11.RemoteProtocolError as error:
-            # Not h11's own message: that can quote a line of the request, with the token in it.
-            raise malformed("Send a complete, well-formed HTTP/1.1 request.") from error
-        if self._http.trailing_data[0]:
-            raise malformed("Send no more than Content-Length says, and one request at a time.")
-        method, target = head.method.decode(), head.target.decode()
-        return Request(method, target, headers, body, self._local_address)
+    async def _receive_rest(self, reader: framing.RequestReader) -> Request:
+        is_invited = False
+        with trio.move_on_after(TRANSFER_SECONDS):
+            while True:
+                if not is_invited and reader.headers.get("expect", "").lower() == "100-continue":
+                    is_invited = True
+                    await self._peer.send(framing.CONTINUE, TRANSFER_SECONDS)
+                if not (data := await self._peer.receive()):
+                    raise malformed(framing.WELL_FORMED)
+                if request := reader.take(data):
+                    return request
+        raise malformed(f"Send the whole request within {TRANSFER_SECONDS:g} s.")
 
-    async def _receive_head(self, first: bytes) -> tuple[h11.Request, dict[str, str]]:
-        received = first
-        self._http.receive_data(first)
-        while True:
-            try:
-                head = self._http.next_event()
-            except h11.RemoteProtocolError as error:
-                if error.error_status_hint == HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE:
-                    check_head_size(len(received))
-                raise
-            if isinstance(head, h11.Request):
-                break
-            data = await self._stream.receive_some()
-            received += data
-            self._http.receive_data(data)
-        self._method = head.method
-        # h11 bounds a head only while it is incomplete.
-        raw = received[: len(received) - len(self._http.trailing_data[0])]
-        check_head_size(len(raw))
-        headers = _read_headers(head, raw)
-        check_framing(headers)
-        return head, headers
-
-    async def _receive_body(self) -> bytes:
-        if self._http.they_are_waiting_for_100_continue:
-            await self._stream.send_all(
-                self._http.send(h11.InformationalResponse(status_code=100, headers=[]))
-            )
-        body = bytearray()
-        while not isinstance(event := self._http.next_event(), h11.EndOfMessage):
-            if isinstance(event, h11.Data):
-                body += event.data
-            else:
-                self._http.receive_data(await self._stream.receive_some())
-        return bytes(body)
-
-    async def _send(self, reply: Reply, *, close: bool) -> None:
-        data = self._head(reply, ("Content-Length", str(len(reply.body))), close=close)
-        if self._method != b"HEAD":
-            data += self._http.send(h11.Data(reply.body))
-        data += self._http.send(h11.EndOfMessage())
-        with trio.fail_after(TRANSFER_SECONDS):
-            await self._stream.send_all(data)
+    async def _refuse(self, reply: Reply, method: str) -> None:
+        body = b"" if method == "HEAD" else reply.body
+        await self._peer.send(framing.reply_head(reply, close=True) + body, TRANSFER_SECONDS)
+        self._peer.send_end()
+        discarded = 0
+        self.scope.relative_deadline = _LINGER_SECONDS
+        while discarded < _LINGER_BYTES and (data := await self._peer.receive()):
+            discarded += len(data)
 
     async def _send_stream(self, reply: Reply, produce: Callable[[Send], Awaitable[None]]) -> None:
-        unsent = self._head(reply, ("Transfer-Encoding", "chunked"), close=True)
+        unsent = framing.reply_head(reply, close=True)
 
-        async def write(event: h11.Data | h11.EndOfMessage) -> None:
+        async def send(piece: bytes) -> None:
             nonlocal unsent
-            data, unsent = unsent + self._http.send(event), b""
-            with trio.fail_after(IDLE_SECONDS):
-                await self._stream.send_all(data)
+            data, unsent = unsent + framing.chunk(piece), b""
+            await self._peer.send(data, IDLE_SECONDS)
+            # One that is catching up must not keep the others waiting.
+            await trio.lowlevel.checkpoint()
 
         async def stop_at_hang_up() -> None:
-            with suppress(trio.BrokenResourceError):
-                await self._stream.receive_some()
+            with suppress(OSError):
+                await self._peer.receive()
             nursery.cancel_scope.cancel()
 
         async with trio.open_nursery() as nursery:
             nursery.start_soon(stop_at_hang_up)
-            with suppress(trio.BrokenResourceError, trio.TooSlowError):
-                await produce(lambda piece: write(h11.Data(piece)))
-                await write(h11.EndOfMessage())
+            with suppress(OSError, trio.TooSlowError):
+                await produce(send)
+                await send(b"")
             nursery.cancel_scope.cancel()
-
-    def _head(self, reply: Reply, framing: tuple[str, str], *, close: bool) -> bytes:
-        headers = [("Content-Type", reply.content_type), framing, *reply.headers]
-        if close:
-            headers.append(("Connection", "close"))
-        if reply.remedy:
-            # It can quote a key of the request, which must not end the header or fill the head.
-            remedy = _NOT_PRINTABLE.sub("?", reply.remedy[:_MOST_REMEDY_CHARACTERS])
-            headers.append(("X-Game-Mod-Remedy", remedy.strip()))
-        status = HTTPStatus(reply.status)
-        return self._http.send(
-            h11.Response(status_code=status.value, reason=status.phrase, headers=headers)
-        )
-
-    async def _linger(self) -> None:
-        await self._stream.send_eof()
-        discarded = 0
-        with trio.move_on_after(_LINGER_SECONDS):
-            while discarded < _LINGER_BYTES and (data := await self._stream.receive_some()):
-                discarded += len(data)
-
-
-def _read_headers(head: h11.Request, raw: bytes) -> dict[str, str]:
-    if head.http_version != b"1.1":
-        raise malformed("Use HTTP/1.1.")
-    try:
-        headers = {name.decode(): value.decode() for name, value in head.headers}
-    except UnicodeDecodeError:
-        raise malformed("Write headers in UTF-8.") from None
-    # Counted in the bytes, because h11 merges folded lines and a repeated Content-Length.
-    if len(headers) != raw.count(b"\n") - 2:
-        raise malformed("Send each header once, on one line.")
-    return headers

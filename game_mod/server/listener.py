@@ -1,16 +1,21 @@
 """The I/O thread, and the connections that it serves."""
 
 import logging
+import math
 import socket
 import threading
-from collections.abc import Awaitable, Callable
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 import trio
 
 from game_mod.server.connection import Connection, Standing
+from game_mod.server.peer import Peer
 from game_mod.server.router import Router
 from game_mod.server.sockets import is_from_this_user
+from game_mod.server.turns import Turns
 from game_mod.server.waits import Changes
 
 logger = logging.getLogger(__name__)
@@ -21,23 +26,31 @@ MAX_CONNECTIONS = 128
 # How long the game's exit may be held up for the last replies.
 _FLUSH_SECONDS = 0.5
 _ACCEPT_PAUSE_SECONDS = 0.1
+# So many in so short a time would go on for ever, and fill the game's log.
+MOST_FAILURES = 4
+_FAILURE_SECONDS = 60.0
+
+Chore = Callable[[], Awaitable[object]]
 
 
 class Listener:
     """Serves a socket that is already listening, and closes it."""
 
-    def __init__(self, listening: socket.socket, router: Router, changes: Changes) -> None:
+    def __init__(
+        self, listening: socket.socket, router: Router, changes: Changes, turns: Turns
+    ) -> None:
         self._socket = listening
         self._router = router
         self._changes = changes
+        self._turns = turns
         self._connections: list[Connection] = []
         self._stopping = False
         self._thread: threading.Thread | None = None
 
-    def start(self, chore: Callable[[], Awaitable[None]]) -> None:
-        """`chore` runs on the I/O thread, beside the requests."""
+    def start(self, chores: Sequence[Chore], on_failure: Callable[[], None]) -> None:
+        """`chores` run on the I/O thread. So does `on_failure`, if that thread gives up."""
         self._thread = threading.Thread(
-            target=self._run, args=(chore,), name="game-mod I/O", daemon=True
+            target=self._run, args=(chores, on_failure), name="game-mod I/O", daemon=True
         )
         self._thread.start()
 
@@ -48,41 +61,60 @@ class Listener:
             self._changes.notify()
             self._thread.join(_FLUSH_SECONDS)
 
-    def _run(self, chore: Callable[[], Awaitable[None]]) -> None:
-        try:
-            trio.run(self._serve, chore)
-        except Exception:
-            logger.exception("listener_failed: the mod no longer listens. Restart the game.")
+    def _run(self, chores: Sequence[Chore], on_failure: Callable[[], None]) -> None:
+        """A failure closes every connection, which releases its caller. The port stays open."""
+        failures: deque[float] = deque(maxlen=MOST_FAILURES)
+        with self._socket:
+            while not self._stopping:
+                try:
+                    trio.run(self._serve, chores, instruments=[self._turns])
+                except BaseException:
+                    failures.append(time.monotonic())
+                    if (
+                        len(failures) == MOST_FAILURES
+                        and failures[-1] - failures[0] < _FAILURE_SECONDS
+                    ):
+                        logger.exception(
+                            "listener_failed: it fails again and again. Restart the game."
+                        )
+                        on_failure()
+                        return
+                    logger.exception("listener_restarted: it failed. Report it with this log.")
 
-    async def _serve(self, chore: Callable[[], Awaitable[None]]) -> None:
+    async def _serve(self, chores: Sequence[Chore]) -> None:
         changes = self._changes
         changes.attach()
         async with trio.open_nursery() as connections:
             async with trio.open_nursery() as accepting:
                 accepting.start_soon(self._accept, connections)
-                accepting.start_soon(chore)
-                await changes.until(lambda: self._stopping or None, float("inf"))
+                for chore in chores:
+                    accepting.start_soon(chore)
+                await changes.until(lambda: self._stopping or None, math.inf)
                 accepting.cancel_scope.cancel()
+            self._socket.close()
             changes.end()
             while any(connection.is_answering for connection in self._connections):
                 await trio.sleep(0.001)
             connections.cancel_scope.cancel()
 
     async def _accept(self, nursery: trio.Nursery) -> None:
-        async with trio.SocketListener(trio.socket.from_stdlib_socket(self._socket)) as listener:
-            while True:
-                try:
-                    stream = await listener.accept()
-                except OSError as error:
-                    logger.warning("accept_failed: %s. Close some programs or files.", error)
-                    await trio.sleep(_ACCEPT_PAUSE_SECONDS)
-                    continue
-                if is_from_this_user(stream.socket) and self._make_room():
-                    connection = Connection(stream, self._router)
-                    self._connections.append(connection)
-                    nursery.start_soon(self._serve_one, connection, stream)
-                else:
-                    await stream.aclose()
+        self._socket.setblocking(False)
+        while True:
+            await trio.lowlevel.wait_readable(self._socket)
+            try:
+                accepted, _ = self._socket.accept()
+            except (BlockingIOError, ConnectionError):
+                continue  # it left before its turn
+            except OSError as error:
+                logger.warning("accept_failed: %s. Close some programs or files.", error)
+                await trio.sleep(_ACCEPT_PAUSE_SECONDS)
+                continue
+            if is_from_this_user(accepted) and self._make_room():
+                connection = Connection(Peer(accepted), self._router)
+                self._connections.append(connection)
+                nursery.start_soon(self._serve_one, connection)
+            else:
+                accepted.close()
 
     def _make_room(self) -> bool:
         """Drop the oldest connection of the lowest standing."""
@@ -95,10 +127,9 @@ class Listener:
         dropped.scope.cancel()
         return True
 
-    async def _serve_one(self, connection: Connection, stream: trio.SocketStream) -> None:
+    async def _serve_one(self, connection: Connection) -> None:
         try:
-            async with stream:
-                await connection.serve()
+            await connection.serve()
         except Exception:
             logger.exception("connection_failed: one connection ended. Report it with this log.")
         finally:

@@ -7,6 +7,7 @@ from game_mod.core.admission import Guard, RefusalError, Request, read_only
 from game_mod.core.assembly import Core
 from game_mod.core.lease import FencedError
 from game_mod.core.queue import QueueClosedError, QueueFullError
+from game_mod.core.receipts import StorageError
 from game_mod.profiles.route import Api, Call, Reply, Route
 from game_mod.server.waits import Changes, RequestWaits
 from game_mod.sts2.model import Observation
@@ -37,10 +38,15 @@ class Router:
         return route, may_act
 
     async def answer(self, api: Api, route: Route, request: Request) -> Reply:
+        reply = await self._handle(api, route, request)
+        self._core.ledger.save()
+        return reply
+
+    async def _handle(self, api: Api, route: Route, request: Request) -> Reply:
         try:
             waits = RequestWaits(self._core, self._changes)
             return await route.handle(Call(request, self._core, waits))
-        except (RefusalError, FencedError, QueueFullError, QueueClosedError) as error:
+        except (RefusalError, FencedError, QueueFullError, QueueClosedError, StorageError) as error:
             return api.refuse(error)
         except Exception:
             # Never a 4xx, which the gateway would record as certainly not executed.

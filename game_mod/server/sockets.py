@@ -9,8 +9,6 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import trio
-
 # Windows refuses a port that is reserved, or held exclusively, with the second.
 _TAKEN = (errno.EADDRINUSE, errno.EACCES)
 _PEER = struct.Struct("iII")  # process, user, group
@@ -52,7 +50,7 @@ def _remove_if_stale(path: Path) -> None:
             path.unlink()
 
 
-def is_from_this_user(connected: trio.socket.SocketType) -> bool:
+def is_from_this_user(connected: socket.socket) -> bool:
     """True where the system cannot tell, as for TCP. The token is asked for either way."""
     if sys.platform != "linux" or connected.family != socket.AF_UNIX:
         return True

@@ -32,6 +32,7 @@ class Changes:
 
     def attach(self) -> None:
         """Call on the I/O thread, before anything waits."""
+        self._event = trio.Event()
         self._token = trio.lowlevel.current_trio_token()
 
     def notify(self) -> None:
@@ -45,6 +46,9 @@ class Changes:
         self._wake_all()
 
     async def until(self, check: Callable[[], Result | None], deadline: float) -> Result | None:
+        # Most reads need no wait, and a deadline costs more than all else that they do.
+        if (result := check()) is not None:
+            return result
         with trio.move_on_at(deadline):
             while (result := check()) is None and not self.has_ended:
                 await self._event.wait()

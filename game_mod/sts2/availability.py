@@ -1,12 +1,12 @@
 """What a game that lacks some members still lets a query do."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 Steps = Sequence[list[Any]]
 
 
-def choose_spellings(steps: Steps, missing: Container[str]) -> list[Any]:
+def choose_spellings(steps: Steps, missing: Collection[str]) -> list[Any]:
     """The steps with each `whichever` decided. If no spelling works, the first stands and fails."""
     chosen: list[Any] = []
     for step in steps:
@@ -17,8 +17,8 @@ def choose_spellings(steps: Steps, missing: Container[str]) -> list[Any]:
             case ["fields", fields]:
                 inner = {name: choose_spellings(query, missing) for name, query in fields.items()}
                 chosen.append(["fields", inner])
-            case ["each", query]:
-                chosen.append(["each", choose_spellings(query, missing)])
+            case ["each" | "shared" as operation, query]:
+                chosen.append([operation, choose_spellings(query, missing)])
             case ["member", key, arguments]:
                 chosen.append(["member", key, [choose_spellings(x, missing) for x in arguments]])
             case [operation, operand, *queries]:
@@ -30,19 +30,19 @@ def choose_spellings(steps: Steps, missing: Container[str]) -> list[Any]:
     return chosen
 
 
-def losses(steps: Steps, missing: Container[str]) -> Iterator[tuple[str, str]]:
+def losses(steps: Steps, missing: Collection[str]) -> Iterator[tuple[str, str]]:
     """Each missing type or member that the steps need, with the path of the field that it fails."""
-    return _losses(choose_spellings(steps, missing), missing, path="")
+    return _losses(choose_spellings(steps, missing), missing, path="") if missing else iter(())
 
 
-def _losses(steps: Steps, missing: Container[str], path: str) -> Iterator[tuple[str, str]]:
+def _losses(steps: Steps, missing: Collection[str], path: str) -> Iterator[tuple[str, str]]:
     for step in steps:
         queries: Sequence[Steps] = ()
         match step:
             case ["fields", fields]:
                 for name, query in fields.items():
                     yield from _losses(query, missing, f"{path}.{name}")
-            case ["each", query]:
+            case ["each" | "shared", query]:
                 queries = [query]
             case ["member" | "only" | "descendants" as operation, name, *rest]:
                 queries = rest[0] if operation == "member" else rest

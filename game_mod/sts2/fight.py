@@ -1,13 +1,30 @@
 """Reads a fight, which goes on beneath the selections that it opens."""
 
+from collections import Counter
+from functools import lru_cache
+
 from game_mod.sts2 import members as m
 from game_mod.sts2.game import Record, maybe
 from game_mod.sts2.model import Card, Creature, Fight, Intent, Power
 from game_mod.sts2.names import HAND, Names
-from game_mod.sts2.query import HANDLE, TYPE_NAME, each, fields, let, only, var, when, whichever
+from game_mod.sts2.query import (
+    HANDLE,
+    TYPE_NAME,
+    each,
+    fields,
+    let,
+    only,
+    shared,
+    var,
+    when,
+    whichever,
+)
 from game_mod.sts2.run import PLAYER
 from game_mod.sts2.text import id_part, plain, snake_case
-from game_mod.sts2.things import ENTRY, TEXT, card_fields, to_cards
+from game_mod.sts2.things import ENTRY, TEXT, card_fields, card_of, to_cards
+
+# More kinds of card or creature than any fight has.
+_CACHED_KINDS = 256
 
 MANAGER = m.CombatManager.Instance
 # The player's combat state lingers after a fight, and is read only during one.
@@ -83,13 +100,15 @@ DETAIL = _STATE / fields(
     powers=_ME / _POWERS,
     orbs=_ORBS / m.OrbQueue.Orbs / each(ENTRY),
     orb_slots=_ORBS / m.OrbQueue.Capacity,
-    pets=MINE / m.PlayerCombatState.Pets / each(_CREATURE),
-    enemies=m.CombatState.Enemies / each(_CREATURE),
+    pets=MINE / m.PlayerCombatState.Pets / each(shared(_CREATURE)),
+    enemies=m.CombatState.Enemies / each(shared(_CREATURE)),
     hand=_HAND / each(_HAND_CARD),
-    draw=_DRAW / each(card_fields("Draw")),
-    discard=_DISCARD / each(card_fields("Discard")),
-    exhaust=_EXHAUST / each(card_fields("Exhaust")),
 )
+PILES = {
+    "draw": _STATE / _DRAW / shared(each(card_fields("Draw"))),
+    "discard": _STATE / _DISCARD / shared(each(card_fields("Discard"))),
+    "exhaust": _STATE / _EXHAUST / shared(each(card_fields("Exhaust"))),
+}
 
 
 def enemy_id(enemy: Record, side: str = "enemy") -> str:
@@ -116,17 +135,27 @@ def describe(glanced: Record, detail: Record, names: Names, ids: dict[int, str])
         orb_slots=detail.get("orb_slots"),
         pets=maybe(lambda: _living(detail["pets"], "pet")),
         hand=to_cards(detail[HAND], ids),
-        draw=maybe(lambda: _unordered(detail["draw"])),
+        draw=maybe(lambda: _unordered(tuple(sorted([x.content for x in detail["draw"]])))),
         discard=to_cards(detail["discard"], ids),
         exhaust=to_cards(detail["exhaust"], ids),
         enemies=_living(detail["enemies"], "enemy"),
     )
 
 
-def _unordered(pile: list[Record]) -> tuple[Card, ...]:
-    """Numbered only after sorting, so that the ids keep the secret too."""
-    in_order = sorted(pile, key=lambda card: str({**card, "handle": None}))
-    return to_cards(in_order, Names().propose("draw", None, {"draw": in_order}))
+@lru_cache(1)
+def _unordered(in_order: tuple[str, ...]) -> tuple[Card, ...]:
+    """Numbered only after sorting their contents, so that the ids keep the secret too."""
+    counts: Counter[str] = Counter()
+    cards = []
+    for content in in_order:
+        counts[stem := _stem(content)] += 1
+        cards.append(card_of(content, f"draw:{stem}:{counts[stem]}"))
+    return tuple(cards)
+
+
+@lru_cache(_CACHED_KINDS)
+def _stem(content: str) -> str:
+    return id_part(Record.of(content)["entry"])
 
 
 def _powers(owner: Record) -> tuple[Power, ...]:
@@ -151,7 +180,9 @@ def _intent(intent: Record) -> Intent:
     )
 
 
-def _creature(creature: Record, side: str) -> Creature:
+@lru_cache(_CACHED_KINDS)
+def _creature(content: str, side: str) -> Creature:
+    creature = Record.of(content)
     return Creature(
         id=enemy_id(creature, side),
         name=plain(creature.get("name")),
@@ -164,4 +195,4 @@ def _creature(creature: Record, side: str) -> Creature:
 
 
 def _living(creatures: list[Record], side: str) -> tuple[Creature, ...]:
-    return tuple(_creature(creature, side) for creature in creatures if creature["alive"])
+    return tuple(_creature(one.content, side) for one in creatures if one["alive"])

@@ -3,7 +3,10 @@
 import importlib
 import json
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Any, NewType, TypeVar
+
+from cffi import FFI
 
 from game_mod.sts2 import availability, members
 from game_mod.sts2.query import HANDLE, GameType, Member, Query
@@ -14,6 +17,10 @@ Ref = NewType("Ref", object)
 """An object of the game. Holding it keeps the object alive."""
 
 Argument = Ref | str | int | bool | list["Argument"] | None
+
+
+_ffi = FFI()
+_READ = _ffi.typeof("char16_t *(*)(void)")
 
 
 class FieldError(Exception):
@@ -36,8 +43,21 @@ class Record(dict[str, Any]):
     """The answer to `fields`. For a field that failed, `[]` raises and `get` gives None."""
 
     def __missing__(self, name: str) -> Any:
-        why = self.get(f"!{name}", "it was not asked for")
-        raise (MissingError if why.startswith("MissingMember") else FieldError)(f"{name}: {why}")
+        raise _failure(name, self.get(f"!{name}", "it was not asked for"))
+
+    @cached_property
+    def content(self) -> str:
+        """All but the handle, as JSON. It is made once for a record that is `shared`."""
+        return json.dumps({name: value for name, value in self.items() if name != "handle"})
+
+    @staticmethod
+    def of(content: str) -> "Record":
+        record: Record = json.loads(content, object_hook=Record)
+        return record
+
+
+def _failure(name: str, why: str) -> FieldError:
+    return (MissingError if why.startswith("MissingMember") else FieldError)(f"{name}: {why}")
 
 
 class Reader:
@@ -45,16 +65,33 @@ class Reader:
 
     def __init__(self, compiled: Any) -> None:
         self._compiled = compiled
+        self._function: Any = _ffi.cast(_READ, compiled.Function)
+        self._decode = json.JSONDecoder(object_hook=self._to_record).raw_decode
+        self._shared: list[Any] = []
         self._answer: Any = None
-        self.text = ""
-        """The latest answer, as JSON."""
+        self.changes = 0
+        """How many reads have had a new answer."""
 
     def read(self, subject: Ref | None = None) -> Any:
         """Return the very same object as last time, without decoding, if nothing changed."""
-        text = self._compiled.Read(subject)
-        if text is not None:
-            self.text, self._answer = text, json.loads(text, object_hook=Record)
+        if subject is not None:
+            self._compiled.Subject = subject
+        if result := self._function():
+            self._take(str(_ffi.string(result)))
         return self._answer
+
+    def _take(self, result: str) -> None:
+        if result.startswith("!"):
+            raise _failure("the read", json.loads(result[1:]))
+        *definitions, answer = result.split("\n")
+        for definition in definitions:
+            number, _, part = definition.partition(" ")
+            self._shared[int(number) :] = self._decode(part)[:1]
+        self._answer = self._decode(answer)[0]
+        self.changes += 1
+
+    def _to_record(self, fields: dict[str, Any]) -> Any:
+        return self._shared[fields["&"]] if "&" in fields else Record(fields)
 
     def ref(self, handle: int) -> Ref:
         """The object behind a handle in the latest answer."""
@@ -66,6 +103,7 @@ class Game:
 
     def __init__(self, types: Iterable[type[GameType]] = members.TYPES) -> None:
         self._bridge = importlib.import_module("GameMod.Bridge")
+        self._system = importlib.import_module("System")
         self._catalog = self._bridge.Catalog(members.ASSEMBLIES)
         self._readers: dict[Query, Reader] = {}
         self.missing: dict[str, str] = {}
@@ -90,7 +128,7 @@ class Game:
 
     def call(self, member: Member, target: Ref | None, *arguments: Argument) -> Ref:
         """Call a method or read a member. The target of a static one is None."""
-        return Ref(self._catalog.Call(member.key, target, self._marshal(list(arguments))))
+        return Ref(self._catalog.Call(member.key, target, list(map(self._marshal, arguments))))
 
     def fetch(self, query: Query) -> Ref | None:
         """The object at the end of a constant path, if it leads to one."""
@@ -127,7 +165,7 @@ class Game:
 
     def _marshal(self, value: Argument) -> Any:
         """Left to itself, pythonnet would hand over a list or an int as a Python object."""
-        system = importlib.import_module("System")
+        system = self._system
         if isinstance(value, list):
             return system.Array[system.Object]([self._marshal(item) for item in value])
         return system.Int32(value) if type(value) is int else value

@@ -4,9 +4,10 @@ from game_mod.core.host import Action, DeclinedError, Evidence, Glance, View
 from game_mod.sts2 import fight, run
 from game_mod.sts2 import members as m
 from game_mod.sts2.game import Game, MissingError, Record
-from game_mod.sts2.model import Kind, Loading, Observation, RunSetup, Unsupported
+from game_mod.sts2.model import Loading, Observation, RunSetup, Unsupported
 from game_mod.sts2.names import Names
-from game_mod.sts2.query import IT, TYPE_NAME, fields
+from game_mod.sts2.piles import Piles
+from game_mod.sts2.query import TYPE_NAME, fields
 from game_mod.sts2.screens import SCREENS, anywhere
 from game_mod.sts2.screens.base import CURRENT_SCREEN, Glanced, Look, Moves, Screen
 
@@ -36,29 +37,35 @@ class Sts2Host:
         self._glancer = game.reader(_GLANCE)
         # Compiled now, so that no frame pays for it.
         self._readers = {screen: game.reader(query) for screen, query in _FULL_LOOKS.items()}
+        self._piles = Piles(game)
         self._glance = Glance(mark=None, at_rest=False)
         self._glanced = Glanced(game, self._glancer, None, Record(), None, None)
         self._answer = Record()
         self._is_unreadable = False
-        self._viewed: tuple[tuple[Glance, str], View[Observation]] | None = None
+        self._viewed: tuple[tuple[Glance, int, int], View[Observation]] | None = None
         self._moves: Moves = {}
 
     def glance(self) -> Glance:
         self._answer = self._glancer.read()
-        if self._glancer.text != self._glance.mark:
+        if self._glancer.changes != self._glance.mark:
             try:
                 self._glanced = self._recognise()
                 at_rest, self._is_unreadable = self._is_at_rest(), False
             except MissingError:
                 self._glanced = Glanced(self._game, self._glancer, None, Record(), None, None)
                 at_rest = self._is_unreadable = True
-            self._glance = Glance(self._glancer.text, at_rest)
+            self._glance = Glance(self._glancer.changes, at_rest)
+            self._piles.doubt_all()
         return self._glance
+
+    def refresh(self) -> bool:
+        return self._piles.refresh_one(self._answer)
 
     def observe(self) -> View[Observation]:
         reader = self._readers[self._glanced.screen]
         answer = reader.read()
-        source = (self._glance, reader.text)
+        self._piles.follow(self._answer)
+        source = (self._glance, reader.changes, self._piles.changes)
         if self._viewed is None or self._viewed[0] != source:
             self._viewed, self._moves = None, {}  # a failure below must not leave the older ones
             self._viewed = (source, View(self._decode(answer), tuple(self._moves)))
@@ -100,8 +107,10 @@ class Sts2Host:
         now, names = self._glanced, self._names
         names.start_look()
         ids: dict[int, str] = {}
-        the_run = run.describe(now.run, answer["run"], names, ids) if now.run else None
-        the_fight = fight.describe(now.fight, answer["fight"], names, ids) if now.fight else None
+        of_run = self._piles.add_to("run", now.run and answer["run"])
+        of_fight = self._piles.add_to("fight", now.fight and answer["fight"])
+        the_run = run.describe(now.run, of_run, names, ids) if now.run else None
+        the_fight = fight.describe(now.fight, of_fight, names, ids) if now.fight else None
         if now.screen is None:
             current = self._answer["current"]
             screen = Unsupported(name=current) if current else Loading()
@@ -111,8 +120,8 @@ class Sts2Host:
             reader=self._readers[now.screen],
             screen=now.screen,
             seen=answer["seen"],
-            run=now.run and Record(now.run | answer["run"]),
-            fight=now.fight and Record(now.fight | answer["fight"]),
+            run=now.run and Record(now.run | of_run),
+            fight=now.fight and Record(now.fight | of_fight),
             detail=answer["detail"],
             names=names,
             ids=ids,
@@ -127,8 +136,5 @@ class Sts2Host:
         moves, needs = screen.moves(look), screen.needs
         if screen.role == "room":
             moves, needs = moves | anywhere.moves(look), {**anywhere.NEEDS, **needs}
-        return {
-            action: move
-            for action, move in moves.items()
-            if self._game.has(needs.get(Kind(action.kind), IT))
-        }
+        lost = [kind for kind, members in needs.items() if not self._game.has(members)]
+        return {one: move for one, move in moves.items() if one.kind not in lost} if lost else moves

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from game_mod.sts2.game import Record
@@ -11,9 +11,32 @@ from game_mod.sts2.text import id_part
 HAND = "hand"
 
 
-class _Name(NamedTuple):
-    id: str
-    pile: str
+class _Naming(NamedTuple):
+    scope: Hashable
+    piles: Mapping[str, Sequence[Record]]
+    ids: dict[int, str]
+    places: dict[int, str]
+    """The pile of each handle."""
+
+
+def _name_all(
+    prefix: str, scope: Hashable, piles: Mapping[str, Sequence[Record]], kept: _Naming | None
+) -> _Naming:
+    places = {thing["handle"]: pile for pile, things in piles.items() for thing in things}
+    ids = {
+        handle: kept.ids[handle]
+        for handle, pile in places.items()
+        if kept and kept.places.get(handle) in (pile, HAND)
+    }
+    taken, numbers = set(ids.values()), defaultdict[str, int](int)
+    for thing in itertools.chain(*piles.values()) if len(ids) < len(places) else ():
+        entry = thing["entry"]
+        while thing["handle"] not in ids:
+            numbers[entry] += 1
+            if (id := f"{prefix}:{id_part(entry)}:{numbers[entry]}") not in taken:
+                ids[thing["handle"]] = id
+                taken.add(id)
+    return _Naming(scope, piles, ids, places)
 
 
 class Names:
@@ -26,31 +49,19 @@ class Names:
     """
 
     def __init__(self) -> None:
-        self._kept: dict[str, tuple[Hashable, dict[int, _Name]]] = {}
-        self._proposed: dict[str, tuple[Hashable, dict[int, _Name]]] = {}
+        self._kept: dict[str, _Naming] = {}
+        self._proposed: dict[str, _Naming] = {}
         self._kept_serial = self._proposed_serial = (0, 0)
 
     def propose(
         self, prefix: str, scope: Hashable, piles: Mapping[str, Sequence[Record]]
-    ) -> dict[int, str]:
+    ) -> Mapping[int, str]:
         """Ids by handle, for records with a `handle` and an `entry`. A new scope starts anew."""
-        kept_scope, kept = self._kept.get(prefix, (None, {}))
-        things = [(pile, thing) for pile, records in piles.items() for thing in records]
-        names = {
-            thing["handle"]: _Name(old.id, pile)
-            for pile, thing in things
-            if kept_scope == scope and (old := kept.get(thing["handle"]))
-            if old.pile in (pile, HAND)
-        }
-        taken = {name.id for name in names.values()}
-        numbers: dict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))
-        for pile, thing in things:
-            if thing["handle"] not in names:
-                stem = f"{prefix}:{id_part(thing['entry'])}"
-                ids = (f"{stem}:{number}" for number in numbers[stem])
-                names[thing["handle"]] = _Name(next(id for id in ids if id not in taken), pile)
-        self._proposed[prefix] = (scope, names)
-        return {handle: name.id for handle, name in names.items()}
+        kept = self._kept.get(prefix)
+        if kept is None or kept.scope != scope or kept.piles != piles:
+            kept = _name_all(prefix, scope, piles, kept if kept and kept.scope == scope else None)
+        self._proposed[prefix] = kept
+        return kept.ids
 
     def propose_serial(self, handle: int) -> int:
         """A number that is new for each selection, and stays while it is the same one."""

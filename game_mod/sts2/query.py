@@ -1,7 +1,7 @@
 """The language in which Python tells the shim's compiled reader what to read.
 
 A query is a path of steps joined with `/`, each from one value to the next. It ends early, with
-null, where a step gives null. `fields`, `each`, `TYPE_NAME` and `HANDLE` can only come last.
+null, where a step gives null. `fields`, `each`, `shared`, `TYPE_NAME` and `HANDLE` come last.
 """
 
 from typing import Any, ClassVar
@@ -106,6 +106,11 @@ def fields(**queries: Query) -> Query:
 
 def each(query: Query) -> Query:
     return Query(["each", query.steps])
+
+
+def shared(query: Query) -> Query:
+    """For a part that seldom changes. While it does not, each read gives the very same object."""
+    return Query(["shared", query.steps])
 
 
 def only(game_type: type[GameType]) -> Query:

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from game_mod.sts2 import availability, fight, host, overlay, run, sights
 from game_mod.sts2 import members as m
 from game_mod.sts2.game import Game
-from game_mod.sts2.query import Query, all_of
+from game_mod.sts2.query import Query, all_of, fields
 from game_mod.sts2.screens import SCREENS, anywhere, menu
 
 FEATURES: dict[str, Query] = {
     "game_version": host.VERSION,
-    "run": all_of(run.GLANCE, run.DETAIL),
-    "fight": all_of(fight.GLANCE, fight.DETAIL),
+    "run": all_of(run.GLANCE, run.DETAIL, fields(deck=run.DECK)),
+    "fight": all_of(fight.GLANCE, fight.DETAIL, fields(**fight.PILES)),
     "seeded_start": menu.SEEDED_START,
     "standard_start": menu.STANDARD_START,
     "grid.cards_out_of_view": m.NCardGridSelectionScreen.OnCardClicked,

@@ -4,7 +4,7 @@ from game_mod.sts2 import members as m
 from game_mod.sts2.game import Record, maybe
 from game_mod.sts2.model import Potion, Relic, Run
 from game_mod.sts2.names import Names
-from game_mod.sts2.query import HANDLE, IT, TYPE_NAME, each, fields, whichever
+from game_mod.sts2.query import HANDLE, IT, TYPE_NAME, each, fields, shared, whichever
 from game_mod.sts2.things import (
     ENTRY,
     RELIC,
@@ -59,11 +59,11 @@ DETAIL = RUN / fields(
     player=_ME / HANDLE,
     creature=_ME / m.Player.Creature / HANDLE,
     synchronizer=m.RunManager.Instance / m.RunManager.ActionQueueSynchronizer / HANDLE,
-    deck=_DECK / each(card_fields("Deck")),
-    relics=_ME / m.Player.Relics / each(RELIC),
-    potions=_ME / m.Player.PotionSlots / each(_POTION),
+    relics=_ME / m.Player.Relics / shared(each(RELIC)),
+    potions=_ME / m.Player.PotionSlots / shared(each(_POTION)),
     potions_free=_ME / whichever(m.Player.CanRemovePotions, m.Player.CanUseOrRemovePotions),
 )
+DECK = RUN / _DECK / shared(each(card_fields("Deck")))
 
 
 def is_queue_idle(run: Record | None) -> bool:

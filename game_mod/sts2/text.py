@@ -1,6 +1,7 @@
 """Turns the game's text into plain text, and its names into ids."""
 
 import re
+from functools import lru_cache
 
 _MARKUP = re.compile(r"\[img\b[^\]]*\].*?\[/img\]|\[/?[a-z_]+(?:[ =][^\]]*)?\]")
 # The game writes these two words as pictures, once for each unit.
@@ -9,8 +10,11 @@ _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _NOT_ID = re.compile(r"[^A-Za-z0-9_-]")
 # Leaves room for a kind, a subject and a target in the 128 bytes of an action id.
 _LONGEST_ID_PART = 44
+# Each look has the same few hundred.
+_CACHED_NAMES = 1024
 
 
+@lru_cache(_CACHED_NAMES)
 def plain(text: str | None) -> str | None:
     """Without markup, and without the lone surrogates that .NET allows and UTF-8 does not."""
     if text is None:
@@ -26,10 +30,12 @@ def _spell_icons(icons: re.Match[str]) -> str:
     return f"{count} {icons[2]}"
 
 
+@lru_cache(_CACHED_NAMES)
 def snake_case(name: str) -> str:
     return _WORD_START.sub("_", name).lower()
 
 
+@lru_cache(_CACHED_NAMES)
 def id_part(name: str) -> str:
     """Other mods can give their content any name."""
     return _NOT_ID.sub("_", name)[:_LONGEST_ID_PART]

@@ -7,7 +7,7 @@ from typing import Literal
 from game_mod.sts2 import members as m
 from game_mod.sts2.game import Record, maybe
 from game_mod.sts2.model import Card, Potion, Relic
-from game_mod.sts2.query import HANDLE, Query, fields
+from game_mod.sts2.query import HANDLE, Query, fields, shared
 from game_mod.sts2.text import plain, snake_case
 
 ENTRY = m.AbstractModel.Id / m.ModelId.Entry
@@ -15,12 +15,11 @@ TEXT = m.LocString.GetFormattedText
 
 # A large deck, several times over.
 _CACHED_CARDS = 2048
-_NOT_SHOWN = ("handle", "playable_at")
 
 
 def card_fields(pile: str, **more: Query) -> Query:
     """`pile` is a PileType, since a card's text depends on where it is."""
-    return fields(
+    card = fields(
         handle=HANDLE,
         entry=ENTRY,
         name=m.CardModel.Title,
@@ -35,6 +34,7 @@ def card_fields(pile: str, **more: Query) -> Query:
         target=m.CardModel.TargetType,
         **more,
     )
+    return shared(card)
 
 
 def potion_fields(**more: Query) -> Query:
@@ -68,13 +68,13 @@ def to_cost(is_x: bool, cost: int) -> int | Literal["X"] | None:
 
 
 def to_card(card: Record, id: str) -> Card:
-    # Most cards are the same from one look to the next. The same object also compares at once.
-    return _to_card(id, *(item for item in card.items() if item[0] not in _NOT_SHOWN))
+    return card_of(card.content, id)
 
 
 @lru_cache(_CACHED_CARDS)
-def _to_card(id: str, *items: tuple[str, object]) -> Card:
-    card = Record(items)
+def card_of(content: str, id: str) -> Card:
+    """Most cards are the same from one look to the next. The same object also compares at once."""
+    card = Record.of(content)
     reasons = card.get("unplayable")
     return Card(
         id=id,
@@ -91,7 +91,7 @@ def _to_card(id: str, *items: tuple[str, object]) -> Card:
 
 
 def to_cards(cards: Sequence[Record], ids: Mapping[int, str]) -> tuple[Card, ...]:
-    return tuple(to_card(card, ids[card["handle"]]) for card in cards)
+    return tuple([card_of(card.content, ids[card["handle"]]) for card in cards])
 
 
 def to_relic(relic: Record, id: str) -> Relic:

@@ -50,8 +50,7 @@ def start(_library):
     if FAULT == "closed socket":
         threading.Thread(target=write_to_a_closed_socket).start()
     log("started, UTF-8 mode %d", sys.flags.utf8_mode)
-    core = SimpleNamespace(dispatcher=SimpleNamespace(pump=pump))
-    return SimpleNamespace(core=core, stop=lambda: say("stop"))
+    return SimpleNamespace(pump=pump, stop=lambda: say("stop"))
 
 
 if FAULT != "real mod":

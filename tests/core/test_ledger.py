@@ -60,21 +60,21 @@ def test_a_full_queue_refuses_without_dropping_or_storing_and_closed_comes_first
 
 
 def test_a_forgotten_operation_is_unknown_and_does_not_run_again():
-    bench = make_bench(receipt_capacity=2)
+    bench = make_bench(retention=2)
     states = []
-    for number in range(3):
+    for number in range(4):
         states.append(bench.read())
         bench.finish(bench.submit("go", states[-1], f"op-{number}"))
 
     assert bench.ledger.find(LEASE, "op-0") is None
     receipt = bench.submit("go", states[0], "op-0").receipt
     assert (receipt.state, receipt.reason) == (State.UNKNOWN, Reason.FORGOTTEN)
-    assert bench.finish(bench.submit("go", states[1], "unseen")).reason is Reason.STALE
-    assert len(bench.host.inputs) == 3
+    assert bench.finish(bench.submit("go", states[2], "unseen")).reason is Reason.STALE
+    assert len(bench.host.inputs) == 4
 
 
 def test_forgetting_a_request_for_a_future_generation_does_not_block_play():
-    bench = make_bench(receipt_capacity=1)
+    bench = make_bench(retention=1)
     future = replace(bench.read(), generation=10**9)
     for number in range(2):
         bench.finish(bench.submit("go", future, f"op-{number}"))

@@ -23,6 +23,12 @@ MOVES = {
 }
 
 
+def told(receipt):
+    """Snapshots compare by identity, and one from the journal is a copy."""
+    snapshots = (receipt.before, receipt.snapshot)
+    return replace(receipt, before=None, snapshot=None), [one and vars(one) for one in snapshots]
+
+
 class Promises(RuleBasedStateMachine):
     """The witness is the host's list of inputs. Each is tied to the operation that was running."""
 
@@ -72,7 +78,7 @@ class Promises(RuleBasedStateMachine):
             return self.bench.submit(kind, snapshot, key[1], self.lease)
 
         if key in self.accepted and self.accepted[key][1] == (snapshot, kind):
-            assert send().receipt == self.accepted[key][0].receipt
+            assert told(send().receipt) == told(self.accepted[key][0].receipt)
         elif key in self.accepted or self.closed or len(self.queued()) == CAPACITY:
             error = QueueClosedError if self.closed else QueueFullError
             with pytest.raises(ConflictError if key in self.accepted else error):
@@ -86,9 +92,8 @@ class Promises(RuleBasedStateMachine):
         key = data.draw(st.sampled_from(sorted(self.accepted)))
         operation, (snapshot, kind), _, _ = self.accepted[key]
         if key[0] == self.lease.session:
-            assert (
-                self.bench.submit(kind, snapshot, key[1], self.lease).receipt == operation.receipt
-            )
+            again = self.bench.submit(kind, snapshot, key[1], self.lease)
+            assert told(again.receipt) == told(operation.receipt)
 
     @rule(frames=st.sampled_from([1, 2, 8, 25]), then_read=st.booleans())
     def pump(self, frames, then_read):

@@ -7,7 +7,8 @@ from game_mod.core.host import Action
 from game_mod.core.lease import Lease
 from game_mod.core.limits import Limits
 from game_mod.core.operation import Intent
-from game_mod.core.receipts import MemoryReceipts
+from game_mod.server.journal import files
+from game_mod.server.journal.store import RETENTION, Journal
 from game_mod.testing import VirtualClock
 
 LEASE = Lease("instance", "caller", "session", "lease", 1)
@@ -17,17 +18,22 @@ FRAME = 1 / 60
 class Bench:
     """Pumps only when woken or asked to again, as the C library does."""
 
-    def __init__(self, host, *, run_frame=None, receipt_capacity=4096, **limits):
+    def __init__(
+        self, host, *, run_frame=None, journal=None, boot="test", retention=RETENTION, **limits
+    ):
         self.host = host
         self.clock = VirtualClock()
         self.limits = replace(Limits(), **limits)
         self.pumps = self.notifications = 0
         self._run_frame = run_frame or host.frame
         self._woken = False
+        self.journal = journal or Journal(
+            files.create(files.connect(":memory:")), object, boot, retention=retention
+        )
         core = Core(
             host,
-            MemoryReceipts(receipt_capacity),
-            boot="test",
+            self.journal,
+            boot=boot,
             clock=self.clock,
             limits=self.limits,
             wake=self._wake,

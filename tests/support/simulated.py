@@ -1,6 +1,7 @@
 """The real .NET process, with the mod in it."""
 
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import game_mod
 from game_mod.bundling.simulator import Options, SimulatedGame
@@ -10,6 +11,17 @@ from tests.support.ports import free_port
 
 # Fast, yet it leaves a core to the test.
 BRISK = Options(fps=1000, animation_frames=2)
+
+
+class Frame(NamedTuple):
+    """What the mods did in one, as the game saw it. Times are those of `time.monotonic`."""
+
+    began: float
+    cost: float
+    reads: int
+    inputs: int
+    moved: int
+    """Whether the game's own logic ran."""
 
 
 class Game(SimulatedGame):
@@ -39,6 +51,19 @@ class Game(SimulatedGame):
         self.process.stdin.write(f"{fault}\n".encode())
         self.process.stdin.flush()
         eventually(lambda: self.read_log().count(f"Fault: {fault}") > before)
+
+    @contextmanager
+    def metered(self):
+        """Yields a list, which at the end of the block holds the frames that ran in it."""
+        frames = []
+        self.command("measure")
+        yield frames
+        self.command("report")
+        loading, *lines = self.log_file.with_name("frames.log").read_text().splitlines()
+        times = (int(time) / 1e9 for time in loading.split())
+        self.loading_began, self.loading_cost, self.longest_frame = times
+        for began, cost, *counts in (map(int, line.split()) for line in lines):
+            frames.append(Frame(began / 1e9, cost / 1e9, *counts))
 
     def enter_fight(self):
         state = self.gateway.decision()

@@ -44,6 +44,9 @@ class StillHost:
     def glance(self):
         return Glance("still", at_rest=True)
 
+    def refresh(self):
+        return False
+
     def observe(self):
         if self._view is None:
             raise RuntimeError("unreadable")
@@ -73,7 +76,7 @@ def running(host, *, show=lambda _: True, sights=None, losses=(), **settings):
         def run_frames():
             while not stopped.wait(0.001):
                 with mod.frames:
-                    mod.core.dispatcher.pump()
+                    mod.pump(0)
 
         frames = threading.Thread(target=run_frames)
         frames.start()

@@ -11,7 +11,7 @@ from game_mod.core.lease import FencedError, Lease
 from game_mod.core.ledger import ConflictError
 from game_mod.core.operation import Intent, Operation, Reason, State
 from game_mod.core.snapshots import generation_of
-from game_mod.profiles.play import encode, reading, text
+from game_mod.profiles.play import encode, reading
 from game_mod.profiles.play import messages as m
 from game_mod.profiles.play.problems import refusal, status_of, unreadable
 from game_mod.profiles.route import Call, GameReceipt, GameSnapshot, Reply
@@ -160,8 +160,6 @@ async def _reply(call: Call, query: m.ViewQuery, receipt: GameReceipt, status: i
     if receipt.reason:
         call.waits.allow(_LOOK_SECONDS)
         snapshot = await call.waits.snapshot()
-    state = encode.to_state(snapshot, encode.offers_all(call.request)) if snapshot else None
-    outcome = encode.to_outcome(receipt, state)
-    if query.view == "text":
-        return encode.text_reply(status, text.show_outcome(outcome))
-    return encode.json_reply(status, outcome)
+    return encode.outcome_reply(
+        status, receipt, snapshot, encode.offers_all(call.request), query.view
+    )

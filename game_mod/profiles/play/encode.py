@@ -10,7 +10,7 @@ from game_mod.core.admission import Request
 from game_mod.profiles.play import labels, text
 from game_mod.profiles.play.messages import OFFER_HEADER, Action, Outcome, State, Status
 from game_mod.profiles.play.problems import problem_of, refusal
-from game_mod.profiles.route import GameReceipt, GameSnapshot, Reply
+from game_mod.profiles.route import GameReceipt, GameSnapshot, Reply, observation_json
 from game_mod.sts2.model import ON_REQUEST
 
 PROFILE = "play"
@@ -53,14 +53,32 @@ def to_state(snapshot: GameSnapshot, everything: bool) -> State:
 @functools.lru_cache(_KEPT)
 def state_reply(snapshot: GameSnapshot, everything: bool, view: str) -> Reply:
     state = to_state(snapshot, everything)
-    return text_reply(200, text.show_state(state)) if view == "text" else json_reply(200, state)
+    if view == "text":
+        return text_reply(200, text.show_state(state))
+    rest = state.__pydantic_serializer__.to_json(state, exclude={"observation"})
+    return Reply(200, b'%s,"observation":%s}' % (rest[:-1], observation_json(snapshot)))
+
+
+def outcome_reply(
+    status: int, receipt: GameReceipt, snapshot: GameSnapshot | None, everything: bool, view: str
+) -> Reply:
+    """The state is put in as it has been encoded for its readers."""
+    outcome = to_outcome(receipt)
+    state = state_reply(snapshot, everything, view).body if snapshot else None
+    if view == "text":
+        return Reply(
+            status, text.show_outcome(outcome).encode() + (state or b""), content_type=TEXT
+        )
+    rest = outcome.__pydantic_serializer__.to_json(outcome, exclude={"state"})
+    return Reply(status, b'%s,"state":%s}' % (rest[:-1], state or b"null"))
 
 
 def to_wording(action_id: str, *options: object) -> str:
     return json.dumps([action_id, *options])
 
 
-def to_outcome(receipt: GameReceipt, state: State | None) -> Outcome:
+def to_outcome(receipt: GameReceipt) -> Outcome:
+    """Without its state."""
     intent = receipt.intent
     if intent.profile == PROFILE:
         action = json.loads(intent.wording)[0]
@@ -72,7 +90,7 @@ def to_outcome(receipt: GameReceipt, state: State | None) -> Outcome:
         action=action,
         acted_on=intent.state_id or "",
         error=problem_of(receipt),
-        state=state,
+        state=None,
     )
 
 

@@ -1,5 +1,6 @@
 """One route of the direct API, as data: it is served and documented from the same entry."""
 
+import functools
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -16,6 +17,8 @@ from game_mod.profiles.route import Call, Reply, Route
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
 _MOST_QUOTED = 80
+# Nearly all requests have one of a few.
+_CACHED_QUERIES = 32
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,16 @@ class Endpoint:
     async def _serve(self, call: Call) -> Reply:
         request = call.request
         encode.offers_all(request)  # now, since afterwards a refusal would hide an outcome
-        pairs = parse_qsl(request.path.partition("?")[2], keep_blank_values=True)
-        unique = dict(pairs)
-        query = _parse(self.query, unique if len(unique) == len(pairs) else None, "query")
+        query = _parse_query(self.query, request.path.partition("?")[2])
         body = self.body and _parse(self.body, load_object(request.body or b"{}"), "body")
         return await self.handle(call, query, body)
+
+
+@functools.lru_cache(_CACHED_QUERIES)
+def _parse_query(model: type[BaseModel], text: str) -> BaseModel:
+    pairs = parse_qsl(text, keep_blank_values=True)
+    unique = dict(pairs)
+    return _parse(model, unique if len(unique) == len(pairs) else None, "query")
 
 
 def _parse(model: type[Parsed], given: dict[str, Any] | None, part: str) -> Parsed:

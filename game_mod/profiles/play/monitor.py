@@ -49,6 +49,8 @@ class Monitor:
             reasons.append(f"unsupported_screen: the latest look found {seen.screen.name}")
         if len(reasons) > len(self._faults) or not self._is_up(core):
             _ask_for_a_look(core)
+        if fault := core.ledger.storage_fault:
+            reasons.append(str(fault))
         status: m.Condition = "degraded" if reasons else "ready"
         if silence >= NO_FRAME_SECONDS:
             status = "no_frame"

@@ -4,6 +4,7 @@ from game_mod.core.admission import RefusalError
 from game_mod.core.lease import FencedError
 from game_mod.core.operation import Reason
 from game_mod.core.queue import QueueClosedError, QueueFullError
+from game_mod.core.receipts import StorageError
 from game_mod.profiles.play.messages import PREFIX, Problem
 from game_mod.profiles.route import (
     MULTIPLAYER,
@@ -28,6 +29,7 @@ _REASONS = {
     Reason.CLOSED: (503, "The game is shutting down.", "Start it again, and read the state."),
     Reason.HOST_FAULT: (503, "The game failed during the action.", _LOOK_FIRST),
     Reason.DEADLINE: (503, "The action was not seen to finish.", _LOOK_FIRST),
+    Reason.INTERRUPTED: (503, "The game ended before the outcome was known.", _LOOK_FIRST),
     Reason.FORGOTTEN: (503, "No record says whether that action ran.", _LOOK_FIRST),
 }
 
@@ -64,6 +66,9 @@ def explain(error: Failure) -> tuple[int, Problem]:
             error = refusal(409, "lease_held", "A gateway holds the lease on this game.", remedy)
         case QueueFullError():
             error = refusal(503, "queue_full", f"No room: {error}.", "Try again in a moment.")
+        case StorageError():
+            message = f"No action is taken without a record, and {error.cause}."
+            error = refusal(503, error.code, message, error.remedy)
         case QueueClosedError():
             status, message, remedy = _REASONS[Reason.CLOSED]
             error = refusal(status, Reason.CLOSED, message, remedy)

@@ -125,11 +125,12 @@ class _Listener:
 
     async def _send_item(self, item: GameSnapshot | GameReceipt) -> None:
         if isinstance(item, Receipt):
-            name, reply = b"operation", encode.json_reply(200, encode.to_outcome(item, None))
+            name, reply = b"operation", encode.json_reply(200, encode.to_outcome(item))
         elif item.generation > self._generation:
             name, reply = b"state", encode.state_reply(item, self._everything, "json")
             self._generation = item.generation
         else:
             return
+        self._call.core.ledger.save()
         id = f"{self._call.core.boot}:{self._position}".encode()
         await self._send(b"id: %s\nevent: %s\ndata: %s\n\n" % (id, name, reply.body))

@@ -46,7 +46,7 @@ def show_outcome(outcome: Outcome) -> str:
     lines = [f"{outcome.status} {quoted(outcome.action)} as {quoted(outcome.operation_id)}"]
     if outcome.error:
         lines.append(show_problem(outcome.error))
-    return _join(lines) + (show_state(outcome.state) if outcome.state else "")
+    return _join(lines)
 
 
 def show_problem(problem: Problem) -> str:

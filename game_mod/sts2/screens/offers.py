@@ -1,6 +1,6 @@
 """Selections of one among a few: a card, a bundle of cards, or a relic."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from game_mod.core.host import Action
@@ -27,7 +27,7 @@ def selection_id(look: Look) -> str:
     return f"selection:{look.names.propose_serial(look.seen['handle'])}"
 
 
-def offer_ids(look: Look, things: Sequence[Record]) -> dict[int, str]:
+def offer_ids(look: Look, things: Sequence[Record]) -> Mapping[int, str]:
     return look.names.propose("offer", look.seen["handle"], {"offer": things})
 
 
@@ -50,7 +50,7 @@ def _are_hitboxes_ready(now: Glanced) -> bool:
 # Cards
 
 
-def _holders(look: Look) -> tuple[list[Record], dict[int, str]]:
+def _holders(look: Look) -> tuple[list[Record], Mapping[int, str]]:
     """In the order of the screen, since focus reorders them among their siblings."""
     filled = [holder for holder in look.detail["holders"] if holder["card"]]
     holders = sorted(filled, key=lambda holder: (holder["y"], holder["x"]))

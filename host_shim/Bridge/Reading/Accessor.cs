@@ -10,6 +10,7 @@ internal sealed class Accessor
     private readonly MemberInfo _member;
     private readonly Type[] _parameters;
     private readonly Func<object?, object?[], object?> _invoke;
+    private (string? Name, object Value) _latestEnum = (null, 0);
 
     /// <param name="passed">How many arguments callers give; the parameters after them take their defaults.</param>
     public Accessor(MemberInfo member, int passed)
@@ -44,12 +45,16 @@ internal sealed class Accessor
 
     public Type ResultType { get; }
 
+    public object? Get(object? target) => _invoke(target, []);
+
     /// <summary>Converts <paramref name="arguments"/> in place, then reads or calls.</summary>
     public object? Invoke(object? target, object?[] arguments)
     {
         for (int index = 0; index < _parameters.Length; index++)
         {
-            arguments[index] = ConvertTo(_parameters[index], arguments[index]);
+            arguments[index] = arguments[index] is string name && _parameters[index].IsEnum
+                ? EnumValue(_parameters[index], name)
+                : ConvertTo(_parameters[index], arguments[index]);
         }
         return _invoke(target, arguments);
     }
@@ -63,6 +68,16 @@ internal sealed class Accessor
         }
         var property = (PropertyInfo)_member;
         property.SetValue(target, ConvertTo(property.PropertyType, value));
+    }
+
+    /// <summary>Every card of a pile is asked with the same one, so the latest is kept.</summary>
+    private object EnumValue(Type type, string name)
+    {
+        if (!ReferenceEquals(name, _latestEnum.Name) || _latestEnum.Value.GetType() != type)
+        {
+            _latestEnum = (name, Enum.Parse(type, name));
+        }
+        return _latestEnum.Value;
     }
 
     private static bool IsStatic(MemberInfo member) =>

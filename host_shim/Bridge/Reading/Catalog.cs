@@ -74,6 +74,9 @@ public sealed class Catalog(string[] assemblyNames)
         var several => target => Array.Find(several, one => one.Owner.IsInstanceOfType(target)) ?? throw Missing(key),
     };
 
+    /// <summary>A shorter way to a member without arguments, unless it is missing or depends on the target.</summary>
+    internal Func<object, object?>? Getter(string key) => _members.GetValueOrDefault(key) is [var only] ? only.Get : null;
+
     internal static MissingMemberException Missing(string name) => new($"this game has no {name}");
 
     private static IEnumerable<Type> WithBases(Type type) => type.BaseType == null ? [type] : WithBases(type.BaseType).Prepend(type);

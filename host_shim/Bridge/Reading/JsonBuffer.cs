@@ -1,5 +1,5 @@
+using System.Buffers;
 using System.Globalization;
-using System.Text;
 
 namespace GameMod.Bridge;
 
@@ -9,26 +9,44 @@ namespace GameMod.Bridge;
 /// </summary>
 internal sealed class JsonBuffer
 {
-    private readonly StringBuilder _text = new();
+    private const int LongestNumber = 20;
 
-    public int Length
+    private static readonly SearchValues<char> Escaped = SearchValues.Create(
+        [.. Enumerable.Range(0, ' ').Concat(Enumerable.Range(0xD800, 0x800)).Select(unit => (char)unit), '"', '\\']);
+
+    // Pinned, so that Python can read it where it is.
+    private char[] _text = GC.AllocateArray<char>(256, pinned: true);
+
+    public int Length { get; set; }
+
+    public ReadOnlySpan<char> From(int start) => _text.AsSpan(start, Length - start);
+
+    public void Raw(ReadOnlySpan<char> json)
     {
-        get => _text.Length;
-        set => _text.Length = value;
+        json.CopyTo(Room(json.Length));
+        Length += json.Length;
     }
 
-    public void Raw(string json) => _text.Append(json);
+    public void Raw(char json)
+    {
+        Room(1)[0] = json;
+        Length++;
+    }
 
-    public void Number(long number) => _text.Append(CultureInfo.InvariantCulture, $"{number}");
+    public void Number(long number)
+    {
+        number.TryFormat(Room(LongestNumber), out int written, provider: CultureInfo.InvariantCulture);
+        Length += written;
+    }
 
     /// <summary>Ends an object or array whose every entry was followed by a comma.</summary>
     public void Close(char bracket)
     {
-        if (_text[^1] == ',')
+        if (_text[Length - 1] == ',')
         {
-            _text.Length--;
+            Length--;
         }
-        _text.Append(bracket);
+        Raw(bracket);
     }
 
     public void Value(object? value)
@@ -41,30 +59,43 @@ internal sealed class JsonBuffer
             case string text: Text(text); break;
             case Enum: Text(value.ToString()!); break;
             case float or double or decimal or long or ulong or uint or short or ushort or byte or sbyte:
-                _text.Append(CultureInfo.InvariantCulture, $"{value}");
+                Raw(Convert.ToString(value, CultureInfo.InvariantCulture));
                 break;
             default: throw new InvalidCastException($"a {value.GetType().Name} is not a plain value");
         }
     }
 
-    public void Text(string text)
+    public void Text(ReadOnlySpan<char> text)
     {
-        _text.Append('"');
-        foreach (char unit in text)
+        Raw('"');
+        while (text.IndexOfAny(Escaped) is int next and >= 0)
         {
-            if (unit is < ' ' or '"' or '\\' || char.IsSurrogate(unit))
-            {
-                _text.Append(CultureInfo.InvariantCulture, $"\\u{(int)unit:x4}");
-            }
-            else
-            {
-                _text.Append(unit);
-            }
+            Raw(text[..next]);
+            Raw($"\\u{(int)text[next]:x4}");
+            text = text[(next + 1)..];
         }
-        _text.Append('"');
+        Raw(text);
+        Raw('"');
     }
 
-    public bool Holds(string json) => _text.Equals(json.AsSpan());
+    /// <summary>The text, ended by a zero. It is good until the next write.</summary>
+    public unsafe IntPtr Terminated()
+    {
+        Room(1)[0] = '\0';
+        fixed (char* start = _text)
+        {
+            return (IntPtr)start;
+        }
+    }
 
-    public override string ToString() => _text.ToString();
+    private Span<char> Room(int size)
+    {
+        if (Length + size > _text.Length)
+        {
+            char[] larger = GC.AllocateArray<char>(2 * (Length + size), pinned: true);
+            _text.CopyTo(larger, 0);
+            _text = larger;
+        }
+        return _text.AsSpan(Length);
+    }
 }

@@ -1,5 +1,6 @@
 using System.Collections;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using System.Text.Json;
 
 namespace GameMod.Bridge;
@@ -17,38 +18,74 @@ public sealed class Reader
     private readonly JsonBuffer _json = new();
     private readonly Dictionary<string, StrongBox<object?>> _variables = [];
     private readonly Dictionary<long, Ref> _handles = [];
+    private readonly JsonBuffer _previous = new(), _result = new();
+    private readonly SharedParts _shared = new();
     private readonly Action<object> _write;
-    private string _previous = "";
+    private readonly NativeRead _read;
 
     public Reader(Catalog catalog, string query)
     {
         _catalog = catalog;
         using JsonDocument steps = JsonDocument.Parse(query);
         _write = Writer(steps.RootElement);
+        _read = Read;
     }
 
-    /// <summary>Returns null if the answer is the same as last time.</summary>
-    public string? Read(Ref? subject)
+    private delegate IntPtr NativeRead();
+
+    /// <summary>What the next read starts from, if anything.</summary>
+    public Ref? Subject { get; set; }
+
+    /// <summary>
+    /// A C function that reads, and is good for as long as this lives. A call through pythonnet
+    /// would cost more than a glance itself. It returns UTF-16 that is good until the next read:
+    /// any lines of <see cref="SharedParts"/> and the answer, or "!" and a failure. It returns null
+    /// if the answer is the same as last time.
+    /// </summary>
+    public long Function => Marshal.GetFunctionPointerForDelegate(_read);
+
+    /// <summary>The object behind a handle in the latest answer.</summary>
+    public Ref Find(long handle) => _handles[handle];
+
+    private IntPtr Read()
     {
-        _json.Length = 0;
+        _json.Length = _result.Length = 0;
         _handles.Clear();
+        if (_shared.ForgetIfFull())
+        {
+            _previous.Length = 0;
+        }
         try
         {
-            _write(subject?.Target ?? NoSubject);
+            _write(Subject?.Target ?? NoSubject);
+        }
+        catch (Exception error)
+        {
+            _result.Raw('!');
+            _result.Text(Describe(error));
+            return _result.Terminated();
         }
         finally
         {
-            // A variable must neither keep its object alive nor leak into the next read.
+            // These must neither keep their objects alive nor leak into the next read.
+            Subject = null;
             foreach (StrongBox<object?> variable in _variables.Values)
             {
                 variable.Value = null;
             }
         }
-        return _json.Holds(_previous) ? null : _previous = _json.ToString();
+        if (_json.From(0).SequenceEqual(_previous.From(0)))
+        {
+            return IntPtr.Zero;
+        }
+        _result.Raw(_shared.Lines.From(0));
+        _result.Raw(_json.From(0));
+        _previous.Length = _shared.Lines.Length = 0;
+        _previous.Raw(_json.From(0));
+        return _result.Terminated();
     }
 
-    /// <summary>The object behind a handle in the latest answer.</summary>
-    public Ref Find(long handle) => _handles[handle];
+    private static string Describe(Exception error) => $"{error.GetType().Name}: {error.Message}";
 
     private Action<object> Writer(JsonElement query)
     {
@@ -73,6 +110,7 @@ public sealed class Reader
     {
         "fields" => Fields(step[1]),
         "each" => Each(Writer(step[1])),
+        "shared" => Shared(Writer(step[1])),
         "type_name" => value => _json.Text(value.GetType().Name),
         "handle" => WriteHandle,
         _ => null,
@@ -85,7 +123,7 @@ public sealed class Reader
             .ToArray();
         return subject =>
         {
-            _json.Raw("{");
+            _json.Raw('{');
             foreach (var field in fields)
             {
                 int start = _json.Length;
@@ -99,9 +137,9 @@ public sealed class Reader
                     // A getter that throws fails its own field only.
                     _json.Length = start;
                     _json.Raw(field.FailedKey);
-                    _json.Text($"{error.GetType().Name}: {error.Message}");
+                    _json.Text(Describe(error));
                 }
-                _json.Raw(",");
+                _json.Raw(',');
             }
             _json.Close('}');
         };
@@ -109,7 +147,7 @@ public sealed class Reader
 
     private Action<object> Each(Action<object> write) => items =>
     {
-        _json.Raw("[");
+        _json.Raw('[');
         foreach (object? item in (IEnumerable)items)
         {
             if (item == null)
@@ -120,9 +158,16 @@ public sealed class Reader
             {
                 write(item);
             }
-            _json.Raw(",");
+            _json.Raw(',');
         }
         _json.Close(']');
+    };
+
+    private Action<object> Shared(Action<object> write) => value =>
+    {
+        int start = _json.Length;
+        write(value);
+        _shared.Replace(_json, start);
     };
 
     private void WriteHandle(object value)
@@ -135,7 +180,7 @@ public sealed class Reader
     private Func<object, object?> Path(IEnumerable<JsonElement> query)
     {
         Func<object, object?>[] steps = [.. query.Select(Step)];
-        return subject =>
+        return steps is [var only] ? only : subject =>
         {
             object? value = subject;
             for (int index = 0; index < steps.Length && value != null; index++)
@@ -182,9 +227,13 @@ public sealed class Reader
     private Func<object, object?> Member(string key, Func<object, object?>[] arguments)
     {
         Func<object?, Accessor> member = _catalog.Member(key);
+        if (arguments.Length == 0)
+        {
+            return _catalog.Getter(key) ?? (subject => member(subject).Invoke(subject, []));
+        }
         return subject =>
         {
-            object?[] values = arguments.Length == 0 ? [] : new object?[arguments.Length];
+            var values = new object?[arguments.Length];
             for (int index = 0; index < values.Length; index++)
             {
                 values[index] = arguments[index](subject);

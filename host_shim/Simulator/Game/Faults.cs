@@ -8,6 +8,8 @@ internal static class Faults
     private const int SlowFrameMilliseconds = 200;
     private static readonly TimeSpan StopTime = TimeSpan.FromSeconds(10);
 
+    private static readonly List<byte[]> Hoard = [];
+
     private static ILookup<int, string> _planned = null!;
     private static int _inputs;
     private static string? _nextInput, _nextAnimation;
@@ -80,6 +82,10 @@ internal static class Faults
             case "close-screen": NGame.Instance!.Modals.Close(); break;
             case "pause": NGame.Instance!.PauseButton?.Clicked!(); break;
             case "multiplayer": IsMultiplayer = true; break;
+            case "measure": Meter.Start(); break;
+            case "report": Meter.Report(); break;
+            case "census": Meter.TakeCensus(); break;
+            case "hoard": Hoard.AddRange(Enumerable.Range(0, 3_000_000).Select(_ => new byte[128])); break;
             default: GD.Print($"[ERROR] There is no fault called {fault}"); return;
         }
         GD.Print($"[INFO] Fault: {fault}");

@@ -35,13 +35,14 @@ internal static class Simulation
         ModelDb.IsLoaded = false;
         NGame.Instance = null;
         // As in the real game, mods start before the models and the menu exist.
-        ModLoader.LoadAll(Path.Combine(gameFolder, "mods"));
+        Meter.TimeLoading(() => ModLoader.LoadAll(Path.Combine(gameFolder, "mods")));
         Spawn(async () =>
         {
             await Frames(LoadingFrames);
             ModelDb.IsLoaded = true;
             NGame.Instance = Tree.Root.Add(new NGame());
-            await NGame.Instance.OpenMainMenu();
+            int arena = int.Parse(options["arena"]);
+            await (arena == 0 ? NGame.Instance.OpenMainMenu() : Arena.Open(NGame.Instance, arena, _chainGapFrames > 0));
         });
     }
 
@@ -52,11 +53,13 @@ internal static class Simulation
             return;
         }
         _frame++;
+        bool moved = false;
         while (Waits.TryPeek(out _, out var due) && due.Frame <= _frame)
         {
             Waits.Dequeue().SetResult();
+            moved = true;
         }
-        Tree.EmitFrame();
+        Meter.RunMods(moved);
     }
 
     /// <summary>Any thread may call it; the command is carried out before the next frame.</summary>
@@ -98,6 +101,7 @@ internal static class Simulation
     internal static void Input(string input, Func<Action?> effectIfAllowed)
     {
         _inputs.WriteLine(OnMain(input));
+        Meter.Inputs++;
         IScreenContext? screen = ActiveScreenContext.Instance.GetCurrentScreen();
         _screens.WriteLine(screen is NCombatRoom { Ui.Hand.IsInCardSelection: true } ? nameof(NPlayerHand) : screen?.GetType().Name);
         if (!Faults.AllowInput())
@@ -131,7 +135,7 @@ internal static class Simulation
     private static double Health() =>
         RunManager.Instance.State?.Player.Creature is { } player ? (double)player.CurrentHp / player.MaxHp : 0;
 
-    private static StreamWriter OpenLog(string name)
+    internal static StreamWriter OpenLog(string name)
     {
         string folder = Directory.CreateDirectory(Path.Combine(_userData, "logs")).FullName;
         var file = new FileStream(Path.Combine(folder, name), FileMode.Create, FileAccess.Write, FileShare.ReadWrite);

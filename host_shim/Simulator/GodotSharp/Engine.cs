@@ -6,6 +6,9 @@ public static class Engine
 
     private static int _mainThread;
 
+    /// <summary>How often a public member has been used.</summary>
+    internal static long Touches { get; private set; }
+
     public static MainLoop GetMainLoop() => OnMain(Tree);
 
     internal static void Start()
@@ -23,6 +26,7 @@ public static class Engine
             GD.Print($"[ERROR] {Message}");
             throw new InvalidOperationException(Message);
         }
+        Touches++;
         return value;
     }
 }

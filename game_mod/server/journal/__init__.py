@@ -1,0 +1,1 @@
+"""Receipts that outlast the process, in SQLite. docs/guarantees.md has the format."""

@@ -1,0 +1,83 @@
+using System.Diagnostics;
+using System.Diagnostics.Tracing;
+
+namespace Simulator;
+
+/// <summary>Measures the mods from the game's side, whichever they are. Times are in monotonic nanoseconds.</summary>
+internal static class Meter
+{
+    private const int MostFrames = 1_000_000;
+
+    private static List<(long Began, long Cost, long Touches, int Inputs, bool Moved)>? _frames;
+    private static long _loadingBegan, _loadingCost, _longestFrame;
+
+    internal static int Inputs { get; set; }
+
+    private static long Now => (long)(Stopwatch.GetTimestamp() * (1e9 / Stopwatch.Frequency));
+
+    internal static void TimeLoading(Action load)
+    {
+        _loadingBegan = Now;
+        load();
+        _loadingCost = Now - _loadingBegan;
+    }
+
+    /// <param name="moved">Whether the game's own logic ran in this frame.</param>
+    internal static void RunMods(bool moved)
+    {
+        (long touches, int inputs, long began) = (Touches, Inputs, Now);
+        Tree.EmitFrame();
+        long cost = Now - began;
+        _longestFrame = Math.Max(_longestFrame, cost);
+        if (_frames is { Count: < MostFrames })
+        {
+            _frames.Add((began, cost, Touches - touches, Inputs - inputs, moved));
+        }
+    }
+
+    internal static void Start() => _frames = new(capacity: 16_384);
+
+    /// <summary>Writes a line for the loading of the mods and their longest frame ever, and one for each frame since Start.</summary>
+    internal static void Report()
+    {
+        using StreamWriter file = OpenLog("frames.log");
+        file.AutoFlush = false;
+        file.WriteLine($"{_loadingBegan} {_loadingCost} {_longestFrame}");
+        foreach (var frame in _frames ?? [])
+        {
+            file.WriteLine($"{frame.Began} {frame.Cost} {frame.Touches} {frame.Inputs} {(frame.Moved ? 1 : 0)}");
+        }
+        _frames = null;
+    }
+
+    internal static void TakeCensus()
+    {
+        using var listener = new HandleCounter();
+        long bytes = GC.GetTotalMemory(forceFullCollection: true);
+        GD.Print($"[INFO] Census: {listener.Handles.Task.WaitAsync(TimeSpan.FromSeconds(20)).Result} handles, {bytes} bytes");
+    }
+
+    /// <summary>The runtime tells how many handles there are only in an event after a collection.</summary>
+    private sealed class HandleCounter : EventListener
+    {
+        private const EventKeywords Collections = (EventKeywords)1;
+
+        public TaskCompletionSource<uint> Handles { get; } = new();
+
+        protected override void OnEventSourceCreated(EventSource source)
+        {
+            if (source.Name == "Microsoft-Windows-DotNETRuntime")
+            {
+                EnableEvents(source, EventLevel.Informational, Collections);
+            }
+        }
+
+        protected override void OnEventWritten(EventWrittenEventArgs written)
+        {
+            if (written.PayloadNames?.IndexOf("GCHandleCount") is int index and >= 0)
+            {
+                Handles.TrySetResult((uint)written.Payload![index]!);
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+"""The two bridges, each in the simulated game's endless fight, behind one interface."""
+
+import json
+import shutil
+import tempfile
+import time
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from game_mod.bundling.build import build, dotnet_build
+from game_mod.bundling.simulator import Options
+from tests.support.load import Line
+from tests.support.shared import ROOT
+from tests.support.simulated import launch
+
+ARENA = Options(arena=40)
+
+
+class Bridge:
+    @contextmanager
+    def playing(self, **options):
+        """Yields the game, once a decision is due."""
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            launch(Path(folder), replace(ARENA, **options), tamper=self.install) as game,
+        ):
+            game.wait_for_log(self.greeting)
+            with Line(game.gateway.port) as line:
+                line.decision(self.state_path)
+            game.ready_at = time.monotonic()
+            yield game
+
+
+class Ours(Bridge):
+    name, greeting = "This mod", "is listening on"
+    state_path, act_path = "/play/v1/state", "/play/v1/act"
+
+    def install(self, game):
+        """It is there already."""
+
+    def step(self, line, state):
+        outcome = line.act(state)
+        assert outcome["status"] == "settled", outcome["error"]
+        return outcome["state"]
+
+
+class Baseline(Bridge):
+    name, greeting = "Baseline", "The baseline is up"
+    state_path, act_path = "/state", "/act"
+
+    def __init__(self, folder):
+        source = shutil.copytree(Path(__file__).with_name("baseline"), folder / "source")
+        for name in ("Directory.Build.props", "global.json", "nuget.config"):
+            shutil.copy(ROOT / "host_shim" / name, source)
+        dotnet_build(source, folder / "built", f"-p:GameData={build() / 'game/data'}")
+        self._assembly = folder / "built/bin/Baseline/release/baseline.dll"
+
+    def install(self, game):
+        shutil.rmtree(game.mod_folder)
+        game.mod_folder.mkdir()
+        shutil.copy(self._assembly, game.mod_folder)
+        (game.mod_folder / "baseline.json").write_text(
+            json.dumps({"id": "baseline", "has_dll": True})
+        )
+
+    def step(self, line, state):
+        line.call("POST", self.act_path, action=state["actions"][0]["id"])
+        return line.decision(self.state_path)

@@ -1,0 +1,212 @@
+"""Each measure yields figures, as a name and a value. Frames are timed by the game itself."""
+
+import bisect
+import re
+import shutil
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from game_mod.core.limits import Limits
+from tests.benchmarks.bridges import ARENA, Ours
+from tests.support.load import Line, bad_requests, elsewhere, hammer, request
+from tests.support.simulated import launch
+
+# Until .NET has compiled its hot code, as it has for all but a moment of real play.
+WARM_UP_SECONDS = 3
+UNCAPPED = {"fps": 0, "animation_frames": 0, "chain_gap_frames": 0}
+
+
+def percentile(values, share):
+    return sorted(values)[int(share * (len(values) - 1))]
+
+
+def costs(frames):
+    """In milliseconds."""
+    return [frame.cost * 1000 for frame in frames]
+
+
+def play(bridge, game, seconds):
+    """Return when each action was sent, and when its next decision was in hand."""
+    times = []
+    with Line(game.gateway.port) as line:
+        state, deadline = line.decision(bridge.state_path), time.monotonic() + seconds
+        while (sent := time.monotonic()) < deadline:
+            state = bridge.step(line, state)
+            times.append((sent, time.monotonic()))
+    return times
+
+
+def reads(bridge, game):
+    return [request(game.gateway.port, "GET", bridge.state_path)]
+
+
+def read_times(bridge, game, seconds, pause=0.0):
+    times, (data,) = [], reads(bridge, game)
+    with Line(game.gateway.port) as line:
+        deadline = time.monotonic() + seconds
+        while (sent := time.monotonic()) < deadline:
+            assert line.exchange(data)[0] == 200
+            times.append((time.monotonic() - sent) * 1000)
+            if pause:
+                time.sleep(pause)
+    return times
+
+
+def watched(bridge, game):
+    """Somebody reads about once a frame, and nothing changes."""
+    with game.metered() as frames:
+        read_times(bridge, game, 6, pause=0.005)
+    return frames
+
+
+def flooded(bridge, game, seconds=30):
+    port = game.gateway.port
+    requests = reads(bridge, game) * 9 + bad_requests(port, bridge.act_path)
+    with elsewhere(hammer, port, requests, 64, seconds + 2) as flood:
+        time.sleep(1)
+        with game.metered() as frames:
+            decisions = len(play(bridge, game, seconds))
+    return frames, decisions, flood.result().total() / (seconds + 2)
+
+
+def frame_figures(bridge, game, suffix, plots):
+    frames = watched(bridge, game)
+    yield f"Watched frame, p50, ms{suffix}", statistics.median(costs(frames))
+    frames, decisions, rate = flooded(bridge, game)
+    plots[f"{bridge.name}{suffix}"] = costs(frames)
+    yield f"Flooded frame, p50, ms{suffix}", statistics.median(costs(frames))
+    yield f"Flooded frame, p99, ms{suffix}", percentile(costs(frames), 0.99)
+    yield f"Flooded frame, worst, ms{suffix}", max(costs(frames))
+    yield (
+        f"Flooded, frames a second{suffix}",
+        (len(frames) - 1) / (frames[-1].began - frames[0].began),
+    )
+    yield f"Flooded, requests a second{suffix}", rate
+    yield f"Flooded, decisions in 30 s{suffix}", decisions
+
+
+def at_sixty(bridge, plots):
+    with bridge.playing() as game:
+        play(bridge, game, WARM_UP_SECONDS)
+        time.sleep(2 * Limits.watch_time)
+        with game.metered() as frames:
+            time.sleep(5)
+        yield "Idle frame, p50, µs", statistics.median(costs(frames)) * 1000
+        yield "Idle frame, member reads", max(frame.reads for frame in frames)
+        yield "State read, p50, ms", statistics.median(read_times(bridge, game, 4))
+        yield (
+            "State reads a second, 8 connections",
+            hammer(game.gateway.port, reads(bridge, game), 8, 5)[200] / 5,
+        )
+        with game.metered() as frames:
+            times = play(bridge, game, 15)
+        yield "Member reads in a frame, most", max(frame.reads for frame in frames)
+        yield "Played frame, p99, ms", percentile(costs(frames), 0.99)
+        yield from action_figures(bridge, frames, times)
+        yield from frame_figures(bridge, game, "", plots)
+
+
+def action_figures(bridge, frames, times):
+    starts, waits, delays = [frame.began for frame in frames], [], []
+    for sent, answered in times:
+        during = frames[bisect.bisect(starts, sent) : bisect.bisect(starts, answered)]
+        waits.append(next(number for number, frame in enumerate(during, 1) if frame.inputs))
+        if isinstance(bridge, Ours):
+            # Whatever the mod may believe, the window runs from the game's last move at the latest.
+            last_move = max(number for number, frame in enumerate(during) if frame.moved)
+            settling = during[min(last_move + Limits.quiet_frames, len(during) - 1)]
+            delays.append((answered - settling.began) * 1000)
+    yield "Actions that start on the next frame, %", 100 * waits.count(1) / len(waits)
+    if delays:
+        yield "From settlement to the reply, p50, ms", statistics.median(delays)
+        yield "From settlement to the reply, worst, ms", max(delays)
+
+
+def with_costly_getters(bridge, plots):
+    with bridge.playing(getter_cost_us=20) as game:
+        play(bridge, game, WARM_UP_SECONDS)
+        yield from frame_figures(bridge, game, " (20 µs getters)", plots)
+
+
+def decision_rate(bridge, game, seconds=8):
+    times = play(bridge, game, seconds)
+    return len(times) / (times[-1][1] - times[0][0])
+
+
+def uncapped(bridge, _plots):
+    with bridge.playing(**UNCAPPED) as game:
+        play(bridge, game, WARM_UP_SECONDS)
+        yield "Uncapped, decisions a second", decision_rate(bridge, game)
+
+
+def resident_megabytes(game):
+    status = Path(f"/proc/{game.process.pid}/status").read_text()
+    return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) * 1024 / 1e6
+
+
+def start_up(bridge, _plots):
+    def remove_the_mod(game):
+        shutil.rmtree(game.mod_folder)
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        launch(Path(folder), ARENA, tamper=remove_the_mod) as game,
+    ):
+        time.sleep(2)
+        bare = resident_megabytes(game)
+    samples = []
+    for _ in range(5):
+        with bridge.playing() as game:
+            memory = resident_megabytes(game) - bare
+            with game.metered():
+                pass
+            samples.append(
+                (
+                    game.loading_cost * 1000,
+                    game.longest_frame * 1000,
+                    game.ready_at - game.loading_began,
+                    memory,
+                )
+            )
+    names = (
+        "in the loader, ms",
+        "longest frame, ms",
+        "until a decision is served, s",
+        "added memory, MB",
+    )
+    for name, values in zip(names, zip(*samples, strict=True), strict=True):
+        yield f"Start-up, {name}", statistics.median(values)
+
+
+def growth(bridge, _plots):
+    """How many times the cost, for ten times as much."""
+    if not isinstance(bridge, Ours):
+        return
+    with bridge.playing(**UNCAPPED) as game:
+        play(bridge, game, WARM_UP_SECONDS)
+        usual = decision_rate(bridge, game, 4)
+    with bridge.playing(**UNCAPPED, arena=10 * ARENA.arena) as game:
+        play(bridge, game, WARM_UP_SECONDS)
+        yield (
+            "10 times the cards, time for a decision, times",
+            usual / decision_rate(bridge, game, 4),
+        )
+    with bridge.playing() as game:
+        few, many = (
+            hammer(game.gateway.port, reads(bridge, game), count, 4)[200] for count in (12, 120)
+        )
+        yield "10 times the connections, time for a read, times", few / many
+    with bridge.playing(**UNCAPPED) as game, Line(game.gateway.port) as line:
+        state, times = line.decision(), []
+        for _ in range(20_000):
+            began, state = time.monotonic(), bridge.step(line, state)
+            times.append(time.monotonic() - began)
+        few, many = statistics.median(times[1500:2000]), statistics.median(times[-500:])
+        yield "10 times the receipts, time for a decision, times", many / few
+        files = game.log_file.parents[1].glob("journal-1.sqlite3*")
+        yield "Journal of 20,000 receipts, MB", sum(file.stat().st_size for file in files) / 1e6
+
+
+MEASURES = (at_sixty, with_costly_getters, uncapped, start_up, growth)
