@@ -21,7 +21,7 @@ soak: setup
 
 # The kills, the long run and the fuzzing at their full size, of which `make test` runs a sample.
 stress: setup
-	STRESS=full $(BIN)/pytest --timeout=7200 --capture=no tests/stress
+	STRESS=full $(BIN)/pytest --timeout=7200 --capture=no tests/stress tests/clr/test_missing_members.py
 
 # About ten minutes, on a machine that is doing nothing else. It redraws the plot in docs/.
 bench: setup

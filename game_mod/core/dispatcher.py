@@ -1,6 +1,7 @@
 """Drains the queue on the game thread, within a time budget for each frame."""
 
 import logging
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic
@@ -52,7 +53,13 @@ class Dispatcher(Generic[Observed]):
         `waited` is the time that the frame has already spent on getting here. However little of
         the budget that leaves, the running action and the first job are seen to.
         """
-        began = self._clock() - waited
+        self._ledger.pumping_thread = threading.get_ident()
+        try:
+            return self._pump(self._clock() - waited)
+        finally:
+            self._ledger.pumping_thread = None
+
+    def _pump(self, began: float) -> bool:
         self._lookout.start_frame()
         if self._running:
             self._follow(self._running)

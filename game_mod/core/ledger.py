@@ -65,6 +65,7 @@ class Ledger(Generic[Observed]):
         self.queue: BoundedQueue[Operation[Observed] | Errand[Any]]
         self.queue = BoundedQueue(limits.queue_capacity)
         self.outcomes: Counter[State] = Counter()
+        self.pumping_thread: int | None = None
         self._receipts = receipts
         self._feed = feed
         self._snapshots = snapshots
@@ -103,6 +104,7 @@ class Ledger(Generic[Observed]):
         Raises `FencedError`, `ConflictError`, `QueueClosedError`, `QueueFullError` or
         `StorageError`, and has then stored nothing.
         """
+        self._refuse_in_a_frame()
         key = _key(lease, operation_id)
         with self._admitting:
             if lease:
@@ -148,6 +150,7 @@ class Ledger(Generic[Observed]):
 
     def save(self) -> None:
         """Call it before telling anybody of an outcome or a state, never on the game thread."""
+        self._refuse_in_a_frame()
         latest = self._snapshots.latest
         self._receipts.save(latest.generation if latest else 0)
 
@@ -209,6 +212,10 @@ class Ledger(Generic[Observed]):
             operations = list(self._unfinished.values())
         for operation in operations:
             self.advance(operation, event, reason)
+
+    def _refuse_in_a_frame(self) -> None:
+        if self.pumping_thread == threading.get_ident():
+            raise RuntimeError("this can wait for a disk, so a frame must not call it")
 
     def _find_retried(self, key: Key, intent: Intent) -> Operation[Observed] | None:
         self.expire()

@@ -58,6 +58,8 @@ class _Runtime:
         package_logger = logging.getLogger("game_mod")
         package_logger.addHandler(self._log)
         package_logger.setLevel(logging.INFO)
+        # Nearly all that is made now is kept, so looking for garbage would only cost time.
+        gc.disable()
         try:
             # Only now, so that nothing heavy is loaded beside a library that does not match.
             from game_mod.embed import sts2
@@ -72,6 +74,8 @@ class _Runtime:
             # A full collection would hold up a frame for as long as it takes to visit all this.
             gc.freeze()
             return abi.OK
+        finally:
+            gc.enable()
         self._library.set_error(str(failure).encode(errors="replace"))
         return abi.FAILED
 

@@ -1,4 +1,4 @@
-"""The C library in a C host, with no CLR."""
+"""The C library in a C host, with no CLR, under AddressSanitizer and UBSan."""
 
 import os
 import shutil
@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from game_mod.bundling.build import build, compile_c
 from game_mod.bundling.toolchain import find_python
+from tests.support.sanitized import SANITIZERS, compile_sanitized
 from tests.support.shared import ROOT
 
 HERE = Path(__file__).parent
@@ -28,7 +28,7 @@ def gate(tmp_path_factory):
 @pytest.fixture(scope="module")
 def spawn(tmp_path_factory, gate):
     folder = tmp_path_factory.mktemp("host")
-    compile_c(folder / "host", f"-I{ROOT / 'abi'}", HERE / "host.c", build() / "mod/libgame_mod.so")
+    compile_sanitized(folder / "host", HERE / "host.c")
     (folder / "game_mod").mkdir()
     shutil.copy(HERE / "stand_in.py", folder / "game_mod/__init__.py")
     python = find_python()
@@ -38,7 +38,7 @@ def spawn(tmp_path_factory, gate):
         settings = {"REAL_PACKAGE": str(ROOT / "game_mod"), "STS2_RUNTIME_TOKEN": "token"}
         return subprocess.Popen(
             [folder / "host", python.library, python.home, path, *steps.split()],
-            env=os.environ | settings | {"FAULT": fault, "GATE": str(gate)},
+            env=os.environ | settings | SANITIZERS | {"FAULT": fault, "GATE": str(gate)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

@@ -12,7 +12,7 @@ from game_mod.bundling.build import build, dotnet_build
 from game_mod.bundling.simulator import Options
 from tests.support.load import Line
 from tests.support.shared import ROOT
-from tests.support.simulated import launch
+from tests.support.simulated import launch, shadow_package
 
 ARENA = Options(arena=40)
 
@@ -26,9 +26,10 @@ class Bridge:
             launch(Path(folder), replace(ARENA, **options), tamper=self.install) as game,
         ):
             game.wait_for_log(self.greeting)
+            game.ready_at = time.monotonic()
             with Line(game.gateway.port) as line:
                 line.decision(self.state_path)
-            game.ready_at = time.monotonic()
+            game.playable_at = time.monotonic()
             yield game
 
 
@@ -43,6 +44,14 @@ class Ours(Bridge):
         outcome = line.act(state)
         assert outcome["status"] == "settled", outcome["error"]
         return outcome["state"]
+
+
+class WithBusyThread(Ours):
+    def install(self, game):
+        spin = (
+            "import threading; threading.Thread(target=exec, args=['while 1: 0'], daemon=1).start()"
+        )
+        shadow_package(game, f"import game_mod.embed.sts2; {spin}")
 
 
 class Baseline(Bridge):

@@ -6,10 +6,11 @@ import shutil
 import statistics
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
 from game_mod.core.limits import Limits
-from tests.benchmarks.bridges import ARENA, Ours
+from tests.benchmarks.bridges import ARENA, Ours, WithBusyThread
 from tests.support.load import Line, bad_requests, elsewhere, hammer, request
 from tests.support.simulated import launch
 
@@ -94,6 +95,7 @@ def at_sixty(bridge, plots):
         with game.metered() as frames:
             time.sleep(5)
         yield "Idle frame, p50, µs", statistics.median(costs(frames)) * 1000
+        yield "Idle frame, p99, µs", percentile(costs(frames), 0.99) * 1000
         yield "Idle frame, member reads", max(frame.reads for frame in frames)
         yield "State read, p50, ms", statistics.median(read_times(bridge, game, 4))
         yield (
@@ -139,6 +141,19 @@ def uncapped(bridge, _plots):
     with bridge.playing(**UNCAPPED) as game:
         play(bridge, game, WARM_UP_SECONDS)
         yield "Uncapped, decisions a second", decision_rate(bridge, game)
+    with bridge.playing(**UNCAPPED, arena=10) as game:
+        play(bridge, game, WARM_UP_SECONDS)
+        yield "Uncapped with a starting deck, decisions a second", decision_rate(bridge, game)
+
+
+def beside_a_busy_thread(bridge, _plots):
+    """Nothing of ours computes without a pause. This is what it would cost if something did."""
+    if isinstance(bridge, Ours):
+        with WithBusyThread().playing() as game:
+            yield (
+                "Watched frame beside a busy Python thread, p50, ms",
+                statistics.median(costs(watched(bridge, game))),
+            )
 
 
 def resident_megabytes(game):
@@ -156,27 +171,17 @@ def start_up(bridge, _plots):
     ):
         time.sleep(2)
         bare = resident_megabytes(game)
-    samples = []
+    samples = defaultdict(list)
     for _ in range(5):
         with bridge.playing() as game:
-            memory = resident_megabytes(game) - bare
+            samples["added memory, MB"].append(resident_megabytes(game) - bare)
             with game.metered():
                 pass
-            samples.append(
-                (
-                    game.loading_cost * 1000,
-                    game.longest_frame * 1000,
-                    game.ready_at - game.loading_began,
-                    memory,
-                )
-            )
-    names = (
-        "in the loader, ms",
-        "longest frame, ms",
-        "until a decision is served, s",
-        "added memory, MB",
-    )
-    for name, values in zip(names, zip(*samples, strict=True), strict=True):
+            samples["in the loader, ms"].append(game.loading_cost * 1000)
+            samples["longest frame, ms"].append(game.longest_frame * 1000)
+            samples["until it listens, s"].append(game.ready_at - game.loading_began)
+            samples["until the first decision, s"].append(game.playable_at - game.loading_began)
+    for name, values in samples.items():
         yield f"Start-up, {name}", statistics.median(values)
 
 
@@ -209,4 +214,4 @@ def growth(bridge, _plots):
         yield "Journal of 20,000 receipts, MB", sum(file.stat().st_size for file in files) / 1e6
 
 
-MEASURES = (at_sixty, with_costly_getters, uncapped, start_up, growth)
+MEASURES = (at_sixty, with_costly_getters, uncapped, beside_a_busy_thread, start_up, growth)

@@ -9,6 +9,7 @@ from game_mod.sts2.query import GameType, Member
 from game_mod.sts2.report import find_losses
 from game_mod.sts2.screens import SCREENS
 from tests.clr.rig import GameRig
+from tests.stress import size
 
 # Not in the baseline, or with another spelling to fall back on.
 HARMLESS = {
@@ -65,7 +66,8 @@ def look(game):
 
 @pytest.fixture(scope="module")
 def games(assemblies):
-    return {member: Lacking(member) for member in OF_THE_GAME}
+    """Each takes a load of its own, so `make test` has a sample and `make stress` them all."""
+    return {member: Lacking(member) for member in OF_THE_GAME[:: size(5, 1)]}
 
 
 def test_each_member_is_reported_with_a_feature(games):
@@ -74,7 +76,7 @@ def test_each_member_is_reported_with_a_feature(games):
         for member, game in games.items()
         if member.key not in [loss.member for loss in find_losses(game) if loss.features]
     }
-    assert unreported == HARMLESS
+    assert unreported == HARMLESS & set(map(short, games))
 
 
 def test_without_any_one_member_each_screen_is_true_or_says_what_it_lacks(

@@ -19,6 +19,7 @@ from game_mod.sts2.query import (
     fields,
     let,
     only,
+    shared,
     var,
 )
 from game_mod.sts2.run import PLAYER, RUN
@@ -127,3 +128,21 @@ def test_members_resolve_loosely_and_a_missing_one_is_named(rig):
     assert "NMainMenu" in answer["nodes"]
     with pytest.raises(FieldError, match=r"no Since\.Moved\.NGame:Gone"):
         answer["gone"]
+
+
+def test_a_shared_part_is_decoded_once_and_is_still_right_when_the_numbers_start_anew(rig):
+    label = rig.game.call(m.Label.new, None)
+    reader = rig.game.reader(shared(fields(inner=shared(fields(text=m.Label.Text)))))
+
+    def read(text):
+        rig.game.assign(m.Label.Text, label, text)
+        answer = reader.read(label)
+        assert answer == {"inner": {"text": text}}
+        return answer
+
+    first = read("first")
+    read("other")
+    assert read("first") is first
+    for number in range(4200):
+        read(str(number))
+    assert read("first") is not first

@@ -9,7 +9,7 @@ import pytest
 from game_mod.bundling.simulator import Options
 from tests.support.contract import V3
 from tests.support.gateway import eventually
-from tests.support.simulated import launch, timeless
+from tests.support.simulated import launch, play, timeless
 
 SETUP = ["start_run IRONCLAD DEMO", "travel 0 1"]
 
@@ -173,12 +173,29 @@ def test_a_fenced_lease_touches_nothing(game):
     assert game.inputs() == []
 
 
-def test_a_retry_after_a_restart_is_unknown_and_does_not_run(tmp_path):
+def test_after_a_restart_every_profile_replays_and_a_reused_id_is_a_new_operation(tmp_path):
     with launch(tmp_path) as game:
-        menu = game.gateway.decision()
-        game.gateway.dispatch(menu, menu["legal_actions"][0], "op-1")
+        gateway, menu = game.gateway, game.gateway.decision()
+        request = gateway.seeded_request(menu["generation"], "ABC", "start")
+        started = gateway.seeded_start(request)
+        *_, (the_map, _) = play(gateway, until=("map",))
+        fight = gateway.dispatch(the_map, the_map["legal_actions"][0], "op-1")
+        ended = gateway.v2_end_turn("end", fight["generation"])
+        assert {one["status"] for one in (started, fight, ended)} == {"settled"}
+
+    def same(reply, original):
+        return reply | {"correlation_id": None} == original | {"correlation_id": None}
+
     with launch(tmp_path) as game:
-        game.gateway.decision()
-        retry = game.gateway.dispatch(menu, menu["legal_actions"][0], "op-1")
-        assert retry.outcome == (503, "unknown", "receipt_forgotten")
+        gateway, menu = game.gateway, game.gateway.decision()
+        assert menu["generation"] > ended["generation"]
+        assert same(gateway.seeded_start(request), started)
+        assert same(gateway.v2_end_turn("end", fight["generation"]), ended)
+        assert gateway.reconcile("op-1")["state_id"] == fight["state_id"]
         assert game.inputs() == []
+
+        assert gateway.dispatch(menu, menu["legal_actions"][0], "op-1").screen == "map"
+        assert gateway.reconcile("op-1").screen == "map"
+        assert gateway.reconcile("end").outcome == (503, "unknown", "operation_not_found")
+        assert same(gateway.dispatch(the_map, the_map["legal_actions"][0], "op-1"), fight)
+        assert game.inputs() == SETUP[:1]

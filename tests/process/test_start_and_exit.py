@@ -10,6 +10,7 @@ import pytest
 
 from game_mod.bundling.build import compile_library
 from game_mod.bundling.simulator import Options
+from tests.support.direct import problem
 from tests.support.gateway import TOKEN, eventually
 from tests.support.shared import ROOT
 from tests.support.simulated import launch
@@ -148,13 +149,14 @@ def test_it_ignores_the_players_python_and_takes_any_folder_name(tmp_path):
         assert game.enter_fight().screen == "combat"
 
 
-def test_the_game_exits_within_two_seconds_with_clients_connected(game):
+def test_the_game_exits_within_two_seconds_with_a_large_heap_and_clients_connected(game):
     gateway = game.gateway
     idle = socket.create_connection(("127.0.0.1", gateway.port))
     halfway = socket.create_connection(("127.0.0.1", gateway.port))
     halfway.sendall(b"GET /health")
     with idle, halfway:
         game.enter_fight()
+        game.command("hoard")
         began = time.monotonic()
         game.quit()
         assert time.monotonic() - began < 2
@@ -170,6 +172,17 @@ def test_a_caller_whose_action_is_running_is_answered_when_the_game_exits(tmp_pa
         game.quit()
         assert time.monotonic() - began < 2
         assert waiting.result().outcome == (503, "unknown", "shutting_down")
+
+
+def test_every_caller_in_a_full_queue_is_answered_when_the_game_exits(direct, game):
+    menu = direct.decision()
+    game.command("freeze")
+    with ThreadPoolExecutor(16) as pool:
+        waiting = [pool.submit(direct.act, menu, menu["actions"][0]["id"]) for _ in range(16)]
+        eventually(lambda: "game_mod_queue_depth 16" in direct.get("metrics"))
+        game.quit()
+        assert {problem(one.result()) for one in waiting} == {(503, "shutting_down", "no")}
+    assert game.inputs() == []
 
 
 def test_the_game_can_exit_while_python_is_still_starting(tmp_path):

@@ -258,10 +258,10 @@ class Gateway:
 _IDENTITY = ("instance-id", "caller-id", "session-id", "lease-id", "lease-epoch", "correlation-id")
 
 
-def eventually(check):
+def eventually(check, pause=0.002):
     """The first true result. The limit only keeps a broken test from hanging."""
     deadline = time.monotonic() + 30
     while not (result := check()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.002)
+        time.sleep(pause)
     return result

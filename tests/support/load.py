@@ -24,11 +24,14 @@ def request(port, method, path, body=b"", token=TOKEN):
 
 
 class Line:
-    """One kept connection."""
+    """One connection, kept for as long as the server allows."""
 
     def __init__(self, port):
         self.port = port
-        self.socket = socket.create_connection(("127.0.0.1", port), timeout=40)
+        self._connect()
+
+    def _connect(self):
+        self.socket = socket.create_connection(("127.0.0.1", self.port), timeout=40)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._received = b""
 
@@ -54,6 +57,9 @@ class Line:
         self.socket.sendall(data)
         while (reply := self.receive()) is None:
             pass
+        if b"connection: close" in reply[0].lower():
+            self.socket.close()
+            self._connect()
         return int(reply[0][9:12]), reply[1]
 
     def call(self, method, path, **fields):

@@ -36,7 +36,8 @@ class Game(SimulatedGame):
         return self.inputs_file.read_text().splitlines()
 
     def wait_for_log(self, text):
-        return eventually(lambda: [x for x in self.read_log().splitlines() if text in x])[0]
+        found = eventually(lambda: [x for x in self.read_log().splitlines() if text in x], 0.01)
+        return found[0]
 
     @contextmanager
     def frozen(self):
@@ -94,6 +95,16 @@ def launch(state_dir, options=BRISK, *, api="baseline", tamper=None, **settings)
     # The simulator logs an error for a touch from another thread, and for any fault of its own.
     errors = [line for line in game.read_log().splitlines() if "[ERROR]" in line]
     assert [line for line in errors if "A fault was switched on" not in line] == []
+
+
+def shadow_package(game, code):
+    """Has the game's Python run this code when it imports the mod."""
+    package = game.mod_folder / "first/game_mod"
+    package.mkdir(parents=True)
+    head = f"__path__, __version__ = {game_mod.__path__!r}, {game_mod.__version__!r}"
+    (package / "__init__.py").write_text(f"{head}\n{code}\n")
+    paths = game.mod_folder / "python.paths"
+    paths.write_text("path=first\n" + paths.read_text())
 
 
 def play(gateway, choose=None, until=("victory", "defeat")):

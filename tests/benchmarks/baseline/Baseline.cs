@@ -44,7 +44,7 @@ public static class Mod
 
     private static async Task Serve(HttpListenerContext context)
     {
-        using HttpListenerResponse response = context.Response;
+        HttpListenerResponse response = context.Response;
         try
         {
             object answer = (context.Request.HttpMethod, context.Request.Url!.AbsolutePath) switch
@@ -61,6 +61,7 @@ public static class Mod
         {
             (response.StatusCode, response.ContentLength64) = (400, 0);
         }
+        response.Close();
     }
 
     private static Task<object> Act(JsonElement request)
