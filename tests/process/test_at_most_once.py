@@ -178,10 +178,10 @@ def test_after_a_restart_every_profile_replays_and_a_reused_id_is_a_new_operatio
         gateway, menu = game.gateway, game.gateway.decision()
         request = gateway.seeded_request(menu["generation"], "ABC", "start")
         started = gateway.seeded_start(request)
-        *_, (the_map, _) = play(gateway, until=("map",))
-        fight = gateway.dispatch(the_map, the_map["legal_actions"][0], "op-1")
-        ended = gateway.v2_end_turn("end", fight["generation"])
-        assert {one["status"] for one in (started, fight, ended)} == {"settled"}
+        *_, (before, _) = play(gateway, until=("combat",))
+        played = gateway.dispatch(before, before["legal_actions"][0], "op-1")
+        ended = gateway.v2_end_turn("end", played["generation"])
+        assert {one["status"] for one in (started, played, ended)} == {"settled"}
 
     def same(reply, original):
         return reply | {"correlation_id": None} == original | {"correlation_id": None}
@@ -190,12 +190,12 @@ def test_after_a_restart_every_profile_replays_and_a_reused_id_is_a_new_operatio
         gateway, menu = game.gateway, game.gateway.decision()
         assert menu["generation"] > ended["generation"]
         assert same(gateway.seeded_start(request), started)
-        assert same(gateway.v2_end_turn("end", fight["generation"]), ended)
-        assert gateway.reconcile("op-1")["state_id"] == fight["state_id"]
+        assert same(gateway.v2_end_turn("end", played["generation"]), ended)
+        assert gateway.reconcile("op-1")["state_id"] == played["state_id"]
         assert game.inputs() == []
 
         assert gateway.dispatch(menu, menu["legal_actions"][0], "op-1").screen == "map"
         assert gateway.reconcile("op-1").screen == "map"
         assert gateway.reconcile("end").outcome == (503, "unknown", "operation_not_found")
-        assert same(gateway.dispatch(the_map, the_map["legal_actions"][0], "op-1"), fight)
+        assert same(gateway.dispatch(before, before["legal_actions"][0], "op-1"), played)
         assert game.inputs() == SETUP[:1]
