@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: setup demo test soak stress bench lint lock
+.PHONY: setup demo test test-bundle test-windows soak stress bench lint lock
 
 # Fetches the tools that are missing, then builds the C library, the shim and the simulated game.
 setup: $(VENV)/installed
@@ -15,6 +15,14 @@ demo: setup
 test: setup lint
 	$(BIN)/pytest --numprocesses=3 --dist=loadfile
 
+# The Linux bundle, the installer and the installed package, in a game laid out as the real one.
+test-bundle: setup
+	$(BIN)/pytest --timeout=1500 tests/shipping/test_linux.py tests/shipping/test_package.py
+
+# The Windows bundle likewise. It needs Wine.
+test-windows: setup
+	$(BIN)/pytest --timeout=1500 tests/shipping/test_windows.py
+
 # The random bot's full 200 runs, of which `make test` plays a sample.
 soak: setup
 	RANDOM_RUNS=200 $(BIN)/pytest --timeout=3600 --capture=no tests/process/test_random_play.py
@@ -23,7 +31,7 @@ soak: setup
 stress: setup
 	STRESS=full $(BIN)/pytest --timeout=7200 --capture=no tests/stress tests/clr/test_missing_members.py
 
-# About ten minutes, on a machine that is doing nothing else. It redraws the plot in docs/.
+# About a quarter of an hour, on a machine that is doing nothing else. It redraws the plot in docs/.
 bench: setup
 	@$(BIN)/python -m tests.benchmarks
 
@@ -37,6 +45,9 @@ lint: $(VENV)/installed
 lock:
 	uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
 		--generate-hashes --no-header --quiet --output-file requirements.lock
+	uv pip compile --group bundle --constraints requirements.lock --python-platform windows \
+		--python-version 3.12 --generate-hashes --no-header --no-annotate --quiet \
+		--output-file game_mod/bundling/wheels.lock
 
 # Debian and Ubuntu ship venv without ensurepip. There the system's pip installs into the venv.
 $(VENV)/installed: pyproject.toml requirements.lock

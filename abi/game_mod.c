@@ -2,16 +2,14 @@
 #include "game_mod.h"
 
 #include <limits.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "error.h"
 #include "interpreter.h"
+#include "platform.h"
 
 #define DESCRIPTOR(table) \
     { GAME_MOD_ABI_VERSION, sizeof(void *) * CHAR_BIT, {0, 0, 0}, sizeof(table) }
@@ -21,7 +19,7 @@ enum { NEW, CLAIMED, STARTING, RUNNING, STOPPED, FAILED };
 
 static atomic_int phase = NEW;
 static atomic_bool woken;
-static pthread_t game_thread;
+static uintptr_t game_thread;
 static game_mod_host host;
 static game_mod_runtime runtime;
 static char failure[ERROR_CAPACITY]; /* outlives later errors; written once, before FAILED */
@@ -29,19 +27,13 @@ static bool pumping;
 static double pump_began;
 static _Atomic double frame_began;
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static void wake(void) { atomic_store(&woken, true); }
 
-static double pump_seconds(void) { return now() - pump_began; }
+static double pump_seconds(void) { return platform_seconds() - pump_began; }
 
 static double frame_seconds(void) {
     double began = atomic_load(&frame_began);
-    return now() - began;
+    return platform_seconds() - began;
 }
 
 static void set_error(const char *text) { error_set(GAME_MOD_FAILED, "%s", text); }
@@ -75,13 +67,7 @@ static void fail_start(void) {
     advance(STARTING, FAILED);
 }
 
-static void *start_python(void *unused) {
-    /* Python's threads inherit this, so a write to a closed socket cannot kill the host. */
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-
+static void start_python(void) {
     if (!interpreter_connect(&library, &runtime) ||
         !matches("Python package", (game_mod_descriptor)DESCRIPTOR(game_mod_runtime),
                  runtime.descriptor) ||
@@ -90,7 +76,18 @@ static void *start_python(void *unused) {
     } else if (!advance(STARTING, RUNNING)) {
         runtime.stop(); /* the host stopped us meanwhile, when there was nothing yet to stop */
     }
-    return unused;
+}
+
+static bool has_one_port(const game_mod_host *table) {
+    int functions = (table->observe != NULL) + (table->submit != NULL) + (table->poll != NULL);
+    return functions == (table->attach_clr != NULL ? 0 : 3);
+}
+
+/* strdup is not in C11. */
+static char *copy(const char *text) {
+    size_t size = strlen(text) + 1;
+    char *made = malloc(size);
+    return made == NULL ? NULL : memcpy(made, text, size);
 }
 
 int32_t game_mod_describe(game_mod_descriptor *descriptor) {
@@ -109,32 +106,30 @@ int32_t game_mod_start(const game_mod_host *table) {
         return GAME_MOD_MISMATCH;
     }
     if (table == NULL || table->python_library == NULL || table->python_home == NULL ||
-        table->python_path == NULL || table->log == NULL) {
+        table->python_path == NULL || table->log == NULL || !has_one_port(table)) {
         return error_set(GAME_MOD_INVALID_ARGUMENT,
-                         "invalid_argument: the host table, one of its paths or its log is null. "
-                         "Fill in all but attach_clr.");
+                         "invalid_argument: the host table is null or incomplete. Fill in the "
+                         "paths, log, and either attach_clr or observe, submit and poll.");
     }
     if (!advance(NEW, CLAIMED)) {
         return error_set(GAME_MOD_ALREADY_STARTED,
                          "already_started: the mod starts once in a process. "
                          "Remove any second copy, or restart the game.");
     }
-    game_thread = pthread_self();
-    atomic_store(&frame_began, now());
+    game_thread = platform_thread();
+    atomic_store(&frame_began, platform_seconds());
     host = *table;
-    host.python_library = strdup(table->python_library);
-    host.python_home = strdup(table->python_home);
-    host.python_path = strdup(table->python_path);
+    host.python_library = copy(table->python_library);
+    host.python_home = copy(table->python_home);
+    host.python_path = copy(table->python_path);
     atomic_store(&phase, STARTING);
 
-    pthread_t thread;
     if (host.python_library == NULL || host.python_home == NULL || host.python_path == NULL ||
-        pthread_create(&thread, NULL, start_python, NULL) != 0) {
+        !platform_spawn(start_python)) {
         set_error("out_of_resources: no memory or thread for Python. Free some and restart.");
         fail_start();
         return GAME_MOD_FAILED;
     }
-    pthread_detach(thread);
     return GAME_MOD_OK;
 }
 
@@ -150,11 +145,11 @@ int32_t game_mod_pump(void) {
         return error_set(GAME_MOD_STOPPED, "stopped: the mod has been stopped. Stop pumping.");
     }
     if (current == FAILED) return error_set(GAME_MOD_FAILED, "%s", failure);
-    if (!pthread_equal(pthread_self(), game_thread)) {
+    if (platform_thread() != game_thread) {
         return error_set(GAME_MOD_WRONG_THREAD,
                          "wrong_thread: nothing was pumped. Pump on the thread that called start.");
     }
-    double began = now();
+    double began = platform_seconds();
     atomic_store(&frame_began, began);
     if (current == STARTING) return GAME_MOD_STARTING;
     /* An action can make the host run a nested frame. The flag is cleared before the work, so a

@@ -18,6 +18,7 @@ extern "C" {
 #define GAME_MOD_OK 1                  /* started, stopped, or pumped some work */
 #define GAME_MOD_IDLE 2                /* nothing to do; Python was not entered */
 #define GAME_MOD_STARTING 3            /* Python is still starting; keep pumping */
+#define GAME_MOD_PENDING 5             /* from a host's poll */
 #define GAME_MOD_INVALID_ARGUMENT (-1) /* a required pointer was null */
 #define GAME_MOD_MISMATCH (-2)         /* the descriptors differ */
 #define GAME_MOD_ALREADY_STARTED (-3)
@@ -25,6 +26,7 @@ extern "C" {
 #define GAME_MOD_STOPPED (-5)
 #define GAME_MOD_WRONG_THREAD (-6)
 #define GAME_MOD_FAILED (-7) /* the mod is off for the life of the process */
+#define GAME_MOD_DECLINED (-8) /* from a host's submit */
 
 /* Opens every table. Its layout is the same in every version of the ABI. */
 typedef struct game_mod_descriptor {
@@ -43,8 +45,19 @@ typedef struct game_mod_host {
     /* Writes a line to the host's log. Called only from inside game_mod_pump. */
     void (*log)(const char *line);
     /* Attaches pythonnet to the host's CLR and returns GAME_MOD_OK. Called once, on the
-     * start-up thread. Null in a host without a CLR. */
+     * start-up thread. Null in a host without a CLR, which gives the next three instead. */
     int32_t (*attach_clr)(void);
+    /* These are called only from inside game_mod_pump, and must not block.
+     *
+     * observe gives what the player sees, as JSON (see docs/engines.md) that stays valid until
+     * the next call, or null if the game cannot be read now. It never changes the game. */
+    const char *(*observe)(void);
+    /* Gives the game the input for an action that observe listed in this frame. GAME_MOD_OK says
+     * that it was taken, and GAME_MOD_DECLINED that the game was certainly not touched. */
+    int32_t (*submit)(const char *action_id);
+    /* About the latest action, once a frame: GAME_MOD_PENDING until it has been carried out,
+     * and then GAME_MOD_OK. Any other result of either makes the outcome unknown. */
+    int32_t (*poll)(void);
 } game_mod_host;
 
 /* Gives the descriptor that the library demands of game_mod_host, for the host to check. */

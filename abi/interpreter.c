@@ -1,12 +1,12 @@
 #include "interpreter.h"
 
-#include <dlfcn.h>
 #include <stddef.h>
 #include <string.h>
 
 #include "error.h"
+#include "platform.h"
 
-#define REINSTALL "Reinstall the mod, or run `make setup` in a checkout."
+#define REINSTALL "Reinstall the mod with `game-mod install`."
 
 /* PyStatus and the head of PyPreConfig, as cpython/initconfig.h has them since 3.8. */
 typedef struct {
@@ -58,23 +58,22 @@ static const char BOOTSTRAP[] =
     "failure = failure.encode(errors='replace')\n";
 
 static bool find_function(void *handle, const char *name, void *slot) {
-    void *address = dlsym(handle, name);
+    platform_function address = platform_find(handle, name);
     if (address == NULL) {
         error_set(GAME_MOD_FAILED,
                   "python_unusable: the Python library has no %s. Use CPython 3.11 or newer. " REINSTALL,
                   name);
         return false;
     }
-    /* ISO C has no cast from an object pointer to a function pointer. */
     memcpy(slot, &address, sizeof address);
     return true;
 }
 
 static bool load_library(const char *path) {
-    /* Global, so that compiled extension modules and pythonnet find the interpreter's symbols. */
-    void *handle = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+    const char *cause = "";
+    void *handle = platform_load(path, &cause);
     if (handle == NULL) {
-        error_set(GAME_MOD_FAILED, "python_missing: cannot load Python: %s. " REINSTALL, dlerror());
+        error_set(GAME_MOD_FAILED, "python_missing: cannot load Python: %s. " REINSTALL, cause);
         return false;
     }
 #define FIND(name) find_function(handle, #name, &py.name)

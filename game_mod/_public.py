@@ -1,6 +1,5 @@
 """The names that `game_mod` offers."""
 
-from game_mod.bundling.errors import ToolError
 from game_mod.client.asynchronous import AsyncGame, connect_async
 from game_mod.client.blocking import Game, connect
 from game_mod.client.errors import (
@@ -12,6 +11,7 @@ from game_mod.client.errors import (
     UnreachableError,
 )
 from game_mod.client.simulated import simulate
+from game_mod.errors import ToolError
 from game_mod.profiles.play.messages import Action, Gap, Health, Outcome, Page, State
 
 __all__ = [

@@ -3,7 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.shipping.steam")
+pytest_plugins = ["tests.support.machine"]
 
 # The same examples on every run, and no limit on time: a slow machine is no failure.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -3,8 +3,8 @@
 import sys
 
 from game_mod.bundling.build import build
-from game_mod.bundling.errors import ToolError
 from game_mod.bundling.toolchain import find_python
+from game_mod.errors import ToolError
 
 try:
     find_python()

@@ -2,23 +2,33 @@
 
 import hashlib
 import os
-import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 
 from game_mod.bundling.cache import cached
-from game_mod.bundling.errors import ToolError
-from game_mod.bundling.toolchain import find_dotnet
+from game_mod.bundling.platforms import LINUX, Platform, this_platform
+from game_mod.bundling.toolchain import find_compiler, find_dotnet, run
 from game_mod.bundling.variants import Api, vary
 
-SOURCE = Path(__file__).resolve().parents[2]
+_CHECKOUT = Path(__file__).resolve().parents[2]
+# A wheel carries what a checkout has at its top.
+SOURCE = (
+    _CHECKOUT if (_CHECKOUT / "abi/game_mod.h").exists() else Path(__file__).with_name("source")
+)
 
-_C_FLAGS = ("-std=c11", "-D_POSIX_C_SOURCE=200809L", "-O2", "-pthread")
+_C_FLAGS = ("-std=c11", "-O2")
+_POSIX_FLAGS = ("-D_POSIX_C_SOURCE=200809L", "-pthread", "-ldl")
 _C_WARNINGS = ("-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror")
+
+_QUIET = {
+    "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+    "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1",
+    "DOTNET_GENERATE_ASPNET_CERTIFICATE": "0",
+    "DOTNET_NOLOGO": "1",
+    "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",  # so that it needs no ICU
+}
 
 _GAME = "Game/release/sts2.dll"
 # Where each file that the C# build makes belongs: in the mod's folder or in the game's.
@@ -34,12 +44,7 @@ _ASSEMBLIES = {
 
 def build() -> Path:
     """Return a folder that holds `mod/` and `game/`."""
-    if sys.platform != "linux":
-        remedy = "Use Linux; on Windows, WSL."
-        raise ToolError("unsupported_platform", f"cannot build on {sys.platform}", remedy)
-    if not (SOURCE / "abi").is_dir():
-        remedy = "Run `make setup` in a checkout, and use its .venv/bin/game-mod."
-        raise ToolError("source_missing", f"there is no abi/ folder in {SOURCE}", remedy)
+    this_platform()
     return cached(f"build-{_source_digest()}", _build)
 
 
@@ -62,14 +67,23 @@ def build_game(api: Api) -> Path:
     return cached(f"{build().name}-{api}", make) / "sts2.dll"
 
 
-def compile_c(output: Path, *arguments: str | Path) -> None:
-    compiler = shlex.split(os.environ.get("CC") or "cc")
-    _run([*compiler, *_C_FLAGS, *_C_WARNINGS, *arguments, "-ldl", "-o", output], SOURCE)
+def compile_c(output: Path, *arguments: str | Path, target: Platform | None = None) -> None:
+    """For a bundle's `target`, or else for this machine."""
+    posix = _POSIX_FLAGS if (target or this_platform()) is LINUX else ()
+    command = [*find_compiler(target), *_C_FLAGS, *_C_WARNINGS, *arguments, *posix, "-o", output]
+    run(command, output.parent)
 
 
-def compile_library(abi: Path, output: Path) -> None:
-    exports = f"-Wl,--version-script={abi / 'exports.map'}"
-    compile_c(output, "-shared", "-fPIC", exports, *sorted(abi.glob("*.c")))
+def compile_library(abi: Path, output: Path, target: Platform | None = None) -> None:
+    if (target or this_platform()) is LINUX:
+        exports = ["-fPIC", f"-Wl,--version-script={abi / 'exports.map'}"]
+    else:
+        exports = [str(abi / "exports.def")]
+    # Apart, since the linker for Windows leaves more files beside it.
+    with tempfile.TemporaryDirectory() as scratch:
+        made = Path(scratch, output.name)
+        compile_c(made, "-shared", *exports, *sorted(abi.glob("*.c")), target=target)
+        shutil.copy(made, output)
 
 
 def _build(folder: Path) -> None:
@@ -77,7 +91,7 @@ def _build(folder: Path) -> None:
     print("Building the C library, the shim and the simulated game", file=sys.stderr)
     for place in _ASSEMBLIES.values():
         (folder / place).mkdir(parents=True, exist_ok=True)
-    compile_library(SOURCE / "abi", folder / "mod/libgame_mod.so")
+    compile_library(SOURCE / "abi", folder / "mod" / this_platform().library)
     with tempfile.TemporaryDirectory() as artifacts:
         dotnet_build(SOURCE / "host_shim", Path(artifacts), "All.proj")
         for name, place in _ASSEMBLIES.items():
@@ -86,7 +100,11 @@ def _build(folder: Path) -> None:
 
 def dotnet_build(source: Path, artifacts: Path, *arguments: str) -> None:
     options = ["--configuration=Release", "--verbosity=quiet", "--disable-build-servers"]
-    _run([find_dotnet(), "build", *arguments, *options, "--artifacts-path", artifacts], source)
+    run(
+        [find_dotnet(), "build", *arguments, *options, "--artifacts-path", artifacts],
+        source,
+        _QUIET,
+    )
 
 
 def _source_digest() -> str:
@@ -98,28 +116,3 @@ def _source_digest() -> str:
         if path.is_file() and not {"bin", "obj"} & set(name.parts):
             digest.update(os.fsencode(name) + b"\0" + path.read_bytes())
     return digest.hexdigest()[:16]
-
-
-def _run(command: Sequence[str | Path], folder: Path) -> None:
-    quiet = {
-        "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
-        "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1",
-        "DOTNET_GENERATE_ASPNET_CERTIFICATE": "0",
-        "DOTNET_NOLOGO": "1",
-        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",  # so that it needs no ICU
-    }
-    try:
-        result = subprocess.run(
-            command,
-            cwd=folder,
-            env=os.environ | quiet,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-        )
-    except FileNotFoundError as error:
-        remedy = "Install a C compiler, or name one in CC."
-        raise ToolError("tool_missing", f"cannot run {command[0]}", remedy) from error
-    if result.returncode != 0:
-        raise ToolError("build_failed", f"{command[0]} failed", f"It said:\n{result.stdout}")

@@ -7,7 +7,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from game_mod.bundling.errors import ToolError
+from game_mod.errors import ToolError
 
 
 def cached(name: str, make: Callable[[Path], None]) -> Path:

@@ -3,13 +3,15 @@
 import importlib.metadata
 import json
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import game_mod
 from game_mod.bundling.build import build
+from game_mod.bundling.platforms import MOD_ID
 from game_mod.bundling.toolchain import find_python
 
-MOD_ID = "sts2_game_mod"
+OLDEST_GAME = "0.103.2"
 
 _MANIFEST = {
     "id": MOD_ID,
@@ -20,7 +22,7 @@ _MANIFEST = {
     "has_dll": True,
     "has_pck": False,
     "affects_gameplay": False,
-    "min_game_version": "0.103.2",
+    "min_game_version": OLDEST_GAME,
 }
 
 
@@ -31,13 +33,17 @@ def install_mod(mods: Path) -> Path:
     pythonnet = importlib.metadata.distribution("pythonnet")
     packages = Path(str(pythonnet.locate_file("")))
     shutil.copy(packages / "pythonnet/runtime/Python.Runtime.dll", folder)
-    (folder / f"{MOD_ID}.json").write_text(json.dumps(_MANIFEST, indent=2), encoding="utf-8")
+    write_manifest(folder)
     python = find_python()
-    lines = (
-        f"library={python.library}",
-        f"home={python.home}",
-        f"path={Path(game_mod.__file__).parents[1]}",
-        f"path={packages}",
-    )
-    (folder / "python.paths").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    write_paths(folder, python.library, python.home, [Path(game_mod.__file__).parents[1], packages])
     return folder
+
+
+def write_manifest(folder: Path) -> None:
+    (folder / f"{MOD_ID}.json").write_bytes(json.dumps(_MANIFEST, indent=2).encode())
+
+
+def write_paths(folder: Path, library: Path, home: Path, paths: Sequence[Path]) -> None:
+    lines = [("library", library), ("home", home), *(("path", path) for path in paths)]
+    text = "".join(f"{key}={path.as_posix()}\n" for key, path in lines)
+    (folder / "python.paths").write_bytes(text.encode())

@@ -12,10 +12,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from game_mod.bundling.build import build, build_game
-from game_mod.bundling.errors import ToolError
-from game_mod.bundling.layout import MOD_ID, install_mod
+from game_mod.bundling.layout import install_mod
+from game_mod.bundling.platforms import MOD_ID
 from game_mod.bundling.toolchain import find_dotnet
 from game_mod.bundling.variants import Api
+from game_mod.errors import ToolError
 
 FAULTS = (
     "hang",

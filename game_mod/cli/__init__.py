@@ -8,10 +8,10 @@ import sys
 from collections.abc import Sequence
 
 from game_mod import __version__
-from game_mod.bundling.errors import ToolError
-from game_mod.cli import demo, games, moves, play, sim
+from game_mod.cli import checks, demo, games, moves, play, shipping, sim
 from game_mod.cli.arguments import print_json
 from game_mod.client.errors import GameError, RefusedError, UnknownOutcomeError
+from game_mod.errors import ToolError
 from game_mod.profiles.play.text import show_state
 
 _FAILED, _REFUSED, _UNKNOWN = 1, 3, 4  # argparse has 2
@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (demo, play, moves, games, sim):
+    for module in (demo, shipping, checks, play, moves, games, sim):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     _prepare_process()

@@ -4,6 +4,7 @@ import argparse
 import json
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeAlias
 
 from pydantic import BaseModel
@@ -23,6 +24,10 @@ def add_command(
 
 def add_game(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--game", metavar="G", help="its id, pid or URL, if several are running")
+
+
+def add_game_dir(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--game-dir", metavar="D", type=Path, help="(default: found through Steam)")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

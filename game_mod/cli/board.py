@@ -1,5 +1,6 @@
 """Draws a state for a person. The game's text goes in as `Text`, and is never read as markup."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -159,6 +160,8 @@ def _screen(state: State) -> Iterator[RenderableType]:
             yield Text("Victory", "bold green") if screen.won else Text("Defeat", "bold red")
         case model.Unsupported():
             yield _text(f"Play this screen in the game itself: {screen.name}", "bold")
+        case model.Foreign():
+            yield _panel(screen.name, _text(json.dumps(screen.data, ensure_ascii=False)))
         case model.Combat():
             pass
         case _:

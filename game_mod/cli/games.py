@@ -6,7 +6,6 @@ import time
 
 from game_mod.cli.arguments import Commands, add_command, add_game, add_json, print_json
 from game_mod.client.address import choose_record
-from game_mod.home.folder import find_home
 from game_mod.home.records import running_games
 from game_mod.profiles.play.text import safe
 
@@ -20,7 +19,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _list(options: argparse.Namespace) -> None:
-    records = running_games(find_home())
+    records = running_games()
     if options.json:
         print_json([one.model_dump(exclude={"version", "token", "read_token"}) for one in records])
         return
@@ -31,7 +30,7 @@ def _list(options: argparse.Namespace) -> None:
 
 
 def _env(options: argparse.Namespace) -> None:
-    record = choose_record(running_games(find_home()), options.game)
+    record = choose_record(running_games(), options.game)
     token = record.read_token if options.read_only else record.token
     if options.json:
         print_json({"url": record.url, "token": token})

@@ -6,10 +6,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import get_args
 
-from game_mod.bundling.errors import ToolError
 from game_mod.bundling.simulator import FAULTS, Options, SimulatedGame
 from game_mod.bundling.variants import Api
 from game_mod.cli.arguments import Commands, add_command, number, seed
+from game_mod.errors import ToolError
 
 
 def add_commands(commands: Commands) -> None:

@@ -2,13 +2,11 @@
 
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import httpx2
 
 from game_mod.client.errors import UnreachableError, problem
-from game_mod.home.folder import find_home
 from game_mod.home.records import UNIX, Record, running_games
 from game_mod.profiles.play.messages import OFFER_HEADER, PREFIX
 
@@ -38,11 +36,11 @@ class Address:
         return {"base_url": origin + PREFIX, "headers": headers, "trust_env": False}
 
 
-def find_address(game: str | None, token: str | None, home: Path | None = None) -> Address:
+def find_address(game: str | None, token: str | None) -> Address:
     """`game` is a URL, or the id or pid of a running game."""
     if game is None and (game := os.environ.get("GAME_MOD_URL") or None):
         token = token or os.environ.get("GAME_MOD_TOKEN")
-    records = running_games(home or find_home())
+    records = running_games()
     if game is None or ":" not in game:
         record = choose_record(records, game)
         return _checked(record.url, token or record.token)

@@ -22,8 +22,9 @@ from game_mod.core.operation import (
     State,
 )
 from game_mod.core.queue import BoundedQueue
-from game_mod.core.receipts import Receipts, StorageError
+from game_mod.core.receipts import Receipts
 from game_mod.core.snapshots import Snapshots, boot_of
+from game_mod.errors import StorageError
 
 Result = TypeVar("Result")
 

@@ -4,16 +4,7 @@ from typing import Protocol
 
 from game_mod.core.host import Observed
 from game_mod.core.operation import Key, Receipt
-
-
-class StorageError(Exception):
-    """Receipts cannot be stored or read, so no action may be taken."""
-
-    def __init__(self, code: str, cause: str, remedy: str) -> None:
-        super().__init__(f"{code}: {cause}. {remedy}")
-        self.code = code
-        self.cause = cause
-        self.remedy = remedy
+from game_mod.errors import StorageError
 
 
 class Receipts(Protocol[Observed]):

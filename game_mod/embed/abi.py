@@ -4,12 +4,14 @@ from typing import Any
 
 from cffi import FFI
 
-from game_mod.embed.errors import StartError
+from game_mod.errors import StartError
 
 ABI_VERSION = 1
 OK = 1
 AGAIN = 4
+PENDING = 5
 FAILED = -7
+DECLINED = -8
 
 ffi = FFI()
 ffi.cdef("""
@@ -27,6 +29,9 @@ ffi.cdef("""
         const char *python_path;
         void (*log)(const char *);
         int32_t (*attach_clr)(void);
+        const char *(*observe)(void);
+        int32_t (*submit)(const char *);
+        int32_t (*poll)(void);
     } game_mod_host;
 
     typedef struct {

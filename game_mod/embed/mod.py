@@ -15,9 +15,9 @@ from game_mod import __version__
 from game_mod.core.admission import Guard
 from game_mod.core.assembly import Core
 from game_mod.core.host import Host
-from game_mod.embed.errors import StartError
-from game_mod.embed.settings import Settings
+from game_mod.errors import StartError
 from game_mod.home.records import UNIX, Announcement, Record
+from game_mod.home.settings import DEFAULT_PORT, Settings
 from game_mod.profiles.play.api import PlayApi
 from game_mod.profiles.play.monitor import Monitor
 from game_mod.profiles.play.sights import Sights
@@ -33,8 +33,6 @@ from game_mod.sts2.report import Loss
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_PORT = 15526
-
 
 @dataclass(frozen=True)
 class Binding:
@@ -42,8 +40,8 @@ class Binding:
 
     host: Host[Observation]
     sights: Sights
-    show: Callable[[str], bool]
-    """The overlay."""
+    show: Callable[[str], bool] | None
+    """The overlay. None in another game, for which the gateway's profiles have no meaning."""
     losses: Sequence[Loss]
     wake: Callable[[], None]
     """Asks for a pump."""
@@ -64,7 +62,7 @@ class Mod:
             game.host,
             self.journal,
             boot=boot,
-            clock=time.monotonic,
+            clock=time.perf_counter,  # on Windows, monotonic ticks once a frame
             limits=settings.limits,
             wake=game.wake,
             notify=changes.notify,

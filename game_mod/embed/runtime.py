@@ -7,8 +7,8 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from game_mod.embed import abi
-from game_mod.embed.errors import REINSTALL, StartError
 from game_mod.embed.log import HostLog
+from game_mod.errors import REINSTALL, StartError
 
 if TYPE_CHECKING:
     from game_mod.embed.mod import Mod
@@ -62,9 +62,12 @@ class _Runtime:
         gc.disable()
         try:
             # Only now, so that nothing heavy is loaded beside a library that does not match.
-            from game_mod.embed import sts2
+            if self._library.host.attach_clr:
+                from game_mod.embed.sts2 import start
+            else:
+                from game_mod.embed.c_host import start
 
-            self._mod = sts2.start(self._library)
+            self._mod = start(self._library)
         except StartError as error:
             failure = error
         except BaseException as error:  # noqa: BLE001 - it must not cross into C

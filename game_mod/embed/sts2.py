@@ -6,9 +6,9 @@ import os
 from typing import Any
 
 from game_mod.embed import abi
-from game_mod.embed.errors import REINSTALL, StartError
 from game_mod.embed.mod import Binding, Mod
-from game_mod.embed.settings import read_settings
+from game_mod.errors import REINSTALL, StartError
+from game_mod.home.settings import read_settings
 from game_mod.sts2.game import Game
 from game_mod.sts2.host import Sts2Host
 from game_mod.sts2.overlay import Overlay
@@ -20,8 +20,6 @@ logger = logging.getLogger(__name__)
 
 def start(library: Any) -> Mod:
     settings = read_settings(os.environ)
-    if not library.host.attach_clr:
-        raise StartError("no_clr", "the host gave no attach_clr", "Load the mod by its .NET shim.")
     if library.host.attach_clr() != abi.OK:
         raise StartError("clr_attach_failed", "pythonnet could not be attached", REINSTALL)
     importlib.import_module("clr")  # installs the import hook for .NET namespaces

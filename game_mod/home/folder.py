@@ -1,6 +1,7 @@
 """Where the folder is, and how a file gets into it."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -8,12 +9,28 @@ from pathlib import Path
 
 import platformdirs
 
+from game_mod.home import steam
+
+NAME = "sts2-game-mod"
+
 
 def find_home(environment: Mapping[str, str] = os.environ) -> Path:
     """Outside the mods folder, where the game takes every JSON file for a manifest."""
     if given := environment.get("GAME_MOD_HOME"):
         return Path(given).expanduser().absolute()
-    return platformdirs.user_data_path("sts2-game-mod", appauthor=False)
+    return platformdirs.user_data_path(NAME, appauthor=False)
+
+
+def find_homes() -> list[Path]:
+    """Ours, and those of a game that Flatpak or Proton keeps from seeing it."""
+    if os.environ.get("GAME_MOD_HOME") or sys.platform != "linux":
+        return [find_home()]
+    confined = (folder / NAME for folder in steam.flatpak_data_folders())
+    return list(dict.fromkeys([find_home(), *confined, *map(proton_home, steam.libraries())]))
+
+
+def proton_home(library: Path) -> Path:
+    return steam.proton_user(library) / "AppData/Local" / NAME
 
 
 def make_private_folder(folder: Path) -> None:

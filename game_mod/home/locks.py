@@ -35,6 +35,9 @@ def is_held(file: Path) -> bool:
         return False
     try:
         _lock(descriptor, shared=True)
+        if sys.platform != "win32":
+            # What a game under Proton holds is, on this side, a lock of the other kind.
+            fcntl.lockf(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError):
         return True
     finally:

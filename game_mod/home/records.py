@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from game_mod.home import locks
-from game_mod.home.folder import draft, make_private_folder
+from game_mod.home.folder import draft, find_homes, make_private_folder
 
 UNIX = "unix:"
 
@@ -51,14 +51,15 @@ class Announcement:
         _remove(self._file)
 
 
-def running_games(home: Path) -> list[Record]:
-    """Oldest first."""
-    records = []
-    for file in (home / "games").glob("*.json"):
-        with suppress(OSError, ValidationError):
-            if locks.is_held(file.with_suffix(".lock")):
-                records.append(Record.model_validate_json(file.read_bytes()))
-    return sorted(records, key=lambda record: record.started)
+def running_games(*homes: Path) -> list[Record]:
+    """Oldest first. Without `homes`, wherever this user's games can be."""
+    records = {}
+    for home in homes or find_homes():
+        for file in (home / "games").glob("*.json"):
+            with suppress(OSError, ValidationError):
+                if locks.is_held(file.with_suffix(".lock")):
+                    records[file.name] = Record.model_validate_json(file.read_bytes())
+    return sorted(records.values(), key=lambda record: record.started)
 
 
 def _remove(record: Path) -> None:

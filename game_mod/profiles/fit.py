@@ -127,7 +127,7 @@ def choices(screen: model.Rewards | model.Selection | model.RestSite | model.Eve
             assert_never(screen)
 
 
-def recovery_code(screen: model.Loading | model.Paused | model.Unsupported) -> str:
+def recovery_code(screen: model.Loading | model.Paused | model.Unsupported | model.Foreign) -> str:
     if isinstance(screen, model.Unsupported):
         why = "member_missing" if screen.member_missing else "unsupported_screen"
         return f"{why}:{id_part(screen.name)}"

@@ -13,8 +13,8 @@ from game_mod.core.assembly import Core
 from game_mod.core.lease import FencedError
 from game_mod.core.operation import Intent, Operation, Reason, Receipt
 from game_mod.core.queue import QueueClosedError, QueueFullError
-from game_mod.core.receipts import StorageError
 from game_mod.core.snapshots import Snapshot
+from game_mod.errors import StorageError
 from game_mod.profiles.envelope import InvalidEnvelopeError, Parsed, Profile, load_object
 from game_mod.sts2.model import Loading, Observation
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from game_mod.core.admission import RefusalError, Request
 from game_mod.core.lease import FencedError
 from game_mod.core.queue import QueueClosedError, QueueFullError
-from game_mod.core.receipts import StorageError
+from game_mod.errors import StorageError
 from game_mod.profiles import (
     runtime_map,
     runtime_v1,
@@ -22,13 +22,15 @@ _JSON = re.compile(r'application/json(\s*;\s*charset="?utf-8"?)?', re.IGNORECASE
 
 
 class RuntimeApi:
-    """`show` is the overlay. `fixed` are answers, by path, that need no game thread."""
+    """`fixed` are answers, by path, that need no game thread. Without an overlay they are all."""
 
     prefix = "/"
 
-    def __init__(self, show: Callable[[str], bool], fixed: Mapping[str, object]) -> None:
-        self._routes = (
-            *(_fixed_route(path, answer) for path, answer in fixed.items()),
+    def __init__(self, show: Callable[[str], bool] | None, fixed: Mapping[str, object]) -> None:
+        self._routes = tuple(_fixed_route(path, answer) for path, answer in fixed.items())
+        if show is None:
+            return
+        self._routes += (
             *runtime_v1.Probe(show).routes,
             *runtime_v2.ROUTES,
             *runtime_v3.ROUTES,

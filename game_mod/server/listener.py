@@ -17,6 +17,7 @@ from game_mod.server.router import Router
 from game_mod.server.sockets import is_from_this_user
 from game_mod.server.turns import Turns
 from game_mod.server.waits import Changes
+from game_mod.server.wine import adapt_trio
 
 logger = logging.getLogger(__name__)
 
@@ -63,6 +64,7 @@ class Listener:
 
     def _run(self, chores: Sequence[Chore], on_failure: Callable[[], None]) -> None:
         """A failure closes every connection, which releases its caller. The port stays open."""
+        adapt_trio()
         failures: deque[float] = deque(maxlen=MOST_FAILURES)
         with self._socket:
             while not self._stopping:

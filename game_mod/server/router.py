@@ -7,7 +7,7 @@ from game_mod.core.admission import Guard, RefusalError, Request, read_only
 from game_mod.core.assembly import Core
 from game_mod.core.lease import FencedError
 from game_mod.core.queue import QueueClosedError, QueueFullError
-from game_mod.core.receipts import StorageError
+from game_mod.errors import StorageError
 from game_mod.profiles.route import Api, Call, Reply, Route
 from game_mod.server.waits import Changes, RequestWaits
 from game_mod.sts2.model import Observation

@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 # The gateway gives up on an exchange after 5 s.
 HOLD_SECONDS = 4.0
-# The ledger has a clock of its own, which on Windows ticks every 16 ms.
+# The ledger has a clock of its own.
 _CLOCK_SLACK = 0.02
 
 

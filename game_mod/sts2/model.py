@@ -7,7 +7,7 @@ would not give it; an empty tuple means that there is none.
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 
 class Kind(StrEnum):
@@ -309,6 +309,16 @@ class Ending(_Model):
     won: bool
 
 
+class Foreign(_Model):
+    """A screen of another game altogether, which has put the mod in through the C ABI."""
+
+    type: Literal["foreign"] = "foreign"
+    name: str
+    data: JsonValue
+    labels: dict[str, str]
+    """By action id."""
+
+
 Screen = (
     Loading
     | Unsupported
@@ -322,6 +332,7 @@ Screen = (
     | Shop
     | Event
     | Ending
+    | Foreign
 )
 
 

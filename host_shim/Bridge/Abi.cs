@@ -37,6 +37,9 @@ internal unsafe struct Host
     public IntPtr PythonPath;
     public delegate* unmanaged<IntPtr, void> Log;
     public delegate* unmanaged<Result> AttachClr;
+    public IntPtr Observe;
+    public IntPtr Submit;
+    public IntPtr Poll;
 }
 
 /// <summary>The exports of the C library.</summary>

@@ -23,7 +23,7 @@ public static class Shim
             return;
         }
         (_folder, _log) = (folder, log);
-        var library = new Library(Path.Combine(folder, "libgame_mod.so"));
+        var library = new Library(Path.Combine(folder, OperatingSystem.IsWindows() ? "game_mod.dll" : "libgame_mod.so"));
         // The frame event comes first: a mod that is never pumped must not start to listen.
         SubscribeToFrames();
         string? failure = library.FindMismatch() ?? StartLibrary(library);
@@ -42,7 +42,7 @@ public static class Shim
         ILookup<string, string> paths = File.ReadLines(Path.Combine(_folder, "python.paths"))
             .Select(line => line.Split('=', 2))
             .Where(parts => parts.Length == 2)
-            .ToLookup(parts => parts[0], parts => Path.Combine(_folder, parts[1]));
+            .ToLookup(parts => parts[0], parts => Path.GetFullPath(parts[1], _folder));
         IntPtr[] texts = Array.ConvertAll<string, IntPtr>(
             ["library", "home", "path"],
             key => Marshal.StringToCoTaskMemUTF8(string.Join('\n', paths[key])));

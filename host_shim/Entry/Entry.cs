@@ -28,7 +28,7 @@ public static class Entry
         catch (Exception error)
         {
             string cause = error.GetBaseException().Message.ReplaceLineEndings(" ").TrimEnd(' ', '.');
-            log($"The mod is off. shim_failed: {cause}. Reinstall the mod, or run `make setup` in a checkout.");
+            log($"The mod is off. shim_failed: {cause}. Reinstall the mod with `game-mod install`.");
         }
     }
 

@@ -15,6 +15,13 @@ static game_mod_host host;
 
 static void write_log(const char *line) { printf("log %s\n", line); }
 
+/* A game of one screen, in which nothing can be done. */
+static const char *observe(void) { return "{\"screen\": \"still\", \"at_rest\": true}"; }
+
+static int32_t submit(const char *id) { return id == NULL ? GAME_MOD_FAILED : GAME_MOD_DECLINED; }
+
+static int32_t poll_action(void) { return GAME_MOD_FAILED; }
+
 static void report(const char *step, int32_t result) {
     char error[512] = "";
     if (result < 0) game_mod_last_error(error, sizeof error);
@@ -67,7 +74,7 @@ int main(int count, char **arguments) {
     signal(SIGINT, SIG_DFL);
     const game_mod_host sound = {
         {GAME_MOD_ABI_VERSION, sizeof(void *) * 8, {0, 0, 0}, sizeof host},
-        arguments[1], arguments[2], arguments[3], write_log, NULL,
+        arguments[1], arguments[2], arguments[3], write_log, NULL, observe, submit, poll_action,
     };
     host = sound;
     for (int index = 4; index < count; index++) {
@@ -92,6 +99,7 @@ int main(int count, char **arguments) {
         ON("wrong-reserved") host.descriptor.reserved[1] = 1;
         ON("wrong-size") host.descriptor.table_size = 12;
         ON("no-log") host.log = NULL;
+        ON("no-poll") host.poll = NULL;
         ON("mend") host = sound;
         else return EXIT_FAILURE;
     }

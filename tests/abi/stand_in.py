@@ -54,7 +54,8 @@ def start(_library):
 
 
 if FAULT != "real mod":
-    embed.sts2 = SimpleNamespace(start=start)
+    for name in ("sts2", "c_host"):
+        sys.modules[f"game_mod.embed.{name}"] = SimpleNamespace(start=start)
 if FAULT == "newer Python side":
     embed.abi.ABI_VERSION = 2
 if FAULT == "undescribed table":

@@ -35,7 +35,7 @@ def spawn(tmp_path_factory, gate):
     path = f"{folder}\n{sysconfig.get_path('platlib')}"
 
     def spawn(steps, fault=""):
-        settings = {"REAL_PACKAGE": str(ROOT / "game_mod"), "STS2_RUNTIME_TOKEN": "token"}
+        settings = {"REAL_PACKAGE": str(ROOT / "game_mod"), "STS2_RUNTIME_PORT": "0"}
         return subprocess.Popen(
             [folder / "host", python.library, python.home, path, *steps.split()],
             env=os.environ | settings | SANITIZERS | {"FAULT": fault, "GATE": str(gate)},
@@ -64,11 +64,12 @@ def test_an_idle_pump_does_not_enter_python(run):
 
 
 def test_before_start(run):
-    assert run("pump stop start-null describe-null no-log start mend " + UP) == [
+    assert run("pump stop start-null describe-null no-log start mend no-poll start mend " + UP) == [
         "pump -4 not_started",
         "stop -4 not_started",
         "start-null -1 invalid_argument",
         "describe-null -1 invalid_argument",
+        "start -1 invalid_argument",
         "start -1 invalid_argument",
         *CAME_UP,
     ]
@@ -111,7 +112,7 @@ def test_a_stop_during_start_up_is_carried_out_when_python_is_ready(spawn, gate)
         ("wrong-size wrong-width wrong-version", "version of the host: expected 1, actual 9"),
         ("wrong-size wrong-reserved wrong-width", "width of the host: expected 64, actual 16"),
         ("wrong-reserved", "reserved bytes of the host: expected 0, actual 256"),
-        ("wrong-size", "table size of the host: expected 56, actual 12"),
+        ("wrong-size", "table size of the host: expected 80, actual 12"),
     ],
 )
 def test_a_wrong_descriptor_is_refused_with_expected_and_actual(run, steps, message):
@@ -138,8 +139,9 @@ def test_the_library_and_python_check_each_other_before_any_work(run, fault, mes
     assert message in run.lines[1]
 
 
-def test_the_real_mod_says_that_it_needs_a_clr(run):
-    assert run("start pump-until-started", "real mod")[1] == "pump-until-started -7 no_clr"
+def test_the_real_mod_comes_up_on_the_hosts_functions_and_goes_idle(run):
+    assert run(f"{UP} stop", "real mod")[-2:] == ["pump-until-idle 2", "stop 1"]
+    assert " is listening on " in run.lines[1]
 
 
 def test_an_exception_in_a_pump_is_logged_once_and_does_not_reach_the_host(run):

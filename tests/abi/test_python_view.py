@@ -1,7 +1,7 @@
 import pytest
 
 from game_mod.embed import abi
-from game_mod.embed.errors import StartError
+from game_mod.errors import StartError
 from tests.support.header import CONSTANTS, layouts
 
 
@@ -13,7 +13,7 @@ def test_the_structs_and_constants_are_those_of_the_header(tmp_path):
     }
     assert ours == layouts(tmp_path)
     constants = {name: value for name, value in vars(abi).items() if type(value) is int}
-    assert len(constants) == 4
+    assert len(constants) == 6
     assert constants.items() <= CONSTANTS.items()
 
 

@@ -21,17 +21,20 @@ static atomic_int accepted;
 
 static void ignore(const char *line) { assert(strlen(line) > 0); }
 
+static int32_t attach(void) { return GAME_MOD_OK; }
+
 static void start(unsigned *dice, bool may_be_sound) {
     game_mod_host sound = {
         {GAME_MOD_ABI_VERSION, sizeof(void *) * 8, {0, 0, 0}, sizeof sound},
-        paths[0], paths[1], paths[2], ignore, NULL,
+        paths[0], paths[1], paths[2], ignore, attach, NULL, NULL, NULL,
     };
     int flaw = rand_r(dice) % (may_be_sound ? 8 : 4);
     size_t size = flaw == 0 ? sizeof sound.descriptor : sizeof sound;
     size_t spoilt = (size_t)rand_r(dice) % sizeof sound.descriptor;
     if (flaw == 0) ((unsigned char *)&sound)[spoilt] ^= (unsigned char)(1 + rand_r(dice) % 255);
     if (flaw == 1) sound.python_home = NULL;
-    if (flaw == 2) sound.log = NULL;
+    if (flaw == 2 && spoilt % 2) sound.log = NULL;
+    else if (flaw == 2) sound.poll = attach;
     /* Accepted, and failing later with a text that is too long for the error and is not UTF-8. */
     char *nonsense = calloc(9000, 1);
     for (int index = 0; index < 8999; index++) nonsense[index] = (char)(1 + rand_r(dice) % 255);

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from game_mod.core.host import DeclinedError, Glance, View
 from game_mod.embed.mod import Binding, Mod
-from game_mod.embed.settings import Settings
+from game_mod.home.settings import Settings
 from game_mod.sts2 import model
 from tests.support.gateway import TOKEN, Gateway
 from tests.support.ports import free_port

@@ -3,8 +3,8 @@ import os
 import pytest
 
 from game_mod.core.limits import Limits
-from game_mod.embed.errors import StartError
-from game_mod.embed.settings import read_settings
+from game_mod.errors import StartError
+from game_mod.home.settings import read_settings
 
 
 def read(**environment):

@@ -6,7 +6,7 @@ import pytest
 
 from game_mod.bundling import toolchain
 from game_mod.bundling.build import compile_c
-from game_mod.bundling.errors import ToolError
+from game_mod.errors import ToolError
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def fetched(monkeypatch, tmp_path):
     """A machine with no tools and an empty cache; gives the list of what was fetched."""
     specs = []
 
-    async def install(spec, _prefix):
+    async def install(spec, _prefix, _target):
         specs.append(spec)
 
     for name in ("PATH", "DOTNET_ROOT", "XDG_CACHE_HOME"):
@@ -49,7 +49,7 @@ def test_a_python_without_a_shared_library_gets_one_of_its_own_version(fetched, 
 
 
 def test_a_failed_fetch_says_so_and_is_tried_again(fetched, monkeypatch):
-    async def fail(_spec, prefix):
+    async def fail(_spec, prefix, _target):
         (prefix / "half").touch()
         raise RuntimeError("no route")
 

@@ -7,7 +7,7 @@ import pytest
 
 import game_mod
 from game_mod.embed import mod as composition
-from game_mod.embed.errors import StartError
+from game_mod.errors import StartError
 from game_mod.home.records import running_games
 from tests.support.still import FIGHT, RUN, StillHost, running
 

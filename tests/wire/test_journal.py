@@ -11,7 +11,7 @@ import pytest
 from game_mod.core.host import Action
 from game_mod.core.ledger import ConflictError
 from game_mod.core.operation import Intent, Key, Reason, State
-from game_mod.core.receipts import StorageError
+from game_mod.errors import StorageError
 from game_mod.server.journal import boots, files
 from game_mod.server.journal.store import Journal, open_journal
 from game_mod.sts2.model import Observation

@@ -11,7 +11,7 @@ from game_mod.profiles.play import labels, text
 from game_mod.profiles.play.messages import OFFER_HEADER, Action, Outcome, State, Status
 from game_mod.profiles.play.problems import problem_of, refusal
 from game_mod.profiles.route import GameReceipt, GameSnapshot, Reply, observation_json
-from game_mod.sts2.model import ON_REQUEST
+from game_mod.sts2.model import ON_REQUEST, Foreign
 
 PROFILE = "play"
 TEXT = "text/plain; charset=utf-8"
@@ -30,11 +30,11 @@ def offers_all(request: Request) -> bool:
 
 @functools.lru_cache(_KEPT)
 def to_state(snapshot: GameSnapshot, everything: bool) -> State:
-    names = labels.names_in(snapshot.observation)
+    names, screen = labels.names_in(snapshot.observation), snapshot.observation.screen
     return State(
         state_id=snapshot.state_id,
         generation=snapshot.generation,
-        screen=snapshot.observation.screen.type,
+        screen=screen.name if isinstance(screen, Foreign) else screen.type,
         observation=snapshot.observation,
         actions=tuple(
             Action(

@@ -46,7 +46,7 @@ def goods_of(item: model.Item) -> str:
 
 
 def names_in(observation: model.Observation) -> dict[str, str]:
-    """By id, whatever an action can be about."""
+    """By id, whatever an action can be about. Another game names the actions themselves."""
     run, fight = observation.run, observation.fight
     things: list[Thing | model.Bundle] = [
         *((run and run.potions) or ()),
@@ -62,6 +62,8 @@ def names_in(observation: model.Observation) -> dict[str, str]:
                 names[node.id] = f"{node.kind.replace('_', ' ')} (column {node.column})"
         case model.Shop():
             names |= {item.id: f"{goods_of(item)} for {item.price} gold" for item in screen.items}
+        case model.Foreign():
+            return screen.labels
         case model.Selection():
             things += screen.offers
         case model.Rewards() | model.RestSite() | model.Event():
@@ -70,6 +72,8 @@ def names_in(observation: model.Observation) -> dict[str, str]:
 
 
 def label(action: Action, names: dict[str, str]) -> str:
+    if action.id in names:
+        return names[action.id]
     subject, target = (id and names.get(id, id) for id in (action.subject, action.target))
     wording = _WORDING[Kind(action.kind)].format(subject)
     return f"{wording} on {target}" if target else wording

@@ -4,7 +4,7 @@ from game_mod.core.admission import RefusalError
 from game_mod.core.lease import FencedError
 from game_mod.core.operation import Reason
 from game_mod.core.queue import QueueClosedError, QueueFullError
-from game_mod.core.receipts import StorageError
+from game_mod.errors import StorageError
 from game_mod.profiles.play.messages import PREFIX, Problem
 from game_mod.profiles.route import (
     MULTIPLAYER,

@@ -180,6 +180,8 @@ def _screen(screen: model.Screen) -> Lines:
         case model.Event():
             yield f"Here: {screen.name or screen.id}. {screen.text or ''}"
             yield from _listed("Options", screen.options)
+        case model.Foreign():
+            yield f"Data: {json.dumps(screen.data, ensure_ascii=False)}"
         case model.Ending():
             yield "Victory" if screen.won else "Defeat"
 

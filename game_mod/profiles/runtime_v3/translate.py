@@ -169,7 +169,7 @@ def _state(seen: model.Observation) -> wire.State:
             )
         case model.Ending():
             return wire.VictoryState() if screen.won else wire.DefeatState()
-        case model.Loading() | model.Paused() | model.Unsupported():
+        case model.Loading() | model.Paused() | model.Unsupported() | model.Foreign():
             return wire.RecoveryState(code=fit.recovery_code(screen))
         case _:
             assert_never(screen)

@@ -230,7 +230,7 @@ def _screen(seen: model.Observation) -> wire.State:
             return wire.ShopState(items=[_item(item) for item in screen.items])
         case model.Ending():
             return {"state": "victory"} if screen.won else {"state": "defeat", "reason": None}
-        case model.Loading() | model.Paused() | model.Unsupported():
+        case model.Loading() | model.Paused() | model.Unsupported() | model.Foreign():
             return {"state": "recovery", "code": fit.recovery_code(screen)}
         case _:
             assert_never(screen)

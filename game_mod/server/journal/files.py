@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from game_mod.core.receipts import StorageError
+from game_mod.errors import StorageError
 from game_mod.home import locks
 from game_mod.home.folder import make_private_folder
 

@@ -12,8 +12,8 @@ from typing import Generic
 
 from game_mod.core.host import Observed
 from game_mod.core.operation import Key, Reason, Receipt, State
-from game_mod.core.receipts import StorageError
 from game_mod.core.snapshots import Snapshot
+from game_mod.errors import StorageError
 from game_mod.server.journal import files, rows
 from game_mod.server.journal.boots import Boots, unused_generation
 

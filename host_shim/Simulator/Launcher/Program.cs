@@ -10,11 +10,14 @@ using System.Reflection;
 using System.Runtime.Loader;
 
 Dictionary<string, string> options = args.Select(option => option.Split('=', 2)).ToDictionary(pair => pair[0], pair => pair[1]);
-string gameFolder = AppContext.BaseDirectory;
+// Where the game brings its own .NET, as the real one does, all of this is in its data folder.
+string here = Path.TrimEndingDirectorySeparator(AppContext.BaseDirectory);
+bool isInData = File.Exists(Path.Combine(here, "sts2.dll"));
+string gameFolder = isInData ? Path.GetDirectoryName(here)! : here, data = isInData ? here : Path.Combine(here, "data");
 
 var context = new AssemblyLoadContext("game");
-context.LoadFromAssemblyPath(Path.Combine(gameFolder, "data", "GodotSharp.dll"));
-byte[] image = File.ReadAllBytes(Path.Combine(gameFolder, "data", "sts2.dll"));
+context.LoadFromAssemblyPath(Path.Combine(data, "GodotSharp.dll"));
+byte[] image = File.ReadAllBytes(Path.Combine(data, "sts2.dll"));
 foreach (string name in options["without"].Split(',', StringSplitOptions.RemoveEmptyEntries))
 {
     if (!Removal.TryRemove(image, name))

@@ -5,7 +5,7 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from game_mod.embed.errors import StartError
+from game_mod.errors import StartError
 from game_mod.home.folder import draft, make_private_folder
 
 TOKEN_RULE = "1-256 bytes of UTF-8 without white space or control characters"
@@ -25,6 +25,10 @@ def kept_token(file: Path) -> str:
             os.link(made, file)
     if os.name == "posix" and file.stat().st_mode & 0o077:
         file.chmod(0o600)
+    return read_token(file)
+
+
+def read_token(file: Path) -> str:
     with file.open("rb") as opened:
         token = opened.read(4 * _MOST_BYTES).decode("utf-8-sig", "surrogateescape").strip()
     if not is_word(token):

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from game_mod.embed.errors import StartError
+from game_mod.errors import StartError
 from game_mod.home.text_files import NotTextError, read_text
 
 logger = logging.getLogger(__name__)

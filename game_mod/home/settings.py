@@ -4,19 +4,21 @@ import logging
 import math
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from game_mod.core.limits import Limits
-from game_mod.embed.errors import StartError
-from game_mod.embed.settings_file import Given, read_file
-from game_mod.embed.tokens import TOKEN_RULE, is_word, kept_token
+from game_mod.errors import StartError
 from game_mod.home.folder import find_home
+from game_mod.home.settings_file import Given, read_file
+from game_mod.home.tokens import TOKEN_RULE, is_word, kept_token
 from game_mod.profiles.play.messages import MOST_ASCENSION, SEED_PATTERN
 from game_mod.sts2.model import RunSetup
 
 logger = logging.getLogger(__name__)
+
+DEFAULT_PORT = 15526
 
 # By key in the file. The contract names the STS2_ ones.
 VARIABLES = {
@@ -50,7 +52,9 @@ class Settings:
     limits: Limits = field(default_factory=Limits)
 
 
-def read_settings(environment: Mapping[str, str]) -> Settings:
+def read_settings(
+    environment: Mapping[str, str], token_in: Callable[[Path], str] = kept_token
+) -> Settings:
     """Makes the tokens that are not set. Raises `StartError` if the listener must stay off."""
     home = find_home(environment)
     values = _Values(read_file(home / "settings.toml", VARIABLES), environment)
@@ -59,7 +63,7 @@ def read_settings(environment: Mapping[str, str]) -> Settings:
     if not is_word(bind_address, most_bytes=255):
         raise values.invalid("bind_address", "a host name or an IP address")
     setup, limits = _setup(values), _limits(values)
-    token, read_token = _tokens(values, home)
+    token, read_token = _tokens(values, home, token_in)
     state_dir = values.path("state_dir")
     return Settings(home, token, read_token, bind_address, port, socket, state_dir, setup, limits)
 
@@ -106,7 +110,7 @@ class _Values:
         return StartError("invalid_setting", f"{source} is {shown}", f"Set it to {wanted}.")
 
 
-def _tokens(values: _Values, home: Path) -> tuple[str, str]:
+def _tokens(values: _Values, home: Path, token_in: Callable[[Path], str]) -> tuple[str, str]:
     token, read_token = values.text("token"), values.text("read_token")
     if token is not None and not token.strip():
         cause = f"{values.given['token'].source} is blank, which turns the listener off"
@@ -115,14 +119,14 @@ def _tokens(values: _Values, home: Path) -> tuple[str, str]:
         if value is not None and not is_word(value):
             raise values.invalid(key, TOKEN_RULE)
     try:
-        token = token or kept_token(home / "token")
+        token = token or token_in(home / "token")
     except OSError as error:
         remedy = "Set GAME_MOD_HOME to a folder that you can write, or set STS2_RUNTIME_TOKEN."
         raise StartError("home_unusable", f"cannot keep a token: {error}", remedy) from error
     if read_token == token:
         raise values.invalid("read_token", "something other than the token that may act")
     try:
-        return token, read_token or kept_token(home / "read-token")
+        return token, read_token or token_in(home / "read-token")
     except OSError:
         # Whoever set their own token can play without the folder.
         return token, secrets.token_urlsafe(32)

@@ -1,0 +1,30 @@
+/* All that differs between POSIX and Windows. */
+#ifndef GAME_MOD_PLATFORM_H
+#define GAME_MOD_PLATFORM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Monotonic. */
+double platform_seconds(void);
+
+/* Differs for any two living threads. */
+uintptr_t platform_thread(void);
+
+/* Runs `work` on a thread of its own, on which a write to a closed socket cannot kill the host.
+ * There is one such thread in a process. */
+bool platform_spawn(void (*work)(void));
+
+/* The library's one lock. */
+void platform_lock(void);
+void platform_unlock(void);
+
+/* Loads a library so that what it loads in turn finds its symbols. On failure it returns null,
+ * and points `cause` at a text that is good until the next call. */
+void *platform_load(const char *path, const char **cause);
+
+typedef void (*platform_function)(void);
+
+platform_function platform_find(void *library, const char *name);
+
+#endif

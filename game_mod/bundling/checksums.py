@@ -1,0 +1,46 @@
+"""The list of a bundle's files, in the format of sha256sum. It also says which files are ours."""
+
+import hashlib
+import re
+from pathlib import Path
+
+FILE = "SHA256SUMS"
+
+# No part of a name can lead out of the folder, whoever has edited the list.
+_PART = r"(?!\.\.?(?:/|$))[^/\\:\0]+"
+_LINE = re.compile(rf"([0-9a-f]{{64}})  ({_PART}(?:/{_PART})*)")
+
+
+def write(folder: Path) -> None:
+    lines = (f"{_digest(folder / name)}  {name}\n" for name in files_in(folder))
+    (folder / FILE).write_bytes("".join(lines).encode())
+
+
+def read(folder: Path) -> dict[str, str]:
+    """Digests by name. Empty if there is no list."""
+    try:
+        lines = (folder / FILE).read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    return {match[2]: match[1] for match in map(_LINE.fullmatch, lines) if match}
+
+
+def find_wrong(folder: Path) -> list[str]:
+    """The files that are missing or changed."""
+    if not (listed := read(folder)):
+        return [FILE]
+    return [
+        name
+        for name, digest in listed.items()
+        if not (folder / name).is_file() or _digest(folder / name) != digest
+    ]
+
+
+def files_in(folder: Path) -> list[str]:
+    found = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
+    return sorted(path.relative_to(folder).as_posix() for path in found)
+
+
+def _digest(file: Path) -> str:
+    with file.open("rb") as opened:
+        return hashlib.file_digest(opened, "sha256").hexdigest()

@@ -1,0 +1,50 @@
+"""Where Steam keeps its games, and where a game that it confines keeps its data."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+APP_ID = 2868840
+
+_FLATPAK = ".var/app/com.valvesoftware.Steam"
+_PATH = re.compile(r'"path"\s+"((?:[^"\\]|\\.)*)"')
+
+
+def libraries() -> list[Path]:
+    """The steamapps folder of each library, on whichever drive."""
+    found = []
+    for root in _steam_folders():
+        found.append(root / "steamapps")
+        with suppress(OSError):
+            listing = root / "steamapps/libraryfolders.vdf"
+            paths = _PATH.findall(listing.read_text(encoding="utf-8", errors="surrogateescape"))
+            found += [Path(re.sub(r"\\(.)", r"\1", path), "steamapps") for path in paths]
+    return list(dict.fromkeys(one.resolve() for one in found if os.path.isdir(one)))  # noqa: PTH112
+
+
+def proton_user(library: Path) -> Path:
+    """The folder that the Windows game takes for its user's."""
+    return library / f"compatdata/{APP_ID}/pfx/drive_c/users/steamuser"
+
+
+def flatpak_data_folders() -> list[Path]:
+    return [Path.home() / _FLATPAK / folder for folder in (".local/share", "data")]
+
+
+def _steam_folders() -> Iterator[Path]:
+    if sys.platform == "win32":
+        import winreg
+
+        with (
+            suppress(OSError),
+            winreg.OpenKey(winreg.HKEY_CURRENT_USER, r"Software\Valve\Steam") as key,
+        ):
+            yield Path(winreg.QueryValueEx(key, "SteamPath")[0])
+        yield Path(r"C:\Program Files (x86)\Steam")
+    else:
+        for folder in (".steam/root", ".local/share/Steam", "snap/steam/common/.local/share/Steam"):
+            yield Path.home() / folder
+        yield from (folder / "Steam" for folder in flatpak_data_folders())

@@ -1,0 +1,1 @@
+"""These fetch and build for minutes, so they have make targets of their own."""

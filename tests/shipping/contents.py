@@ -1,0 +1,37 @@
+import os
+import zipfile
+
+import platformdirs
+
+from game_mod.bundling.platforms import MOD_ID
+
+_OUTSIDE_THE_GAME = (
+    "sts2.dll", "godotsharp", "simulat", "game_mod/cli", "game_mod/client", "game_mod/bundling",
+    "game_mod/installing", "game_mod/testing", "httpx", "packages/rich", "tkinter", "packages/pip",
+)  # fmt: skip
+
+
+def check_contents(file):
+    """Return the names in it."""
+    assert file.stat().st_size <= 30e6
+    with zipfile.ZipFile(file) as archive:
+        names = archive.namelist()
+        cache = os.fsencode(platformdirs.user_cache_path())
+        assert [name for name in names if cache in archive.read(name)] == []
+    assert all(name.startswith(f"{MOD_ID}/") for name in names)
+    assert [name for name in names if name.lower().endswith((".json", ".py"))] == [
+        f"{MOD_ID}/{MOD_ID}.json"
+    ]
+    assert [name for name in names for part in _OUTSIDE_THE_GAME if part in name.lower()] == []
+    licensed = {name.split("/")[2].partition("-")[0] for name in names if "/licences/" in name}
+    assert licensed >= {
+        "python",
+        "openssl",
+        "libsqlite",
+        "pythonnet",
+        "pydantic",
+        "trio",
+        "cffi",
+        "httptools",
+    }
+    return names

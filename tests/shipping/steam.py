@@ -1,0 +1,108 @@
+"""A user's machine: Steam, and in it the simulated game laid out as the real one."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import game_mod
+from game_mod.bundling.build import build, compile_c
+from game_mod.bundling.platforms import WINDOWS
+from game_mod.bundling.simulator import Options
+from game_mod.bundling.toolchain import fetch, find_dotnet
+from game_mod.cli import bot
+from game_mod.home.records import running_games
+from tests.support.gateway import eventually
+from tests.support.machine import make_game_folder
+
+GAME_MOD = Path(sys.executable).with_name("game-mod")
+
+
+def lay_out_game(library, platform):
+    """With a .NET of its own, which is what makes an application self-contained."""
+    game = make_game_folder(library, platform)
+    data, is_windows = game / platform.data_folder, platform is WINDOWS
+    if is_windows:
+        dotnet = fetch("dotnet-runtime-9-win-64", "dotnet-runtime 9.*", ".NET for Windows", WINDOWS)
+    else:
+        dotnet = find_dotnet().parent
+    runtime = max(dotnet.glob("**/shared/Microsoft.NETCore.App/9.*"))
+    shutil.copytree(runtime, data, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.json"))
+    shutil.copy(max(dotnet.glob("**/host/fxr/9.*/*hostfxr.*")), data)
+    for assembly in (build() / "game").rglob("*.dll"):
+        shutil.copy(assembly, data)
+    included = [{"name": "Microsoft.NETCore.App", "version": runtime.name}]
+    options = {
+        "includedFrameworks": included,
+        "configProperties": {"System.Globalization.Invariant": True},
+    }
+    (data / "SimulatedGame.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
+    flags = [f'-DDATA="{platform.data_folder}"', "-Wno-pedantic", *["-municode"] * is_windows]
+    executable = game / f"SlayTheSpire2{'.exe' * is_windows}"
+    compile_c(
+        executable,
+        *flags,
+        Path(__file__).with_name("executable.c"),
+        target=platform if is_windows else None,
+    )
+    return game
+
+
+def command(*arguments, cwd=None, program=GAME_MOD):
+    result = subprocess.run([program, *arguments], capture_output=True, text=True, cwd=cwd)
+    assert "Traceback" not in result.stderr, result.stderr
+    return result
+
+
+def succeed(*arguments, **options):
+    result = command(*arguments, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@contextmanager
+def playing(game, start, user_data, environment):
+    """With no Python to be found, and a PYTHONPATH that would break one. Yields a client."""
+    trap = game / "trap"
+    trap.mkdir(exist_ok=True)
+    for module in ("encodings", "trio", "game_mod"):
+        (trap / f"{module}.py").write_text("raise SystemExit('from PYTHONPATH')")
+    misled = {"PYTHONPATH": str(trap), "PYTHONHOME": str(trap), "PATH": str(trap)}
+    settings = {"HOME": os.environ["HOME"], "STS2_RUNTIME_PORT": "0", "GAME_MOD_SEED": "DEMO"}
+    arguments = [*start, *Options(fps=500, animation_frames=2).arguments(user_data)]
+    output = game / "output.txt"
+    with (
+        output.open("wb") as file,
+        subprocess.Popen(
+            arguments,
+            cwd=game,
+            env=misled | settings | environment,
+            stdin=subprocess.PIPE,
+            stdout=file,
+            stderr=file,
+        ) as process,
+    ):
+        try:
+            eventually(
+                lambda: process.poll() is not None or b"[game-mod]" in output.read_bytes(), 0.1
+            )
+            assert b" is listening on " in output.read_bytes(), output.read_text(errors="replace")
+            with game_mod.connect() as client:
+                yield client
+            process.stdin.close()
+            assert process.wait(20) == 0
+        finally:
+            process.kill()
+    assert b"[ERROR]" not in output.read_bytes()
+    assert running_games() == []
+
+
+def play_the_demos_run(client):
+    state, decisions = client.decision(), 0
+    while state.screen != "ending":
+        state, decisions = client.act(state, bot.choose(state)), decisions + 1
+    assert (state.observation.screen.won, decisions) == (True, 119)
+    assert (client.health().status, client.health().versions.python[:4]) == ("ready", "3.12")

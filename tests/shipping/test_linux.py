@@ -1,0 +1,55 @@
+"""The Linux bundle, from `bundle` to `uninstall`."""
+
+import re
+import subprocess
+
+from game_mod.bundling import checksums
+from game_mod.bundling.platforms import LINUX, MOD_ID
+from tests.shipping.contents import check_contents
+from tests.shipping.steam import command, lay_out_game, play_the_demos_run, playing, succeed
+from tests.support.machine import add_library, consent
+
+
+def test_installed_through_steam_it_plays_a_run_on_nothing_but_its_own_files(user, tmp_path):
+    succeed("bundle", "--platform", "linux-64", cwd=tmp_path)
+    (bundle,) = (tmp_path / "dist").iterdir()
+    check_contents(bundle)
+
+    add_library(user / ".local/share/Steam", tmp_path / "Jeux vidéo 游戏")
+    game, user_data = (
+        lay_out_game(tmp_path / "Jeux vidéo 游戏", LINUX),
+        user / ".local/share/SlayTheSpire2",
+    )
+    assert "accept" in succeed("install")
+    mod = game / "mods" / MOD_ID
+    subprocess.run(["sha256sum", "--quiet", "--check", checksums.FILE], cwd=mod, check=True)
+    installed = checksums.files_in(mod)
+    for binary in mod.rglob("*.so*"):
+        assert (
+            max(map(int, re.findall(rb"GLIBC_2\.(\d+)", binary.read_bytes())), default=0) <= 17
+        ), binary
+    assert "FAIL consent" in command("doctor").stdout
+
+    consent(user_data)
+    with playing(game, [game / "SlayTheSpire2"], user_data, {}) as client:
+        assert "Problems: none" in succeed("selftest", "--play", cwd=tmp_path)
+        play_the_demos_run(client)
+        assert "answers" in succeed("doctor")
+        for refused in (command("install"), command("uninstall")):
+            assert (refused.returncode, refused.stderr.split(":")[0]) == (1, "game_running")
+        (pid,) = re.findall(r'"pid": (\d+)', succeed("list", "--json"))
+        with open(f"/proc/{pid}/maps") as maps:  # noqa: PTH123
+            borrowed = {line.split()[-1] for line in maps if " /" in line and str(game) not in line}
+        assert [
+            one
+            for one in borrowed
+            if re.search("python|libsqlite|libffi|coreclr|libz|libssl", one.rpartition("/")[2])
+        ] == []
+    assert checksums.files_in(mod) == installed
+
+    kept = {file: file.read_bytes() for file in (user / ".local/share/sts2-game-mod").glob("[jt]*")}
+    succeed("install")
+    succeed("uninstall")
+    assert list((game / "mods").iterdir()) == []
+    assert len(kept) >= 2
+    assert {file: file.read_bytes() for file in kept} == kept
