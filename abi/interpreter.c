@@ -18,6 +18,9 @@ typedef struct {
 
 typedef struct {
     int before[7];
+#ifdef _WIN32
+    int legacy_windows_fs_encoding;
+#endif
     int utf8_mode;
     int after[24];
 } py_preconfig;
@@ -49,7 +52,8 @@ static struct {
 static const char BOOTSTRAP[] =
     "try:\n"
     "    import os, sys\n"
-    "    standard = [p for p in sys.path if not p.endswith(('site-packages', 'dist-packages'))]\n"
+    "    own = [p for p in sys.path if p.startswith(sys.base_prefix)]\n"
+    "    standard = [p for p in own if not p.endswith(('site-packages', 'dist-packages'))]\n"
     "    sys.path[:] = standard + [os.fsdecode(p) for p in folders.splitlines() if p]\n"
     "    from game_mod.embed import connect\n"
     "    failure = connect(library, runtime)\n"

@@ -1,4 +1,4 @@
-/* All that differs between POSIX and Windows. */
+/* The calls that differ between POSIX and Windows. */
 #ifndef GAME_MOD_PLATFORM_H
 #define GAME_MOD_PLATFORM_H
 

@@ -26,7 +26,7 @@ _OF_THE_SYSTEM = ("api-ms-", "ucrtbase")
 
 def lay_out(target: Platform, home: Path, licences: Path) -> str:
     """Return the path of its shared library, from `home`."""
-    prefix = _prefix(target)
+    prefix = fetch_for(target)
     if target is WINDOWS:
         standard, extensions = "Lib", "DLLs"
         library = f"python{VERSION.replace('.', '')}.dll"
@@ -56,14 +56,14 @@ def lay_out(target: Platform, home: Path, licences: Path) -> str:
 def compile_in_place(folder: Path) -> None:
     """Leaves the bytecode alone, which starts sooner and cannot go stale by being unpacked."""
     here = this_platform()
-    python = _prefix(here) / ("python.exe" if here is WINDOWS else "bin/python")
+    python = fetch_for(here) / ("python.exe" if here is WINDOWS else "bin/python")
     options = ("-q", "-b", "-j0", "--invalidation-mode=unchecked-hash", "-s", folder)
     run([python, "-I", "-m", "compileall", *options, folder])
     for source in folder.rglob("*.py"):
         source.unlink()
 
 
-def _prefix(target: Platform) -> Path:
+def fetch_for(target: Platform) -> Path:
     what = f"Python {VERSION} for {target.name}"
     return fetch(f"python-{VERSION}-for-{target.name}", f"python {VERSION}.*", what, target)
 

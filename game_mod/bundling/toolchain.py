@@ -131,7 +131,7 @@ async def _install(spec: str, prefix: Path, target: Platform | None) -> None:
         system = [has("__win", "10")]
     elif target is LINUX:
         system = [has("__unix", "0"), has("__linux", "3.10"), has("__glibc", "2.17")]
-    subdir = rattler.Platform((target or this_platform()).name)
+    subdir = rattler.Subdir((target or this_platform()).name)
     records = await rattler.solve(
         ["conda-forge"], [spec], platforms=[subdir, "noarch"], virtual_packages=system
     )

@@ -15,7 +15,6 @@ from game_mod.bundling.simulator import Options
 from game_mod.bundling.toolchain import fetch, find_dotnet
 from game_mod.cli import bot
 from game_mod.home.records import running_games
-from tests.support.gateway import eventually
 from tests.support.machine import make_game_folder
 
 GAME_MOD = Path(sys.executable).with_name("game-mod")
@@ -64,7 +63,7 @@ def succeed(*arguments, **options):
 
 
 @contextmanager
-def playing(game, start, user_data, environment):
+def playing(game, start, user_data, log, environment):
     """With no Python to be found, and a PYTHONPATH that would break one. Yields a client."""
     trap = game / "trap"
     trap.mkdir(exist_ok=True)
@@ -73,30 +72,23 @@ def playing(game, start, user_data, environment):
     misled = {"PYTHONPATH": str(trap), "PYTHONHOME": str(trap), "PATH": str(trap)}
     settings = {"HOME": os.environ["HOME"], "STS2_RUNTIME_PORT": "0", "GAME_MOD_SEED": "DEMO"}
     arguments = [*start, *Options(fps=500, animation_frames=2).arguments(user_data)]
-    output = game / "output.txt"
-    with (
-        output.open("wb") as file,
-        subprocess.Popen(
-            arguments,
-            cwd=game,
-            env=misled | settings | environment,
-            stdin=subprocess.PIPE,
-            stdout=file,
-            stderr=file,
-        ) as process,
-    ):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    environment = misled | settings | environment
+    with subprocess.Popen(
+        arguments, cwd=game, env=environment, errors="replace", **pipes
+    ) as process:
         try:
-            eventually(
-                lambda: process.poll() is not None or b"[game-mod]" in output.read_bytes(), 0.1
-            )
-            assert b" is listening on " in output.read_bytes(), output.read_text(errors="replace")
+            printed = ""
+            while "[game-mod]" not in printed and (line := process.stdout.readline()):
+                printed += line
+            assert " is listening on " in printed, printed
             with game_mod.connect() as client:
                 yield client
             process.stdin.close()
             assert process.wait(20) == 0
         finally:
             process.kill()
-    assert b"[ERROR]" not in output.read_bytes()
+    assert "[ERROR]" not in log.read_text(encoding="utf-8")
     assert running_games() == []
 
 

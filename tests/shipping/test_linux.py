@@ -31,7 +31,9 @@ def test_installed_through_steam_it_plays_a_run_on_nothing_but_its_own_files(use
     assert "FAIL consent" in command("doctor").stdout
 
     consent(user_data)
-    with playing(game, [game / "SlayTheSpire2"], user_data, {}) as client:
+    with playing(
+        game, [game / "SlayTheSpire2"], user_data, user_data / "logs/godot.log", {}
+    ) as client:
         assert "Problems: none" in succeed("selftest", "--play", cwd=tmp_path)
         play_the_demos_run(client)
         assert "answers" in succeed("doctor")

@@ -3,16 +3,18 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from game_mod.bundling import checksums
+from game_mod.bundling import checksums, private_python
 from game_mod.bundling.build import compile_c
 from game_mod.bundling.platforms import MOD_ID, WINDOWS
 from tests.shipping.contents import check_contents
 from tests.shipping.steam import command, lay_out_game, play_the_demos_run, playing, succeed
 from tests.support.machine import add_library, consent
+from tests.support.shared import ROOT
 
 WINE = shutil.which("wine")
 
@@ -46,7 +48,41 @@ def wine(library):
     subprocess.run(["wineserver", "--kill"], env=os.environ | environment)
 
 
-def test_installed_through_steam_it_plays_a_run_and_is_found_from_linux(library, wine, tmp_path):
+@pytest.fixture
+def windows_command(wine, tmp_path):
+    """Runs `game-mod` in Windows' Python, with the Windows wheels of what it depends on."""
+    pip, packages = [sys.executable, "-m", "pip", "--quiet"], tmp_path / "packages"
+    subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
+    wanted = [
+        "--platform=win_amd64",
+        "--python-version=3.12",
+        "--only-binary=:all:",
+        "--no-compile",
+    ]
+    subprocess.run(
+        [*pip, "install", *wanted, "--target", packages, *tmp_path.glob("*.whl")], check=True
+    )
+    prefix = private_python.fetch_for(WINDOWS)
+    found = {"PYTHONPATH": f"Z:{packages}", "WINEPATH": f"Z:{prefix / 'Library/bin'}"}
+    main = "import sys, game_mod.cli; sys.exit(game_mod.cli.main())"
+
+    def run(*arguments):
+        result = subprocess.run(
+            [WINE, prefix / "python.exe", "-c", main, *arguments],
+            env=os.environ | wine | found,
+            input="",
+            capture_output=True,
+            errors="replace",
+        )
+        assert "Traceback" not in result.stderr, result.stderr
+        return result
+
+    return run
+
+
+def test_installed_through_steam_it_plays_a_run_and_is_found_from_both_sides(
+    library, wine, windows_command, tmp_path
+):
     succeed("bundle", "--platform", "win-64", cwd=tmp_path)
     (bundle,) = (tmp_path / "dist").iterdir()
     names = check_contents(bundle)
@@ -54,15 +90,25 @@ def test_installed_through_steam_it_plays_a_run_and_is_found_from_linux(library,
 
     game = lay_out_game(library, WINDOWS)
     assert "win-64" in succeed("install")
+    there = ("--game-dir", f"Z:{game}")
     installed = checksums.files_in(game / "mods" / MOD_ID)
     profile = Path(wine["WINEPREFIX"], "drive_c/users/steamuser")
     consent(profile / "AppData/Roaming/SlayTheSpire2")
     user_data = r"C:\users\steamuser\AppData\Roaming\SlayTheSpire2"
     # Wine's own script needs the system's programs; what runs in it sees Windows' PATH alone.
     start = ["/usr/bin/env", "PATH=/usr/bin:/bin", WINE, game / "SlayTheSpire2.exe"]
-    with playing(game, start, user_data, wine) as client:
+    log = profile / "AppData/Roaming/SlayTheSpire2/logs/godot.log"
+    with playing(game, start, user_data, log, wine) as client:
         play_the_demos_run(client)
         assert "answers" in succeed("doctor")
         assert command("uninstall").stderr.startswith("game_running")
+        assert " ending\n" in windows_command("state").stdout
+        assert "FAIL" not in windows_command("doctor", *there).stdout
+        assert "game_running" in windows_command("uninstall", *there).stderr
     assert (profile / "AppData/Local/sts2-game-mod").stat().st_mode & 0o777 == 0o700
     assert checksums.files_in(game / "mods" / MOD_ID) == installed
+
+    assert windows_command("install", *there, "--bundle", f"Z:{bundle}").returncode == 0
+    assert checksums.find_wrong(game / "mods" / MOD_ID) == []
+    assert windows_command("uninstall", *there).returncode == 0
+    assert list((game / "mods").iterdir()) == list(game.glob(".*")) == []
