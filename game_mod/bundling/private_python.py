@@ -19,6 +19,7 @@ _UNUSED_EXTENSIONS = (
     "_test", "_xx", "xx", "_ctypes_test", "_tkinter", "_curses", "readline", "_dbm", "_gdbm",
     "nis", "_crypt", "ossaudiodev", "audioop", "_msi", "winsound", "pyexpat", "_elementtree",
     "_lzma", "_bz2", "_uuid", "_multiprocessing",
+    "_wmi",  # `platform` does without it, and under Wine it can end the process
 )  # fmt: skip
 # Every Windows that runs the game has these, and a second copy in a process would do harm.
 _OF_THE_SYSTEM = ("api-ms-", "ucrtbase")

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
-import psutil
 
 from game_mod.bundling.platforms import MOD_ID, PLATFORMS, WINDOWS, Platform, unsupported
 from game_mod.errors import ToolError
 from game_mod.home import steam
 from game_mod.home.folder import NAME, find_home, proton_home
+from game_mod.installing.running import is_running
 
 _GAME = "SlayTheSpire2"
 _IN_A_LIBRARY = "common/Slay the Spire 2"
@@ -55,14 +55,7 @@ class GameFolder:
         return data / NAME if data in steam.flatpak_data_folders() else find_home()
 
     def is_running(self) -> bool:
-        for process in psutil.process_iter(["name"]):
-            with suppress(psutil.Error):
-                # By what it has loaded, since under Proton its executable is Wine's.
-                if (process.info["name"] or "").startswith(_GAME) and any(
-                    Path(loaded.path).is_relative_to(self.path) for loaded in process.memory_maps()
-                ):
-                    return True
-        return False
+        return is_running(self.path, _GAME)
 
 
 def find_game(given: Path | None) -> GameFolder:

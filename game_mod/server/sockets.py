@@ -28,9 +28,9 @@ def listen_on_port(host: str, port: int, *, may_move: bool) -> socket.socket:
 def listen_on_path(path: Path) -> socket.socket:
     if sys.platform == "win32":
         raise OSError("Unix sockets are not offered on Windows")
-    _remove_if_stale(path)
     listening = socket.socket(socket.AF_UNIX)
     try:
+        _remove_if_stale(path, listening.family)
         listening.bind(str(path))
         # Nobody can connect before `listen`. The umask is the game's too, so we leave it alone.
         path.chmod(0o600)
@@ -41,9 +41,9 @@ def listen_on_path(path: Path) -> socket.socket:
     return listening
 
 
-def _remove_if_stale(path: Path) -> None:
+def _remove_if_stale(path: Path, family: int) -> None:
     """Only a socket that nobody listens on: anything else there is someone's."""
-    with suppress(FileNotFoundError), socket.socket(socket.AF_UNIX) as probe:
+    with suppress(FileNotFoundError), socket.socket(family) as probe:
         probe.setblocking(False)
         is_socket = stat.S_ISSOCK(path.lstat().st_mode)
         if is_socket and probe.connect_ex(str(path)) == errno.ECONNREFUSED:

@@ -21,7 +21,19 @@ def test_demo_bundle_and_install_run(source, tmp_path, monkeypatch):
         # An empty cache and an empty PATH, so that it has to fetch every tool.
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     else:
-        package = f"git+{ROOT.as_uri()}"
+        # Of the files as they are, committed or not.
+        repository, author = (
+            tmp_path / "source.git",
+            ["-c", "user.name=test", "-c", "user.email=test"],
+        )
+        git = ["git", *author, f"--git-dir={repository}", f"--work-tree={ROOT}"]
+        for step in (
+            ["init", "--quiet"],
+            ["add", "--all"],
+            ["commit", "--quiet", "--message=Test"],
+        ):
+            subprocess.run([*git, *step], cwd=ROOT, check=True)
+        package = f"git+{repository.as_uri()}"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
     subprocess.run([*pip, "--python", tmp_path / "venv/bin/python", "install", package], check=True)
     monkeypatch.setenv("PATH", str(tmp_path / "venv/bin"))

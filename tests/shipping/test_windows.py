@@ -64,12 +64,14 @@ def windows_command(wine, tmp_path):
     )
     prefix = private_python.fetch_for(WINDOWS)
     found = {"PYTHONPATH": f"Z:{packages}", "WINEPATH": f"Z:{prefix / 'Library/bin'}"}
-    main = "import sys, game_mod.cli; sys.exit(game_mod.cli.main())"
+    # Python's own _wmi calls a function that Wine 8 lacks.
+    main = "import sys; sys.modules['_wmi'] = None; from game_mod.cli import main; sys.exit(main())"
 
     def run(*arguments):
         result = subprocess.run(
             [WINE, prefix / "python.exe", "-c", main, *arguments],
             env=os.environ | wine | found,
+            cwd=tmp_path,
             input="",
             capture_output=True,
             errors="replace",

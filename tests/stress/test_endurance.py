@@ -43,7 +43,7 @@ def test_memory_handles_threads_and_descriptors_stay_level(tmp_path):
     allowed = {
         "resident MB": size(25, 5),
         "managed MB": 2,
-        "handles": size(400, 1000),  # those of dead objects go in batches
+        "handles": size(100, 1000),  # those of dead objects go in batches
         "threads": 3,
         "descriptors": 8,
     }
