@@ -5,6 +5,7 @@ import os
 import re
 import socket
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -57,6 +58,7 @@ def examine(game: GameFolder) -> list[Finding]:
         secrets += [settings.token, settings.read_token]
         findings.append(Finding("ok", "settings", f"those in {home} are sound"))
         findings += [] if records else [_check_port(settings), _check_token(settings)]
+    findings += _check_privacy(home)
     for record in records:
         findings += _check_running(record)
     if not records:
@@ -151,6 +153,14 @@ def _token_if_made(file: Path) -> str:
 
 def _check_token(settings: Settings) -> Finding:
     return Finding("ok", "token", "there is one" if settings.token else "the mod will make one")
+
+
+def _check_privacy(home: Path) -> Iterator[Finding]:
+    """A game under Proton cannot set the modes of its files."""
+    with suppress(OSError):
+        is_open = home.stat().st_mode & 0o001 and (home / "token").stat().st_mode & 0o004
+        if is_open and os.name == "posix":
+            yield Finding("FAIL", "token", "other users can read it", f"Run chmod 700 on {home}")
 
 
 def _check_port(settings: Settings) -> Finding:

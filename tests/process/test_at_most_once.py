@@ -2,7 +2,9 @@
 
 import json
 import socket
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
 
 import pytest
 
@@ -199,3 +201,16 @@ def test_after_a_restart_every_profile_replays_and_a_reused_id_is_a_new_operatio
         assert gateway.reconcile("end").outcome == (503, "unknown", "operation_not_found")
         assert same(gateway.dispatch(before, before["legal_actions"][0], "op-1"), played)
         assert game.inputs() == SETUP[:1]
+
+
+def test_a_game_with_a_damaged_journal_plays_and_with_a_newer_one_is_only_read(tmp_path):
+    (journal := tmp_path / "journal-1.sqlite3").write_text("no database")
+    with launch(tmp_path) as game:
+        game.wait_for_log("journal_damaged")
+        assert game.enter_fight().screen == "combat"
+    with closing(sqlite3.connect(journal)) as database:
+        database.execute("PRAGMA user_version = 99")
+    with launch(tmp_path) as game:
+        menu = game.gateway.decision()
+        refused = game.gateway.dispatch(menu, menu["legal_actions"][0])
+        assert (refused.outcome, game.inputs()) == ((503, None, "journal_too_new"), [])

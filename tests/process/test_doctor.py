@@ -30,7 +30,9 @@ def machine(user):
 
 def write(file, text):
     file.parent.mkdir(parents=True, exist_ok=True)
+    file.parent.chmod(0o755)
     file.write_text(text)
+    file.chmod(0o644)
 
 
 def failures(game):
@@ -66,6 +68,7 @@ FAULTS = [
         r"<token> C:\Users\<user>\<steam id>",
     ),
     (lambda game: write(game.home() / "settings.toml", "prot = 1"), "settings", "line 1"),
+    (lambda game: write(game.home() / "token", TOKEN), "token", "other users"),
 ]
 
 
