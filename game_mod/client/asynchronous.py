@@ -1,6 +1,6 @@
 """The client for asyncio and trio. Each call does what its twin in `Game` does."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from typing import Self
 
@@ -63,10 +63,14 @@ class AsyncGame:
         *,
         seed: str | None = None,
         ascension: int | None = None,
+        standard: bool | None = None,
+        save: bool | None = None,
+        acts: Sequence[str] | None = None,
         timeout: float = DEFAULT_TIMEOUT,
     ) -> State:
         body = {"character": character, "seed": seed, "ascension": ascension}
-        return await self._follow(plans.command("run", body, None, timeout))
+        mode = {"standard": standard, "save": save, "acts": acts}
+        return await self._follow(plans.command("run", body | mode, None, timeout))
 
     async def abandon_run(self, *, timeout: float = DEFAULT_TIMEOUT) -> State:
         return await self._follow(plans.command("run/abandon", {}, None, timeout))

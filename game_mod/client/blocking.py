@@ -1,7 +1,7 @@
 """The client whose calls block."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Self
 
@@ -69,11 +69,15 @@ class Game:
         *,
         seed: str | None = None,
         ascension: int | None = None,
+        standard: bool | None = None,
+        save: bool | None = None,
+        acts: Sequence[str] | None = None,
         timeout: float = DEFAULT_TIMEOUT,
     ) -> State:
         """Refused while another run is under way or saved."""
         body = {"character": character, "seed": seed, "ascension": ascension}
-        return self._follow(plans.command("run", body, None, timeout))
+        mode = {"standard": standard, "save": save, "acts": acts}
+        return self._follow(plans.command("run", body | mode, None, timeout))
 
     def abandon_run(self, *, timeout: float = DEFAULT_TIMEOUT) -> State:
         """Give up the run that is under way or saved, for good."""

@@ -28,7 +28,7 @@ async def act(call: Call, query: m.ViewQuery, body: m.Act) -> Reply:
 
 
 async def start_run(default: RunSetup, call: Call, query: m.ViewQuery, body: m.StartRun) -> Reply:
-    given = body.model_dump(include={"seed", "ascension"}, exclude_none=True)
+    given = body.model_dump(include=set(RunSetup.model_fields), exclude_none=True)
     character = body.character.upper()
 
     def check(snapshot: GameSnapshot) -> None:

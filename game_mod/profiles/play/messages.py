@@ -166,4 +166,9 @@ class StartRun(Command):
     character: _Id
     seed: Annotated[str, Field(pattern=SEED_PATTERN)] | None = None
     ascension: Annotated[int, Field(ge=0, le=MOST_ASCENSION)] | None = None
+    standard: bool | None = Field(None, description="With a seed: Standard mode, not Custom.")
+    save: bool | None = Field(None, description="With a seed: whether the game saves the run.")
+    acts: Annotated[tuple[_Id, ...], Field(strict=False, max_length=16)] | None = Field(
+        None, description="With a seed: one of the main menu's acts for each place."
+    )
     state_id: _Id | None = None

@@ -4,7 +4,7 @@ import logging
 import os
 import sqlite3
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from game_mod.errors import StorageError
@@ -108,22 +108,33 @@ def create(connection: sqlite3.Connection) -> sqlite3.Connection:
     return connection
 
 
-def _open_if_sound(file: Path) -> sqlite3.Connection | None:
-    # Read-only, so that closing it does not fold the log of a damaged one into it.
-    probe = sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)
+def open_to_read(file: Path) -> sqlite3.Connection:
+    """Raises `StorageError` for a newer one. Closing it does not fold the log into the file."""
+    connection = sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)
     try:
-        (version,) = probe.execute("PRAGMA user_version").fetchone()
-        _refuse_if_newer(file, version)
-        if version != VERSION or probe.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-            return None
+        _refuse_if_newer(file, _version_of(connection))
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _version_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _open_if_sound(file: Path) -> sqlite3.Connection | None:
+    try:
+        with closing(open_to_read(file)) as probe:
+            is_whole = probe.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+            if not is_whole or _version_of(probe) != VERSION:
+                return None
     except sqlite3.DatabaseError as error:
         # A first start that was killed halfway leaves a rollback, which only a writer can do.
         unfinished = error.sqlite_errorname == "SQLITE_READONLY_ROLLBACK"
         if isinstance(error, sqlite3.OperationalError) and not unfinished:
             raise
         return None
-    finally:
-        probe.close()
     connection = connect(file)
     connection.execute("PRAGMA journal_mode = WAL")
     return connection

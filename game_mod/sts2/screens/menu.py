@@ -55,10 +55,11 @@ def _describe(look: Look) -> MainMenu:
 def _moves(look: Look) -> Moves:
     seen = look.seen
     moves: Moves = {}
+    options = {"setup": look.setup}  # in the action, so that its receipt says how the run began
     # A new run would cost the player their saved one.
     if not seen["has_save"] and look.game.has(SEEDED_START if look.setup.seed else STANDARD_START):
         for character in look.detail["characters"]:
-            action = Action(Kind.START_RUN, id_part(character["entry"]))
+            action = Action(Kind.START_RUN, id_part(character["entry"]), options=options)
             moves[action] = partial(_start, look, character, setup=look.setup)
     if maybe(lambda: is_usable(seen["resume"])):
         moves[Action(Kind.CONTINUE_RUN)] = partial(_continue, look)
@@ -73,6 +74,8 @@ def _moves(look: Look) -> Moves:
 def _start(look: Look, character: Record, setup: RunSetup) -> Proof:
     if not look.game.has(STANDARD_START if setup.seed is None else SEEDED_START):
         raise DeclinedError("this version of the game lacks that way to start")
+    if setup.seed and setup.acts and not all(_choose_acts(look, setup)):
+        raise DeclinedError("the acts that were named do not fill every place")
     start = _start_standard if setup.seed is None else _start_seeded
     is_done = start(look, character, setup)
 
@@ -89,14 +92,16 @@ def _start(look: Look, character: Record, setup: RunSetup) -> Proof:
     return has_started
 
 
-def _start_seeded(look: Look, character: Record, setup: RunSetup) -> Proof:
-    game = look.game
-    acts: list[Argument] = [
-        look.ref(
-            next(act["handle"] for act in acts if not setup.acts or act["entry"] in setup.acts)
-        )
+def _choose_acts(look: Look, setup: RunSetup) -> list[Record | None]:
+    return [
+        next((act for act in acts if not setup.acts or act["entry"] in setup.acts), None)
         for acts in look.detail["acts"]
     ]
+
+
+def _start_seeded(look: Look, character: Record, setup: RunSetup) -> Proof:
+    game = look.game
+    acts: list[Argument] = [look.ref(act["handle"]) for act in _choose_acts(look, setup) if act]
     task = game.call(
         m.NGame.StartNewSingleplayerRun,
         game.fetch(m.NGame.Instance),
