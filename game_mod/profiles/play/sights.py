@@ -119,8 +119,9 @@ def _guarded(name: str, work: Callable[[], Result]) -> Result:
     try:
         return work()
     except DeclinedError:
-        message = f"This version of the game lacks what the {name} needs."
-        raise refusal(501, "member_missing", message, "See health, and update the mod.") from None
+        message = f"This game lacks what the {name} needs."
+        remedy = "If a patch took it away, health says so: update the mod."
+        raise refusal(501, "member_missing", message, remedy) from None
     except Exception as error:
         message = f"The game failed to give the {name}: {type(error).__name__}."
         raise RefusalError(
