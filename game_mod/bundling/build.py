@@ -44,7 +44,7 @@ _ASSEMBLIES = {
 
 def build() -> Path:
     """Return a folder that holds `mod/` and `game/`."""
-    this_platform()
+    this_platform()  # refuses one that we do not support
     return cached(f"build-{_source_digest()}", _build)
 
 

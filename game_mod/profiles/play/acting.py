@@ -18,8 +18,6 @@ from game_mod.profiles.route import Call, GameReceipt, GameSnapshot, Reply
 from game_mod.sts2.model import Kind, MainMenu, Observation, RunSetup
 
 OPERATIONS = f"{m.PREFIX}operations/"
-# To add the current state to an outcome that is already known.
-_LOOK_SECONDS = 1.0
 
 
 async def act(call: Call, query: m.ViewQuery, body: m.Act) -> Reply:
@@ -158,8 +156,7 @@ async def _submit(call: Call, query: m.ViewQuery, body: m.Command, intent: Inten
 async def _reply(call: Call, query: m.ViewQuery, receipt: GameReceipt, status: int) -> Reply:
     snapshot = receipt.snapshot if receipt.state is State.SETTLED else None
     if receipt.reason:
-        call.waits.allow(_LOOK_SECONDS)
-        snapshot = await call.waits.snapshot()
+        snapshot = await reading.look(call)
     return encode.outcome_reply(
         status, receipt, snapshot, encode.offers_all(call.request), query.view
     )

@@ -15,7 +15,7 @@ EVENT_STREAM = "text/event-stream"
 MOST_LISTENERS = 16
 # Under the minute after which proxies and clients tend to give up on a silent stream.
 KEEP_ALIVE_SECONDS = 15.0
-# When a wait for a change is over, this is left for the look that answers it.
+# When a request's own wait is over, this is left for the look that answers it.
 _LOOK_SECONDS = 1.0
 
 
@@ -42,6 +42,11 @@ async def wait_for(call: Call, is_wanted: Callable[[GameSnapshot], bool]) -> Gam
     with call.core.feed.following():
         if snapshot := await call.waits.until(check):
             return snapshot
+    return await look(call)
+
+
+async def look(call: Call) -> GameSnapshot | None:
+    """The current snapshot, however much of its time the request has used."""
     call.waits.allow(_LOOK_SECONDS)
     return await call.waits.snapshot()
 
@@ -118,9 +123,8 @@ class _Listener:
         if gap:
             # It has no id: whoever resumes after it must be given the state that follows.
             await self._send(b"event: gap\ndata: %s\n\n" % encode.json_reply(200, gap).body)
-        self._call.waits.allow(_LOOK_SECONDS)
         self._position = self._feed.count
-        if snapshot := await self._call.waits.snapshot():
+        if snapshot := await look(self._call):
             await self._send_item(snapshot)
 
     async def _send_item(self, item: GameSnapshot | GameReceipt) -> None:
