@@ -43,7 +43,7 @@ lint: $(VENV)/installed
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:
-	uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
 		--generate-hashes --no-header --quiet --output-file requirements.lock
 	uv pip compile --group bundle --constraints requirements.lock --python-platform windows \
 		--python-version 3.12 --generate-hashes --no-header --no-annotate --quiet \

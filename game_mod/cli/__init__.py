@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from game_mod import __version__
-from game_mod.cli import checks, demo, games, moves, play, recordings, shipping, sim
+from game_mod.cli import checks, demo, games, moves, play, recordings, servers, shipping, sim
 from game_mod.cli.arguments import print_json
 from game_mod.client.errors import GameError, RefusedError, UnknownOutcomeError
 from game_mod.errors import ToolError
@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (demo, shipping, checks, play, moves, games, recordings, sim):
+    for module in (demo, shipping, checks, play, moves, games, servers, recordings, sim):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     _prepare_process()

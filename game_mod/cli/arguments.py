@@ -18,7 +18,7 @@ def add_command(
     commands: Commands, name: str, run: Callable[[argparse.Namespace], None], summary: str
 ) -> argparse.ArgumentParser:
     parser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-    parser.set_defaults(run=run, json=False)
+    parser.set_defaults(run=run, json=False, complain=parser.error)
     return parser
 
 

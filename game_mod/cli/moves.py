@@ -29,7 +29,6 @@ def add_commands(commands: Commands) -> None:
     act.add_argument(
         "--ascension", metavar="N", type=number(0, MOST_ASCENSION), help="for start_run"
     )
-    act.set_defaults(complain=act.error)
     wait = add_command(commands, "wait", _wait, "wait for an action that `act` left running")
     wait.add_argument("operation", help="the id that `act` gave")
     watch = add_command(commands, "watch", _watch, "show each state and outcome, until Ctrl-C")

@@ -12,7 +12,6 @@ def add_commands(commands: Commands) -> None:
     add_game(parser)
     parser.add_argument("--sim", action="store_true", help="in a simulated game of its own")
     parser.add_argument("--seed", metavar="S", type=seed, help="for a run that you start")
-    parser.set_defaults(complain=parser.error)
 
 
 def _run(options: argparse.Namespace) -> None:

@@ -33,7 +33,6 @@ def add_commands(commands: Commands) -> None:
     again.add_argument("--until", metavar="N", type=number(1, 10**6), help="stop where N is due")
     again.add_argument("--sim", action="store_true", help="in a simulated game of its own")
     add_game(again)
-    again.set_defaults(complain=again.error)
 
 
 def _state_folders() -> list[Path]:

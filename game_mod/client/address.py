@@ -27,13 +27,13 @@ class Address:
             "verify": self.url.startswith("https:"),
         }
 
-    def client_options(self, *, all_actions: bool) -> dict[str, Any]:
+    def client_options(self, *, all_actions: bool = False, prefix: str = PREFIX) -> dict[str, Any]:
         origin = "http://localhost" if self.url.startswith(UNIX) else self.url.rstrip("/")
         headers = {b"authorization": f"Bearer {self.token}".encode()}
         if all_actions:
             headers[OFFER_HEADER.encode()] = b"all"
         # A proxy from the environment would be sent the token, and could not reach the game.
-        return {"base_url": origin + PREFIX, "headers": headers, "trust_env": False}
+        return {"base_url": origin + prefix, "headers": headers, "trust_env": False}
 
 
 def find_address(game: str | None, token: str | None) -> Address:
@@ -43,9 +43,9 @@ def find_address(game: str | None, token: str | None) -> Address:
     records = running_games()
     if game is None or ":" not in game:
         record = choose_record(records, game)
-        return _checked(record.url, token or record.token)
+        return checked_address(record.url, token or record.token)
     known = next((one.token for one in records if one.url == game.rstrip("/")), None)
-    return _checked(game, token or known or os.environ.get("GAME_MOD_TOKEN") or "")
+    return checked_address(game, token or known or os.environ.get("GAME_MOD_TOKEN") or "")
 
 
 def choose_record(records: list[Record], game: str | None) -> Record:
@@ -61,7 +61,7 @@ def choose_record(records: list[Record], game: str | None) -> Record:
     raise UnreachableError(problem("no_game", "No running game has that id.", remedy))
 
 
-def _checked(url: str, token: str) -> Address:
+def checked_address(url: str, token: str) -> Address:
     try:
         parsed = httpx2.URL(url)
         is_url = parsed.scheme in ("http", "https") and bool(parsed.host) and not parsed.userinfo
@@ -70,7 +70,7 @@ def _checked(url: str, token: str) -> Address:
         is_url = False
     if not is_url and not (url.startswith(UNIX) and url.isprintable()):
         remedy = "Write it as http://127.0.0.1:15526, or as unix: and the path of a socket."
-        raise UnreachableError(problem("invalid_address", "That is no URL of a game.", remedy))
+        raise UnreachableError(problem("invalid_address", "That is no usable URL.", remedy))
     if not token or not token.isprintable() or " " in token:
         remedy = "Give the game's token, or set GAME_MOD_TOKEN."
         raise UnreachableError(problem("token_missing", "There is no usable token.", remedy))

@@ -1,7 +1,8 @@
 """The client for asyncio and trio. Each call does what its twin in `Game` does."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Self
 
 import anyio
@@ -10,7 +11,7 @@ import httpx2
 from game_mod.client import plans
 from game_mod.client.address import Address, find_address
 from game_mod.client.events import Event, Follower
-from game_mod.client.plans import Answer, Plan, Result
+from game_mod.client.plans import Answer, Ask, NoAnswerError, Plan, Result
 from game_mod.profiles.play.messages import DEFAULT_TIMEOUT, Action, Health, Page, State
 from game_mod.sts2.model import ActMap
 
@@ -108,17 +109,29 @@ class AsyncGame:
                             yield event
 
     async def _follow(self, plan: Plan[Result]) -> Result:
-        try:
-            ask = next(plan)
-            while True:
-                if ask.pause:
-                    await anyio.sleep(ask.pause)
-                try:
-                    reply = await self._http.request(**ask.options())
-                except httpx2.RequestError as error:
-                    ask = plan.throw(plans.NoAnswerError(error))
-                else:
-                    ask = plan.send(Answer(reply.status_code, reply.content))
-        except StopIteration as end:
-            result: Result = end.value
-            return result
+        return await follow(plan, partial(send, self._http))
+
+
+async def send(http: httpx2.AsyncClient, ask: Ask) -> Answer:
+    try:
+        reply = await http.request(**ask.options())
+    except httpx2.RequestError as error:
+        raise NoAnswerError(error) from error
+    return Answer(reply.status_code, reply.content)
+
+
+async def follow(plan: Plan[Result], deliver: Callable[[Ask], Awaitable[Answer]]) -> Result:
+    try:
+        ask = next(plan)
+        while True:
+            if ask.pause:
+                await anyio.sleep(ask.pause)
+            try:
+                answer = await deliver(ask)
+            except NoAnswerError as lost:
+                ask = plan.throw(lost)
+            else:
+                ask = plan.send(answer)
+    except StopIteration as end:
+        result: Result = end.value
+        return result

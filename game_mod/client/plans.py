@@ -39,11 +39,13 @@ class Ask:
     """How long the mod was asked to hold the reply."""
     pause: float = 0.0
     """Before sending."""
+    headers: dict[str, str] = field(default_factory=dict)
 
     def options(self) -> dict[str, Any]:
         return {
             "method": self.method,
             "url": self.path,
+            "headers": self.headers,
             "params": _given(self.query),
             # Not httpx's own encoding, which fails on a lone surrogate.
             "content": None if self.body is None else json.dumps(_given(self.body)).encode(),
@@ -57,7 +59,7 @@ class Answer(NamedTuple):
 
 
 class NoAnswerError(Exception):
-    def __init__(self, cause: httpx2.RequestError) -> None:
+    def __init__(self, cause: Exception) -> None:
         super().__init__()
         self.maybe_sent = not isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout)
 
@@ -84,7 +86,7 @@ class _Deadline:
 
 def state(after: m.State | None, timeout: float) -> Plan[m.State]:
     if after is None:
-        return _parse(m.State, (yield from _read("state")))
+        return parse(m.State, (yield from _read("state")))
     return (yield from _change(after, _Deadline(timeout)))
 
 
@@ -120,7 +122,7 @@ def command(
         try:
             if maybe_sent:
                 found = yield Ask("GET", _operation(id), pause=pause)
-                if found.status < 300 and _is_ours(outcome := _parse(m.Outcome, found), body):
+                if found.status < 300 and _is_ours(outcome := parse(m.Outcome, found), body):
                     break
             wait = deadline.left()
             sent = body | {"operation_id": id, "timeout": wait}
@@ -142,7 +144,7 @@ def wait_for(operation_id: str, timeout: float) -> Plan[m.State]:
     deadline = _Deadline(timeout)
     while True:
         try:
-            outcome = _parse(m.Outcome, (yield from _read(_operation(operation_id), deadline)))
+            outcome = parse(m.Outcome, (yield from _read(_operation(operation_id), deadline)))
         except UnreachableError:
             raise _lost(operation_id) from None
         except GameError as error:
@@ -153,7 +155,7 @@ def wait_for(operation_id: str, timeout: float) -> Plan[m.State]:
 
 def cancel(operation_id: str) -> Plan[bool]:
     try:
-        _parse(m.Outcome, (yield from _read(_operation(operation_id), method="DELETE")))
+        parse(m.Outcome, (yield from _read(_operation(operation_id), method="DELETE")))
     except GameError as error:
         if error.code != "already_started":
             raise
@@ -162,12 +164,12 @@ def cancel(operation_id: str) -> Plan[bool]:
 
 
 def act_map() -> Plan[ActMap]:
-    return _parse(ActMap, (yield from _read("map")))
+    return parse(ActMap, (yield from _read("map")))
 
 
 def lookup(words: str, kind: str | None, offset: int, limit: int) -> Plan[m.Page]:
     answer = yield from _read("lookup", q=words, kind=kind, offset=offset, limit=limit)
-    return _parse(m.Page, answer)
+    return parse(m.Page, answer)
 
 
 def screenshot() -> Plan[bytes]:
@@ -178,7 +180,7 @@ def screenshot() -> Plan[bytes]:
 
 
 def health() -> Plan[m.Health]:
-    return _parse(m.Health, (yield from _read("health")))
+    return parse(m.Health, (yield from _read("health")))
 
 
 def refusal(answer: Answer) -> GameError:
@@ -209,7 +211,7 @@ def _read(
 
 def _change(old: m.State, deadline: _Deadline) -> Plan[m.State]:
     while True:
-        new = _parse(m.State, (yield from _read("state", deadline, after=old.generation)))
+        new = parse(m.State, (yield from _read("state", deadline, after=old.generation)))
         if new.state_id != old.state_id or not deadline.left():
             return new
 
@@ -223,7 +225,7 @@ def _operation(id: str) -> str:
     return "operations/" + quote(id, safe="", errors="replace").replace(".", "%2E")
 
 
-def _parse(model: type[Parsed], answer: Answer) -> Parsed:
+def parse(model: type[Parsed], answer: Answer) -> Parsed:
     try:
         return model.model_validate_json(answer.body)
     except ValidationError:
@@ -232,7 +234,7 @@ def _parse(model: type[Parsed], answer: Answer) -> Parsed:
 
 def _outcome(answer: Answer, id: str, *, is_repeat: bool) -> m.Outcome:
     try:
-        return _parse(m.Outcome, answer)
+        return parse(m.Outcome, answer)
     except GameError as error:
         # The refusal of a repeat says nothing of the first try, unless the id is another's.
         if error.touched != "no" or (is_repeat and error.code != "operation_conflict"):

@@ -3,7 +3,7 @@
 import hmac
 import ipaddress
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from game_mod.core.lease import Lease
@@ -86,36 +86,43 @@ class Guard:
             raise ValueError("a guard needs a token")
         self._authorization = f"Bearer {token}".encode()
         self._spectators = f"Bearer {read_token or token}".encode()
-        self._names = {"localhost", bind_address.lower()}
+        self._bind_address = bind_address
 
     def admit(self, request: Request) -> bool:
         """Return whether the caller may act, as opposed to only read."""
-        # A page can reach a loopback port directly, which shows as an Origin, or by pointing
-        # its own name at it, which shows as a foreign Host.
-        if not self._is_ours(request.headers.get("host", ""), request.local_address):
-            raise _unsupported("host", "Address the mod by localhost or by its IP address.")
-        if "origin" in request.headers:
-            raise _unsupported("origin", "Call the mod from a program, not from a web page.")
+        refuse_web_pages(request.headers, request.local_address, self._bind_address)
         given = request.headers.get("authorization", "").encode()
         may_act = hmac.compare_digest(given, self._authorization)
         if not may_act and not hmac.compare_digest(given, self._spectators):
-            remedy = "Send 'Authorization: Bearer ' and the token, which `game-mod env` shows."
-            raise RefusalError(
-                401, "unauthorized", remedy, message="The token is missing or wrong."
-            )
+            raise unauthorized("the token, which `game-mod env` shows")
         return may_act
 
-    def _is_ours(self, host: str, local_address: str) -> bool:
-        match = _HOST.fullmatch(host.lower())
-        if match is None:
-            return False
-        name = match["bracketed"] or match["plain"]
-        if name in self._names or name == local_address:
-            return True
-        try:
-            return ipaddress.ip_address(name).is_loopback
-        except ValueError:
-            return False
+
+def refuse_web_pages(headers: Mapping[str, str], *our_names: str) -> None:
+    # A page can reach a loopback port directly, which shows as an Origin, or by pointing
+    # its own name at it, which shows as a foreign Host.
+    if not _is_ours(headers.get("host", ""), our_names):
+        raise _unsupported("host", "Address it by localhost or by its IP address.")
+    if "origin" in headers:
+        raise _unsupported("origin", "Call it from a program, not from a web page.")
+
+
+def _is_ours(host: str, our_names: Sequence[str]) -> bool:
+    match = _HOST.fullmatch(host.lower())
+    if match is None:
+        return False
+    name = match["bracketed"] or match["plain"]
+    if name == "localhost" or name in map(str.lower, our_names):
+        return True
+    try:
+        return ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return False
+
+
+def unauthorized(which_token: str) -> RefusalError:
+    remedy = f"Send 'Authorization: Bearer ' and {which_token}."
+    return RefusalError(401, "unauthorized", remedy, message="The token is missing or wrong.")
 
 
 def read_only() -> RefusalError:

@@ -24,11 +24,26 @@ class Fence:
 
     def __init__(self) -> None:
         self.bound: Lease | None = None
+        self._ended: Lease | None = None
 
     def bind(self, lease: Lease) -> bool:
         """Return whether the game changed hands, as opposed to a renewal or the same lease."""
-        bound = self.bound
+        bound, ended = self.bound, self._ended
+        if ended and lease.instance == ended.instance and not lease.succeeds(ended):
+            raise FencedError
         if bound and lease != bound and not lease.succeeds(bound):
             raise FencedError
         self.bound = lease
         return bound is None or (lease.caller, lease.session) != (bound.caller, bound.session)
+
+    def release(self, lease: Lease | None) -> bool:
+        """Return whether one was bound. None releases any, and forgets which have ended.
+
+        A named lease must pass the fence, and then never does again: a request of it that was
+        still on its way would otherwise bind it anew, and act.
+        """
+        was_bound = self.bound is not None
+        if lease:
+            self.bind(lease)
+        self.bound, self._ended = None, lease
+        return was_bound

@@ -91,11 +91,10 @@ class Ledger(Generic[Observed]):
     def is_leased(self) -> bool:
         return self._fence.bound is not None
 
-    def release(self) -> bool:
-        """Clear the lease and cancel its queue. Return whether one was bound."""
+    def release(self, lease: Lease | None = None) -> bool:
+        """As `Fence.release`, and cancel what was queued under the lease."""
         with self._admitting:
-            was_leased, self._fence.bound = self.is_leased, None
-            if was_leased:
+            if was_leased := self._fence.release(lease):
                 self._advance_all(Event.WITHDRAW, Reason.LEASE_CHANGED)
             return was_leased
 

@@ -96,7 +96,10 @@ def _to_view(report: _Report) -> View[Observation]:
 
 
 def start(library: Any) -> Mod:
+    unsupported = dict.fromkeys(
+        ("run", "map", "lookup", "screenshot"), "the C ABI has no such call"
+    )
     binding = Binding(
-        CHost(library.host), _NoSights(), None, (), library.wake, library.frame_seconds
+        CHost(library.host), _NoSights(), None, (), unsupported, library.wake, library.frame_seconds
     )
     return Mod(read_settings(os.environ), binding)

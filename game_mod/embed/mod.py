@@ -7,7 +7,7 @@ import os
 import secrets
 import socket
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -43,6 +43,8 @@ class Binding:
     show: Callable[[str], bool] | None
     """The overlay. None in another game, for which the gateway's profiles have no meaning."""
     losses: Sequence[Loss]
+    unsupported: Mapping[str, str]
+    """The routes of the direct API that cannot work, each with the reason."""
     wake: Callable[[], None]
     """Asks for a pump."""
     frame_seconds: Callable[[], float]
@@ -67,7 +69,8 @@ class Mod:
             wake=game.wake,
             notify=changes.notify,
         )
-        monitor = Monitor(game.frame_seconds, [_explain(loss) for loss in game.losses])
+        faults = [_explain(loss) for loss in game.losses]
+        monitor = Monitor(game.frame_seconds, faults, game.unsupported)
         health = {
             "/health/ready": {"status": "ready", "listener": address},
             "/health/report": _report(game.losses),

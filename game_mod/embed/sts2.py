@@ -12,7 +12,7 @@ from game_mod.home.settings import read_settings
 from game_mod.sts2.game import Game
 from game_mod.sts2.host import Sts2Host
 from game_mod.sts2.overlay import Overlay
-from game_mod.sts2.report import find_losses
+from game_mod.sts2.report import find_losses, find_unsupported
 from game_mod.sts2.sights import Sts2Sights
 
 logger = logging.getLogger(__name__)
@@ -30,4 +30,6 @@ def start(library: Any) -> Mod:
             "member_missing: %s: %s. Lost: %s. Update the mod.", member, cause, ", ".join(features)
         )
     host, sights, show = Sts2Host(game, settings.setup), Sts2Sights(game), Overlay(game).show
-    return Mod(settings, Binding(host, sights, show, losses, library.wake, library.frame_seconds))
+    unsupported = find_unsupported(game)
+    binding = Binding(host, sights, show, losses, unsupported, library.wake, library.frame_seconds)
+    return Mod(settings, binding)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
+from game_mod.errors import ToolError
 from game_mod.home import steam
 
 NAME = "sts2-game-mod"
@@ -31,6 +32,11 @@ def find_homes() -> list[Path]:
 
 def proton_home(library: Path) -> Path:
     return steam.proton_user(library) / "AppData/Local" / NAME
+
+
+def home_unusable(error: OSError) -> ToolError:
+    remedy = "Set GAME_MOD_HOME to a folder that you can write."
+    return ToolError("home_unusable", str(error), remedy)
 
 
 def make_private_folder(folder: Path) -> None:

@@ -23,6 +23,14 @@ FEATURES: dict[str, Query] = {
     **{f"{one.name}:{kind}": needs for one in SCREENS for kind, needs in one.needs.items()},
 }
 
+# A route of the direct API works if one of its features does.
+_ROUTES = {
+    "run": ("seeded_start", "standard_start"),
+    "map": ("whole_map",),
+    "lookup": ("lookup",),
+    "screenshot": ("screenshot",),
+}
+
 
 class Loss(NamedTuple):
     member: str
@@ -38,3 +46,16 @@ def find_losses(game: Game) -> list[Loss]:
             # An action is lost as a whole, and of a screen only the field.
             lost[member].add(feature if ":" in feature else feature + path)
     return [Loss(member, game.missing[member], sorted(lost[member])) for member in sorted(lost)]
+
+
+def find_unsupported(game: Game) -> dict[str, str]:
+    """The routes that cannot work at all, each with the reason."""
+    unsupported = {}
+    for route, features in _ROUTES.items():
+        lacks = [
+            {member for member, _ in availability.losses(FEATURES[one].steps, game.missing)}
+            for one in features
+        ]
+        if all(lacks):
+            unsupported[route] = f"this game build lacks {', '.join(sorted(set().union(*lacks)))}"
+    return unsupported

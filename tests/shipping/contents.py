@@ -7,7 +7,7 @@ from game_mod.bundling.platforms import MOD_ID
 
 _OUTSIDE_THE_GAME = (
     "sts2.dll", "godotsharp", "simulat", "game_mod/cli", "game_mod/client", "game_mod/bundling",
-    "game_mod/installing", "game_mod/recording",
+    "game_mod/installing", "game_mod/recording", "game_mod/gateway", "game_mod/mcp", "uvicorn",
     "game_mod/testing", "httpx", "packages/rich", "tkinter", "packages/pip",
 )  # fmt: skip
 

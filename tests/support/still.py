@@ -69,7 +69,7 @@ def running(host, *, show=lambda _: True, sights=None, losses=(), **settings):
     """The mod. Its frames stop while `frames` is held."""
     with tempfile.TemporaryDirectory() as home:
         given = {"home": Path(home), "port": free_port()} | settings
-        binding = Binding(host, sights or NoSights(), show, losses, lambda: None, lambda: 0.0)
+        binding = Binding(host, sights or NoSights(), show, losses, {}, lambda: None, lambda: 0.0)
         mod = Mod(Settings(token=TOKEN, read_token=READ_TOKEN, **given), binding)
         mod.frames, stopped = threading.Lock(), threading.Event()
 

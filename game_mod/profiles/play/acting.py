@@ -32,7 +32,7 @@ async def start_run(default: RunSetup, call: Call, query: m.ViewQuery, body: m.S
     def check(snapshot: GameSnapshot) -> None:
         menu = snapshot.observation.screen
         if snapshot.observation.run or (isinstance(menu, MainMenu) and menu.has_save):
-            remedy = f"Play it to its end, or give it up with POST {m.PREFIX}run/abandon."
+            remedy = f"Play it to its end, or give it up with the action {Kind.ABANDON_RUN}."
             raise refusal(409, "run_exists", "A run is under way or saved.", remedy)
         if isinstance(menu, MainMenu) and character not in map(str.upper, menu.characters):
             remedy = f"Choose one of {', '.join(menu.characters)}."
@@ -86,8 +86,12 @@ async def cancel(call: Call, query: m.ViewQuery, _: None) -> Reply:
     return await _reply(call, query, operation.receipt, 200)
 
 
+async def bind(call: Call, _query: m.NoQuery, _body: None) -> Reply:
+    return encode.json_reply(200, m.Bound(epoch=call.pass_fence().lease.epoch))
+
+
 async def release(call: Call, _query: m.NoQuery, _body: None) -> Reply:
-    return encode.json_reply(200, m.Released(released=call.core.ledger.release()))
+    return encode.json_reply(200, m.Released(released=call.core.ledger.release(_lease(call))))
 
 
 def _lease(call: Call) -> Lease | None:

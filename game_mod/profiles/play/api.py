@@ -94,6 +94,7 @@ class PlayApi:
             Endpoint("GET", "screenshot", "What the game shows", seeing.screenshot, {200: PNG}),
             Endpoint("GET", "health", "How the mod is", monitor.health, {200: m.Health}),
             Endpoint("GET", "metrics", "For Prometheus", monitor.metrics, {200: METRICS}),
+            Endpoint("PUT", "lease", "Bind the lease in the headers", acting.bind, {200: m.Bound}),
             Endpoint("DELETE", "lease", "Release the lease", acting.release, {200: m.Released}),
             Endpoint(
                 "GET", "openapi.json", "This document", self._describe, {200: "application/json"}

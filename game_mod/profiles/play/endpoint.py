@@ -41,19 +41,22 @@ class Endpoint:
     async def _serve(self, call: Call) -> Reply:
         request = call.request
         encode.offers_all(request)  # now, since afterwards a refusal would hide an outcome
-        query = _parse_query(self.query, request.path.partition("?")[2])
-        body = self.body and _parse(self.body, load_object(request.body or b"{}"), "body")
-        return await self.handle(call, query, body)
+        query = parse_query(self.query, request.path.partition("?")[2])
+        return await self.handle(call, query, self.body and parse_body(self.body, request.body))
+
+
+def parse_body(model: type[Parsed], body: bytes) -> Parsed:
+    return parse_fields(model, load_object(body or b"{}"), "body")
 
 
 @functools.lru_cache(_CACHED_QUERIES)
-def _parse_query(model: type[BaseModel], text: str) -> BaseModel:
+def parse_query(model: type[BaseModel], text: str) -> BaseModel:
     pairs = parse_qsl(text, keep_blank_values=True)
     unique = dict(pairs)
-    return _parse(model, unique if len(unique) == len(pairs) else None, "query")
+    return parse_fields(model, unique if len(unique) == len(pairs) else None, "query")
 
 
-def _parse(model: type[Parsed], given: dict[str, Any] | None, part: str) -> Parsed:
+def parse_fields(model: type[Parsed], given: dict[str, Any] | None, part: str) -> Parsed:
     try:
         return model.model_validate(given)
     except ValidationError as error:

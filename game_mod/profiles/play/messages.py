@@ -91,11 +91,18 @@ class Versions(_Reply):
 
 
 class Health(_Reply):
+    """`unsupported` has the routes that this game cannot serve, each with the reason."""
+
     status: Condition
     reasons: tuple[str, ...]
+    unsupported: dict[str, str]
     seconds_since_frame: float
     lease_bound: bool
     versions: Versions
+
+
+class Bound(_Reply):
+    epoch: int
 
 
 class Released(_Reply):

@@ -3,7 +3,7 @@
 import itertools
 import math
 import platform
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from game_mod import __version__
@@ -27,9 +27,15 @@ _FINAL = (State.SETTLED, State.REJECTED, State.CANCELLED, State.UNKNOWN)
 class Monitor:
     """`frame_seconds` is the time since the game's latest frame. `faults` last until it exits."""
 
-    def __init__(self, frame_seconds: Callable[[], float], faults: Sequence[str]) -> None:
+    def __init__(
+        self,
+        frame_seconds: Callable[[], float],
+        faults: Sequence[str],
+        unsupported: Mapping[str, str],
+    ) -> None:
         self._frame_seconds = frame_seconds
         self._faults = faults
+        self._unsupported = dict(unsupported)
         self._has_started = False
 
     async def watch_start_up(self, core: Core[Observation], waits: Waits) -> None:
@@ -59,6 +65,7 @@ class Monitor:
         health = m.Health(
             status=status,
             reasons=tuple(reasons),
+            unsupported=self._unsupported,
             seconds_since_frame=round(silence, 3),
             lease_bound=core.ledger.is_leased,
             versions=m.Versions(

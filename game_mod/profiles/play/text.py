@@ -31,15 +31,15 @@ def quoted(id: str) -> str:
 
 
 def show_state(state: State) -> str:
-    seen = state.observation
-    lines = [f"state {quoted(state.state_id)} {state.screen}"]
-    if seen.run:
-        lines += _run(seen.run, with_deck=seen.fight is None)
-    if seen.fight:
-        lines += _fight(seen.fight)
-    lines += _screen(seen.screen)
-    lines.append("Actions:" if state.actions else "Actions: none now")
-    return _join([*lines, *(f"- {quoted(action.id)}" for action in state.actions)])
+    head = _join([f"state {quoted(state.state_id)} {state.screen}"])
+    actions = [f"- {quoted(action.id)}" for action in state.actions]
+    choices = _join(["Actions:" if actions else "Actions: none now", *actions])
+    return head + show_observation(state.observation) + choices
+
+
+def show_observation(seen: model.Observation) -> str:
+    run = _run(seen.run, with_deck=seen.fight is None) if seen.run else ()
+    return _join([*run, *(_fight(seen.fight) if seen.fight else ()), *_screen(seen.screen)])
 
 
 def show_outcome(outcome: Outcome) -> str:

@@ -1,0 +1,40 @@
+"""Puts the server together with a gateway: the one that was named, or a private one."""
+
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import anyio
+import httpx2
+
+from game_mod.client.address import Address
+from game_mod.gateway.app import Gateway
+from game_mod.gateway.guard import Caller
+from game_mod.gateway.messages import PREFIX
+from game_mod.gateway.pool import open_pool
+from game_mod.mcp.seat import Seat
+from game_mod.mcp.server import GameServer
+
+
+@asynccontextmanager
+async def open_server(
+    gateway: Address | None, instance: str | None, *, simulated: bool
+) -> AsyncIterator[GameServer]:
+    async with AsyncExitStack() as stack:
+        transport: httpx2.AsyncBaseTransport
+        if gateway:
+            transport = httpx2.AsyncHTTPTransport(**gateway.transport_options())
+        else:
+            # It has no port, so nothing else can reach it.
+            gateway = Address("http://localhost", secrets.token_urlsafe(32))
+            pool = await stack.enter_async_context(open_pool(1 if simulated else None))
+            transport = httpx2.ASGITransport(Gateway(pool, [Caller("mcp", "play", gateway.token)]))
+        http = httpx2.AsyncClient(transport=transport, **gateway.client_options(prefix=PREFIX))
+        seat = Seat(await stack.enter_async_context(http), instance)
+        stack.push_async_callback(seat.leave)
+        server = GameServer(seat)
+        tasks = await stack.enter_async_context(anyio.create_task_group())
+        tasks.start_soon(seat.keep_renewing)
+        tasks.start_soon(server.watch)
+        yield server
+        tasks.cancel_scope.cancel()

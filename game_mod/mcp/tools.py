@@ -1,0 +1,229 @@
+"""The tools, and which of them a seat can use."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import mcp_types as types
+from pydantic import BaseModel
+
+from game_mod.client import plans
+from game_mod.client.errors import GameError, RefusedError, problem
+from game_mod.client.plans import Plan
+from game_mod.mcp import messages as m
+from game_mod.mcp import results
+from game_mod.mcp.seat import Seat
+from game_mod.profiles.play import text
+from game_mod.profiles.play.endpoint import parse_fields
+from game_mod.profiles.play.messages import State
+
+# Longer than the mod gives an action by default, and within the minute that clients give a call.
+_ACT_SECONDS = 25.0
+# After this, a state is given although it has no actions.
+_DECISION_SECONDS = 10.0
+_PAGE = 20
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    run: Callable[[Seat, Any], Awaitable[types.CallToolResult]]
+    takes: type[BaseModel]
+    gives: type[m.Result] | None
+    route: str | None
+    """Of the direct API. None if it needs no game."""
+    needs_play: bool = False
+
+    def describe(self) -> types.Tool:
+        return types.Tool(
+            name=self.name,
+            description=self.description,
+            input_schema=self.takes.model_json_schema(),
+            output_schema=self.gives.model_json_schema() if self.gives else None,
+            annotations=types.ToolAnnotations(
+                read_only_hint=self.route not in ("act", "run"), open_world_hint=False
+            ),
+        )
+
+    def why_missing(self, seat: Seat) -> str | None:
+        """A game that is merely not there takes none away: many clients never ask a second time."""
+        if self.needs_play and not seat.may_play:
+            return "this caller has read scope, and it needs play scope"
+        return seat.game.unsupported.get(self.route) if seat.game and self.route else None
+
+
+async def call(seat: Seat, tool: Tool, given: dict[str, Any]) -> types.CallToolResult:
+    """Raises `RefusalError` for wrong arguments, and `GameError` if it cannot begin."""
+    arguments = parse_fields(tool.takes, given, "call")
+    try:
+        if tool.route:
+            await seat.wait_for_game()
+            if reason := tool.why_missing(seat):
+                message = f"{tool.name} is not available: {reason}."
+                raise RefusedError(problem("tool_unavailable", message, "Call capabilities."))
+            await seat.sit()
+    except GameError as error:
+        if not isinstance(arguments, m.OperationStatus):
+            raise
+        # "Not touched" would be true of this call, and be read as said of the action.
+        raise GameError(error.problem.model_copy(update={"touched": "maybe"})) from None
+    return await tool.run(seat, arguments)
+
+
+async def _decision(seat: Seat) -> State:
+    try:
+        return await seat.follow(plans.decision(_DECISION_SECONDS))
+    except GameError as error:
+        if error.state is None:
+            raise
+        return error.state
+
+
+async def _state(seat: Seat, arguments: m.View) -> types.CallToolResult:
+    return results.turn(await _decision(seat), arguments.view, m.Turn())
+
+
+async def _command(seat: Seat, plan: Plan[State], view: str) -> types.CallToolResult:
+    """However it ends, the model gets its choices in the same call."""
+    try:
+        return results.turn(await seat.follow(plan), view, m.Turn(status="settled"))
+    except GameError as error:
+        state, ending = error.state, results.ending_of(error)
+    if ending.status != "running" and not (state and state.actions):
+        with suppress(GameError):
+            state = await _decision(seat)
+    return results.turn(state, view, ending)
+
+
+async def _act(seat: Seat, arguments: m.Act) -> types.CallToolResult:
+    plan = plans.act(arguments.state_id, arguments.action, None, _ACT_SECONDS)
+    return await _command(seat, plan, arguments.view)
+
+
+async def _start_run(seat: Seat, arguments: m.StartRun) -> types.CallToolResult:
+    plan = plans.command("run", arguments.model_dump(exclude={"view"}), None, _ACT_SECONDS)
+    return await _command(seat, plan, arguments.view)
+
+
+async def _operation_status(seat: Seat, arguments: m.OperationStatus) -> types.CallToolResult:
+    try:
+        await seat.follow(plans.wait_for(arguments.operation_id, _ACT_SECONDS))
+        ending = m.Turn(status="settled")
+    except GameError as error:
+        ending = results.ending_of(error, was_looked_up=True)
+    # The current one, since the receipt's may be long past.
+    state = None
+    with suppress(GameError):
+        state = await _decision(seat) if ending.status != "running" else None
+    return results.turn(state, arguments.view, ending)
+
+
+async def _map(seat: Seat, arguments: m.View) -> types.CallToolResult:
+    act_map = await seat.follow(plans.act_map())
+    if arguments.view == "json":
+        return results.result(m.MapResult(map=act_map))
+    words = text.show_map(act_map)
+    return results.result(m.MapResult(text=words), words)
+
+
+async def _lookup(seat: Seat, arguments: m.Lookup) -> types.CallToolResult:
+    page = await seat.follow(plans.lookup(arguments.words, arguments.kind, arguments.offset, _PAGE))
+    return results.result(m.Found(**dict(page)))
+
+
+async def _screenshot(seat: Seat, _: m.NoArguments) -> types.CallToolResult:
+    return results.picture(await seat.follow(plans.screenshot()))
+
+
+async def _capabilities(seat: Seat, _: m.NoArguments) -> types.CallToolResult:
+    await seat.look()
+    missing = {tool.name: why for tool in TOOLS.values() if (why := tool.why_missing(seat))}
+    return results.result(
+        m.Capabilities(
+            scope="play" if seat.may_play else "read",
+            game=seat.game,
+            tools=tuple(name for name in TOOLS if name not in missing),
+            missing=missing,
+            error=None if seat.game else seat.no_game().problem,
+        )
+    )
+
+
+_ALL = (
+    Tool(
+        "state",
+        "What the player sees now, with the state's id and its legal actions. It waits a little if "
+        "the game is busy. Call it to begin; after that, act gives you each next state.",
+        _state,
+        m.View,
+        m.Turn,
+        "state",
+    ),
+    Tool(
+        "act",
+        "Take one listed action, and get the next decision. `settled`: it was done. `rejected`: "
+        "nothing happened, so choose again from the state in the result. `unknown` or `running`: "
+        "it may have happened, so do not repeat it. The unlisted action abandon_run gives up the "
+        "run for good; take it only if the user asks.",
+        _act,
+        m.Act,
+        m.Turn,
+        "act",
+        needs_play=True,
+    ),
+    Tool(
+        "start_run",
+        "Start a run from the main menu, and get its first decision. It ends as act does, and is "
+        "refused while another run is under way or saved.",
+        _start_run,
+        m.StartRun,
+        m.Turn,
+        "run",
+        needs_play=True,
+    ),
+    Tool(
+        "map",
+        "The whole map of this act and your place on it, from any screen of a run.",
+        _map,
+        m.View,
+        m.MapResult,
+        "map",
+    ),
+    Tool(
+        "lookup",
+        f"Search all the game's cards, relics and potions, {_PAGE} to a page, names first.",
+        _lookup,
+        m.Lookup,
+        m.Found,
+        "lookup",
+    ),
+    Tool(
+        "screenshot",
+        "A picture of the game's window. The state is enough to play from, and much smaller.",
+        _screenshot,
+        m.NoArguments,
+        None,
+        "screenshot",
+    ),
+    Tool(
+        "operation_status",
+        "Find out what became of an action that ended `unknown` or `running`, and get the current "
+        "decision. It never acts.",
+        _operation_status,
+        m.OperationStatus,
+        m.Turn,
+        "operations",
+        needs_play=True,
+    ),
+    Tool(
+        "capabilities",
+        "Whether the game is ready, which tools you have, and why any other is missing.",
+        _capabilities,
+        m.NoArguments,
+        m.Capabilities,
+        None,
+    ),
+)
+TOOLS = {tool.name: tool for tool in _ALL}
