@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import subprocess
-import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,9 +11,8 @@ import pytest
 
 from tests.support.gateway import TOKEN, Gateway, eventually
 from tests.support.ports import free_port
+from tests.support.servers import GAME_MOD
 from tests.support.shared import ROOT
-
-GAME_MOD = Path(sys.executable).with_name("game-mod")
 
 
 @contextmanager

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,8 +15,7 @@ from game_mod.bundling.toolchain import fetch, find_dotnet
 from game_mod.cli import bot
 from game_mod.home.records import running_games
 from tests.support.machine import make_game_folder
-
-GAME_MOD = Path(sys.executable).with_name("game-mod")
+from tests.support.servers import GAME_MOD
 
 
 def lay_out_game(library, platform):

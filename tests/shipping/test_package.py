@@ -40,6 +40,8 @@ def test_demo_bundle_and_install_run(source, tmp_path, monkeypatch):
     here = {"cwd": tmp_path, "program": tmp_path / "venv/bin/game-mod"}
 
     assert "Victory" in succeed("demo", **here)
+    refused = subprocess.run([here["program"], "mcp"], capture_output=True, text=True, cwd=tmp_path)
+    assert refused.stderr.startswith("extra_missing: ")
     succeed("bundle", "--platform", "linux-64", **here)
     check_contents(*(tmp_path / "dist").iterdir())
     game = make_game_folder(tmp_path, LINUX)

@@ -29,7 +29,7 @@ class Served:
         return self.home / f"gateway/callers/{name}.token"
 
     def _listening(self):
-        return [line for line in self.log().splitlines(keepends=False) if "listening on" in line]
+        return [line for line in self.log().splitlines() if "listening on" in line]
 
 
 @contextmanager
@@ -43,7 +43,8 @@ def serve(home, *arguments, port=0):
                 yield served
             finally:
                 process.terminate()
-        assert "Traceback" not in served.log(), served.log()
+        served.final_log = served.log()
+        assert "Traceback" not in served.final_log, served.final_log
 
 
 class Caller:

@@ -5,7 +5,7 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
-from game_mod.core.host import DeclinedError, Glance, View
+from game_mod.core.host import Action, DeclinedError, Glance, View
 from game_mod.embed.mod import Binding, Mod
 from game_mod.home.settings import Settings
 from game_mod.sts2 import model
@@ -56,6 +56,18 @@ class StillHost:
         raise RuntimeError("halfway")
 
 
+class Patient(StillHost):
+    """Its action is done when the test says so."""
+
+    def __init__(self):
+        super().__init__(FIGHT, RUN, (Action("end_turn"),))
+        self.inputs, self.done = [], threading.Event()
+
+    def begin(self, action):
+        self.inputs.append(action)
+        return self.done.is_set
+
+
 class NoSights:
     def act_map(self):
         raise DeclinedError
@@ -65,11 +77,11 @@ class NoSights:
 
 
 @contextmanager
-def running(host, *, show=lambda _: True, sights=None, losses=(), **settings):
+def running(host, *, show=lambda _: True, sights=None, losses=(), silence=lambda: 0.0, **settings):
     """The mod. Its frames stop while `frames` is held."""
     with tempfile.TemporaryDirectory() as home:
         given = {"home": Path(home), "port": free_port()} | settings
-        binding = Binding(host, sights or NoSights(), show, losses, {}, lambda: None, lambda: 0.0)
+        binding = Binding(host, sights or NoSights(), show, losses, {}, lambda: None, silence)
         mod = Mod(Settings(token=TOKEN, read_token=READ_TOKEN, **given), binding)
         mod.frames, stopped = threading.Lock(), threading.Event()
 

@@ -1,12 +1,10 @@
 """The I/O thread dies, or the game thread does what it must not."""
 
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import game_mod
-from game_mod.core.host import Action
 from game_mod.core.operation import Reason
 from game_mod.home.records import running_games
 from game_mod.server.listener import MOST_FAILURES
@@ -14,19 +12,7 @@ from game_mod.testing import Move, ScriptedHost
 from tests.support.bench import Bench
 from tests.support.direct import Direct, problem
 from tests.support.gateway import TOKEN, eventually
-from tests.support.still import FIGHT, RUN, StillHost, running
-
-
-class Patient(StillHost):
-    """Its action is done when the test says so."""
-
-    def __init__(self):
-        super().__init__(FIGHT, RUN, (Action("end_turn"),))
-        self.inputs, self.done = [], threading.Event()
-
-    def begin(self, action):
-        self.inputs.append(action)
-        return self.done.is_set
+from tests.support.still import Patient, running
 
 
 def kill_the_io_thread(mod):
