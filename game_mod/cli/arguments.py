@@ -4,11 +4,14 @@ import argparse
 import json
 import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TypeAlias
 
 from pydantic import BaseModel
 
+from game_mod.client.blocking import Game, connect
+from game_mod.client.simulated import simulate
 from game_mod.profiles.play.messages import DEFAULT_TIMEOUT, SEED_PATTERN
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -22,8 +25,18 @@ def add_command(
     return parser
 
 
-def add_game(parser: argparse.ArgumentParser) -> None:
+def add_game(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--game", metavar="G", help="its id, pid or URL, if several are running")
+
+
+def add_game_or_sim(parser: argparse.ArgumentParser) -> None:
+    add_game(which := parser.add_mutually_exclusive_group())
+    which.add_argument("--sim", action="store_true", help="in a simulated game of its own")
+
+
+def open_game(options: argparse.Namespace) -> AbstractContextManager[Game]:
+    """The one that `add_game_or_sim` asks for, with all its actions listed."""
+    return simulate(all_actions=True) if options.sim else connect(options.game, all_actions=True)
 
 
 def add_game_dir(parser: argparse.ArgumentParser) -> None:

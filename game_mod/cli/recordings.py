@@ -7,9 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from game_mod.cli.arguments import Commands, add_command, add_game, number
-from game_mod.client.blocking import connect
-from game_mod.client.simulated import simulate
+from game_mod.cli.arguments import Commands, add_command, add_game_or_sim, number, open_game
 from game_mod.errors import StartError, ToolError
 from game_mod.home.folder import find_homes
 from game_mod.home.settings import read_settings
@@ -31,8 +29,7 @@ def add_commands(commands: Commands) -> None:
     )
     again.add_argument("file", type=Path, metavar="FILE")
     again.add_argument("--until", metavar="N", type=number(1, 10**6), help="stop where N is due")
-    again.add_argument("--sim", action="store_true", help="in a simulated game of its own")
-    add_game(again)
+    add_game_or_sim(again)
 
 
 def _state_folders() -> list[Path]:
@@ -63,12 +60,9 @@ def _export(options: argparse.Namespace) -> None:
 def _replay(options: argparse.Namespace) -> None:
     recording = file.read(options.file)
     count = recording.header.decisions
-    if options.sim and options.game:
-        options.complain("give --sim or --game, not both")
     if (options.until or 0) > count:
         options.complain(f"argument --until: the recording has {count} decisions")
-    opening = simulate(all_actions=True) if options.sim else connect(options.game, all_actions=True)
-    with opening as game:
+    with open_game(options) as game:
         state = replay(game, recording, options.until)
     if options.until:
         print(f"Decision {options.until} of {count} is due.\n{show_state(state)}", end="")

@@ -33,7 +33,6 @@ def add_commands(commands: Commands) -> None:
     zipping.add_argument(
         "--platform", metavar="|".join(PLATFORMS), help="(default: this machine's)"
     )
-    zipping.set_defaults(complain=zipping.error)
 
 
 def _install(options: argparse.Namespace) -> None:

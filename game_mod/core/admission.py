@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from game_mod.core.lease import Lease
 
-# The gateway's own limits.
+# Those of the AI-Ascension gateway.
 MAX_HEAD_BYTES = 8192
 MAX_BODY_BYTES = 16384
 MAX_INTEGER = 2**53 - 1
@@ -46,7 +46,7 @@ class Identity:
 class RefusalError(Exception):
     """A request that ends in an error, and has not touched the game.
 
-    The direct API shows the `message`. `details` are further keys of a gateway profile's body.
+    The direct API shows the `message`. `details` are further keys of an AI-Ascension body.
     """
 
     def __init__(
@@ -135,7 +135,7 @@ def is_safe_identity(text: str) -> bool:
 
 
 def read_identity(request: Request) -> Identity:
-    """The gateway's six identity headers."""
+    """A gateway's six identity headers."""
     values = []
     for name in _IDENTITY_HEADERS:
         if (value := request.headers.get(f"x-sts2-{name}")) is None:

@@ -18,10 +18,10 @@ from game_mod.core.host import Host
 from game_mod.errors import StartError
 from game_mod.home.records import UNIX, Announcement, Record
 from game_mod.home.settings import DEFAULT_PORT, Settings
+from game_mod.profiles.ascension.api import AscensionApi
 from game_mod.profiles.play.api import PlayApi
 from game_mod.profiles.play.monitor import Monitor
 from game_mod.profiles.play.sights import Sights
-from game_mod.profiles.runtime_api import RuntimeApi
 from game_mod.server.journal.store import open_journal
 from game_mod.server.listener import Listener
 from game_mod.server.router import Router
@@ -41,7 +41,7 @@ class Binding:
     host: Host[Observation]
     sights: Sights
     show: Callable[[str], bool] | None
-    """The overlay. None in another game, for which the gateway's profiles have no meaning."""
+    """The overlay. None in another game, for which AI-Ascension's profiles have no meaning."""
     losses: Sequence[Loss]
     unsupported: Mapping[str, str]
     """The routes of the direct API that cannot work, each with the reason."""
@@ -75,7 +75,7 @@ class Mod:
             "/health/ready": {"status": "ready", "listener": address},
             "/health/report": _report(game.losses),
         }
-        apis = (PlayApi(game.sights, monitor, settings.setup), RuntimeApi(game.show, health))
+        apis = (PlayApi(game.sights, monitor, settings.setup), AscensionApi(game.show, health))
         guard = Guard(settings.token, settings.bind_address, settings.read_token)
         self._announcement = self._announce()
         self._turns = Turns()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from game_mod.client.errors import problem
 from game_mod.client.plans import Ask, NoAnswerError
@@ -23,7 +23,7 @@ _MOST_PICTURE_BYTES = 2**25
 class _Named(BaseModel):
     """A command must have a name, or a caller could not ask what became of it."""
 
-    operation_id: Name = Field()
+    operation_id: Name
 
 
 class _Act(_Named, m.Act):

@@ -5,10 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from game_mod.gateway.messages import Name, Scope, Summary
-from game_mod.profiles.play.messages import MOST_ASCENSION, SEED_PATTERN, Problem, Status
+from game_mod.profiles.play.messages import MOST_ASCENSION, SEED_PATTERN, Id, Problem, Status
 from game_mod.sts2.model import ActMap, Entry
-
-_Id = Annotated[str, Field(min_length=1, max_length=512)]
 
 
 class NoArguments(BaseModel):
@@ -22,12 +20,12 @@ class View(NoArguments):
 
 
 class Act(View):
-    state_id: _Id = Field(description="Of the state that you chose from: the word after `state`.")
-    action: _Id = Field(description="One of that state's actions, exactly as it is listed.")
+    state_id: Id = Field(description="Of the state that you chose from: the word after `state`.")
+    action: Id = Field(description="One of that state's actions, exactly as it is listed.")
 
 
 class StartRun(View):
-    character: _Id = Field(description="Such as IRONCLAD. The main menu's actions name them all.")
+    character: Id = Field(description="Such as IRONCLAD. The main menu's actions name them all.")
     seed: Annotated[str, Field(pattern=SEED_PATTERN)] | None = Field(
         None, description="The same seed gives the same run."
     )

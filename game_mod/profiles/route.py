@@ -15,7 +15,6 @@ from game_mod.core.operation import Intent, Operation, Reason, Receipt
 from game_mod.core.queue import QueueClosedError, QueueFullError
 from game_mod.core.snapshots import Snapshot
 from game_mod.errors import StorageError
-from game_mod.profiles.envelope import InvalidEnvelopeError, Parsed, Profile, load_object
 from game_mod.sts2.model import Loading, Observation
 
 Result = TypeVar("Result")
@@ -68,13 +67,6 @@ class Call:
         identity = read_identity(self.request)
         self.core.ledger.bind(identity.lease)
         return identity
-
-    def parse(self, profile: Profile, model: type[Parsed], identity: Identity, code: str) -> Parsed:
-        """The body. If it is invalid, the request ends in a plain error with this code."""
-        try:
-            return profile.parse(model, load_object(self.request.body), identity)
-        except InvalidEnvelopeError as error:
-            raise RefusalError(400, code, error.remedy) from error
 
     def operation_id(self, path: str) -> str:
         """What follows a lookup's path."""

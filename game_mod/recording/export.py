@@ -119,7 +119,7 @@ def _record(steps: list[_Step]) -> Recording | None:
 
 
 def _action_ids(step: _Step) -> list[str]:
-    """One of the gateway's profiles has the last of several picks confirm them too."""
+    """One of AI-Ascension's profiles has the last of several picks confirm them too."""
     before = _snapshot(step.before) if step.action.options.get("confirm") else None
     screen = before and before.observation.screen
     if isinstance(screen, Selection) and (screen.least, screen.most) != (1, 1):

@@ -64,9 +64,8 @@ def digest(seen: model.Observation, action_ids: Iterable[str]) -> str:
         shown, action_ids = {}, ()
     elif isinstance(seen.screen, model.Selection):
         del shown["screen"]["id"]  # it counts the selections since the game started
-    return hashlib.sha256(json.dumps([shown, [*action_ids]], sort_keys=True).encode()).hexdigest()[
-        :32
-    ]
+    text = json.dumps([shown, [*action_ids]], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def summarise(seen: model.Observation) -> Summary:

@@ -49,7 +49,7 @@ class Router:
         except (RefusalError, FencedError, QueueFullError, QueueClosedError, StorageError) as error:
             return api.refuse(error)
         except Exception:
-            # Never a 4xx, which the gateway would record as certainly not executed.
+            # Never a 4xx, which AI-Ascension's gateway would record as certainly not executed.
             logger.exception("callback_failed: %s failed. Report it with this log.", route.path)
             remedy = "See the game's log."
             return api.refuse(

@@ -16,7 +16,7 @@ from game_mod.sts2.model import Observation
 
 Result = TypeVar("Result")
 
-# The gateway gives up on an exchange after 5 s.
+# AI-Ascension's gateway gives up on an exchange after 5 s.
 HOLD_SECONDS = 4.0
 # The ledger has a clock of its own.
 _CLOCK_SLACK = 0.02

@@ -72,7 +72,7 @@ def action_ids_are_unique_and_safe(rig: Rig) -> None:
     for view in _decisions(rig):
         ids = [action.id for action in view.actions]
         _require(len(set(ids)) == len(ids), f"an action id is repeated in {ids}")
-        _require(all(map(is_safe_identity, ids)), f"the gateway would refuse an id in {ids}")
+        _require(all(map(is_safe_identity, ids)), f"a header could not carry an id in {ids}")
 
 
 def an_action_gives_input_until_it_is_proven(rig: Rig) -> None:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from tests.support import contract_additive
 from tests.support.contract import POTION, REST, SEEDED
-from tests.support.gateway import eventually
 from tests.support.shared import shared
 from tests.support.simulated import BRISK, launch, play
+from tests.support.waiting import eventually
 
 
 def first(game, wanted):

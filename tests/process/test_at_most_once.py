@@ -10,8 +10,8 @@ import pytest
 
 from game_mod.bundling.simulator import Options
 from tests.support.contract import V3
-from tests.support.gateway import eventually
 from tests.support.simulated import launch, play, timeless
+from tests.support.waiting import eventually
 
 SETUP = ["start_run IRONCLAD DEMO", "travel 0 1"]
 

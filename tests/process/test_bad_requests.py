@@ -10,8 +10,8 @@ import socket
 import pytest
 
 from tests.support import contract
+from tests.support.ascension import TOKEN
 from tests.support.contract import V1, V2, V3
-from tests.support.gateway import TOKEN
 from tests.support.simulated import launch
 
 ACTION = "/api/v3/runtime/action"

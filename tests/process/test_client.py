@@ -12,7 +12,7 @@ import pytest
 
 import game_mod
 from game_mod.cli import bot
-from tests.support.gateway import TOKEN
+from tests.support.ascension import TOKEN
 from tests.support.relay import relay
 from tests.support.simulated import BRISK, launch
 

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.gateway import TOKEN, Gateway, eventually
+from tests.support.ascension import TOKEN, Gateway
 from tests.support.ports import free_port
 from tests.support.servers import GAME_MOD
 from tests.support.shared import ROOT
+from tests.support.waiting import eventually
 
 
 @contextmanager

@@ -11,8 +11,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from game_mod import State
 from game_mod.cli import bot
 from tests.support.direct import Direct, problem
-from tests.support.gateway import eventually
 from tests.support.simulated import BRISK, launch
+from tests.support.waiting import eventually
 
 
 def test_a_whole_run_takes_one_request_a_decision_and_its_text_is_a_quarter_of_its_json(

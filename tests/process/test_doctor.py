@@ -11,7 +11,7 @@ from game_mod.installing.doctor import examine
 from game_mod.installing.game_folder import GameFolder
 from game_mod.installing.installer import install
 from game_mod.installing.selftest import SelfTest
-from tests.support.gateway import TOKEN
+from tests.support.ascension import TOKEN
 from tests.support.machine import consent, make_bundle, make_game_folder
 from tests.support.ports import free_port
 from tests.support.simulated import BRISK, launch

@@ -7,8 +7,8 @@ import pytest
 
 from game_mod.bundling.simulator import Options
 from tests.support.contract import POTION
-from tests.support.gateway import eventually
 from tests.support.simulated import BRISK, launch
+from tests.support.waiting import eventually
 
 STALLED = (503, "unknown", "settlement_deadline_exceeded")
 

@@ -14,10 +14,10 @@ import httpx2
 from game_mod.bundling.simulator import Options
 from game_mod.gateway.fence import DENIALS
 from game_mod.home.records import running_games
-from tests.support.gateway import eventually
 from tests.support.ports import free_port
 from tests.support.servers import Caller, serve
 from tests.support.simulated import Game
+from tests.support.waiting import eventually
 
 NAMES = ("ann", "bob", "cy", "dee")
 # A fight without end, in which each action is one line in the game's log of inputs.

@@ -25,13 +25,14 @@ from game_mod.home.records import Announcement, running_games
 from game_mod.mcp import seat
 from game_mod.mcp.start import open_server
 from game_mod.mcp.tools import TOOLS
-from tests.support.gateway import TOKEN, eventually
+from tests.support.ascension import TOKEN
 from tests.support.ports import free_port
 from tests.support.relay import relay
 from tests.support.servers import GAME_MOD, Caller, serve
 from tests.support.shared import ROOT
 from tests.support.simulated import BRISK, Game, launch
 from tests.support.still import Patient, running
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.anyio
 START = {"character": "ironclad", "seed": "DEMO"}

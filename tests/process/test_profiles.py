@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support import contract
-from tests.support.gateway import V3_ROUTES
+from tests.support.ascension import V3_ROUTES
 from tests.support.shared import shared
 from tests.support.simulated import timeless
 

@@ -11,7 +11,7 @@ from game_mod.cli import bot
 from game_mod.errors import ToolError
 from game_mod.recording import file
 from game_mod.recording.replay import replay
-from tests.support.gateway import TOKEN
+from tests.support.ascension import TOKEN
 from tests.support.simulated import launch, play
 
 FORMAT_1 = Path(__file__).with_name("recording-1.jsonl")

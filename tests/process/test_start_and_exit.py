@@ -10,10 +10,11 @@ import pytest
 
 from game_mod.bundling.build import compile_library
 from game_mod.bundling.simulator import Options
+from tests.support.ascension import TOKEN
 from tests.support.direct import problem
-from tests.support.gateway import TOKEN, eventually
 from tests.support.shared import ROOT
 from tests.support.simulated import launch
+from tests.support.waiting import eventually
 
 REINSTALL = "Reinstall the mod"
 

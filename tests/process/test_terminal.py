@@ -13,9 +13,9 @@ import pytest
 from game_mod.bundling.simulator import SimulatedGame
 from game_mod.home.records import running_games
 from tests.support import picture
-from tests.support.gateway import eventually
 from tests.support.shared import ROOT
 from tests.support.simulated import BRISK
+from tests.support.waiting import eventually
 
 BIN = Path(sys.executable).parent
 

@@ -12,9 +12,9 @@ import pytest
 
 from game_mod.server.listener import MAX_CONNECTIONS
 from tests.stress import size
-from tests.support.gateway import eventually
 from tests.support.load import Line, hammer, request
 from tests.support.simulated import BRISK, launch
+from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")

@@ -17,11 +17,12 @@ from game_mod.core.admission import Guard, RefusalError, Request
 from game_mod.core.host import Action
 from game_mod.core.limits import Limits
 from tests.stress import size
+from tests.support.ascension import TOKEN, Gateway
 from tests.support.contract import POTION, REST, V1, V2, V3
-from tests.support.gateway import TOKEN, Gateway, eventually
 from tests.support.sanitized import SANITIZERS, compile_sanitized
 from tests.support.shared import ROOT
 from tests.support.still import FIGHT, RUN, StillHost, running
+from tests.support.waiting import eventually
 
 EXAMPLES = size(300, 30_000)
 ACTIONS = (Action("end_turn"), Action("use_potion", "potion:A:1"))

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from game_mod.bundling.simulator import Options
 from tests.stress import size
-from tests.support.gateway import TOKEN
+from tests.support.ascension import TOKEN
 from tests.support.load import Line
 from tests.support.simulated import Game
 

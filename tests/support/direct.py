@@ -7,7 +7,8 @@ from contextlib import contextmanager
 import httpx2
 import jsonschema_rs
 
-from tests.support.gateway import TOKEN, eventually
+from tests.support.ascension import TOKEN
+from tests.support.waiting import eventually
 
 _document = {}
 _validators = {}

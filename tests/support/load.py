@@ -11,7 +11,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 
-from tests.support.gateway import TOKEN
+from tests.support.ascension import TOKEN
 
 _LENGTH = re.compile(rb"(?i)content-length: (\d+)")
 

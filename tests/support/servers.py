@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx2
 
 from game_mod.gateway.messages import Lease
-from tests.support.gateway import eventually
+from tests.support.waiting import eventually
 
 GAME_MOD = Path(sys.executable).with_name("game-mod")
 

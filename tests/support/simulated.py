@@ -6,8 +6,9 @@ from typing import NamedTuple
 import game_mod
 from game_mod.bundling.simulator import Options, SimulatedGame
 from game_mod.cli import bot
-from tests.support.gateway import TOKEN, Gateway, eventually
+from tests.support.ascension import TOKEN, Gateway
 from tests.support.ports import free_port
+from tests.support.waiting import eventually
 
 # Fast, yet it leaves a core to the test.
 BRISK = Options(fps=1000, animation_frames=2)

@@ -9,7 +9,7 @@ from game_mod.core.host import Action, DeclinedError, Glance, View
 from game_mod.embed.mod import Binding, Mod
 from game_mod.home.settings import Settings
 from game_mod.sts2 import model
-from tests.support.gateway import TOKEN, Gateway
+from tests.support.ascension import TOKEN, Gateway
 from tests.support.ports import free_port
 
 READ_TOKEN = "only-to-watch"

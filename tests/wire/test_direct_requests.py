@@ -16,9 +16,10 @@ from game_mod.core.feed import FEED_CAPACITY
 from game_mod.core.host import Action, Glance, View
 from game_mod.profiles.play.reading import MOST_LISTENERS
 from game_mod.sts2 import model
+from tests.support.ascension import TOKEN
 from tests.support.direct import Direct, problem
-from tests.support.gateway import TOKEN, eventually
 from tests.support.still import CARD, ENEMY, FIGHT, RUN, StillHost, changed, running
+from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")

@@ -9,10 +9,11 @@ from game_mod.core.operation import Reason
 from game_mod.home.records import running_games
 from game_mod.server.listener import MOST_FAILURES
 from game_mod.testing import Move, ScriptedHost
+from tests.support.ascension import TOKEN
 from tests.support.bench import Bench
 from tests.support.direct import Direct, problem
-from tests.support.gateway import TOKEN, eventually
 from tests.support.still import Patient, running
+from tests.support.waiting import eventually
 
 
 def kill_the_io_thread(mod):

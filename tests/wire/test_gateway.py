@@ -15,12 +15,13 @@ from game_mod.gateway.link import MOST_REPLY_BYTES
 from game_mod.home.records import Announcement, running_games
 from game_mod.server.router import Router
 from game_mod.sts2 import model
+from tests.support.ascension import TOKEN
 from tests.support.direct import Direct, problem
-from tests.support.gateway import TOKEN, eventually
 from tests.support.ports import free_port
 from tests.support.relay import relay
 from tests.support.servers import Caller, serve
 from tests.support.still import READ_TOKEN, Patient, StillHost, running
+from tests.support.waiting import eventually
 
 CALLERS = ("--caller=ann:play", "--caller=bob:play", "--caller=eve:read")
 

@@ -5,7 +5,7 @@ import json
 
 from pydantic import ValidationError
 
-from game_mod.profiles.runtime_v3 import messages
+from game_mod.profiles.ascension.runtime_v3 import messages
 from tests.support import contract
 from tests.support.shared import shared
 

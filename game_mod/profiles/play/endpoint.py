@@ -8,11 +8,11 @@ from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, ValidationError
 
-from game_mod.profiles.envelope import load_object
 from game_mod.profiles.play import encode
 from game_mod.profiles.play.messages import PREFIX, NoQuery
 from game_mod.profiles.play.problems import refusal
 from game_mod.profiles.route import Call, Reply, Route
+from game_mod.profiles.strict_json import load_object
 
 Parsed = TypeVar("Parsed", bound=BaseModel)
 

@@ -116,7 +116,7 @@ class _Request(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-_Id = Annotated[str, Field(min_length=1, max_length=512)]
+Id = Annotated[str, Field(min_length=1, max_length=512)]
 _Timeout = Annotated[
     float, Field(ge=0, le=MOST_TIMEOUT, description="The longest wait, in seconds.")
 ]
@@ -159,23 +159,23 @@ class Command(_Request):
 
 
 class Act(Command):
-    action: _Id
-    state_id: _Id
+    action: Id
+    state_id: Id
 
 
 class AbandonRun(Command):
-    state_id: _Id | None = None
+    state_id: Id | None = None
 
 
 class StartRun(Command):
     """Without `seed` or `ascension`, the mod's settings give them."""
 
-    character: _Id
+    character: Id
     seed: Annotated[str, Field(pattern=SEED_PATTERN)] | None = None
     ascension: Annotated[int, Field(ge=0, le=MOST_ASCENSION)] | None = None
     standard: bool | None = Field(None, description="With a seed: Standard mode, not Custom.")
     save: bool | None = Field(None, description="With a seed: whether the game saves the run.")
-    acts: Annotated[tuple[_Id, ...], Field(strict=False, max_length=16)] | None = Field(
+    acts: Annotated[tuple[Id, ...], Field(strict=False, max_length=16)] | None = Field(
         None, description="With a seed: one of the main menu's acts for each place."
     )
-    state_id: _Id | None = None
+    state_id: Id | None = None

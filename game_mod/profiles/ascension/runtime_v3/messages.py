@@ -4,14 +4,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from game_mod.profiles.envelope import MOST_ITEMS, Counter, Envelope, Id, Message, Profile
-from game_mod.profiles.fit import TargetMode
+from game_mod.profiles.ascension.envelope import Counter, Envelope, Few, Id, Message, Profile
+from game_mod.profiles.ascension.fit import TargetMode
 
 PROFILE = Profile(
     "runtime-v3-gameplay", "0ae1d4d1525162da3059c028dcdb70df1d4d2dcf9620c5edd9b543e5f04aacc2"
 )
 
-_Few = Field(max_length=MOST_ITEMS)
 # What the host does not disclose is left out, since null is refused.
 _Omitted = Field(exclude_if=lambda value: value is None)
 
@@ -200,12 +199,12 @@ class Player(Message):
     max_hp: int
     energy: int
     gold: int
-    hand: Annotated[list[Card], _Few]
-    deck: Annotated[list[Card], _Few]
-    discard: Annotated[list[Card], _Few]
-    exhaust: Annotated[list[Card], _Few]
-    relics: Annotated[Annotated[list[Relic], _Few] | None, _Omitted]
-    potions: Annotated[Annotated[list[Potion], _Few] | None, _Omitted]
+    hand: Annotated[list[Card], Few]
+    deck: Annotated[list[Card], Few]
+    discard: Annotated[list[Card], Few]
+    exhaust: Annotated[list[Card], Few]
+    relics: Annotated[Annotated[list[Relic], Few] | None, _Omitted]
+    potions: Annotated[Annotated[list[Potion], Few] | None, _Omitted]
     potion_slots: Annotated[int | None, _Omitted]
     max_potion_slots: Annotated[int | None, _Omitted]
 
@@ -246,39 +245,39 @@ class ShopItem(Message):
 
 class SetupState(Message):
     state: Literal["setup"] = "setup"
-    characters: Annotated[list[Id], _Few]
+    characters: Annotated[list[Id], Few]
 
 
 class MapState(Message):
     state: Literal["map"] = "map"
     node_id: Id | None
-    options: Annotated[list[Id], _Few]
+    options: Annotated[list[Id], Few]
 
 
 class CombatState(Message):
     state: Literal["combat"] = "combat"
     turn_index: int
-    enemies: Annotated[list[Enemy], _Few]
+    enemies: Annotated[list[Enemy], Few]
 
 
 class RewardState(Message):
     state: Literal["reward"] = "reward"
-    options: Annotated[list[Offer], _Few]
+    options: Annotated[list[Offer], Few]
 
 
 class ChoicesState(Message):
     state: Literal["event", "selection"]
-    choices: Annotated[list[Offer], _Few]
+    choices: Annotated[list[Offer], Few]
 
 
 class RestState(Message):
     state: Literal["rest"] = "rest"
-    options: Annotated[list[Id], _Few]
+    options: Annotated[list[Id], Few]
 
 
 class ShopState(Message):
     state: Literal["shop"] = "shop"
-    items: Annotated[list[ShopItem], _Few]
+    items: Annotated[list[ShopItem], Few]
 
 
 class VictoryState(Message):
@@ -327,7 +326,7 @@ class Shown(Message):
     """The two large keys of a response, kept apart so that they are encoded once a generation."""
 
     observation: Observation | None
-    legal_actions: Annotated[list[LegalAction], _Few] | None
+    legal_actions: Annotated[list[LegalAction], Few] | None
 
 
 class Transition(Message):

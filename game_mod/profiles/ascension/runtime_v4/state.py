@@ -7,11 +7,11 @@ from pydantic import ValidationError
 
 from game_mod.core.admission import RefusalError
 from game_mod.core.host import Action
-from game_mod.profiles import fit
-from game_mod.profiles.envelope import MOST_REPLY_BYTES, Profile
-from game_mod.profiles.fit import BYTE, LONG, SHORT, clamp, text
+from game_mod.profiles.ascension import fit
+from game_mod.profiles.ascension.envelope import MOST_REPLY_BYTES, Profile
+from game_mod.profiles.ascension.fit import BYTE, LONG, SHORT, clamp, text
+from game_mod.profiles.ascension.runtime_v4 import messages as wire
 from game_mod.profiles.route import UNREADABLE_REMEDY, Call, GameSnapshot, Reply, Route
-from game_mod.profiles.runtime_v4 import messages as wire
 from game_mod.sts2 import model
 from game_mod.sts2.model import ON_REQUEST, Kind
 from game_mod.sts2.text import id_part

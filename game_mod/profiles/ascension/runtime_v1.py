@@ -5,15 +5,15 @@ from functools import partial
 from typing import Literal
 
 from game_mod.core.admission import Identity, RefusalError, read_identity
-from game_mod.profiles.envelope import (
+from game_mod.profiles.ascension.envelope import (
     Counter,
     Envelope,
     InvalidEnvelopeError,
     Message,
     Profile,
-    load_object,
 )
 from game_mod.profiles.route import Call, Reply, Route, is_host_ready
+from game_mod.profiles.strict_json import load_object
 
 PROFILE = Profile("runtime-v1", "a76086d7a68668fd4cff53999369d2b450b0d6623827393882f458f2aa1f93eb")
 

@@ -1,4 +1,4 @@
-"""The gateway's profiles as one API: paths that match to the letter, and plain errors."""
+"""The profiles as one API: paths that match to the letter, and plain errors."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from game_mod.core.admission import RefusalError, Request
 from game_mod.core.lease import FencedError
 from game_mod.core.queue import QueueClosedError, QueueFullError
 from game_mod.errors import StorageError
-from game_mod.profiles import (
+from game_mod.profiles.ascension import (
     runtime_map,
     runtime_v1,
     runtime_v2,
@@ -21,7 +21,7 @@ from game_mod.profiles.route import FENCE_REMEDY, Call, Failure, Reply, Route
 _JSON = re.compile(r'application/json(\s*;\s*charset="?utf-8"?)?', re.IGNORECASE)
 
 
-class RuntimeApi:
+class AscensionApi:
     """`fixed` are answers, by path, that need no game thread. Without an overlay they are all."""
 
     prefix = "/"

@@ -6,13 +6,12 @@ from game_mod.core.admission import Identity, RefusalError, is_safe_identity
 from game_mod.core.host import Action
 from game_mod.core.ledger import ConflictError
 from game_mod.core.operation import Intent, Reason, State
-from game_mod.profiles.envelope import (
+from game_mod.profiles.ascension.envelope import (
     Counter,
     Envelope,
     InvalidEnvelopeError,
     Message,
     Profile,
-    load_object,
 )
 from game_mod.profiles.route import (
     MULTIPLAYER,
@@ -26,6 +25,7 @@ from game_mod.profiles.route import (
     is_refused_for_multiplayer,
     not_found,
 )
+from game_mod.profiles.strict_json import load_object
 from game_mod.sts2.model import Kind
 
 PROFILE = Profile("runtime-v2", "f7963b19c8ed5bbdc02c08e83c7a2e16c4771ed5eb798b29a8208d7a917a86c2")

@@ -11,13 +11,8 @@ from game_mod.core.host import Action
 from game_mod.core.lease import FencedError
 from game_mod.core.ledger import ConflictError
 from game_mod.core.operation import Intent, Reason, State
-from game_mod.profiles import fit
-from game_mod.profiles.envelope import (
-    Counter,
-    Envelope,
-    Message,
-    Profile,
-)
+from game_mod.profiles.ascension import fit
+from game_mod.profiles.ascension.envelope import Counter, Envelope, Message, Profile
 from game_mod.profiles.route import (
     FENCE_REMEDY,
     Call,
@@ -151,7 +146,7 @@ def _pass_fence(call: Call) -> Identity:
 
 async def _start(call: Call) -> Reply:
     identity = _pass_fence(call)
-    request = call.parse(PROFILE, StartRequest, identity, "invalid_seeded_run_envelope")
+    request = PROFILE.read(StartRequest, call.request.body, identity, "invalid_seeded_run_envelope")
     asked = Asked(**{name: getattr(request, name) for name in Asked.model_fields})
     snapshot = call.core.snapshots.latest or await call.waits.snapshot()
     action = None if _obstacle(asked.selected_context, snapshot) else _action(asked)

@@ -6,8 +6,8 @@ from pydantic import Field
 
 from game_mod import __version__
 from game_mod.core.host import Action
-from game_mod.profiles import fit
-from game_mod.profiles.envelope import MOST_ITEMS, Counter, Envelope, Message, Profile
+from game_mod.profiles.ascension import fit
+from game_mod.profiles.ascension.envelope import MOST_ITEMS, Counter, Envelope, Message, Profile
 from game_mod.profiles.route import Call, GameSnapshot, Reply, Route
 from game_mod.sts2 import model
 from game_mod.sts2.text import id_part

@@ -1,4 +1,4 @@
-"""Calls the mod as the gateway does, and checks every reply as the gateway would."""
+"""Calls the mod as the AI-Ascension gateway does, and checks every reply as it would."""
 
 import itertools
 import json
@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from tests.support import contract, contract_additive
 from tests.support.contract import MAP, POTION, REST, SEEDED, V1, V2, V3
+from tests.support.waiting import eventually
 
 TOKEN = "test-token"
 
@@ -256,12 +257,3 @@ class Gateway:
 
 
 _IDENTITY = ("instance-id", "caller-id", "session-id", "lease-id", "lease-epoch", "correlation-id")
-
-
-def eventually(check, pause=0.002):
-    """The first true result. The limit only keeps a broken test from hanging."""
-    deadline = time.monotonic() + 30
-    while not (result := check()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(pause)
-    return result

@@ -7,7 +7,10 @@ from typing import Any, Generic
 from game_mod.core.admission import Identity, RefusalError
 from game_mod.core.ledger import ConflictError
 from game_mod.core.operation import Intent, Reason, State
-from game_mod.profiles.envelope import InvalidEnvelopeError, Parsed, load_object
+from game_mod.profiles.ascension.envelope import InvalidEnvelopeError, Parsed
+from game_mod.profiles.ascension.runtime_v3 import encode, translate
+from game_mod.profiles.ascension.runtime_v3 import messages as wire
+from game_mod.profiles.play.messages import OFFER_HEADER
 from game_mod.profiles.route import (
     MULTIPLAYER,
     UNREADABLE_REMEDY,
@@ -17,8 +20,7 @@ from game_mod.profiles.route import (
     Route,
     is_refused_for_multiplayer,
 )
-from game_mod.profiles.runtime_v3 import encode, translate
-from game_mod.profiles.runtime_v3 import messages as wire
+from game_mod.profiles.strict_json import load_object
 
 _UNREADABLE = Reason.UNREADABLE.value
 _NOT_FOUND = "operation_not_found"
@@ -35,7 +37,7 @@ class _Exchange(Generic[Parsed]):
 
     @property
     def offer(self) -> translate.Offering:
-        return "all" if self.call.request.headers.get("x-game-mod-offer") == "all" else "ordinary"
+        return "all" if self.call.request.headers.get(OFFER_HEADER) == "all" else "ordinary"
 
     def reply(self, http_status: int, game: encode.Encoded, /, **fields: Any) -> Reply:
         return Reply(http_status, encode.response(self.identity, self.kind, game, **fields))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from game_mod.core.host import Action
-from game_mod.profiles import fit
+from game_mod.profiles.ascension import fit
 from game_mod.profiles.route import GameReceipt, GameSnapshot
 from game_mod.sts2.model import Card, Kind, Relic, Run, Selection
 

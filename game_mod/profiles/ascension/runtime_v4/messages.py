@@ -4,10 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from game_mod.profiles.envelope import MOST_ITEMS, Counter, Id, Message, Provenance
-from game_mod.profiles.fit import TargetMode
-
-_Few = Field(max_length=MOST_ITEMS)
+from game_mod.profiles.ascension.envelope import Counter, Few, Id, Message, Provenance
+from game_mod.profiles.ascension.fit import TargetMode
 
 
 class Run(Message):
@@ -46,8 +44,8 @@ class Potion(Message):
     target_mode: TargetMode
 
 
-Cards = Annotated[list[Card], _Few] | None
-Statuses = Annotated[list[Status], _Few] | None
+Cards = Annotated[list[Card], Few] | None
+Statuses = Annotated[list[Status], Few] | None
 
 
 class Player(Message):
@@ -62,8 +60,8 @@ class Player(Message):
     exhaust: Cards
     powers: Statuses
     statuses: Statuses
-    relics: Annotated[list[Relic], _Few] | None
-    potions: Annotated[list[Potion], _Few] | None
+    relics: Annotated[list[Relic], Few] | None
+    potions: Annotated[list[Potion], Few] | None
     potion_slots: int | None
     max_potion_slots: int | None
 
@@ -104,31 +102,31 @@ class ShopItem(Message):
 
 class SetupState(Message):
     state: Literal["setup"] = "setup"
-    characters: Annotated[list[Id], _Few]
+    characters: Annotated[list[Id], Few]
 
 
 class MapState(Message):
     state: Literal["map"] = "map"
     current_node_id: Id | None
-    nodes: Annotated[list[MapNode], _Few] | None
+    nodes: Annotated[list[MapNode], Few] | None
     edges: Annotated[list[dict[str, str]], Field(max_length=512)] | None
-    options: Annotated[list[Id], _Few]
+    options: Annotated[list[Id], Few]
 
 
 class CombatState(Message):
     state: Literal["combat"] = "combat"
     turn_index: int
-    enemies: Annotated[list[Enemy], _Few]
+    enemies: Annotated[list[Enemy], Few]
 
 
 class ChoicesState(Message):
     state: Literal["reward", "event", "rest", "selection"]
-    choices: Annotated[list[Choice], _Few]
+    choices: Annotated[list[Choice], Few]
 
 
 class ShopState(Message):
     state: Literal["shop"] = "shop"
-    items: Annotated[list[ShopItem], _Few]
+    items: Annotated[list[ShopItem], Few]
 
 
 class LegalAction(Message):
@@ -150,4 +148,4 @@ class Observation(Message):
     run: Run
     player: Player
     state: State
-    legal_actions: Annotated[list[LegalAction], _Few]
+    legal_actions: Annotated[list[LegalAction], Few]

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from game_mod.core.operation import Reason, State
-from game_mod.profiles.envelope import Envelope, Id
+from game_mod.profiles.ascension.envelope import Envelope, Id
 from game_mod.profiles.route import MULTIPLAYER, GameReceipt, is_refused_for_multiplayer
 
 Status = Literal["accepted", "settled", "rejected", "unknown", "cancelled"]

@@ -9,10 +9,10 @@ from game_mod.core.admission import Identity
 from game_mod.core.host import Action
 from game_mod.core.ledger import ConflictError
 from game_mod.core.operation import Intent
-from game_mod.profiles.envelope import Id, Message, Profile
+from game_mod.profiles.ascension.envelope import Id, Message, Profile
+from game_mod.profiles.ascension.runtime_v4 import actions, rest_effects, state
+from game_mod.profiles.ascension.runtime_v4.messages import Observation
 from game_mod.profiles.route import Call, GameReceipt, GameSnapshot, Reply, Route, not_found
-from game_mod.profiles.runtime_v4 import actions, rest_effects, state
-from game_mod.profiles.runtime_v4.messages import Observation
 from game_mod.sts2.model import Kind
 
 PROFILE = Profile(
@@ -71,7 +71,7 @@ class Response(actions.Response):
 async def _act(call: Call) -> Reply:
     identity = call.pass_fence()
     code = "invalid_runtime_v4_expert_rest_action_envelope"
-    request = call.parse(PROFILE, Request, identity, code)
+    request = PROFILE.read(Request, call.request.body, identity, code)
     action = _find_action(request.action, call.core.snapshots.latest)
     wording = request.action.model_dump_json()
     intent = Intent(request.generation, request.state_id, action, wording, PROFILE.name)

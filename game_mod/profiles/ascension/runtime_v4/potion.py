@@ -6,15 +6,10 @@ from game_mod.core.admission import Identity
 from game_mod.core.host import Action
 from game_mod.core.ledger import ConflictError
 from game_mod.core.operation import Intent, State
-from game_mod.profiles.envelope import (
-    Counter,
-    Id,
-    Message,
-    Profile,
-)
+from game_mod.profiles.ascension.envelope import Counter, Id, Message, Profile
+from game_mod.profiles.ascension.runtime_v4 import actions, state
+from game_mod.profiles.ascension.runtime_v4.messages import Observation
 from game_mod.profiles.route import Call, GameReceipt, GameSnapshot, Reply, Route
-from game_mod.profiles.runtime_v4 import actions, state
-from game_mod.profiles.runtime_v4.messages import Observation
 from game_mod.sts2.model import Kind
 
 PROFILE = Profile(
@@ -57,7 +52,9 @@ class Response(actions.Response):
 
 async def _use(call: Call) -> Reply:
     identity = call.pass_fence()
-    request = call.parse(PROFILE, Request, identity, "invalid_runtime_v4_expert_action_envelope")
+    request = PROFILE.read(
+        Request, call.request.body, identity, "invalid_runtime_v4_expert_action_envelope"
+    )
     asked, operation_id = request.action, request.operation_id
     action = Action(Kind.USE_POTION, asked.action.potion_id, asked.action.target_id)
     intent = Intent(

@@ -7,10 +7,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from game_mod.core.admission import Identity, RefusalError
-from game_mod.profiles.envelope import MOST_REPLY_BYTES
+from game_mod.profiles.ascension.envelope import MOST_REPLY_BYTES
+from game_mod.profiles.ascension.runtime_v3 import translate
+from game_mod.profiles.ascension.runtime_v3.messages import PROFILE, Response, Shown
 from game_mod.profiles.route import GameSnapshot
-from game_mod.profiles.runtime_v3 import translate
-from game_mod.profiles.runtime_v3.messages import PROFILE, Response, Shown
 
 # The rest is for the envelope, whose ids can be 512 bytes each.
 _MOST_SHOWN_BYTES = MOST_REPLY_BYTES - 4096

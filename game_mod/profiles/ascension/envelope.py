@@ -1,18 +1,19 @@
-"""What the gateway's profiles share: strict JSON, and the head of every message."""
+"""What the profiles share: the head of every message, and its limits."""
 
-import json
 from dataclasses import dataclass
-from typing import Annotated, Any, NoReturn, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from game_mod.core.admission import MAX_INTEGER, Identity
+from game_mod.core.admission import MAX_INTEGER, Identity, RefusalError
+from game_mod.profiles.strict_json import load_object
 
 Counter = Annotated[int, Field(ge=0, le=MAX_INTEGER)]
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/-]{1,512}$")]
 
 MOST_ITEMS = 256
 MOST_REPLY_BYTES = 131072
+Few = Field(max_length=MOST_ITEMS)
 
 
 class Message(BaseModel):
@@ -94,24 +95,9 @@ class Profile:
                 raise InvalidEnvelopeError(field, f"{field} must be {expected}")
         return message
 
-
-class _RepeatedKeys:
-    """Stands in for an object with a repeated key. No model accepts it."""
-
-
-def load_object(body: bytes) -> dict[str, Any] | None:
-    """None unless the body is one JSON object, in UTF-8, with unique top-level keys."""
-    try:
-        value = json.loads(body.decode(), object_pairs_hook=_to_dict, parse_constant=_refuse)
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
-
-
-def _to_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any] | _RepeatedKeys:
-    unique = dict(pairs)
-    return unique if len(unique) == len(pairs) else _RepeatedKeys()
-
-
-def _refuse(constant: str) -> NoReturn:
-    raise ValueError(f"{constant} is not JSON")
+    def read(self, model: type[Parsed], body: bytes, identity: Identity, code: str) -> Parsed:
+        """If the body is invalid, the request ends in a plain error with this code."""
+        try:
+            return self.parse(model, load_object(body), identity)
+        except InvalidEnvelopeError as error:
+            raise RefusalError(400, code, error.remedy) from error

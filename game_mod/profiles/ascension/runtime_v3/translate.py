@@ -3,10 +3,10 @@
 from typing import Literal, assert_never
 
 from game_mod.core.host import Action
-from game_mod.profiles import fit
-from game_mod.profiles.fit import BYTE, LONG, SHORT, clamp, text
+from game_mod.profiles.ascension import fit
+from game_mod.profiles.ascension.fit import BYTE, LONG, SHORT, clamp, text
+from game_mod.profiles.ascension.runtime_v3 import messages as wire
 from game_mod.profiles.route import GameSnapshot
-from game_mod.profiles.runtime_v3 import messages as wire
 from game_mod.sts2 import model
 from game_mod.sts2.model import ON_REQUEST, Kind
 
