@@ -48,11 +48,12 @@ class Sts2Host:
     def glance(self) -> Glance:
         self._answer = self._glancer.read()
         if self._glancer.changes != self._glance.mark:
+            self._glanced = Glanced(self._game, self._glancer, None, Record(), None, None)
             try:
+                # Kept even if its rest cannot be told: a proof would take "no screen" for its end.
                 self._glanced = self._recognise()
                 at_rest, self._is_unreadable = self._is_at_rest(), False
             except MissingError:
-                self._glanced = Glanced(self._game, self._glancer, None, Record(), None, None)
                 at_rest = self._is_unreadable = True
             self._glance = Glance(self._glancer.changes, at_rest)
             self._piles.doubt_all()

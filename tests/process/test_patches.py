@@ -78,8 +78,9 @@ def test_missing_members_are_named_with_their_features_and_the_rest_works(tmp_pa
         assert state.screen == "victory"
 
 
-def test_a_screen_that_cannot_be_read_says_so_and_offers_nothing(tmp_path):
-    with launch(tmp_path, without("PlayerCombatState.Energy")) as game:
+@pytest.mark.parametrize("member", ["PlayerCombatState.Energy", "CombatManager.IsOverOrEnding"])
+def test_a_screen_that_cannot_be_read_says_so_and_offers_nothing(tmp_path, member):
+    with launch(tmp_path, without(member)) as game:
         *_, (state, _) = play(game.gateway, until=["recovery"])
         assert state["observation"]["state"]["code"] == "member_missing:NCombatRoom"
         assert (state["status"], state["legal_actions"]) == ("settled", [])
