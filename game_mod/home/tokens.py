@@ -7,6 +7,7 @@ from pathlib import Path
 
 from game_mod.errors import StartError
 from game_mod.home.folder import draft, make_private_folder
+from game_mod.home.text_files import NotTextError, read_text
 
 TOKEN_RULE = "1-256 bytes of UTF-8 without white space or control characters"
 _MOST_BYTES = 256
@@ -29,8 +30,7 @@ def kept_token(file: Path) -> str:
 
 
 def read_token(file: Path) -> str:
-    with file.open("rb") as opened:
-        token = opened.read(4 * _MOST_BYTES).decode("utf-8-sig", "surrogateescape").strip()
-    if not is_word(token):
-        raise StartError("invalid_token_file", f"{file} holds no token", "Delete it for a new one.")
-    return token
+    with suppress(NotTextError):
+        if is_word(token := read_text(file, 4 * _MOST_BYTES).strip()):
+            return token
+    raise StartError("invalid_token_file", f"{file} holds no token", "Delete it for a new one.")

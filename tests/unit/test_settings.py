@@ -81,6 +81,20 @@ def test_tokens_that_are_not_set_are_made_once_and_kept_private(tmp_path):
     assert modes == {"home": 0o700, "token": 0o600, "read-token": 0o600}
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_token_file_reads_the_same_however_a_shell_writes_it(tmp_path, encoding):
+    (tmp_path / "token").write_bytes("s3cret\r\n".encode(encoding))
+    assert read_settings({"GAME_MOD_HOME": str(tmp_path)}).token == "s3cret"
+
+
+@pytest.mark.parametrize("data", [b"", b"two words", b"caf\xe9", b"x" * 5000], ids=len)
+def test_a_file_without_a_token_is_named_and_left_alone(tmp_path, data):
+    (tmp_path / "token").write_bytes(data)
+    with pytest.raises(StartError, match=r"^invalid_token_file: \S+token holds no token"):
+        read_settings({"GAME_MOD_HOME": str(tmp_path)})
+    assert (tmp_path / "token").read_bytes() == data
+
+
 def test_a_folder_that_cannot_be_written_needs_a_token_to_be_set():
     assert read(GAME_MOD_HOME=__file__).token == "s3cret"
     with pytest.raises(StartError, match=r"^home_unusable"):
