@@ -162,8 +162,9 @@ class Instance:
         """If the mod does not answer, the next `tend` tries again."""
         if self._link and self._bound:
             with suppress(NoAnswerError):
-                await self._link.exchange(Ask("DELETE", "lease"), self._bound)
-                logger.info("%s is free again", self.id)
+                reply = await self._link.exchange(Ask("DELETE", "lease"), self._bound)
+                if reply.status == 200:
+                    logger.info("%s is free again", self.id)
                 self._bound = None
         self._epochs.unlock()
 

@@ -11,10 +11,12 @@ from contextlib import AbstractAsyncContextManager, contextmanager
 from typing import TypeVar
 
 import uvicorn
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from game_mod.core.admission import MAX_HEAD_BYTES
 from game_mod.errors import ToolError
+from game_mod.gateway import guard
+from game_mod.profiles.play.problems import refusal
 
 Opened = TypeVar("Opened")
 
@@ -46,10 +48,33 @@ class _Server(uvicorn.Server):
         yield
 
 
+def _answering_at_exit(app: ASGIApp) -> ASGIApp:
+    """uvicorn cancels what outlasts the grace, and would reply with a bare 500."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        has_begun = False
+
+        async def note(message: Message) -> None:
+            nonlocal has_begun
+            has_begun = True
+            await send(message)
+
+        try:
+            await app(scope, receive, note)
+        except asyncio.CancelledError:
+            if not has_begun:
+                remedy = "When it is back, read the state. Do not assume that a command failed."
+                stopped = refusal(500, "shutting_down", "The server stopped first.", remedy)
+                await guard.refuse(stopped)(scope, receive, send)
+            raise
+
+    return answer
+
+
 async def serve_http(app: ASGIApp, listening: socket.socket) -> None:
     """Until it is cancelled."""
     config = uvicorn.Config(
-        app,
+        _answering_at_exit(app),
         interface="asgi3",
         http="h11",  # which, unlike uvicorn's other parser, limits the head as it arrives
         h11_max_incomplete_event_size=MAX_HEAD_BYTES,
@@ -67,6 +92,8 @@ async def serve_http(app: ASGIApp, listening: socket.socket) -> None:
     try:
         await asyncio.shield(serving)
     finally:
+        # Or each stream and long wait that is cut off would be logged as a failure.
+        logging.getLogger("uvicorn.error").disabled = True
         server.should_exit = True
         await serving
 

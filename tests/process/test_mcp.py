@@ -7,7 +7,7 @@ import os
 import re
 import signal
 import subprocess
-from contextlib import ExitStack
+from contextlib import AsyncExitStack, ExitStack
 from dataclasses import replace
 from functools import partial
 
@@ -265,6 +265,18 @@ async def test_an_action_whose_reply_the_gateway_lost_is_reconciled(tmp_path, mo
             found = await use(client, "operation_status", operation_id=lost["operation_id"])
         announcement.withdraw()
     assert (found["status"], found["actions"], len(host.inputs)) == ("settled", ["end_turn"], 1)
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_a_server_stops_quietly_while_a_client_listens(tmp_path, mode):
+    with serve(tmp_path, "mcp") as server:
+        async with over_http(server, mode=mode) as client, AsyncExitStack() as stack:
+            if mode != "legacy":
+                await stack.enter_async_context(client.listen(tools_list_changed=True))
+            assert await names(client) == set(TOOLS)
+            server.process.terminate()
+            assert await anyio.to_thread.run_sync(server.process.wait) == 128 + signal.SIGTERM
+    assert server.final_log.endswith(f"{server.url}\n")
 
 
 def test_a_signal_ends_a_server_that_waits_for_input_and_its_game_with_it(tmp_path):

@@ -106,9 +106,12 @@ class Gateway:
                     return Reply(received)
                 received += data
 
+    def identity_headers(self, correlation="corr-1"):
+        identity = self.identity | {"correlation_id": correlation}
+        return {f"x-sts2-{name.replace('_', '-')}": str(value) for name, value in identity.items()}
+
     def head(self, method, path, body=b"", correlation="corr-1", headers=None):
         """`headers` adds to those of the gateway or, with None, takes one away."""
-        identity = self.identity | {"correlation_id": correlation}
         lines = {
             "Authorization": self.token and f"Bearer {self.token}",
             "Host": f"127.0.0.1:{self.port}",
@@ -116,7 +119,7 @@ class Gateway:
             "Content-Type": "application/json" if body else None,
             "Connection": "close",
             "x-game-mod-offer": self.offer,
-            **{f"x-sts2-{name.replace('_', '-')}": value for name, value in identity.items()},
+            **self.identity_headers(correlation),
         } | (headers or {})
         text = "".join(f"{name}: {value}\r\n" for name, value in lines.items() if value is not None)
         return f"{method} {path} HTTP/1.1\r\n{text}\r\n".encode()

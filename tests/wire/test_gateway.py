@@ -15,7 +15,7 @@ from game_mod.gateway.link import MOST_REPLY_BYTES
 from game_mod.home.records import Announcement, running_games
 from game_mod.server.router import Router
 from game_mod.sts2 import model
-from tests.support.ascension import TOKEN
+from tests.support.ascension import TOKEN, Gateway
 from tests.support.direct import Direct, problem
 from tests.support.ports import free_port
 from tests.support.relay import relay
@@ -292,15 +292,7 @@ def test_a_stored_epoch_is_counted_on_from_and_an_unreadable_one_stops_leases(ga
 
 def test_a_game_is_not_taken_from_another_gateway_that_lives(gateway, mod, ann):
     with Direct(mod.url) as direct:
-        names = (
-            "instance-id",
-            "caller-id",
-            "session-id",
-            "lease-id",
-            "lease-epoch",
-            "correlation-id",
-        )
-        foreign = {f"x-sts2-{name}": "1" for name in names}
+        foreign = Gateway(port=0).identity_headers()
         assert direct.call("PUT", "lease", headers=foreign).json() == {"epoch": 1}
         assert problem(ann.allocate(instance=mod.id))[1] == "instance_busy"
         assert direct.call("DELETE", "lease").json()["released"]
@@ -314,6 +306,18 @@ def test_a_game_is_not_taken_from_another_gateway_that_lives(gateway, mod, ann):
         assert second.process.wait() == 130
     assert not mod.core.ledger.is_leased
     assert ann.allocate(instance=mod.id).json()["epoch"] == bob.lease.epoch + 1
+
+
+def test_a_command_in_hand_when_the_gateway_stops_is_said_to_be_in_doubt(tmp_path):
+    with ThreadPoolExecutor(1) as pool, running(host := Patient(), home=tmp_path) as mod:
+        with serve(tmp_path, "gateway") as gateway:
+            player = Caller(gateway, "player")
+            player.wait_for(1)
+            player.allocate()
+            reply = pool.submit(player.act, decision(player), "end_turn", "op")
+            eventually(lambda: host.inputs)
+        assert problem(reply.result()) == (500, "shutting_down", "maybe")
+        assert not mod.core.ledger.is_leased
 
 
 def test_wrong_arguments_are_explained(tmp_path, capsys):
