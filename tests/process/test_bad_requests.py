@@ -255,9 +255,7 @@ def test_an_unsafe_id_in_a_v2_lookup(gateway, operation_id):
 def test_an_ordinary_client_works_on_one_kept_connection(gateway):
     client = http.client.HTTPConnection("localhost", gateway.port, timeout=5)
     message = gateway.message(V3, "state")
-    identity = gateway.identity | {"correlation_id": message["correlation_id"]}
-    headers = {f"x-sts2-{name.replace('_', '-')}": str(value) for name, value in identity.items()}
-    headers |= {
+    headers = gateway.identity_headers(message["correlation_id"]) | {
         "Authorization": f"Bearer {TOKEN}",
         "Content-Type": "application/json; charset=UTF-8",
         "User-Agent": "ordinary/1.0",

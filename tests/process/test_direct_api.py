@@ -133,9 +133,7 @@ def test_there_is_one_writer_and_a_spectator_is_none(direct, game):
     assert direct.get("health")["lease_bound"]
     assert game.inputs() == inputs
 
-    identity = game.gateway.identity | {"correlation_id": "c"}
-    headers = {f"x-sts2-{name.replace('_', '-')}": str(value) for name, value in identity.items()}
-    with Direct(game.url, headers=headers) as holder:
+    with Direct(game.url, headers=game.gateway.identity_headers()) as holder:
         state = holder.step(state, "end_turn")
     assert [direct.call("DELETE", "lease").json()["released"] for _ in "12"] == [True, False]
     direct.step(state, "end_turn")

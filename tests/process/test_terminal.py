@@ -6,25 +6,23 @@ import re
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from game_mod.bundling.simulator import SimulatedGame
 from game_mod.home.records import running_games
 from tests.support import picture
+from tests.support.servers import GAME_MOD
 from tests.support.shared import ROOT
 from tests.support.simulated import BRISK
 from tests.support.waiting import eventually
-
-BIN = Path(sys.executable).parent
 
 
 @pytest.fixture
 def unconfigured(tmp_path, monkeypatch):
     """A game with no token set. Its port is any free one, to leave the developer's own alone."""
     monkeypatch.setenv("GAME_MOD_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", f"{GAME_MOD.parent}{os.pathsep}{os.environ['PATH']}")
     game = SimulatedGame(tmp_path)
     with game.installed(), game.running(BRISK, {"STS2_RUNTIME_PORT": "0"}, quiet=True):
         game.wait_for_mod()
@@ -32,9 +30,7 @@ def unconfigured(tmp_path, monkeypatch):
 
 
 def run(*arguments, typed=""):
-    result = subprocess.run(
-        [BIN / "game-mod", *arguments], input=typed, capture_output=True, text=True
-    )
+    result = subprocess.run([GAME_MOD, *arguments], input=typed, capture_output=True, text=True)
     assert "Traceback" not in result.stderr
     return result
 
@@ -67,7 +63,7 @@ def test_the_picture_in_the_readme_is_what_play_prints():
 
 def test_a_script_can_play_and_tell_each_ending_by_its_status(unconfigured, tmp_path):
     menu = json.loads(run("state", "--wait", "--json").stdout)
-    command = [BIN / "game-mod", "watch", "--json"]
+    command = [GAME_MOD, "watch", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as watch:
         assert json.loads(watch.stdout.readline()) == {"event": "state", "data": menu}
         assert "- travel/" in run("act", "start_run/DEFECT", "--seed", "ABC").stdout

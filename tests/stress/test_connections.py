@@ -78,9 +78,10 @@ def test_after_a_flood_ten_thousand_frames_read_nothing_and_do_not_enter_python(
     port, inputs = game.gateway.port, game.inputs()
     stale = request(port, "POST", "/play/v1/act", b'{"action": "end_turn", "state_id": "old"}')
     with game.frozen():
-        statuses = hammer(port, [stale], 64, 0.5)
+        statuses = hammer(port, [stale], 64, 30, most=200)
     assert set(statuses) == {503}, "what the queue has no room for is refused"
-    assert set(hammer(port, [stale, request(port, "GET", "/play/v1/state")], 64, 0.5)) >= {200, 409}
+    mixed = [stale, request(port, "GET", "/play/v1/state")]
+    assert set(hammer(port, mixed, 64, 30, most=1000)) >= {200, 409}
     wait_until_idle(port)
     before, count = frames_in_python(port), 0
     while count < 10_000:

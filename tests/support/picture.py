@@ -4,12 +4,11 @@ import io
 import os
 import re
 import subprocess
-import sys
-from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
+from tests.support.servers import GAME_MOD
 from tests.support.shared import ROOT
 
 FILE = ROOT / "docs/play.svg"
@@ -24,7 +23,7 @@ def draw():
     terminal = {"COLUMNS": str(_COLUMNS), "FORCE_COLOR": "1", "TERM": "xterm", "PYTHONUTF8": "1"}
     inherited = {name: value for name, value in os.environ.items() if "COLOR" not in name}
     printed = subprocess.check_output(
-        [Path(sys.executable).with_name("game-mod"), "play", "--sim", "--seed", "DEMO"],
+        [GAME_MOD, "play", "--sim", "--seed", "DEMO"],
         input="\n".join(_TYPED.split()) + "\n",
         env=inherited | terminal,
         encoding="utf-8",
