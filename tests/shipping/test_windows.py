@@ -6,7 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import anyio
 import pytest
+from mcp import Client, StdioServerParameters, stdio_client
 
 from game_mod.bundling import checksums, private_python
 from game_mod.bundling.build import compile_c
@@ -49,8 +51,8 @@ def wine(library):
 
 
 @pytest.fixture
-def windows_command(wine, tmp_path):
-    """Runs `game-mod` in Windows' Python, with the Windows wheels of what it depends on."""
+def in_windows(wine, tmp_path):
+    """The command and environment for `game-mod` in Windows' Python, with Windows' wheels."""
     pip, packages = [sys.executable, "-m", "pip", "--quiet"], tmp_path / "packages"
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
     wanted = [
@@ -59,18 +61,28 @@ def windows_command(wine, tmp_path):
         "--only-binary=:all:",
         "--no-compile",
     ]
-    subprocess.run(
-        [*pip, "install", *wanted, "--target", packages, *tmp_path.glob("*.whl")], check=True
-    )
+    (wheel,) = tmp_path.glob("*.whl")
+    # pip judges markers by the system that it runs on, and would leave out the last two.
+    wanted += [f"{wheel}[mcp]", "pywin32", "colorama"]
+    subprocess.run([*pip, "install", "--target", packages, *wanted], check=True)
     prefix = private_python.fetch_for(WINDOWS)
-    found = {"PYTHONPATH": f"Z:{packages}", "WINEPATH": f"Z:{prefix / 'Library/bin'}"}
-    # Python's own _wmi calls a function that Wine 8 lacks.
-    main = "import sys; sys.modules['_wmi'] = None; from game_mod.cli import main; sys.exit(main())"
+    found = {"PACKAGES": f"Z:{packages}", "WINEPATH": f"Z:{prefix / 'Library/bin'}"}
+    # pywin32 needs its .pth file read, and Python's own _wmi calls a function that Wine 8 lacks.
+    main = (
+        "import os, site, sys; site.addsitedir(os.environ['PACKAGES']); "
+        "sys.modules['_wmi'] = None; from game_mod.cli import main; sys.exit(main())"
+    )
+    return [WINE, str(prefix / "python.exe"), "-c", main], os.environ | wine | found
+
+
+@pytest.fixture
+def windows_command(in_windows, tmp_path):
+    command, environment = in_windows
 
     def run(*arguments):
         result = subprocess.run(
-            [WINE, prefix / "python.exe", "-c", main, *arguments],
-            env=os.environ | wine | found,
+            [*command, *arguments],
+            env=environment,
             cwd=tmp_path,
             input="",
             capture_output=True,
@@ -82,8 +94,18 @@ def windows_command(wine, tmp_path):
     return run
 
 
+async def take_a_step_through_mcp(command, environment):
+    server = StdioServerParameters(command=command[0], args=[*command[1:], "mcp"], env=environment)
+    # Under Wine 8, Python does not start with a file for a standard stream.
+    async with Client(stdio_client(server, errlog=subprocess.PIPE)) as client:
+        turn = (await client.call_tool("state")).structured_content
+        assert "error" not in turn, turn
+        on = {"state_id": turn["state_id"], "action": turn["actions"][0]}
+        return (await client.call_tool("act", on)).structured_content
+
+
 def test_installed_through_steam_it_plays_a_run_and_is_found_from_both_sides(
-    library, wine, windows_command, tmp_path
+    library, wine, in_windows, windows_command, tmp_path
 ):
     succeed("bundle", "--platform", "win-64", cwd=tmp_path)
     (bundle,) = (tmp_path / "dist").iterdir()
@@ -107,6 +129,8 @@ def test_installed_through_steam_it_plays_a_run_and_is_found_from_both_sides(
         assert " ending\n" in windows_command("state").stdout
         assert "FAIL" not in windows_command("doctor", *there).stdout
         assert "game_running" in windows_command("uninstall", *there).stderr
+        assert anyio.run(take_a_step_through_mcp, *in_windows)["status"] == "settled"
+        assert not client.health().lease_bound
     assert (profile / "AppData/Local/sts2-game-mod").stat().st_mode & 0o777 == 0o700
     assert checksums.files_in(game / "mods" / MOD_ID) == installed
 
