@@ -341,7 +341,7 @@ def test_a_co_op_run_gives_and_takes_no_checkpoint(tmp_path):
 
 
 @pytest.mark.full_size
-@pytest.mark.parametrize("api", ["earlier", "later", "varied"])
+@pytest.mark.parametrize("api", ["0.107", "0.114", "varied"])
 def test_each_version_of_the_games_api_restores(tmp_path, api):
     with playing(tmp_path, api=api, GAME_MOD_CHANGE_USER_DATA="true") as (_, game):
         # The stored save holds enum numbers, which mean other things in the varied build.

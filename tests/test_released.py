@@ -15,7 +15,9 @@ from tests.support.surface import surface
 def test_nothing_of_the_released_surface_is_gone():
     released = (RELEASED / "surface.txt").read_text().splitlines()
     assert len(released) > 700
-    assert set(released) - set(surface()) == set()
+    # CHANGELOG.md has the upgrade step for each of these.
+    broken = {f"game-mod sim --api {name}" for name in ("baseline", "earlier", "later")}
+    assert set(released) - set(surface()) == broken
 
 
 def test_no_argument_has_been_added_that_a_released_program_would_have_to_give():

@@ -85,6 +85,7 @@ class HostSetup(_Model):
     players: int = 2
     """How many will play, the host included. The host cannot get ready before all have joined."""
     seed: str | None = None
+    ascension: int = 0
     saved: bool = False
     """Open the saved co-op run, which has its own players and seed, instead of a new one."""
     overwrite: bool = False
@@ -409,6 +410,7 @@ class Ally(_Model):
     stars: int | None = None
     cards_in_hand: int | None = None
     powers: tuple[Power, ...] | None = None
+    pets: tuple[Creature, ...] | None = None
 
 
 class Vote(_Model):
@@ -512,6 +514,7 @@ class Lobby(_Model):
     """How many will play. It is None if this game does not know, as after joining a new run."""
     saved: bool = False
     """Whether the lobby continues a saved run."""
+    ascension: int | None = None
 
 
 class Map(_Model):

@@ -60,12 +60,12 @@ def test_ten_runs(tmp_path, count):
 @pytest.mark.parametrize(
     ("api", "options"),
     [
-        ("earlier", {}),
-        ("later", {}),
+        ("0.107", {}),
+        ("0.114", {}),
         ("varied", {}),
-        ("baseline", {"latency_ms": 60}),
-        ("baseline", {"campaign": "full"}),
-        ("baseline", {"profile": "fresh"}),
+        ("0.111", {"latency_ms": 60}),
+        ("0.111", {"campaign": "full"}),
+        ("0.111", {"profile": "fresh"}),
     ],
 )
 def test_a_run_of_three_in_another_game(tmp_path, api, options):
@@ -141,7 +141,7 @@ def test_an_ally_who_never_stops_does_not_starve_us(tmp_path):
 
 @pytest.mark.full_size
 def test_the_later_game_reports_a_divergence_with_two_arguments(tmp_path):
-    with players(tmp_path, 2, replace(QUICK, faults="diverge@1"), api="later") as party:
+    with players(tmp_path, 2, replace(QUICK, faults="diverge@1"), api="0.114") as party:
         host, guest = party
         gather(party, unused_port(), seed="COOP")
         for one in party:
@@ -156,7 +156,7 @@ def test_the_later_game_reports_a_divergence_with_two_arguments(tmp_path):
 
 @pytest.mark.full_size
 def test_the_later_games_saved_lobby_waits_for_a_player_about_whom_it_throws(tmp_path):
-    with players(tmp_path, 2, api="later") as party:
+    with players(tmp_path, 2, api="0.114") as party:
         host, guest = party
         gather(party, port := unused_port(), seed="COOP")
         play(party, "before", until=lambda state: state["screen"] == "combat")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import game_mod
 from game_mod.tools.cli import bot
 from game_mod.tools.games.simulator import Options, SimulatedGame
+from game_mod.tools.games.variants import DEFAULT_API
 from tests.support.ascension import TOKEN, Gateway
 from tests.support.ports import free_port
 from tests.support.waiting import eventually
@@ -82,7 +83,7 @@ class Game(SimulatedGame):
 
 
 @contextmanager
-def launch(state_dir, options=BRISK, *, api="baseline", tamper=None, **settings):
+def launch(state_dir, options=BRISK, *, api=DEFAULT_API, tamper=None, **settings):
     """Install and start a simulated game.
 
     `tamper` is called between the two steps. If it is given, the mod does not have to start.

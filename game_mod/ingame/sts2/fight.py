@@ -57,9 +57,7 @@ _EXHAUST = PLAYER_IN_COMBAT / sts2.PlayerCombatState.ExhaustPile / sts2.CardPile
 _ORBS = PLAYER_IN_COMBAT / sts2.PlayerCombatState.OrbQueue
 _NEXT_MOVE = sts2.Creature.Monster / sts2.MonsterModel.NextMove
 SHOWN_AMOUNT = whichever(sts2.PowerModel.DisplayAmount, sts2.PowerModel.Amount)
-_TURN = whichever(
-    PLAYER_IN_COMBAT / sts2.PlayerCombatState.TurnNumber, sts2.CombatState.RoundNumber
-)
+_TURN = PLAYER_IN_COMBAT / sts2.PlayerCombatState.TurnNumber
 AMOUNTS = sts2.Creature.Powers / each(SHOWN_AMOUNT)
 _VITALS = fields(
     hp=sts2.Creature.CurrentHp,

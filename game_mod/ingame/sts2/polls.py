@@ -18,7 +18,6 @@ from game_mod.ingame.sts2.query import (
     only,
     var,
     when,
-    whichever,
 )
 from game_mod.ingame.sts2.run import COORD, PLAYERS
 from game_mod.ingame.sts2.screens import event, map, offers
@@ -59,11 +58,8 @@ GLANCED = {
         votes=_of_each(
             _CHEST
             / sts2.TreasureRoomRelicSynchronizer.GetPlayerVote(var("voter"))
-            # An earlier version of the game gives just the index, or null.
-            / whichever(
-                when(sts2.PlayerVote.voteReceived) / fields(index=sts2.PlayerVote.index),
-                fields(index=IT),
-            )
+            / when(sts2.PlayerVote.voteReceived)
+            / fields(index=sts2.PlayerVote.index)
         ),
     ),
     "next_act": CURRENT_SCREEN

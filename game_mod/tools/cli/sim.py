@@ -9,7 +9,7 @@ from typing import get_args
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.cli.arguments import Commands, add_command, add_world, number, seed, world_of
 from game_mod.tools.games.simulator import FAULTS, Options, SimulatedGame
-from game_mod.tools.games.variants import Api
+from game_mod.tools.games.variants import DEFAULT_API, Api
 
 
 def add_commands(commands: Commands) -> None:
@@ -53,7 +53,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--api",
         choices=get_args(Api),
-        default="baseline",
+        default=DEFAULT_API,
         help="the version of the game's API to simulate (default: %(default)s)",
     )
     parser.add_argument(

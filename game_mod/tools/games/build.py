@@ -10,7 +10,7 @@ from pathlib import Path
 from game_mod.tools.games.cache import cached
 from game_mod.tools.games.platforms import LINUX, Platform, this_platform
 from game_mod.tools.games.toolchain import find_compiler, find_dotnet, run
-from game_mod.tools.games.variants import Api, vary
+from game_mod.tools.games.variants import DEFAULT_API, Api, vary
 
 _CHECKOUT = Path(__file__).resolve().parents[3]
 # The C and C# source is at the top of a checkout. A wheel carries a copy of it in source/.
@@ -51,7 +51,7 @@ def build() -> Path:
 
 def build_game(api: Api) -> Path:
     """Return the path of the game's assembly, built with this version of the game's API."""
-    if api == "baseline":
+    if api == DEFAULT_API:
         return build() / "game/data/sts2.dll"
 
     def make(folder: Path) -> None:
@@ -62,7 +62,7 @@ def build_game(api: Api) -> Path:
             if api == "varied":
                 vary(source / "Simulator/Game")
             artifacts = Path(scratch, "artifacts")
-            dotnet_build(source, artifacts, "Simulator/Game/Game.csproj", f"-p:Api={api.upper()}")
+            dotnet_build(source, artifacts, "Simulator/Game/Game.csproj", f"-p:Api={api}")
             shutil.copy(artifacts / "bin" / _GAME, folder)
 
     return cached(f"{build().name}-{api}", make) / "sts2.dll"

@@ -13,7 +13,7 @@ from game_mod.tools.games.game_folder import find_game
 from game_mod.tools.games.layout import install_mod
 from game_mod.tools.games.platforms import MOD_ID, this_platform
 from game_mod.tools.games.toolchain import find_dotnet
-from game_mod.tools.games.variants import Api
+from game_mod.tools.games.variants import DEFAULT_API, Api
 
 _EXE = ".exe" if sys.platform == "win32" else ""
 
@@ -44,7 +44,7 @@ def find_installed(game_dir: Path | None) -> Installation:
     return installation
 
 
-def install_simulated(folder: Path, api: Api = "baseline") -> Installation:
+def install_simulated(folder: Path, api: Api = DEFAULT_API) -> Installation:
     """Lay the simulated game out as the real one is, with the mod. Other mods are kept."""
     built, data = build() / "game", folder / this_platform().data_folder
     game = Installation(folder, {"DOTNET_ROOT": str(find_dotnet().parent)})

@@ -10,7 +10,7 @@ from game_mod.tools.games.build import build
 from game_mod.tools.games.game_python import find_python
 from game_mod.tools.games.platforms import MOD_ID
 
-OLDEST_GAME = "0.103.2"
+OLDEST_GAME = "0.107.1"
 
 _MANIFEST = {
     "id": MOD_ID,

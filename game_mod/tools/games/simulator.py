@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.games.installation import install_simulated
 from game_mod.tools.games.platforms import MOD_ID
-from game_mod.tools.games.variants import Api
+from game_mod.tools.games.variants import DEFAULT_API, Api
 
 FAULTS = (
     "hang",
@@ -112,7 +112,7 @@ class SimulatedGame:
         self.inputs_file = self._state_dir / "logs/inputs.log"
 
     @contextmanager
-    def installed(self, api: Api = "baseline") -> Iterator[None]:
+    def installed(self, api: Api = DEFAULT_API) -> Iterator[None]:
         """Install the game and the mod afresh, and lock the folder. Other mods are kept."""
         lock = FileLock(self._state_dir / "simulated-game.lock")
         try:

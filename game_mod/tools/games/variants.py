@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from typing import Literal
 
-Api = Literal["baseline", "earlier", "later", "varied"]
-"""`earlier` and `later` are an older and a newer API than the baseline; see docs/patches.md.
+Api = Literal["0.111", "0.114", "0.107", "varied"]
+"""A version of the real game's API; see docs/patches.md. `varied` has `_VARIATIONS` applied."""
 
-`varied` is the baseline API with `_VARIATIONS` applied.
-"""
+DEFAULT_API: Api = "0.111"
+"""The version on Steam's public branch."""
 
 # The table of known game members does not settle these details. The varied build changes each of
 # them, to show that the mod does not depend on it.

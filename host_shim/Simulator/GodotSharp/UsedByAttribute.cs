@@ -21,7 +21,6 @@ internal sealed class UsedByAttribute(string repository) : Attribute
         Mcp = "Gennadiyev/STS2MCP",
         Platform = "rsgcsg/STS2-AI-PLATFORM",
         Pvp = "Hablapatabla/SpirePvp",
-        Quick = "freude916/sts2-quickRestart",
         Replays = "boardengineer/RunReplays",
         Ritsu = "BAKAOLC/STS2-RitsuLib",
         SayTheSpire = "bradjrenshaw/say-the-spire2",

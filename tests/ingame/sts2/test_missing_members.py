@@ -16,8 +16,6 @@ from tests.support.rig import GameRig, Lacking
 HARMLESS = {
     "RunManager:MerchantSynchronizer",
     "Player:CanUseOrRemovePotions",
-    "CombatManager:IsPlayPhase",
-    "CombatState:RoundNumber",
     "PlayerCombatState:TurnNumber",
     "GameMode:Custom",
     "RunManager:IsChangingRooms",

@@ -1,4 +1,4 @@
-"""The mod in games whose API is not the baseline's."""
+"""The mod in games whose API is not the default one."""
 
 from dataclasses import replace
 
@@ -24,21 +24,21 @@ def without(names):
 
 
 @pytest.fixture(scope="module")
-def baseline(tmp_path_factory):
-    with launch(tmp_path_factory.mktemp("baseline"), GAME_MOD_SEED="") as game:
+def default(tmp_path_factory):
+    with launch(tmp_path_factory.mktemp("default"), GAME_MOD_SEED="") as game:
         assert report(game) == ("complete", {})
         return [timeless(state) for state, _ in play(game.gateway)], game.inputs()
 
 
-@pytest.mark.parametrize("api", ["later", "varied"])
+@pytest.mark.parametrize("api", ["0.114", "0.107", "varied"])
 @pytest.mark.slow
-def test_a_whole_run_is_the_same_as_on_the_baseline(tmp_path, baseline, api):
+def test_a_whole_run_is_the_same_as_on_the_default(tmp_path, default, api):
     with launch(tmp_path, api=api, GAME_MOD_SEED="") as game:
         assert report(game) == ("complete", {})
-        assert ([timeless(state) for state, _ in play(game.gateway)], game.inputs()) == baseline
+        assert ([timeless(state) for state, _ in play(game.gateway)], game.inputs()) == default
 
 
-@pytest.mark.parametrize("api", ["later", "varied"])
+@pytest.mark.parametrize("api", ["0.114", "0.107", "varied"])
 @pytest.mark.slow
 def test_random_play(tmp_path, api):
     with launch(tmp_path, Options(fps=0, animation_ms=16), api=api, GAME_MOD_SEED="") as game:
@@ -46,23 +46,6 @@ def test_random_play(tmp_path, api):
         bot.play(2)
     # What the drifts touch.
     assert {"buy", "use_potion", "discard_potion"} <= set(bot.kinds)
-
-
-def test_a_later_game_without_custom_mode_seeds_a_standard_run(tmp_path):
-    with launch(tmp_path, api="later") as game:
-        menu = game.gateway.decision()
-        started = game.gateway.act(menu, menu["legal_actions"][0])
-        assert (started.screen, started["observation"]["visible_seed"]) == ("event", "DEM0")
-
-
-@pytest.mark.slow
-def test_an_earlier_game_plays_standard_runs_and_has_no_seeded_ones(tmp_path):
-    with launch(tmp_path, api="earlier", GAME_MOD_SEED="") as game:
-        assert report(game) == ("degraded", {"ModelDb:ActsByIndex": ["menu.acts", "seeded_start"]})
-        request = game.gateway.seeded_request(game.gateway.decision()["generation"], "ABC")
-        assert game.gateway.seeded_start(request).outcome == (409, "rejected", "host_not_ready")
-        *_, (last, _) = play(game.gateway)
-        assert last.screen == "victory"
 
 
 def test_missing_members_are_named_with_their_features_and_the_rest_works(tmp_path):
@@ -94,8 +77,8 @@ def test_a_screen_that_cannot_be_read_says_so_and_offers_nothing(tmp_path, membe
         assert (state["status"], state["legal_actions"]) == ("settled", [])
 
 
-def test_a_later_game_shows_its_arrows_and_what_its_ascension_does(tmp_path):
-    with launch(tmp_path, api="later") as later, game_mod.connect(later.url, token=TOKEN) as game:
+def test_the_beta_shows_its_arrows_and_what_its_ascension_does(tmp_path):
+    with launch(tmp_path, api="0.114") as later, game_mod.connect(later.url, token=TOKEN) as game:
         state = game.start_run("ironclad", seed="ABC", ascension=1)
         while state.screen != "combat":
             state = game.act(state, choose(state))

@@ -63,7 +63,7 @@ def test_sim_takes_its_seed_and_the_token_that_the_mod_makes(tmp_path):
 
 @pytest.mark.slow
 def test_sim_takes_an_api_a_missing_member_and_a_fault():
-    arguments = ("--api", "later", "--without", "Player.Relics", "--fault", "unknown-screen")
+    arguments = ("--api", "0.114", "--without", "Player.Relics", "--fault", "unknown-screen")
     with sim(*arguments, "--seed", "A", STS2_RUNTIME_TOKEN=TOKEN) as (_, port):
         gateway = Gateway(port)
         (loss,) = gateway.send("GET", "/health/report")["missing"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from game_mod.ingame.core.host import Action, DeclinedError
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import GameAccess, Ref, Tally, maybe
-from game_mod.ingame.sts2.query import all_of, each, fields, whichever
+from game_mod.ingame.sts2.query import all_of, each, fields
 from game_mod.ingame.sts2.screens import escape
 from game_mod.ingame.sts2.screens.base import Moves, Proof, QuickLook
 from game_mod.ingame.sts2.screens.controls import has_succeeded, then
@@ -21,7 +21,6 @@ _FILE = sts2.ProjectSettings.GlobalizePath(
 _PLAYERS = sts2.SerializableRun.Players / each(fields())
 _QUEUES = _RUNS / sts2.RunManager.ActionQueueSet
 _REACTIONS = sts2.NGame.Instance / sts2.NGame.ReactionContainer
-_SET_UPS = (sts2.RunManager.SetUpSavedSingleplayer, sts2.RunManager.SetUpSavedSinglePlayer)
 _ENDED = (None, "RanToCompletion", "Faulted", "Canceled")
 
 FOLLOWING = all_of(sts2.SaveManager.Saved, _WRITE, _FILE)
@@ -35,7 +34,7 @@ LOADING = all_of(
     sts2.RunState.FromSerializable,
     _RUNS,
     sts2.RunManager.CleanUp,
-    whichever(*_SET_UPS),
+    sts2.RunManager.SetUpSavedSingleplayer,
     _REACTIONS,
     sts2.NReactionContainer.InitializeNetworking,
     sts2.NetSingleplayerGameService.new,
@@ -85,9 +84,8 @@ def _load(start: QuickLook, checkpoint: Checkpoint) -> Proof:
         escape.clear_modal(now)
         if start.run is not None:
             _clean_up(game, runs)
-        task = game.call(next(filter(game.has, _SET_UPS)), runs, state, save)
-        # Mods for the versions with the older spelling do not wait for it, so it may give no task.
-        return then(lambda now: task is None or _is_done(task, now), show)
+        task = game.call(sts2.RunManager.SetUpSavedSingleplayer, runs, state, save)
+        return then(partial(_is_done, task), show)
 
     def show(_: QuickLook) -> Proof:
         service = game.call(sts2.NetSingleplayerGameService.new, None)

@@ -19,7 +19,6 @@ from game_mod.ingame.sts2.query import (
     fields,
     only,
     when,
-    whichever,
 )
 from game_mod.ingame.sts2.run import PLAYER
 from game_mod.ingame.sts2.screens.base import (
@@ -75,7 +74,7 @@ def _is_at_rest(now: QuickLook) -> bool:
         seen.get("alive", True)
         and not any(map(seen.get, _BLOCKING))
         and not now.run["queue"].get("paused")
-        and seen.get("phase", True) in ("Play", True)
+        and seen.get("phase", "Play") == "Play"
         and seen.get("mode", "Play") == "Play"
         and (holders is None or hand is None or len(holders) == len(hand))
     )
@@ -236,10 +235,7 @@ COMBAT = ScreenBinding(
     glance=fields(
         handle=HANDLE,
         alive=PLAYER / sts2.Player.Creature / sts2.Creature.IsAlive,
-        phase=whichever(
-            PLAYER_IN_COMBAT / sts2.PlayerCombatState.Phase,
-            MANAGER / sts2.CombatManager.IsPlayPhase,
-        ),
+        phase=PLAYER_IN_COMBAT / sts2.PlayerCombatState.Phase,
         mode=HAND_NODE / sts2.NPlayerHand.CurrentMode,
         holders=HAND_NODE / sts2.NPlayerHand.ActiveHolders / each(TYPE_NAME),
         **_BLOCKING,

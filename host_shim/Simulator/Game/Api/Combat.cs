@@ -19,11 +19,6 @@ public sealed class CombatManager
 
     public bool IsEnemyTurnStarted => this.Read(Fight?.State.CurrentSide == CombatSide.Enemy);
 
-#if EARLIER
-    [UsedBy(UsedByAttribute.Mcp)]
-    public bool IsPlayPhase => this.Read(Fight?.Piles.Stage == PlayerTurnPhase.Play);
-#endif
-
     public bool IsPaused { get => this.Read(field); internal set; }
 
     public CombatHistory History { get => this.Read(field); } = new();
@@ -43,8 +38,6 @@ public sealed class CombatState
     public IReadOnlyList<Creature> Enemies { get => this.Read(field); }
 
     public IReadOnlyList<Creature> PlayerCreatures { get => this.Read(field); }
-
-    public int RoundNumber { get => this.Read(field); internal set; }
 
     public CombatSide CurrentSide { get => this.Read(field); internal set; }
 }

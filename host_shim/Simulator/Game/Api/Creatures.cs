@@ -79,7 +79,7 @@ namespace MegaCrit.Sts2.Core.Entities.Players
         /// <summary>An empty slot holds null.</summary>
         public IReadOnlyList<PotionModel?> PotionSlots => this.Read(Belt);
 
-#if LATER
+#if SINCE_0_111
         public bool CanUseOrRemovePotions => this.Read(Creature.IsAlive);
 #else
         public bool CanRemovePotions => this.Read(Creature.IsAlive);
@@ -126,17 +126,15 @@ namespace MegaCrit.Sts2.Core.Entities.Players
     {
         internal PlayerCombatState(Player owner) => Hand.Owner = owner;
 
-#if !EARLIER
         public PlayerTurnPhase Phase => this.Read(Stage);
 
         public int TurnNumber => this.Read(Turn);
-#endif
 
         public int MaxEnergy => this.Read(3);
 
         public int Stars { get => this.Read(field); internal set; }
 
-#if LATER
+#if SINCE_0_114
         public IReadOnlyList<FoolArrows.ArrowSlot> Arrows => this.Read<FoolArrows.ArrowSlot[]>([new(true), new(false)]);
 #endif
 
@@ -176,7 +174,7 @@ namespace MegaCrit.Sts2.Core.Entities.Orbs
     }
 }
 
-#if LATER
+#if SINCE_0_114
 namespace MegaCrit.Sts2.Core.Entities.FoolArrows
 {
     [UsedBy(UsedByAttribute.Agent)]

@@ -6,8 +6,8 @@ public sealed class MerchantInventory
 
     internal MerchantInventory(MerchantEntry[] entries) => _entries = entries;
 
-#if LATER
-    public IReadOnlyCollection<MerchantEntry> AllEntries => this.Read(_entries);
+#if SINCE_0_114
+    public List<MerchantEntry> AllEntries => this.Read(_entries.ToList());
 #else
     public IEnumerable<MerchantEntry> AllEntries => this.Read(_entries);
 #endif
@@ -28,7 +28,7 @@ public abstract class MerchantEntry
 
     private static Player Player => RunManager.Instance.State!.Player;
 
-#if !LATER
+#if !SINCE_0_114
     public Task<bool> OnTryPurchaseWrapper(MerchantInventory inventory, bool ignoreCost = false) =>
         inventory.AllEntries.Contains(this) ? AsTheGame(Buy) : throw new ArgumentException("It is not this merchant's");
 #endif
@@ -87,8 +87,7 @@ public sealed class MerchantCardRemovalEntry : MerchantEntry
 /// <summary>A kind of entry that a patch might bring. It takes the gold and gives nothing.</summary>
 internal sealed class MerchantRaffleEntry() : MerchantEntry(5, null);
 
-#if LATER
-/// <summary>The name of this type is invented. The mod reaches the type through RunManager.MerchantSynchronizer.</summary>
+#if SINCE_0_114
 [UsedBy(UsedByAttribute.Mcp)]
 public sealed class MerchantSynchronizer
 {

@@ -56,9 +56,7 @@ namespace MegaCrit.Sts2.Core.Models
         [UsedBy(UsedByAttribute.SlayTheHuman)]
         public static IEnumerable<ActModel> Acts => Loaded(World.Current.Acts.SelectMany(place => place));
 
-#if !EARLIER
         public static IReadOnlyList<IReadOnlyList<ActModel>> ActsByIndex => Loaded(World.Current.Acts);
-#endif
 
         private static T Loaded<T>(T models, [System.Runtime.CompilerServices.CallerMemberName] string member = "") =>
             typeof(ModelDb).Read(IsLoaded, member) ? models : throw new InvalidOperationException("The models are not loaded yet");

@@ -61,9 +61,6 @@ namespace MegaCrit.Sts2.Core.Multiplayer.Game
         /// <summary>In co-op the relics are known from the moment that the room is entered, before the chest is open.</summary>
         public IReadOnlyList<RelicModel>? CurrentRelics { get => this.Read(field); internal set; }
 
-#if EARLIER
-        public int? GetPlayerVote(Player player) => this.Read(VoteOf(player) is >= 0 and int index ? index : (int?)null);
-#else
         public PlayerVote GetPlayerVote(Player player) =>
             this.Read(new PlayerVote { voteReceived = VoteOf(player) != null, index = VoteOf(player) is >= 0 and int index ? index : null });
 
@@ -76,7 +73,6 @@ namespace MegaCrit.Sts2.Core.Multiplayer.Game
 
             internal PlayerVote() { }
         }
-#endif
 
         private int? VoteOf(Player player) => AsTheGame(() => _run.Coop?.VoteOf(Lockstep.PollKind.Chest, player));
     }
@@ -97,7 +93,7 @@ namespace MegaCrit.Sts2.Core.Multiplayer.Game
     {
         internal ChecksumTracker() { }
 
-#if LATER
+#if SINCE_0_111
         public event Action<ulong, NetFullCombatState>? StateDiverged;
 
         internal void Report(ulong player) => Access.AsAMod(() => StateDiverged?.Invoke(player, new()));
@@ -135,7 +131,7 @@ namespace MegaCrit.Sts2.Core.Multiplayer
 
         ulong INetGameService.NetId => this.Read(Session.HostId);
 
-        bool INetGameService.IsConnected => this.Read(Session?.IsConnected ?? Faults.IsMultiplayer);
+        bool INetGameService.IsConnected => this.Read(Session?.IsConnected ?? CoopFaults.IsMultiplayer);
 
         internal Session? Session { get; private set; }
 
@@ -187,7 +183,7 @@ namespace MegaCrit.Sts2.Core.Multiplayer.Game.Lobby
         internal RunLobby(Session session, RunState run) =>
             _connected = AsTheGame(() => run is { CurrentRoom: null, TotalFloor: 0 }) ? [] : [.. session.Seats.Select(seat => seat.Id)];
 
-#if LATER
+#if SINCE_0_111
         [UsedBy(UsedByAttribute.KitLib)]
         public IEnumerable<ulong> PlayerIds => this.Read(_connected);
 #else
@@ -209,7 +205,7 @@ namespace MegaCrit.Sts2.Core.Multiplayer.Game.Lobby
         [UsedBy(UsedByAttribute.Mcp)]
         public SerializableRun Run { get => this.Read(field); }
 
-#if LATER
+#if SINCE_0_111
         [UsedBy(UsedByAttribute.Mcp)]
         public IEnumerable<ulong> PlayerIds => this.Read(_session.Seats.Select(seat => seat.Id));
 

@@ -1,7 +1,6 @@
 namespace MegaCrit.Sts2.Core.Runs
 {
-#if LATER
-    // It is not known whether the later API keeps Custom, so the simulator removes it.
+#if SINCE_0_114
     public enum GameMode { Standard, Daily }
 #else
     public enum GameMode { Standard, Daily, Custom }
@@ -27,13 +26,13 @@ namespace MegaCrit.Sts2.Core.Runs
 
         public ActionQueueSynchronizer? ActionQueueSynchronizer { get => this.Read(field); private set; }
 
-#if LATER
+#if SINCE_0_114
         public MerchantSynchronizer? MerchantSynchronizer => this.Read(State == null ? null : new MerchantSynchronizer());
 
         public bool IsChangingRooms => this.Read(NGame.Instance?.Transition.IsFading == true);
 #endif
 
-        public INetGameService NetService => this.Read(State?.Coop?.Session.Service ?? (Faults.IsMultiplayer ? _pretended : _alone));
+        public INetGameService NetService => this.Read(State?.Coop?.Session.Service ?? (CoopFaults.IsMultiplayer ? _pretended : _alone));
 
         [UsedBy(UsedByAttribute.Agent)]
         public RunLobby? RunLobby => this.Read(State?.Coop is { } coop ? new RunLobby(coop.Session, State) : null);
@@ -67,19 +66,8 @@ namespace MegaCrit.Sts2.Core.Runs
             NGame.Instance!.StopRun();
         });
 
-#if EARLIER
-        [UsedBy(UsedByAttribute.Quick)]
-        public void SetUpSavedSinglePlayer(RunState state, SerializableRun save)
-        {
-            _ = SetUpSaved(state);
-            SaveManager.Instance.FinishWriting();
-        }
-#else
-        public Task SetUpSavedSingleplayer(RunState state, SerializableRun save) => SetUpSaved(state);
-#endif
-
         /// <summary>A load writes the save again, with a higher count of reloads.</summary>
-        private Task<bool> SetUpSaved(RunState state) => Input("set_up_saved_run", async () =>
+        public Task SetUpSavedSingleplayer(RunState state, SerializableRun save) => Input("set_up_saved_run", async () =>
         {
             if (State != null)
             {
@@ -121,7 +109,7 @@ namespace MegaCrit.Sts2.Core.Runs
             Map = new ActMap(this);
         }
 
-        public IReadOnlyList<Player> Players => this.Read<Player[]>(Faults.IsMultiplayer ? [Player, _pretendedAlly ??= new(Setup.Character, 2)] : Party);
+        public IReadOnlyList<Player> Players => this.Read<Player[]>(CoopFaults.IsMultiplayer ? [Player, _pretendedAlly ??= new(Setup.Character, 2)] : Party);
 
         public RunRngSet Rng { get => this.Read(field); }
 
@@ -135,11 +123,9 @@ namespace MegaCrit.Sts2.Core.Runs
 
         public int TotalFloor { get => this.Read(field); internal set; }
 
-#if LATER
         [UsedBy(UsedByAttribute.Agent)]
         public GameMode GameMode => this.Read(GameMode.Standard);
 
-#endif
         public int AscensionLevel => this.Read(Setup.Ascension);
 
         public IReadOnlyList<MapCoord> VisitedMapCoords => this.Read(Visited);
@@ -226,7 +212,7 @@ namespace MegaCrit.Sts2.Core.Helpers
 {
     public static class AscensionHelper
     {
-#if LATER
+#if SINCE_0_114
         public static LocString GetTitle(int level, GameMode mode) => typeof(AscensionHelper).Read(Title(level));
 
         public static LocString GetDescription(int level, GameMode mode) => typeof(AscensionHelper).Read(Description(level));

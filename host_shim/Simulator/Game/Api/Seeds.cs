@@ -10,7 +10,7 @@ namespace MegaCrit.Sts2.Core.Helpers
     public static class StringHelper
     {
         // The integer width of a seed differs between versions of the game. The hash function is our own.
-#if LATER
+#if SINCE_0_111
         [UsedBy(UsedByAttribute.Pvp)]
         public static ulong GetDeterministicHashCode(string text) => typeof(StringHelper).Read(unchecked((ulong)Dice.Hash(text)));
 #else
@@ -25,7 +25,7 @@ namespace MegaCrit.Sts2.Core.Random
     [UsedBy(UsedByAttribute.Pvp)]
     public sealed class Rng
     {
-#if LATER
+#if SINCE_0_111
         [UsedBy(UsedByAttribute.Pvp)]
         public Rng(ulong seed, string name) => Dice = new($"{seed & int.MaxValue}", name);
 

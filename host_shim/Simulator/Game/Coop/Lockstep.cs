@@ -109,7 +109,7 @@ internal sealed class Lockstep
     /// <summary>Tells the host how the fight stands before the action with this number.</summary>
     public void Check(int number, Fight fight)
     {
-        if (Faults.TakeDivergence())
+        if (CoopFaults.TakeDivergence())
         {
             State.Player.Creature.Block++;
         }

@@ -14,11 +14,9 @@ internal static class Faults
     private static int _inputs;
     private static string? _nextInput, _nextAnimation;
     private static DateTime _stoppedUntil;
-    private static bool _slow, _throwsInThisRun, _diverges;
+    private static bool _slow, _throwsInThisRun;
 
     internal static ConcurrentQueue<string> Commands { get; } = new();
-
-    internal static bool IsMultiplayer { get; private set; }
 
     /// <summary>The kind of map point, or the event, that replaces the next room on the map.</summary>
     internal static string? NextRoom { get; set; }
@@ -29,8 +27,9 @@ internal static class Faults
         _planned = plan.Split(',', StringSplitOptions.RemoveEmptyEntries)
             .Select(fault => fault.Split('@'))
             .ToLookup(parts => int.Parse(parts[1]), parts => parts[0]);
-        (_inputs, _nextInput, _nextAnimation, _stoppedUntil, _slow, IsMultiplayer) = (0, null, null, default, false, false);
-        (_throwsInThisRun, NextRoom, _diverges) = (false, null, false);
+        (_inputs, _nextInput, _nextAnimation, _stoppedUntil, _slow) = (0, null, null, default, false);
+        (_throwsInThisRun, NextRoom) = (false, null);
+        CoopFaults.Reset();
     }
 
     internal static bool AllowFrame()
@@ -77,9 +76,6 @@ internal static class Faults
         };
     }
 
-    /// <summary>Returns true once after the command to diverge.</summary>
-    internal static bool TakeDivergence() => Interlocked.Exchange(ref _diverges, false);
-
     internal static void LeaveRun()
     {
         Access.Throwing = _throwsInThisRun ? [] : Access.Throwing;
@@ -122,11 +118,6 @@ internal static class Faults
             case "unknown-screen": Spawn(ShowAnUnknownModal); break;
             case "close-screen": NGame.Instance!.Modals.Close(); break;
             case "pause": NGame.Instance!.PauseButton?.Clicked!(); break;
-            case "multiplayer": IsMultiplayer = true; break;
-            case "drop": Session.Current?.Lose(); break;
-            case "diverge": _diverges = true; break;
-            case "latency": Wire.LatencyMs = int.Parse(words[^1]); break;
-            case "person-hosts": HostAsAPerson(int.Parse(words[^1])); break;
             case "measure": Meter.Start(); break;
             case "report": Meter.Report(); break;
             case "census": Meter.TakeCensus(); break;
@@ -135,6 +126,7 @@ internal static class Faults
             case "room": NextRoom = words[^1]; break;
             case "crash": EngineLoop.Crash("A fault was switched on"); break;
             case "time-scale": TimeScale = Pace.UsualTimeScale = int.Parse(words[^1]); break;
+            case var _ when CoopFaults.Apply(words): break;
             default: GD.Print($"[ERROR] There is no fault called {fault}"); return;
         }
         GD.Print($"[INFO] Fault: {fault}");
@@ -151,17 +143,6 @@ internal static class Faults
             Apply("pause");
         }
     }
-
-    /// <summary>Opens a lobby without the mod, and gets ready once somebody has joined.</summary>
-    private static void HostAsAPerson(int port) => Spawn(async () =>
-    {
-        var service = new NetHostGameService();
-        service.StartENetHost((ushort)port, 2);
-        NSubmenuStack stack = NGame.Instance!.MainMenu!.SubmenuStack;
-        stack.Open(stack.Submenu<NCharacterSelectScreen>().Seat(service.Session!));
-        await Until(() => service.Session!.Seats.Count > 1);
-        service.Session!.Sit(seat => seat with { IsReady = true });
-    });
 
     private static async Task ShowAnUnknownModal()
     {

@@ -310,7 +310,6 @@ internal sealed class Fight
     private async Task StartTurn()
     {
         State.CurrentSide = CombatSide.Player;
-        State.RoundNumber++;
         foreach (PlayerCombatState piles in _run.Party.Select(PilesOf))
         {
             (piles.Stage, piles.HasEndedTurn, piles.Energy, piles.Turn) = (PlayerTurnPhase.Start, false, piles.MaxEnergy, piles.Turn + 1);

@@ -1,0 +1,18 @@
+"""Every type and member of the game that the mod touches, declared once.
+
+The check at load, the reads and the actions all use these declarations, so the mod can reach
+nothing else in the game.
+"""
+
+# ruff: noqa: F403 - each of these modules is nothing but declarations
+from game_mod.ingame.sts2.members.combat import *
+from game_mod.ingame.sts2.members.coop import *
+from game_mod.ingame.sts2.members.engine import *
+from game_mod.ingame.sts2.members.models import *
+from game_mod.ingame.sts2.members.rooms import *
+from game_mod.ingame.sts2.members.runs import *
+from game_mod.ingame.sts2.members.screens import *
+from game_mod.ingame.sts2.query import GameType
+
+ASSEMBLIES = ("sts2", "GodotSharp")
+TYPES = tuple(GameType.__subclasses__())

@@ -1,0 +1,86 @@
+""".NET and Godot."""
+
+from game_mod.ingame.sts2.members.names import GODOT
+from game_mod.ingame.sts2.query import ANY, GameType, Member, Method
+
+# fmt: off
+
+# .NET
+
+class Task(GameType, namespace="System.Threading.Tasks"):
+    Status = Member()
+
+class BoolTask(GameType, namespace="System.Threading.Tasks", name="Task`1[System.Boolean]"):
+    Result = Member()
+
+class IDisposable(GameType, namespace="System"):
+    Dispose = Method()
+
+class Object(GameType, namespace="System"):
+    ToString = Method()
+
+# Godot
+
+class Engine(GameType, namespace="Godot"):
+    GetMainLoop = Method()
+    MaxFps = Member()
+    TimeScale = Member()
+
+class OS(GameType, namespace="Godot"):
+    GetUserDataDir = Method()
+
+class Time(GameType, namespace="Godot"):
+    GetTicksMsec = Method()
+
+class ProjectSettings(GameType, namespace="Godot"):
+    GlobalizePath = Method(ANY)
+
+class SceneTree(GameType, namespace="Godot"):
+    Root = Member()
+
+class GodotObject(GameType, namespace="Godot"):
+    IsInstanceValid = Method(ANY)
+    EmitSignal = Method(ANY, "Variant[]")
+    Get = Method(ANY)
+
+class Variant(GameType, namespace="Godot"):
+    CreateFrom = Method("GodotObject")
+    AsString = Method()
+
+class Node(GameType, namespace="Godot"):
+    Name = Member(used_by=GODOT)
+    Owner = Member(used_by=GODOT)
+    GetChildCount = Method(used_by=GODOT)
+    GetChild = Method(ANY, used_by=GODOT)
+    GetProcessDeltaTime = Method(used_by=GODOT)
+    GetNodeOrNull = Method(ANY)
+    AddChild = Method(ANY)
+
+class Viewport(GameType, namespace="Godot"):
+    GetTexture = Method()
+
+class Texture2D(GameType, namespace="Godot"):
+    GetImage = Method()
+
+class Image(GameType, namespace="Godot"):
+    SavePngToBuffer = Method()
+
+class CanvasItem(GameType, namespace="Godot"):
+    IsVisibleInTree = Method()
+    Visible = Member()
+
+class Control(GameType, namespace="Godot"):
+    GlobalPosition = Member()
+    MouseFilter = Member()
+
+class Vector2(GameType, namespace="Godot"):
+    X = Member()
+    Y = Member()
+
+class CanvasLayer(GameType, namespace="Godot"):
+    new = Method()
+    Layer = Member()
+
+class Label(GameType, namespace="Godot"):
+    new = Method()
+    Text = Member()
