@@ -16,6 +16,7 @@ from game_mod.ingame.core.host import (
     Evidence,
     ForbiddenError,
     Host,
+    LackingError,
     Observed,
     OvertakenError,
     Sentry,
@@ -32,6 +33,11 @@ logger = logging.getLogger(__name__)
 
 # The buckets for a frame's cost, in seconds. They are close together up to the frame budget.
 COST_BOUNDS = (0.0001, 0.00025, 0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.05, math.inf)
+_REFUSALS = {
+    ForbiddenError: Reason.FORBIDDEN,
+    LackingError: Reason.LACKING,
+    OvertakenError: Reason.STALE,
+}
 
 
 @dataclass
@@ -154,7 +160,11 @@ class Dispatcher(Generic[Observed]):
             return False
         verdict = self._judge(operation.receipt.submission, snapshot)
         if isinstance(verdict, Reason):
-            self._ledger.advance(operation, Trigger.REFUSE, verdict)
+            action = operation.receipt.submission.action
+            lacked = snapshot.lacking.get(action.kind, "") if action else ""
+            if lacked and verdict is Reason.NOT_LEGAL:
+                verdict = Reason.LACKING
+            self._ledger.advance(operation, Trigger.REFUSE, verdict, lacked)
             return False
         # The look above took time, and the whole process may have been stopped during it.
         self._ledger.expire()
@@ -181,8 +191,7 @@ class Dispatcher(Generic[Observed]):
         try:
             evidence = self._host.begin(action)
         except DeclinedError as error:
-            reason = Reason.FORBIDDEN if isinstance(error, ForbiddenError) else Reason.DECLINED
-            self._ledger.advance(operation, Trigger.DECLINE, reason)
+            self._decline(operation, error)
             return
         except Exception as error:  # noqa: BLE001 - whatever it is, the outcome is unknown
             self._give_up(operation, action, Reason.HOST_FAULT, repr(error))
@@ -190,18 +199,21 @@ class Dispatcher(Generic[Observed]):
             self._running = _Running(operation, action, evidence, self._clock())
         self._snapshots.outdate()
 
+    def _decline(self, operation: Operation[Observed], error: DeclinedError) -> None:
+        reason = _REFUSALS.get(type(error), Reason.DECLINED)
+        self._ledger.advance(operation, Trigger.DECLINE, reason, str(error))
+
     def _follow(self, running: _Running[Observed]) -> None:
         try:
             # The game can be unreadable for a moment in a transition; the deadline bounds that.
             with suppress(UnreadableError):
                 self._settle_if_done(running)
         except DeclinedError as error:
-            reason = Reason.STALE if isinstance(error, OvertakenError) else Reason.DECLINED
             with suppress(UnreadableError):
                 self._observer.publish(acting=True, exact=False)
             self._running = None
             self._snapshots.outdate()
-            self._ledger.advance(running.operation, Trigger.DECLINE, reason)
+            self._decline(running.operation, error)
         except AstrayError as error:
             self._give_up(running.operation, running.action, Reason.ASTRAY, str(error))
         except Exception as error:  # noqa: BLE001 - whatever it is, the outcome is unknown

@@ -65,6 +65,8 @@ class View(Generic[Observed]):
 
     A decision stays current for as long as this is equal. If it is None, any change makes it stale.
     """
+    lacking: Mapping[str, str] = field(default_factory=dict)
+    """The kinds of action that are not listed because the game lacks members, each with those."""
 
 
 Evidence = Callable[[], bool]
@@ -104,6 +106,10 @@ class DeclinedError(Exception):
 
 class ForbiddenError(DeclinedError):
     """The action would overwrite a person's own data."""
+
+
+class LackingError(DeclinedError):
+    """This version of the game lacks members that the action needs. The message names them."""
 
 
 class OvertakenError(DeclinedError):

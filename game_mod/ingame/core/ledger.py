@@ -220,7 +220,11 @@ class Ledger(Generic[Observed]):
                     job.future.cancel()
 
     def advance(
-        self, operation: Operation[Observed], trigger: Trigger, reason: Reason | None = None
+        self,
+        operation: Operation[Observed],
+        trigger: Trigger,
+        reason: Reason | None = None,
+        cause: str = "",
     ) -> bool:
         """Apply a trigger, and return whether the operation's stage allowed it."""
         with self._advancing:
@@ -229,7 +233,9 @@ class Ledger(Generic[Observed]):
                 operation.must_stop |= trigger is Trigger.WITHDRAW
                 return False
             latest = self._snapshots.latest
-            receipt = replace(operation.receipt, stage=stage, reason=reason, snapshot=latest)
+            receipt = replace(
+                operation.receipt, stage=stage, reason=reason, snapshot=latest, cause=cause
+            )
             if trigger is Trigger.START:
                 receipt = _started(receipt)
             if receipt.is_final:

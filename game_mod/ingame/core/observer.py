@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Generic, TypeVar
 
 from game_mod.ingame.core.host import Host, Observed, View
@@ -73,7 +74,7 @@ class Observer(Generic[Observed]):
         offered = {Phase.QUIET: view.actions, Phase.STALLED: view.exits}
         self._snapshots.obstacle = view.obstacle if phase in offered else ""
         unlisted = view.unlisted if phase is Phase.QUIET else ()
-        shown = View(view.observation, offered.get(phase, ()), unlisted=unlisted, basis=view.basis)
+        shown = replace(view, actions=offered.get(phase, ()), unlisted=unlisted)
         return self._snapshots.publish(shown)
 
     def _read_a_slice(self) -> None:

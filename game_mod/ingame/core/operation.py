@@ -53,6 +53,7 @@ class Reason(StrEnum):
     UNREADABLE = "host_observation_unavailable"
     DECLINED = "action_rejected"
     FORBIDDEN = "user_data_not_ours"
+    LACKING = "member_missing"
     EXPIRED = "main_thread_timeout_before_dispatch"
     CANCELLED = "cancelled_before_dispatch"
     LEASE_CHANGED = "lease_changed"
@@ -112,6 +113,8 @@ class Receipt(Generic[Observed]):
     """The game as last seen when this stage was reached; None if it had not been seen."""
     before: Snapshot[Observed] | None = None
     """The state of the game that the action was taken in."""
+    cause: str = ""
+    """The host's words for a refusal. The journal does not keep them."""
 
     @property
     def is_final(self) -> bool:

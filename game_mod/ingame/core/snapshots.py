@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Generic
 
 from game_mod.ingame.core.feed import Feed
@@ -22,6 +22,7 @@ class Snapshot(Generic[Observed]):
     observation: Observed
     actions: tuple[Action, ...]
     unlisted: tuple[Action, ...] = ()
+    lacking: Mapping[str, str] = field(default_factory=dict)
 
 
 def generation_of(state_id: str) -> int | None:
@@ -115,7 +116,9 @@ class Snapshots(Generic[Observed]):
         ):
             generation = snapshot.generation + 1 if snapshot else self._first_generation
             state_id = f"boot-{self._boot}:{generation}"
-            snapshot = Snapshot(generation, state_id, view.observation, view.actions, view.unlisted)
+            snapshot = Snapshot(
+                generation, state_id, view.observation, view.actions, view.unlisted, view.lacking
+            )
             self.latest = snapshot
             self._outdated = False
             # A follower that the feed wakes must wait, and not be given the previous snapshot.

@@ -8,6 +8,7 @@ from typing import Any, NewType, TypeVar
 
 from cffi import FFI
 
+from game_mod.ingame.core.host import LackingError
 from game_mod.ingame.sts2 import availability, members
 from game_mod.ingame.sts2.query import HANDLE, GameType, Member, Query, to_table
 
@@ -230,6 +231,16 @@ class GameAccess:
         if query not in self._has:
             self._has[query] = not any(availability.losses(query.steps, self.missing))
         return self._has[query]
+
+    def lacks(self, *queries: Query) -> str:
+        """Name the types and members that these queries need and the game lacks, if any."""
+        steps = (step for query in queries for step in query.steps)
+        return ", ".join(sorted({name for name, _ in availability.losses([*steps], self.missing)}))
+
+    def require(self, *queries: Query) -> None:
+        """Refuse an action for which the game lacks a member. Call this before any input."""
+        if lacked := self.lacks(*queries):
+            raise LackingError(lacked)
 
     def call(self, member: Member, target: Ref | None, *arguments: Argument) -> Ref:
         """Call a method or read a member. For a static member, `target` is None."""

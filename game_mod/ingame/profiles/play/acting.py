@@ -149,9 +149,15 @@ def _not_found() -> ProblemError:
 
 
 def _listed(call: Call, action_id: str, same: Callable[[str], str] = str) -> Action | None:
-    """Find an action in the latest state. A request that names an older state is stale anyway."""
-    listed = call.service.latest.actions if call.service.latest else ()
-    return next((one for one in listed if same(one.id) == same(action_id)), None)
+    """Find an action in the latest state. A request that names an older state is stale anyway.
+
+    An action for which the game lacks members is not listed, and is passed on to be refused so.
+    """
+    latest, kind = call.service.latest, action_id.partition("/")[0]
+    if latest is None:
+        return None
+    lacking = Action(kind) if kind in latest.lacking else None
+    return next((one for one in latest.actions if same(one.id) == same(action_id)), lacking)
 
 
 def on_state(state_id: str | None, action: Action | None, *wording: object) -> Submission:
@@ -200,6 +206,7 @@ async def submit(
         receipt = await call.service.act(lease, body.operation_id or _new_id(), submission)
     receipt = _as_first_try(receipt, body)
     was_refused = receipt.stage is Stage.REJECTED or receipt.reason is Reason.EXPIRED
+    was_refused &= receipt.reason is not Reason.LACKING  # That refusal explains itself.
     problem = None
     if explain and submission.waits_for_decision and was_refused and receipt.snapshot:
         try:

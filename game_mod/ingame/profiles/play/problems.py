@@ -13,6 +13,7 @@ _CHOOSE_AGAIN = "Choose again from the state in this reply."
 _LOOK_FIRST = "Read the state to see what happened. Do not assume that it failed."
 _RESTORE_AGAIN = "The earlier run is gone. Play on from this state, or restore again."
 _ASTRAY = f"Health names the step. Use the same mods and language. {_RESTORE_AGAIN}"
+_UPDATE = "Update the mod. Health lists all that this game lacks."
 _LAUNCH = "Start the game with `game-mod launch`, or set `change_user_data` to true."
 
 _REASONS = {
@@ -25,6 +26,11 @@ _REASONS = {
     Reason.CANCELLED: (409, "The action was cancelled before it started.", _CHOOSE_AGAIN),
     Reason.LEASE_CHANGED: (409, "The lease changed before it started.", "See who is playing."),
     Reason.FORBIDDEN: (409, "That would overwrite a player's own saved run.", _LAUNCH),
+    Reason.LACKING: (
+        409,
+        "This version of the game lacks a member that the action needs.",
+        _UPDATE,
+    ),
     Reason.CLOSED: (503, "The game is shutting down.", "Start it again, and read the state."),
     Reason.HOST_FAULT: (503, "The game failed during the action.", _LOOK_FIRST),
     Reason.DEADLINE: (503, "The action was not seen to finish.", _LOOK_FIRST),
@@ -55,6 +61,8 @@ def problem_of(receipt: GameReceipt, reason: Reason) -> Problem:
     code, (_, message, remedy) = reason.value, _REASONS[reason]
     if (action := receipt.submission.action) and action.kind == Kind.RESTORE:
         code, message, remedy = _OF_A_RESTORE.get(reason, (code, message, remedy))
+    if reason is Reason.LACKING and receipt.cause:
+        message = f"This version of the game lacks {receipt.cause}, which the action needs."
     if is_refused_for_multiplayer(receipt):
         code, message = MULTIPLAYER, "A person set up this game for several players."
         remedy = "Play it by hand, or set `coop` to true in the mod's settings."

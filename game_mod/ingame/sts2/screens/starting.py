@@ -40,8 +40,7 @@ _ACT_DICE = "act_selection"
 
 
 def start(look: FullLook, character: Fields, setup: RunSetup) -> Proof:
-    if not look.game.has(STANDARD if setup.seed is None else SEEDED):
-        raise DeclinedError("this version of the game lacks that way to start")
+    look.game.require(STANDARD if setup.seed is None else SEEDED)
     begin = _start_standard if setup.seed is None else _start_seeded
     is_done = begin(look, character, setup)
 
