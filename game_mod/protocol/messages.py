@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from game_mod.protocol.errors import Problem
 from game_mod.protocol.model import (
@@ -186,6 +187,14 @@ class Versions(_Reply):
     python: str
 
 
+class LoadedMod(_Reply):
+    """A mod that is on, as its manifest describes it."""
+
+    id: str
+    version: str | None = None
+    affects_gameplay: bool | None = None
+
+
 class Tuning(_Reply):
     """What the mod changes in this game. `trouble` says why a setting has not taken effect."""
 
@@ -193,12 +202,15 @@ class Tuning(_Reply):
     speed: Speed = "normal"
     resets_profile: bool = False
     trouble: str | None = None
+    # This only carries the list to `Health.mods`, and is never sent.
+    mods: SkipJsonSchema[tuple[LoadedMod, ...] | None] = Field(default=None, exclude=True)
 
 
 class Health(_Reply):
     """`unsupported` has the routes that this game cannot serve, each with the reason.
 
-    `failures` has the latest reads and proofs that failed, for a bug report.
+    `failures` has the latest reads and proofs that failed, for a bug report. `mods` has the mods
+    that are on, ours included, and is null if the game does not say.
     """
 
     status: Condition
@@ -209,6 +221,7 @@ class Health(_Reply):
     versions: Versions
     failures: tuple[str, ...] = ()
     tuning: Tuning | None = None
+    mods: tuple[LoadedMod, ...] | None = None
 
 
 class Bound(_Reply):

@@ -15,11 +15,11 @@ from game_mod.ingame.sts2.access import GameAccess
 from game_mod.ingame.sts2.checkpoints.host import CheckpointHost
 from game_mod.ingame.sts2.coop import CoopSettings
 from game_mod.ingame.sts2.host import Sts2Host
+from game_mod.ingame.sts2.mods import ListingTuner
 from game_mod.ingame.sts2.on_demand import Sts2OnDemandReads
 from game_mod.ingame.sts2.overlay import Overlay
 from game_mod.ingame.sts2.report import find_losses, find_unsupported
 from game_mod.ingame.sts2.sentry import ShimSentry
-from game_mod.ingame.sts2.tuning import Tuner
 from game_mod.ingame.sts2.user_data import UserData
 from game_mod.protocol.errors import REINSTALL, ProblemError
 
@@ -39,7 +39,7 @@ def start(library: Any) -> Mod:
         )
     coop = CoopSettings(is_allowed=settings.coop, player_id=_player_id(settings))
     user_data = UserData(game, is_allowed=settings.change_user_data)
-    tuner = Tuner(game, user_data, settings.speed, resets_profile=settings.reset_profile)
+    tuner = ListingTuner(game, user_data, settings.speed, resets_profile=settings.reset_profile)
     host = Sts2Host(game, settings.setup, tutorials=settings.tutorials, coop=coop, tuner=tuner)
     sentry = ShimSentry(host.make_sentry(), library.frame_seconds)
     library.set_sentry(sentry.function)

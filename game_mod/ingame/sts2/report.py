@@ -11,6 +11,7 @@ from game_mod.ingame.sts2 import (
     fight,
     history,
     host,
+    mods,
     on_demand,
     overlay,
     polls,
@@ -37,6 +38,7 @@ from game_mod.ingame.sts2.screens import (
 
 FEATURES: dict[str, Query] = {
     "game_version": host.VERSION,
+    "health.mods": mods.LOADED,
     "run": all_of(run.GLANCE, run.DETAIL, fields(deck=run.DECK)),
     "fight": all_of(fight.GLANCE, fight.DETAIL, fields(**fight.PILES)),
     "log": all_of(history.NEEDS, history.ENTRY_FIELDS),

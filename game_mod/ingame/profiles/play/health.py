@@ -81,6 +81,7 @@ class HealthRoutes:
             seconds_since_frame=round(silence, 3),
             failures=self._failures(),
             tuning=tuning,
+            mods=tuning and tuning.mods,
             lease_bound=now.is_leased,
             versions=messages.Versions(
                 mod=__version__, game=seen and seen.game_version, python=platform.python_version()

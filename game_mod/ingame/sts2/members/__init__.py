@@ -9,6 +9,7 @@ from game_mod.ingame.sts2.members.combat import *
 from game_mod.ingame.sts2.members.coop import *
 from game_mod.ingame.sts2.members.engine import *
 from game_mod.ingame.sts2.members.models import *
+from game_mod.ingame.sts2.members.mods import *
 from game_mod.ingame.sts2.members.rooms import *
 from game_mod.ingame.sts2.members.runs import *
 from game_mod.ingame.sts2.members.screens import *

@@ -1,56 +1,73 @@
 using System.Reflection;
 using System.Runtime.Loader;
 using System.Text.Json;
+using System.Text.Json.Nodes;
 
 namespace Simulator;
 
 /// <summary>Loads mods by the real loader's rules, and logs the same messages as the real loader.</summary>
 internal static class ModLoader
 {
-    internal static void LoadAll(string modsFolder, bool hasConsent)
+    // The second folder is read even while Steam is off, and its mods count as the Workshop's.
+    private static readonly (string Folder, string Source)[] Places = [("mods", "mods_directory"), ("mods_STEAMTEST", "steam_workshop")];
+
+    // No source says how strict the real loader is. A lenient one runs more mods, which is the harder case for a launcher.
+    private static readonly JsonDocumentOptions Lenient = new() { CommentHandling = JsonCommentHandling.Skip, AllowTrailingCommas = true };
+
+    internal static void LoadAll(string gameFolder, UserSettings settings)
     {
-        if (!Directory.Exists(modsFolder))
-        {
-            return;
-        }
-        if (!hasConsent)
+        ModManager.Loaded.Clear();
+        (string Path, string Source)[] manifests =
+        [
+            .. from place in Places
+               let folder = Path.Combine(gameFolder, place.Folder)
+               where Directory.Exists(folder)
+               from path in Directory.EnumerateFiles(folder, "*.json", SearchOption.AllDirectories).Order()
+               select (path, place.Source),
+        ];
+        if (manifests.Length > 0 && !settings.AllowsMods)
         {
             GD.Print("[INFO] Skipping the mods: user has not yet seen the mods warning");
             return;
         }
-        int loaded = 0;
-        foreach (string path in Directory.EnumerateFiles(modsFolder, "*.json", SearchOption.AllDirectories).Order())
+        foreach ((string path, string source) in manifests)
         {
             try
             {
-                loaded += Load(path) ? 1 : 0;
+                Load(path, source, settings);
             }
             catch (Exception error)
             {
                 GD.Print($"[ERROR] Exception thrown while loading mod {path}: {error}");
             }
         }
-        if (loaded > 0)
+        if (ModManager.Loaded.Count > 0)
         {
             GD.Print("[INFO] RUNNING MODDED!");
         }
     }
 
-    private static bool Load(string manifestPath)
+    private static void Load(string manifestPath, string source, UserSettings settings)
     {
         GD.Print($"[INFO] Found mod manifest file {manifestPath}");
-        using JsonDocument manifest = JsonDocument.Parse(File.ReadAllText(manifestPath));
-        if (!manifest.RootElement.TryGetProperty("id", out JsonElement id))
+        JsonNode? manifest = JsonNode.Parse(File.ReadAllText(manifestPath), documentOptions: Lenient);
+        if ((string?)manifest?["id"] is not { } id)
         {
             GD.Print($"[ERROR] Mod manifest {manifestPath} is missing the id field");
-            return false;
+            return;
         }
-        if (manifest.RootElement.TryGetProperty("has_dll", out JsonElement hasDll) && hasDll.GetBoolean())
+        if (settings.DisabledMods.Contains((id, source)))
+        {
+            GD.Print($"[INFO] Skipping loading mod {id}, it is set to disabled in settings");
+            return;
+        }
+        if ((bool?)manifest["has_dll"] ?? false)
         {
             Initialize(Path.Combine(Path.GetDirectoryName(manifestPath)!, $"{id}.dll"));
         }
+        bool affectsGameplay = (bool?)manifest["affects_gameplay"] ?? true;
+        ModManager.Loaded.Add(new() { manifest = new() { id = id, version = (string?)manifest["version"], affectsGameplay = affectsGameplay } });
         GD.Print($"[INFO] Finished mod initialization for {id}");
-        return true;
     }
 
     private static void Initialize(string assemblyPath)

@@ -49,7 +49,7 @@ internal static class Simulation
         NGame.Instance = null;
         Access.Throwing = options["throwing"].Split(',', StringSplitOptions.RemoveEmptyEntries);
         // As in the real game, mods start before the models and the menu exist.
-        Meter.TimeLoading(() => ModLoader.LoadAll(Path.Combine(gameFolder, "mods"), settings.AllowsMods));
+        Meter.TimeLoading(() => ModLoader.LoadAll(gameFolder, settings));
         Spawn(async () =>
         {
             await Frames(LoadingFrames);

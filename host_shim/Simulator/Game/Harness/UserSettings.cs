@@ -5,6 +5,9 @@ namespace Simulator;
 /// <summary>The user data folder, and what its settings.save says. The defaults are those of a game that never ran.</summary>
 internal sealed record UserSettings(string Folder, bool AllowsMods = false, bool HasSeenDisclaimer = false, bool SkipsLogo = false, int FpsLimit = 60)
 {
+    /// <summary>The mods that mod_list switches off. An entry counts only for its own source, and a mod without one is on.</summary>
+    internal (string? Id, string? Source)[] DisabledMods { get; private init; } = [];
+
     /// <summary>With the option user-data, the simulator stands for a game that its player has already set up.</summary>
     internal static UserSettings Find(CommandLine options)
     {
@@ -27,6 +30,14 @@ internal sealed record UserSettings(string Folder, bool AllowsMods = false, bool
             // Whoever asks for a fresh profile wants a whole first start, whatever the launcher has written.
             HasSeenDisclaimer: options["profile"] != "fresh" && ((bool?)saved["seen_ea_disclaimer"] ?? false),
             SkipsLogo: (bool?)saved["skip_intro_logo"] ?? false,
-            FpsLimit: (int?)saved["fps_limit"] ?? 60);
+            FpsLimit: (int?)saved["fps_limit"] ?? 60)
+        {
+            DisabledMods =
+            [
+                .. from entry in saved["mod_settings"]?["mod_list"]?.AsArray() ?? []
+                   where (bool?)entry["is_enabled"] == false
+                   select ((string?)entry["id"], (string?)entry["source"]),
+            ],
+        };
     }
 }

@@ -1,0 +1,62 @@
+"""The mods that are on, by the word of the game's own mod manager."""
+
+from contextlib import suppress
+
+from game_mod.ingame.sts2 import members as sts2
+from game_mod.ingame.sts2.access import FieldError, GameAccess
+from game_mod.ingame.sts2.query import each, fields
+from game_mod.ingame.sts2.tuning import START_UP, Tuner
+from game_mod.ingame.sts2.user_data import UserData
+from game_mod.protocol.messages import LoadedMod, Speed
+
+LOADED = sts2.ModManager.GetLoadedMods / each(
+    fields(
+        id=sts2.Mod.manifest / sts2.ModManifest.id,
+        version=sts2.Mod.manifest / sts2.ModManifest.version,
+        affects_gameplay=sts2.Mod.manifest / sts2.ModManifest.affectsGameplay,
+    )
+)
+
+
+class ModList:
+    """Only the game thread may call `tend`. Any thread may read `loaded`."""
+
+    def __init__(self, game: GameAccess) -> None:
+        self._start_up = game.reader(START_UP)
+        self._mods = game.reader(LOADED)
+        self._is_final = False
+        self.loaded: tuple[LoadedMod, ...] | None = None
+        """This is None for as long as the list cannot be read."""
+
+    def tend(self) -> None:
+        """Other mods load after ours, but none after start-up, so the reading ends there."""
+        if self._is_final:
+            return
+        status = self._start_up.read().get("status", "RanToCompletion")
+        self._is_final = status in ("RanToCompletion", "Faulted", "Canceled")
+        self.loaded = None
+        with suppress(FieldError):
+            self.loaded = tuple(
+                LoadedMod(
+                    id=mod["id"] or "UNKNOWN",
+                    version=mod.get("version"),
+                    affects_gameplay=mod.get("affects_gameplay"),
+                )
+                for mod in self._mods.read()
+            )
+
+
+class ListingTuner(Tuner):
+    """A tuner whose report also has the mods that are on."""
+
+    def __init__(
+        self, game: GameAccess, user_data: UserData, speed: Speed, *, resets_profile: bool
+    ) -> None:
+        super().__init__(game, user_data, speed, resets_profile=resets_profile)
+        self._mods = ModList(game)
+
+    def tend(self) -> None:
+        super().tend()
+        self._mods.tend()
+        if self.report and self.report.mods is not self._mods.loaded:
+            self.report = self.report.model_copy(update={"mods": self._mods.loaded})
