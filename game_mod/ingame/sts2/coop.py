@@ -11,8 +11,8 @@ from game_mod.ingame.sts2 import allies, own_actions, polls, run
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import FieldError, Fields, GameAccess, Ref, maybe
 from game_mod.ingame.sts2.own_actions import OwnActions
-from game_mod.ingame.sts2.query import all_of, fields
-from game_mod.ingame.sts2.screens import combat, connecting, escape, lobby
+from game_mod.ingame.sts2.query import Query, all_of, fields
+from game_mod.ingame.sts2.screens import combat, connecting, escape, lobbies, lobby, rest
 from game_mod.ingame.sts2.screens.base import (
     ActionFailedError,
     FullLook,
@@ -25,11 +25,26 @@ from game_mod.ingame.sts2.screens.controls import holds
 from game_mod.protocol import model
 from game_mod.protocol.model import HostSetup, JoinSetup, Kind, Party
 
-GLANCE = allies.COOP_RUN / fields(**allies.GLANCED, **polls.GLANCED)
+GLANCE = fields(
+    run=allies.COOP_RUN / fields(**allies.GLANCED, **polls.GLANCED), lobbies=lobbies.GLANCE
+)
 _QUEUE = allies.MANAGER / sts2.RunManager.ActionQueueSet
 _TRACKER = allies.MANAGER / sts2.RunManager.ChecksumTracker
 NEEDS = all_of(allies.IS_COOP, sts2.Player.NetId, _QUEUE, own_actions.NEEDS)
 DIVERGENCE = all_of(_TRACKER, sts2.ChecksumTracker.StateDiverged)
+
+FEATURES: dict[str, Query] = {
+    "coop": NEEDS,
+    "coop:allies": all_of(fields(**allies.GLANCED), allies.DETAIL),
+    "coop:lobbies": lobbies.GLANCE,
+    "coop.votes": fields(**polls.GLANCED),
+    "coop.divergence": DIVERGENCE,
+    "coop.mend": rest.MENDING,
+    "host.seed": connecting.SEEDING,
+    "host.saved": connecting.RELOADING,
+    **{kind.value: needs for kind, needs in connecting.NEEDS.items()},
+}
+"""What co-op needs of the game. A single player meets none of these features."""
 
 # An ally can change these parts of the glance without touching what we can do.
 _NOT_OURS = {"run": ("queue", "hp"), "fight": ("enemies", "block", "powers")}
@@ -68,10 +83,17 @@ class Coop:
         self._settings = settings
         self._divergence = game.listener(sts2.ChecksumTracker.StateDiverged, 1)
         self._link: _Link | None = None
+        self._is_a_lobby_open = False
         self._joined = connecting.default_join(settings.player_id)
         self.own_actions = OwnActions(game)
         self.changes = 0
         """A number that rises with each change that no glance shows."""
+
+    def find_party(self, glance: Fields | None) -> Fields | None:
+        """Return the players of the co-op run or of the open lobby, given the answer to GLANCE."""
+        glance = glance or Fields()
+        self._is_a_lobby_open = bool(lobbies.shared(glance.get("lobbies")))
+        return glance.get("run") or lobbies.party(glance.get("lobbies"))
 
     def follow(self, now: QuickLook) -> None:
         """Call this in each frame, with that frame's look."""
@@ -109,8 +131,20 @@ class Coop:
         link = self._link
         if link is None or link.is_over or now.run or not (self._may_act or link.has_diverged):
             return False
+        return self._is_connected(link) is False
+
+    def _is_connected(self, link: _Link) -> bool | None:
         reader = self._game.reader(sts2.INetGameService.IsConnected)
-        return maybe(partial(reader.read, link.service)) is False
+        return maybe(partial(reader.read, link.service))
+
+    def is_off_limits(self, now: QuickLook) -> bool:
+        """Whether a person may be with other players, although no party can be read."""
+        if self._settings.is_allowed or now.run is not None or now.is_on("menu"):
+            return False
+        link = self._link
+        if link and not link.is_over and self._is_connected(link):
+            return not link.is_ours
+        return self._is_a_lobby_open
 
     def describe(self, now: QuickLook, details: list[Fields] | None) -> Party | None:
         """Describe the party. Its votes have their choices only if `now` is a full look."""
@@ -154,12 +188,13 @@ class Coop:
     def _is_full(self, now: QuickLook) -> bool:
         assert now.party is not None
         assert self._link is not None
-        seats = len(now.party["players"]) if now.is_on("saved_lobby") else self._link.seats or 2
+        seats = len(now.party["players"]) if now.party.get("saved") else self._link.seats or 2
         return len(now.party.get("present") or ()) >= seats
 
     def unlisted(self, now: QuickLook) -> Moves:
         """Hosting and joining work from the main menu, and past the notice of a lost connection."""
-        if not now.is_on("menu") and not (now.is_on("modal") and self._is_lost(now)):
+        is_past_a_loss = now.is_on("modal") and not self._is_a_lobby_open and self._is_lost(now)
+        if not now.is_on("menu") and not is_past_a_loss:
             return {}
         ways: dict[Kind, Callable[..., Proof]] = {Kind.HOST: self._host, Kind.JOIN: self._join}
         return {
@@ -255,12 +290,12 @@ def is_held_up(now: QuickLook) -> bool:
 def own_part(glance: Fields, now: QuickLook) -> dict[str, Any]:
     """The part of a glance that decides what the local player can do."""
     assert now.party is not None
-    own = {name: part for name, part in glance.items() if name != "party" and part is not now.party}
+    own = {name: part for name, part in glance.items() if name != "party"}
     for name, others in _NOT_OURS.items():
         if own.get(name):
             own[name] = {field: x for field, x in own[name].items() if field not in others}
     if now.run is None:
-        own["lobby"] = {x: part for x, part in now.party.items() if x not in _NOT_OURS_IN_A_LOBBY}
+        own["party"] = {x: part for x, part in now.party.items() if x not in _NOT_OURS_IN_A_LOBBY}
         own["seat"] = maybe(partial(allies.local, now.party))
     enemies = now.fight.get("enemies") if now.fight else None
     own["standing"] = [bool(enemy.get("hp")) for enemy in enemies or ()]

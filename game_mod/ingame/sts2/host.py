@@ -15,7 +15,7 @@ from game_mod.ingame.sts2.failures import Failures
 from game_mod.ingame.sts2.ids import IdAssigner
 from game_mod.ingame.sts2.piles import PileCache
 from game_mod.ingame.sts2.query import TYPE_NAME, Query, all_of, fields, let, optional, unless, var
-from game_mod.ingame.sts2.screens import SCREENS, escape, lobby, potions
+from game_mod.ingame.sts2.screens import SCREENS, escape, potions
 from game_mod.ingame.sts2.screens.base import (
     CURRENT_SCREEN,
     FullLook,
@@ -223,7 +223,7 @@ class Sts2Host:
         # A screen whose type the game lacks cannot be up, so a failure to read it is ignored.
         screen = next((one for one in SCREENS if answer.get(one.name) is not None), None)
         seen = answer[screen.name] if screen else Fields()
-        party = seen if screen and screen.name in lobby.NAMES else answer.get("party")
+        party = self._coop.find_party(answer.get("party"))
         return QuickLook(
             game=self._game,
             reader=self._glance_reader,
@@ -285,7 +285,7 @@ class Sts2Host:
         players = now.run and now.run.get("players")
         if now.party:
             moves, exits = self._coop.moves(now, {} if self._is_held_up else moves, exits)
-        elif players and len(players) > 1:
+        elif (players and len(players) > 1) or self._coop.is_off_limits(now):
             moves, exits = {}, {}
         elif now.run and not players:
             moves = {}  # there may be other players

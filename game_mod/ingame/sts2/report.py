@@ -4,7 +4,6 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from game_mod.ingame.sts2 import (
-    allies,
     availability,
     coop,
     failures,
@@ -14,7 +13,6 @@ from game_mod.ingame.sts2 import (
     mods,
     on_demand,
     overlay,
-    polls,
     profile_reset,
     run,
     speed,
@@ -27,11 +25,9 @@ from game_mod.ingame.sts2.checkpoints import saves
 from game_mod.ingame.sts2.query import Query, all_of, fields
 from game_mod.ingame.sts2.screens import (
     SCREENS,
-    connecting,
     dialogs,
     escape,
     potions,
-    rest,
     rewards,
     starting,
 )
@@ -52,14 +48,7 @@ FEATURES: dict[str, Query] = {
     "tutorials.without_buttons": dialogs.CLOSING_BY_METHOD,
     "use_potion.failure": potions.NEXT_ACTION,
     "rewards.empty": rewards.FORCING,
-    "coop": coop.NEEDS,
-    "coop:allies": all_of(fields(**allies.GLANCED), allies.DETAIL),
-    "coop.votes": fields(**polls.GLANCED),
-    "coop.divergence": coop.DIVERGENCE,
-    "coop.mend": rest.MENDING,
-    "host.seed": connecting.SEEDING,
-    "host.saved": connecting.RELOADING,
-    **{kind.value: needs for kind, needs in connecting.NEEDS.items()},
+    **coop.FEATURES,
     "checkpoint": saves.FOLLOWING,
     "restore": saves.LOADING,
     "selftest.nodes": failures.NODES,

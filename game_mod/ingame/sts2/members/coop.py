@@ -1,6 +1,7 @@
 """Lobbies, connections and votes."""
 
 from game_mod.ingame.sts2.members.names import (
+    AGENT,
     ASCENSION,
     BOTS,
     COOP,
@@ -9,10 +10,14 @@ from game_mod.ingame.sts2.members.names import (
     KITLIB,
     LAN,
     MCP,
+    RITSU,
+    SAY,
     SCREENS,
 )
 from game_mod.ingame.sts2.members.runs import RunManager, SaveManager, SerializableRun
 from game_mod.ingame.sts2.query import ANY, GameType, Member, Method
+
+_TEAMMATE = "YuWan886/AiTeammate"
 
 # fmt: off
 
@@ -30,6 +35,26 @@ class NMultiplayerLoadGameScreen(GameType, namespace=f"{SCREENS}.CharacterSelect
     _confirmButton = Member()
     _unreadyButton = Member()
 
+class NCustomRunScreen(GameType, namespace=f"{SCREENS}.CustomRun", used_by=LAN):
+    Lobby = Member(used_by=SAY)
+
+class NCustomRunLoadScreen(GameType, namespace=f"{SCREENS}.CustomRun", used_by=RITSU):
+    _lobby = Member()
+    _confirmButton = Member()
+    _unreadyButton = Member()
+
+class NDailyRunScreen(GameType, namespace=f"{SCREENS}.DailyRun", used_by=SAY):
+    _lobby = Member()
+
+class NDailyRunLoadScreen(GameType, namespace=f"{SCREENS}.DailyRun", used_by=LAN):
+    _lobby = Member()
+
+class NBlitzScreen(GameType, namespace=f"{SCREENS}.Blitz", used_by=AGENT):
+    Lobby = Member()
+
+class NDreadScreen(GameType, namespace=f"{SCREENS}.Dread", used_by=AGENT):
+    Lobby = Member()
+
 class NSubmenuStack(GameType, namespace=f"{SCREENS}.MainMenu"):
     GetSubmenuType = Method(generic=NCharacterSelectScreen)
     PushSubmenuType = Method(generic=NCharacterSelectScreen)
@@ -37,6 +62,8 @@ class NSubmenuStack(GameType, namespace=f"{SCREENS}.MainMenu"):
     GetLoadScreen = Method(generic=NMultiplayerLoadGameScreen, overloads="GetSubmenuType")
     Push = Method(ANY)
     Pop = Method()
+    Peek = Method()
+    _submenus = Member(used_by=_TEAMMATE)
 
 class StartRunLobby(GameType, namespace=f"{CORE}.Multiplayer.Game.Lobby"):
     SetLocalCharacter = Method(ANY)

@@ -4,7 +4,7 @@ from functools import partial
 
 from game_mod.ingame.core.host import DeclinedError
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import GameAccess, Ref, maybe
+from game_mod.ingame.sts2.access import GameAccess, Ref
 from game_mod.ingame.sts2.query import all_of, each, fields
 from game_mod.ingame.sts2.screens import dialogs, lobby
 from game_mod.ingame.sts2.screens.base import Proof, QuickLook
@@ -35,7 +35,7 @@ NEEDS = {
         SUBMENUS,
         _STACK.GetJoinScreen,
         _STACK.Push,
-        _STACK.Pop,
+        lobby.LEAVING,
         sts2.NJoinFriendScreen.JoinGameAsync,
         sts2.ENetClientConnectionInitializer.new,
     ),
@@ -129,7 +129,6 @@ def join(start: QuickLook, setup: JoinSetup) -> Proof:
 
 def _go_back(failed: QuickLook) -> Proof:
     """Undo a join that failed, so that it can be refused as if it had never been tried."""
-    maybe(partial(dialogs.clear_modal, failed))
     is_on_the_menu = lobby.leave(failed)
 
     def proof(now: QuickLook) -> bool:

@@ -7,19 +7,8 @@ from game_mod.ingame.core.host import Action, OvertakenError
 from game_mod.ingame.sts2 import allies
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import Fields
-from game_mod.ingame.sts2.query import (
-    HANDLE,
-    IT,
-    each,
-    fields,
-    let,
-    only,
-    optional,
-    var,
-    when,
-    whichever,
-)
-from game_mod.ingame.sts2.screens import menu
+from game_mod.ingame.sts2.query import HANDLE, all_of, fields, optional, when
+from game_mod.ingame.sts2.screens import escape, lobbies, menu
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
     CURRENT_SCREEN,
@@ -31,11 +20,18 @@ from game_mod.ingame.sts2.screens.base import (
 )
 from game_mod.ingame.sts2.screens.controls import button_fields, is_usable
 from game_mod.ingame.sts2.screens.starting import SUBMENUS
-from game_mod.ingame.sts2.things import ENTRY
 from game_mod.protocol.ids import id_part
 from game_mod.protocol.model import Kind, Lobby
 
 NAMES = ("lobby", "saved_lobby")
+
+_TOP = SUBMENUS / sts2.NSubmenuStack.Peek / HANDLE
+LEAVING = all_of(_TOP, sts2.NSubmenuStack.Pop)
+
+
+def _party(now: QuickLook) -> Fields:
+    """Without a party, every field of the result fails, so the screen counts as unreadable."""
+    return now.party or Fields()
 
 
 def _characters(look: FullLook) -> dict[str, Fields]:
@@ -46,15 +42,15 @@ def _characters(look: FullLook) -> dict[str, Fields]:
 def _describe(look: FullLook) -> Lobby:
     is_saved = look.is_on("saved_lobby")
     return Lobby(
-        character=allies.local(look.seen).get("character"),
+        character=allies.local(_party(look)).get("character"),
         characters=tuple(_characters(look)),
-        seats=len(look.seen["players"]) if is_saved else None,
+        seats=len(_party(look)["players"]) if is_saved else None,
         saved=is_saved,
     )
 
 
 def _moves(look: FullLook) -> Moves:
-    me = allies.local(look.seen)
+    me = allies.local(_party(look))
     moves: Moves = {}
     if look.is_on("lobby") or is_usable(look.seen["unready" if me["ready"] else "confirm"]):
         kind = Kind.UNREADY if me["ready"] else Kind.READY
@@ -66,7 +62,7 @@ def _moves(look: FullLook) -> Moves:
 
 
 def _is_mine(holds: Callable[[Fields], bool], now: QuickLook) -> bool:
-    return now.is_on(*NAMES) and holds(allies.local(now.seen))
+    return holds(allies.local(_party(now)))
 
 
 def _choose(look: FullLook, character: Fields) -> Proof:
@@ -90,45 +86,32 @@ def _set_ready(look: FullLook, *, is_ready: bool) -> Proof:
 
 
 def leave(start: QuickLook) -> Proof:
-    """Close each screen over the main menu. A client has the one that it joined from, too."""
-    closed: set[int] = set()
+    """Close the dialog over the main menu, if any, and then one submenu in each frame."""
+    game, closed = start.game, set[int | None]({None})
+    escape.clear_modal(start)
 
     def is_out(now: QuickLook) -> bool:
-        is_joining = now.is_on("unknown") and now.seen["name"] == sts2.NJoinFriendScreen.__name__
-        if (is_joining or now.is_on(*NAMES)) and now.seen["handle"] not in closed:
-            closed.add(now.seen["handle"])
-            now.game.call(sts2.NSubmenuStack.Pop, now.game.fetch(SUBMENUS))
+        if (top := game.reader(_TOP).read()) not in closed:
+            closed.add(top)
+            game.call(sts2.NSubmenuStack.Pop, game.fetch(SUBMENUS))
         return now.is_on("menu")
 
     is_out(start)
     return is_out
 
 
-_NEW = sts2.NCharacterSelectScreen.Lobby
-_NEW_SERVICE = _NEW / sts2.StartRunLobby.NetService
-_SEATED = _NEW / sts2.StartRunLobby.Players
+_PLAYABLE = (sts2.NCharacterSelectScreen.Lobby, sts2.NCustomRunScreen.Lobby)
+_NEW = lobbies.read_whichever(*_PLAYABLE)
+_STANDARD, _CUSTOM = sts2.NMultiplayerLoadGameScreen, sts2.NCustomRunLoadScreen
 
+# The lobbies of the other modes have rules of their own, and show as unknown screens.
 LOBBY = ScreenBinding(
     name="lobby",
-    # A run for one player starts on the same screen.
+    # A run for one player starts on the same screens.
     node=CURRENT_SCREEN
-    / only(sts2.NCharacterSelectScreen)
-    / when(optional(_NEW_SERVICE / allies.IS_SHARED)),
-    glance=fields(
-        handle=HANDLE,
-        lobby=_NEW / HANDLE,
-        **allies.service_fields(_NEW_SERVICE),
-        me=_NEW_SERVICE / sts2.INetGameService.NetId,
-        present=_SEATED / each(sts2.LobbyPlayer.id),
-        players=_SEATED
-        / each(
-            fields(
-                id=sts2.LobbyPlayer.id,
-                character=sts2.LobbyPlayer.character / ENTRY,
-                ready=sts2.LobbyPlayer.isReady,
-            )
-        ),
-    ),
+    / lobbies.any_screen_with(*_PLAYABLE)
+    / when(optional(_NEW / sts2.StartRunLobby.NetService / allies.IS_SHARED)),
+    glance=fields(handle=HANDLE, lobby=_NEW / HANDLE),
     detail=fields(**menu.CHARACTERS),
     is_at_rest=lambda now: not now.is_fading,
     describe=_describe,
@@ -136,47 +119,22 @@ LOBBY = ScreenBinding(
     needs={
         Kind.CHOOSE_CHARACTER: sts2.StartRunLobby.SetLocalCharacter,
         **dict.fromkeys((Kind.READY, Kind.UNREADY), sts2.StartRunLobby.SetReady),
-        Kind.LEAVE: SUBMENUS / sts2.NSubmenuStack.Pop,
+        Kind.LEAVE: LEAVING,
     },
 )
 
-_SCREEN = sts2.NMultiplayerLoadGameScreen
-_SAVED = _SCREEN._runLobby
-_SAVED_SERVICE = _SAVED / sts2.LoadRunLobby.NetService
-_NUMBER = sts2.SerializablePlayer.NetId
-
 SAVED_LOBBY = ScreenBinding(
     name="saved_lobby",
-    node=CURRENT_SCREEN / optional(only(_SCREEN)),
+    node=CURRENT_SCREEN / lobbies.any_screen_with(_STANDARD._runLobby, _CUSTOM._lobby),
     glance=fields(
         handle=HANDLE,
-        **allies.service_fields(_SAVED_SERVICE),
-        me=_SAVED_SERVICE / sts2.INetGameService.NetId,
-        present=_SAVED
-        / whichever(sts2.LoadRunLobby.ConnectedPlayerIds, sts2.LoadRunLobby.PlayerIds)
-        / each(IT),
-        players=_SAVED
-        / let("lobby")
-        / sts2.LoadRunLobby.Run
-        / sts2.SerializableRun.Players
-        / each(
-            fields(
-                id=_NUMBER,
-                character=sts2.SerializablePlayer.CharacterId / sts2.ModelId.Entry,
-                ready=_NUMBER
-                / let("number")
-                / var("lobby")
-                / sts2.LoadRunLobby.IsPlayerReady(var("number")),
-            )
-        ),
-        confirm=_SCREEN._confirmButton / button_fields(),
-        unready=_SCREEN._unreadyButton / button_fields(),
+        confirm=lobbies.read_whichever(_STANDARD._confirmButton, _CUSTOM._confirmButton)
+        / button_fields(),
+        unready=lobbies.read_whichever(_STANDARD._unreadyButton, _CUSTOM._unreadyButton)
+        / button_fields(),
     ),
     is_at_rest=lambda now: not now.is_fading,
     describe=_describe,
     moves=_moves,
-    needs={
-        **dict.fromkeys((Kind.READY, Kind.UNREADY), CLICK),
-        Kind.LEAVE: SUBMENUS / sts2.NSubmenuStack.Pop,
-    },
+    needs={**dict.fromkeys((Kind.READY, Kind.UNREADY), CLICK), Kind.LEAVE: LEAVING},
 )

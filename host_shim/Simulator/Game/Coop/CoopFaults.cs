@@ -21,20 +21,26 @@ internal static class CoopFaults
             case "drop": Session.Current?.Lose(); break;
             case "diverge": _diverges = true; break;
             case "latency": Wire.LatencyMs = int.Parse(words[^1]); break;
-            case "person-hosts": HostAsAPerson(int.Parse(words[^1])); break;
+            case "person-hosts": HostAsAPerson(words[^1].Split(' ')); break;
+            case "network-error": Spawn(() => NErrorPopup.Show("A player could not join.")); break;
+            case "settings": NGame.Instance!.MainMenu!.SubmenuStack.Open(new NSettingsScreen()); break;
             default: return false;
         }
         return true;
     }
 
     /// <summary>Opens a lobby without the mod, and gets ready once somebody has joined.</summary>
-    private static void HostAsAPerson(int port) => Spawn(async () =>
+    /// <param name="words">The port, and then perhaps a mode and the word "saved".</param>
+    private static void HostAsAPerson(string[] words) => Spawn(async () =>
     {
         var service = new NetHostGameService();
-        service.StartENetHost((ushort)port, 2);
-        NSubmenuStack stack = NGame.Instance!.MainMenu!.SubmenuStack;
-        stack.Open(stack.Submenu<NCharacterSelectScreen>().Seat(service.Session!));
-        await Until(() => service.Session!.Seats.Count > 1);
-        service.Session!.Sit(seat => seat with { IsReady = true });
+        service.StartENetHost(ushort.Parse(words[0]), 2);
+        Session session = service.Session!;
+        session.Mode = words.Length > 1 ? Enum.Parse<Mode>(words[1], ignoreCase: true) : Mode.Standard;
+        string character = Content.Characters[0].Id.Entry;
+        session.Saved = words[^1] == "saved" ? new SavedRun("THEIRS", 0, 0, [], [Sheet.First(Session.HostId, character), Sheet.First(2, character)]) : null;
+        LobbyScreens.Open(session);
+        await Until(() => session.Seats.Count > 1);
+        session.Sit(seat => seat with { IsReady = true });
     });
 }

@@ -37,6 +37,8 @@ internal sealed class Session
     /// <summary>The run that the lobby continues, if any.</summary>
     public SavedRun? Saved { get; set; }
 
+    public Mode Mode { get; set; }
+
     public string? Seed { get; set; }
 
     /// <summary>The run, once the host has started it.</summary>
@@ -167,6 +169,7 @@ internal sealed class Session
         else if (message.Kind == "hello" && ulong.TryParse(message.Key, out ulong id) && MayJoin(id))
         {
             wire.Player = id;
+            wire.Send(new("mode", $"{Mode}"));
             wire.Send(new("saved", Body: Message.Pack(Saved)));
             Publish(new("seats", Body: Message.Pack(Seats.Append(NewSeat(id)))));
         }
@@ -211,6 +214,7 @@ internal sealed class Session
         switch (message.Kind)
         {
             case Wire.Closed: Lose(); break;
+            case "mode": Mode = Enum.Parse<Mode>(message.Key); break;
             case "saved": Saved = Message.Unpack<SavedRun?>(message.Body); break;
             case "seats": Seats = Message.Unpack<List<Seat>>(message.Body); break;
             case "start":

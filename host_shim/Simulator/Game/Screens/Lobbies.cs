@@ -15,7 +15,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.MainMenu
             }
             else
             {
-                stack.Open<Control>(session.Saved == null ? stack.Submenu<NCharacterSelectScreen>().Seat(session) : stack.Submenu<NMultiplayerLoadGameScreen>().Seat(session));
+                LobbyScreens.Open(session);
             }
             return true;
         });
@@ -25,34 +25,22 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.MainMenu
 namespace MegaCrit.Sts2.Core.Nodes.Screens.CharacterSelect
 {
     [UsedBy(UsedByAttribute.Lan)]
-    public sealed class NMultiplayerLoadGameScreen : Control, IScreenContext
+    public sealed class NMultiplayerLoadGameScreen : Control, IScreenContext, ILobbyScreen
     {
         private readonly NButton _confirmButton, _unreadyButton;
         private LoadRunLobby? _runLobby;
 
-        internal NMultiplayerLoadGameScreen() =>
-            (_confirmButton, _unreadyButton) = (Add(new NButton { Called = "Confirm", IsEnabled = true }), Add(new NButton { Called = "Unready" }));
+        internal NMultiplayerLoadGameScreen() => (_confirmButton, _unreadyButton) = ReadyButtons.AddTo(this);
 
         [UsedBy(UsedByAttribute.Lan)]
         public void InitializeAsHost(INetGameService service, SerializableRun run)
         {
             Session session = ((NetHostGameService)service).Session!;
             session.Saved = run.IsCanonical ? run.Saved : throw new InvalidOperationException("The save has not been canonicalized");
-            Access.AsTheGame(() => Seat(session));
+            Access.AsTheGame(() => ((ILobbyScreen)this).Seat(session));
         }
 
-        internal NMultiplayerLoadGameScreen Seat(Session session)
-        {
-            _runLobby = new LoadRunLobby(session);
-            (_confirmButton.Clicked, _unreadyButton.Clicked) = (() => SetReady(true), () => SetReady(false));
-            return this;
-
-            void SetReady(bool isReady)
-            {
-                (_confirmButton.IsEnabled, _unreadyButton.IsEnabled) = (!isReady, isReady);
-                session.Sit(seat => seat with { IsReady = isReady });
-            }
-        }
+        void ILobbyScreen.Seat(Session session) => _runLobby = new LoadRunLobby(session);
     }
 }
 

@@ -40,14 +40,17 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.MainMenu
 
     public sealed class NSubmenuStack : Control
     {
-        private readonly Stack<Control> _open = new();
-        private readonly List<Control> _submenus = [];
+        [UsedBy("YuWan886/AiTeammate")]
+        private readonly Stack<Control> _submenus = new();
+        private readonly List<Control> _made = [];
 
         internal NSubmenuStack() { }
 
-        internal Control? Top => _open.FirstOrDefault();
+        internal Control? Top => _submenus.FirstOrDefault();
 
-        public T GetSubmenuType<T>() where T : Control => Live(AsTheGame(Submenu<T>));
+        public Control? Peek() => Live(Top);
+
+        public T GetSubmenuType<T>() where T : Control => Live(AsTheGame(() => (T)Submenu(typeof(T))));
 
         public void Push(Control screen) => Access.AsTheGame(() => Open(screen));
 
@@ -55,19 +58,19 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.MainMenu
 
         public void Pop() => Input("close_submenu", () => Top == null ? null : Close);
 
-        internal T Submenu<T>() where T : Control
+        internal Control Submenu(Type type)
         {
-            _submenus.RemoveAll(one => one.IsFreed);
-            if (!_submenus.OfType<T>().Any())
+            _made.RemoveAll(one => one.IsFreed);
+            if (!_made.Exists(type.IsInstanceOfType))
             {
-                _submenus.Add((T)Activator.CreateInstance(typeof(T), nonPublic: true)!);
+                _made.Add((Control)Activator.CreateInstance(type, nonPublic: true)!);
             }
-            return _submenus.OfType<T>().Single();
+            return _made.Single(type.IsInstanceOfType);
         }
 
         internal T Open<T>(T submenu) where T : Control
         {
-            _open.Push(Add(submenu));
+            _submenus.Push(Add(submenu));
             return submenu;
         }
 
@@ -76,15 +79,18 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.MainMenu
         /// <summary>Closing a lobby disconnects. A client is then back on the screen from which it joined.</summary>
         internal void Close()
         {
-            Session.Current?.Close();
-            _open.Pop().Free();
+            if (Top is ILobbyScreen)
+            {
+                Session.Current?.Close();
+            }
+            _submenus.Pop().Free();
         }
     }
 }
 
 namespace MegaCrit.Sts2.Core.Nodes.Screens.CharacterSelect
 {
-    public sealed class NCharacterSelectScreen : Control, IScreenContext
+    public sealed class NCharacterSelectScreen : Control, IScreenContext, ILobbyScreen
     {
         internal NCharacterSelectScreen() { }
 
@@ -92,13 +98,9 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CharacterSelect
 
         public void InitializeSingleplayer() => Lobby = new StartRunLobby(null);
 
-        public void InitializeMultiplayerAsHost(INetGameService service, int maxPlayers) => Seat(((NetHostGameService)service).Session!);
+        public void InitializeMultiplayerAsHost(INetGameService service, int maxPlayers) => Lobby = new StartRunLobby(((NetHostGameService)service).Session!);
 
-        internal NCharacterSelectScreen Seat(Session session)
-        {
-            Lobby = new StartRunLobby(session);
-            return this;
-        }
+        void ILobbyScreen.Seat(Session session) => Lobby = new StartRunLobby(session);
     }
 }
 
@@ -133,7 +135,7 @@ namespace MegaCrit.Sts2.Core.Multiplayer.Game.Lobby
         public void SyncAscensionChange(int level) => _ascension = Math.Min(this.Read(level), AsTheGame(() => SaveManager.Instance.Progress.CharacterStats[_character.Id].MaxAscension));
 
         public void SetReady(bool ready) => Input(_session == null ? $"start_run {_character.Id.Entry}" : $"ready {ready}", () =>
-            NGame.Instance!.MainMenu!.SubmenuStack.Top is not NCharacterSelectScreen ? null
+            NGame.Instance!.MainMenu!.SubmenuStack.Top is not ILobbyScreen ? null
             : _session != null ? () => _session.Sit(seat => seat with { IsReady = ready })
             : ready ? () => Spawn(Begin)
             : null);
