@@ -37,9 +37,10 @@ public static class Entry
         Action<string> print = Console.WriteLine;
         try
         {
+            // A release build of Godot flushes only errors, and the launcher and `game-mod doctor` read our few lines while the game runs.
             print = context.LoadFromAssemblyName(new AssemblyName("GodotSharp"))
                 .GetType("Godot.GD", throwOnError: true)!
-                .GetMethod("Print", [typeof(string)])!
+                .GetMethod("PrintErr", [typeof(string)])!
                 .CreateDelegate<Action<string>>();
         }
         catch (Exception error)

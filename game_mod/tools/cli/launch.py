@@ -22,7 +22,7 @@ from game_mod.tools.cli.arguments import (
 )
 from game_mod.tools.games import fleet
 from game_mod.tools.games.launch import recipe_for
-from game_mod.tools.games.recipe import HANG_SECONDS
+from game_mod.tools.games.recipe import HANG_SECONDS, HEADLESS_MEMORY_MIB, WINDOWED_MEMORY_MIB
 from game_mod.tools.games.simulator import Campaign
 from game_mod.tools.games.supervisor import Supervisor
 
@@ -67,6 +67,20 @@ def add_commands(commands: Commands) -> None:
         default=int(HANG_SECONDS),
         help="restart a game that runs no frame for this long (default: %(default)s)",
     )
+    parser.add_argument(
+        "--memory-mib",
+        metavar="M",
+        type=number(1, 2**20),
+        help="restart a game that uses more memory than this "
+        f"(default: {HEADLESS_MEMORY_MIB}, or {WINDOWED_MEMORY_MIB} with --window)",
+    )
+    parser.add_argument(
+        "--mod",
+        metavar="ID",
+        action="append",
+        default=[],
+        help="also run this installed mod; give it once for each (default: only ours)",
+    )
     add_json(parser)
 
 
@@ -87,7 +101,9 @@ def _run(options: argparse.Namespace) -> None:
         options.hang_seconds,
         options.campaign or "short",
     )
-    recipe = replace(recipe, home=find_home(), port=options.port)
+    recipe = replace(
+        recipe, home=find_home(), port=options.port, mods=options.mod, memory_mib=options.memory_mib
+    )
     with fleet.running(recipe, options.games, options.folder) as games:
         _report_on(games, as_json=options.json)
 

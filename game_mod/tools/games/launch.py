@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from game_mod.client.address import Address
@@ -39,6 +40,11 @@ class LaunchedGame:
     def restarts(self) -> int:
         """How often the game has crashed, hung or been restarted."""
         return self._supervisor.restarts
+
+    @property
+    def restart_cause(self) -> str | None:
+        """Why the game was last restarted, such as "it ended with status -11"."""
+        return self._supervisor.restart_cause
 
     @property
     def pid(self) -> int:
@@ -85,16 +91,22 @@ def launch(
     hang_seconds: float = HANG_SECONDS,
     campaign: Campaign = "short",
     faults: str = "",
+    mods: Sequence[str] = (),
+    memory_mib: float | None = None,
 ) -> Iterator[Sequence[LaunchedGame]]:
     """Start games with user data of their own, and yield them once all are ready.
 
-    Everything is unlocked, and the profile is reset before each run. A game that ends, or runs no
-    frame for `hang_seconds`, is started again. All end with the block, or with this process.
+    Everything is unlocked, and the profile is reset before each run. A game that ends, runs no
+    frame for `hang_seconds` or uses more than `memory_mib` is started again. That limit is 4096 by
+    default, and 8192 with a window. All games end with the block, or with this process.
+
+    Of the installed mods only ours runs, and those whose ids are in `mods`.
 
     `game_dir` is the real game's folder, which is otherwise found through Steam. `folder` keeps
     the games' files, which are otherwise temporary. `campaign` and `faults` are for `sim`.
     """
     recipe = recipe_for(sim, speed, headless, game_dir, hang_seconds, campaign, faults)
+    recipe = replace(recipe, mods=mods, memory_mib=memory_mib)
     with fleet.running(recipe, games, None if folder is None else Path(folder)) as running:
         yield tuple(map(LaunchedGame, running))
 

@@ -11,6 +11,10 @@ from game_mod.protocol.messages import Speed
 from game_mod.tools.games.installation import Installation, find_installed, install_simulated
 
 HANG_SECONDS = 30.0
+# The authors of training mods report at most 1.7 GB for a headless game. A game that draws also
+# holds textures and a graphics driver, for which we have no figure.
+HEADLESS_MEMORY_MIB = 4096
+WINDOWED_MEMORY_MIB = 8192
 
 # These would give a game the settings of another, or make it look for Steam.
 _NOT_INHERITED = ("STS2_RUNTIME_", "GAME_MOD_", "STEAMAPPID", "STEAMGAMEID")
@@ -24,6 +28,9 @@ class Recipe:
     headless: bool = True
     resets_profile: bool = True
     hang_seconds: float = HANG_SECONDS
+    memory_mib: float | None = None
+    mods: Sequence[str] = ()
+    """The ids of the mods that run beside ours."""
     restarts: bool = True
     home: Path | None = None
     """Where the game announces itself. With None, no other program finds it or its token."""
@@ -37,6 +44,16 @@ class Recipe:
             raise ToolError("invalid_option", f"there is no speed {self.speed!r}", remedy)
         if not self.hang_seconds > 0:
             raise ToolError("invalid_option", "`hang_seconds` is not above 0", "Try 30.")
+        limit = self.memory_mib
+        if limit is not None and not (isinstance(limit, int | float) and limit > 0):
+            remedy = f"Try {HEADLESS_MEMORY_MIB}."
+            raise ToolError("invalid_option", "`memory_mib` is not a number above 0", remedy)
+        if not isinstance(self.mods, list | tuple) or any(type(id) is not str for id in self.mods):
+            raise ToolError("invalid_option", "`mods` is not a list of ids", 'Try ["BaseLib"].')
+
+    @property
+    def memory_limit_mib(self) -> float:
+        return self.memory_mib or (HEADLESS_MEMORY_MIB if self.headless else WINDOWED_MEMORY_MIB)
 
     def flags(self, log_file: Path) -> list[str]:
         flags = ["--force-steam=off", "--audio-driver", "Dummy", "--log-file", str(log_file)]

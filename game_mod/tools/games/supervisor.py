@@ -1,4 +1,4 @@
-"""Keeps one game running: starts it, watches it, and starts it again if it ends or hangs."""
+"""Keeps one game running: starts it, watches it, and starts it again if it ends, hangs or grows."""
 
 import logging
 import os
@@ -6,7 +6,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import httpx2
@@ -17,9 +17,12 @@ from game_mod.home.records import GameRecord, running_games
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import Health
 from game_mod.tools.games.installation import Installation
+from game_mod.tools.games.logs import Log
+from game_mod.tools.games.mods import require_mods, unwanted_mods
 from game_mod.tools.games.recipe import Recipe
 from game_mod.tools.games.tether import tethered
 from game_mod.tools.games.user_data import make_user_data
+from game_mod.tools.games.warden import Warden
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +32,7 @@ _MOST_FAILED_STARTS = 3
 _START_POLL_SECONDS = 0.02
 _WATCH_SECONDS = 0.1
 _PROBE_SECONDS = 1.0
+_LOGS = ("godot.log", "stderr.log")
 _LOG_LINES_SHOWN = 10
 # Games that all start at once would slow each other past the time that a start may take.
 _starting = threading.BoundedSemaphore(max(os.cpu_count() or 0, 4))
@@ -44,12 +48,13 @@ class Supervisor:
     def __init__(self, folder: Path, lock: int, recipe: Recipe) -> None:
         self.name = folder.name
         self.folder = folder
-        self.log_file = folder / "logs/godot.log"
         self.record: GameRecord | None = None
         """This is set while the game is up and ready."""
         self.failure: ToolError | None = None
         """Why the game will not be started again."""
         self.restarts = 0
+        self.restart_cause: str | None = None
+        self._logs: list[Log] = []
         self._lock = lock
         self._recipe = recipe
         self._process: subprocess.Popen[bytes] | None = None
@@ -118,9 +123,12 @@ class Supervisor:
                     ) from None
             else:
                 failed_starts = 0
-                if not self._recipe.restarts:
-                    return
+                if not self._recipe.restarts and not self._is_stopping:
+                    cause = f"{self.name} is gone, because {trouble}"
+                    logger.warning("%s.", cause)
+                    raise ToolError("game_stopped", cause, "Start another.")
             if not self._is_stopping:
+                self._logs[0].note(f"The game is started again, because {trouble}.")
                 logger.warning("%s is started again, because %s.", self.name, trouble)
 
     def _run_once(self, game: Installation) -> str:
@@ -130,66 +138,71 @@ class Supervisor:
                 if self._is_stopping:
                     return "it was stopped"
                 process = self._process = stack.enter_context(self._started(game))
-                record = self._wait_for_record(process, time.monotonic() + _START_SECONDS)
+                limit = self._recipe.memory_limit_mib
+                warden = stack.enter_context(Warden(process, self._logs, limit))
+                record = self._wait_for_record(process.pid, warden)
                 http = stack.enter_context(_client_of(record))
-                self._wait_for_game(process, http, time.monotonic() + _START_SECONDS)
+                self._wait_for_game(http, warden)
             with self._changed:
                 self.record = record
                 self._changed.notify_all()
-            trouble = self._watch(process, http)
+            trouble = self._watch(http, warden)
             with self._changed:
                 self.record = None
-                self.restarts += not self._is_stopping
+                if not self._is_stopping:
+                    self.restart_cause = trouble
+                    self.restarts += 1
             if not self._is_stopping:
                 process.kill()  # A game that hangs would not heed a request to quit.
             return trouble
 
     @contextmanager
     def _started(self, game: Installation) -> Iterator["subprocess.Popen[bytes]"]:
-        self.log_file.parent.mkdir(parents=True, exist_ok=True)
-        for log in (self.log_file, self._errors_file):
-            with suppress(FileNotFoundError):
-                log.replace(log.with_suffix(".previous.log"))
+        mods_off = unwanted_mods(game.folder, self._recipe.mods)
         environment = self._recipe.environment(self.folder) | dict(game.environment)
-        environment |= make_user_data(self.folder / "user-data")
-        command = [str(game.executable), *self._recipe.flags(self.log_file)]
+        environment |= make_user_data(self.folder / "user-data", mods_off)
+        log, errors = self._logs = [Log(self.folder / "logs" / name) for name in _LOGS]
+        command = [str(game.executable), *self._recipe.flags(log.spool.path)]
         with (
-            self._errors_file.open("wb") as errors,
-            tethered(command, game.folder, environment, errors) as process,
+            closing(log),
+            closing(errors),
+            errors.spool.path.open("wb") as stderr,
+            tethered(command, game.folder, environment, stderr) as process,
         ):
             yield process
 
-    def _wait_for_record(self, process: "subprocess.Popen[bytes]", deadline: float) -> GameRecord:
+    def _wait_for_record(self, pid: int, warden: Warden) -> GameRecord:
+        deadline = time.monotonic() + _START_SECONDS
         while True:
             for record in running_games(self._recipe.home_for(self.folder)):
-                if record.pid == process.pid:
+                if record.pid == pid:
                     return record
-            for line in _lines_of(self.log_file):
-                if line.startswith("[game-mod] The mod is off."):
-                    raise ToolError("mod_off", "the mod did not start", f"Its log says:\n{line}")
-            self._pause_in_start(process, deadline)
+            self._pause_in_start(warden, deadline)
 
-    def _wait_for_game(
-        self, process: "subprocess.Popen[bytes]", http: httpx2.Client, deadline: float
-    ) -> None:
+    def _wait_for_game(self, http: httpx2.Client, warden: Warden) -> None:
+        deadline = time.monotonic() + _START_SECONDS
         while (health := _probe(http)) is None or health.status in ("starting", "no_frame"):
-            self._pause_in_start(process, deadline)
+            self._pause_in_start(warden, deadline)
         require_tuned(health)
+        require_mods(health, self._recipe.mods)
 
-    def _pause_in_start(self, process: "subprocess.Popen[bytes]", deadline: float) -> None:
+    def _pause_in_start(self, warden: Warden, deadline: float) -> None:
+        for line in self._logs[0].lines():
+            if line.startswith("[game-mod] The mod is off."):
+                raise ToolError("mod_off", "the mod did not start", f"Its log says:\n{line}")
         if self._pause(_START_POLL_SECONDS):
             raise _FailedStartError("it was stopped")
-        if (status := process.poll()) is not None:
-            raise _FailedStartError(f"it ended with status {status}")
+        if ending := warden.why_ended():
+            raise _FailedStartError(ending)
         if time.monotonic() > deadline:
             raise _FailedStartError(f"it was not ready after {_START_SECONDS:g} s")
 
-    def _watch(self, process: "subprocess.Popen[bytes]", http: httpx2.Client) -> str:
+    def _watch(self, http: httpx2.Client, warden: Warden) -> str:
         interval = min(_PROBE_SECONDS, self._recipe.hang_seconds / 2)
         probed_at, silent_for = time.monotonic(), 0.0
         while not self._pause(_WATCH_SECONDS):
-            if (status := process.poll()) is not None:
-                return f"it ended with status {status}"
+            if ending := warden.why_ended():
+                return ending
             if time.monotonic() - probed_at >= interval:
                 probed_at, health = time.monotonic(), _probe(http)
                 # Probes are counted instead of time, so a machine that slept kills no game.
@@ -197,7 +210,7 @@ class Supervisor:
                 silent_for = silent_for + interval if is_silent else 0.0
                 if silent_for >= self._recipe.hang_seconds:
                     return f"it ran no frame for {silent_for:g} s"
-        return "that was asked for"
+        return warden.why_ended() or "that was asked for"
 
     def _pause(self, seconds: float) -> bool:
         """Return whether the process is no longer wanted."""
@@ -207,13 +220,8 @@ class Supervisor:
                 seconds,
             )
 
-    @property
-    def _errors_file(self) -> Path:
-        return self.log_file.with_name("stderr.log")
-
     def _last_lines(self) -> str:
-        logs = (self.log_file, self._errors_file)
-        return "\n".join(line for log in logs for line in _lines_of(log)[-_LOG_LINES_SHOWN:])
+        return "\n".join(line for log in self._logs for line in log.lines()[-_LOG_LINES_SHOWN:])
 
 
 def require_tuned(health: Health) -> None:
@@ -239,10 +247,3 @@ def _probe(http: httpx2.Client) -> Health | None:
         return Health.model_validate_json(http.get("health").content)
     except (httpx2.RequestError, ValidationError):
         return None
-
-
-def _lines_of(log: Path) -> list[str]:
-    try:
-        return log.read_text(encoding="utf-8", errors="replace").splitlines()
-    except FileNotFoundError:
-        return []

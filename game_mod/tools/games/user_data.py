@@ -2,28 +2,36 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from game_mod.home.user_data import mark_as_ours
 
-# Without these the first start would ask for consent, load no mod, and wait at a notice.
+# Without these and the consent to mods, the first start would load no mod and wait at a notice.
 _SETTINGS = {
     "schema_version": 8,
-    "mod_settings": {"mods_enabled": True, "mod_list": []},
     "seen_ea_disclaimer": True,
     "skip_intro_logo": True,
     "fullscreen": False,
     "volume_master": 0,
     "language": "eng",
 }
+# An entry of the list of mods may count only for a mod from the source that it names.
+_MOD_SOURCES = ("mods_directory", "steam_workshop")
 
 
-def make_user_data(folder: Path) -> dict[str, str]:
+def make_user_data(folder: Path, mods_off: Sequence[str]) -> dict[str, str]:
     """Prepare `folder` for a start, and return the variables that lead the game to it."""
     user_data = folder / "SlayTheSpire2"
     account = user_data / "default/1"
     account.mkdir(parents=True, exist_ok=True)
-    (account / "settings.save").write_text(json.dumps(_SETTINGS), encoding="utf-8")
+    mod_list = [
+        {"id": id, "source": source, "is_enabled": False}
+        for id in mods_off
+        for source in _MOD_SOURCES
+    ]
+    settings = _SETTINGS | {"mod_settings": {"mods_enabled": True, "mod_list": mod_list}}
+    (account / "settings.save").write_text(json.dumps(settings), encoding="utf-8")
     mark_as_ours(user_data)
     if sys.platform == "win32":
         places = {"APPDATA": folder, "LOCALAPPDATA": folder / "local"}

@@ -76,19 +76,3 @@ public sealed class SceneTree : MainLoop
         Node.DetachFreed();
     }
 }
-
-public static class GD
-{
-    private static readonly Lock Writing = new();
-
-    internal static TextWriter LogFile { get; set; } = TextWriter.Null;
-
-    public static void Print(string what)
-    {
-        lock (Writing)
-        {
-            LogFile.WriteLine(what);
-            Console.WriteLine(what);
-        }
-    }
-}

@@ -14,20 +14,10 @@ import pytest
 import game_mod
 from game_mod.home.records import running_games
 from game_mod.protocol.projection import digest
-from game_mod.tools.games.installation import install_simulated
 from game_mod.tools.games.platforms import LINUX, MOD_ID
-from tests.support.machine import add_library, consent, make_game_folder
+from tests.support.machine import consent, make_game_folder
 from tests.support.servers import GAME_MOD, Caller, serve
 from tests.support.waiting import eventually
-
-
-@pytest.fixture
-def installed(user, tmp_path, monkeypatch):
-    """The folder of a game that Steam has installed, with the mod in it."""
-    add_library(user / ".local/share/Steam", library := tmp_path / "Jeux vidéo")
-    game = install_simulated(library / "steamapps/common/Slay the Spire 2")
-    monkeypatch.setenv("DOTNET_ROOT", game.environment["DOTNET_ROOT"])
-    return game.folder
 
 
 @pytest.fixture
@@ -243,6 +233,8 @@ def test_an_installation_that_cannot_run_is_refused(hollow):
     [
         *({"games": count} for count in (0, 257, 1.5, "2")),
         *({"hang_seconds": seconds} for seconds in (0, float("nan"))),
+        *({"memory_mib": limit} for limit in (0, float("nan"), "4G")),
+        *({"mods": mods} for mods in ("BaseLib", [1], None)),
         {"speed": "warp"},
         {"campaign": "long"},
         {"faults": "crash"},

@@ -32,7 +32,7 @@ internal static class Simulation
         _logs = Path.GetDirectoryName(log)!;
         _getterCost = TimeSpan.FromMicroseconds(Number("getter-cost-us"));
         Access.EngineCallCost = TimeSpan.FromMicroseconds(Number("engine-call-ns") / 1000);
-        GD.LogFile = OpenLog(Path.GetFileName(log));
+        GD.Start(OpenLog(Path.GetFileName(log)), isWatched: options.Has("user-data"));
         (_inputs, _screens) = (OpenLog("inputs.log"), OpenLog("screens.log"));
 
         Session.Current?.Close();
@@ -82,7 +82,11 @@ internal static class Simulation
     }
 
     /// <summary>On an orderly quit, Godot tells a mod only that the tree is exiting. Godot never shuts .NET down.</summary>
-    internal static void Quit() => Tree.Root.ExitTree();
+    internal static void Quit()
+    {
+        Tree.Root.ExitTree();
+        GD.Flush();
+    }
 
     /// <summary>Queues a command, which is carried out before the next frame. Any thread may call this method.</summary>
     internal static void Send(string command) => Faults.Commands.Enqueue(command);
