@@ -87,6 +87,7 @@ class Gateway:
         }
     )
     offer: str | None = None
+    dialect: str = schemas.DIGESTS[V3]
 
     def leased(self, **changes):
         return replace(self, identity=self.identity | changes)
@@ -133,7 +134,8 @@ class Gateway:
         common = {"correlation_id": f"corr-{next(_numbers)}", "generation": 0}
         nulls = dict.fromkeys(_NULLS[profile].split())
         kind = {"kind": f"{kind}_request"}
-        return schemas.head(profile) | identity | common | kind | nulls | fields
+        head = schemas.head(profile) | ({"schema_digest": self.dialect} if profile == V3 else {})
+        return head | identity | common | kind | nulls | fields
 
     def _call(self, check, method, path, message, *, with_body=True):
         body = json.dumps(message).encode() if with_body else b""

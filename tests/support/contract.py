@@ -6,7 +6,7 @@ These checks are written from the contract alone, and share no code with the mod
 import json
 import re
 
-from tests.support.schemas import V1, V2, V3, check_schema
+from tests.support.schemas import DIGESTS, V1, V2, V3, V3_ADDITIONS, V3_DIALECTS, check_schema
 
 ECHOED = ("correlation_id", "instance_id", "session_id", "lease_id", "lease_epoch")
 
@@ -16,6 +16,7 @@ _FORBIDDEN_IN_KEYS = re.compile(
     "|input_event|private_prompt",
     re.IGNORECASE,
 )
+_PILES = ("hand", "deck", "discard", "exhaust")
 _V3_HTTP = {
     "accepted": {200},
     "settled": {200},
@@ -84,6 +85,20 @@ def check_v2(request, status, reply):
         assert reply["effect_witness"]["generation"] == reply["generation"] > request["generation"]
 
 
+def _additions_in(reply):
+    """Return what a reply has that the oldest dialect's closed schema would refuse."""
+    found = {one["action"]["kind"] for one in reply["legal_actions"] or ()} & V3_ADDITIONS
+    if observation := reply["observation"]:
+        player, state = observation["player"], observation["state"]
+        cards = [card for pile in _PILES for card in player[pile]]
+        has_more = player.keys() - {"hp", "max_hp", "energy", "gold", *_PILES}
+        if has_more or any("description" in card for card in cards):
+            found.add("holdings")
+        if any(isinstance(one, dict) for one in state.get("options", state.get("choices", ()))):
+            found.add("described offers")
+    return found
+
+
 def check_v3(request, status, reply):
     kind = request["kind"].replace("request", "response")
     if kind == "legal_actions_response" and status != 200:
@@ -92,6 +107,9 @@ def check_v3(request, status, reply):
         assert reply == refusal | {"error_code": code}
         return
     check_envelope(V3, request, reply, "state_response" if status == 400 else kind)
+    digest = request["schema_digest"] if request["schema_digest"] in V3_DIALECTS else DIGESTS[V3]
+    assert reply["schema_digest"] == digest
+    assert _additions_in(reply) <= V3_DIALECTS[digest]
     if status == 400:
         return
     here = (reply["generation"], reply["state_id"])

@@ -1,10 +1,13 @@
-"""Plays at random over every profile, and checks that each action hits what it names."""
+"""Plays at random over every profile and dialect, and checks each decision and each action."""
 
+import itertools
 import random
 from collections import Counter
 from dataclasses import replace
 
-from tests.support.schemas import POTION, REST
+from game_mod.protocol.model import ON_REQUEST
+from tests.support import contract_harness
+from tests.support.schemas import POTION, REST, V3_DIALECTS
 
 # The bot can choose any listed action. The low weights make some rare, so that runs make progress.
 _WEIGHTS = {
@@ -18,6 +21,7 @@ _WEIGHTS = {
     "proceed": 0.3,
     "cancel": 2,
 }
+_V3_ALONE = {*ON_REQUEST, "discard_potion", "continue_run"}
 
 
 def kind_of(action):
@@ -92,10 +96,12 @@ class RandomBot:
         self._game = game
         self._gateway = replace(game.gateway, offer="all")
         self._chance = random.Random(seed)
+        self._dialects = itertools.cycle(V3_DIALECTS)
+        self._last_two = ("", "")
         self._inputs = game.inputs_file.open()
         self.kinds = Counter()
         self.seen = Counter()
-        """Counts the states, the endings, and the effects that the other profiles reported."""
+        """Counts the states, the endings, the dialects, and what the other profiles reported."""
 
     def play(self, runs):
         """Play until this many runs have ended in victory or defeat."""
@@ -109,26 +115,12 @@ class RandomBot:
         assert "Refused input" not in self._game.read_log()
 
     def _step(self, state):
-        gateway, actions = self._gateway, state["legal_actions"]
+        actions = state["legal_actions"]
         assert actions, f"stalled at {state['observation']['state']}"
-        expert = gateway.expert_state()
-        assert expert["state_id"] == state["state_id"]
-        if state.screen == "map":
-            bound = {one["host_action_id"] for one in gateway.map()["bindings"]}
-            assert bound == {one["action_id"] for one in state.ours("travel")}
-
+        ordinary = self._check_for_the_harness(state)
         action = self._chance.choices(actions, [_WEIGHTS.get(kind_of(x), 1) for x in actions])[0]
         self.kinds[kind_of(action)] += 1
-        as_expert = next(
-            (x for x in expert["legal_actions"] if x["action_id"] == action["action_id"]), None
-        )
-        route = as_expert["action"]["kind"] if as_expert and self._chance.random() < 0.6 else "v3"
-        if route == "start_run":
-            after = self._start_seeded(state)
-        elif route in ("use_potion", "rest_option"):
-            after = self._act_as_expert(state, as_expert)
-        else:
-            after = gateway.act(state, action)
+        after = self._take(state, action, ordinary)
 
         received, expected = (
             self._inputs.read().splitlines(),
@@ -137,7 +129,45 @@ class RandomBot:
         assert received
         assert received[: len(expected)] == expected
         _check_effect(action, state["observation"], after["observation"])
+        self._last_two = (self._last_two[1], action["action_id"])
         return after
+
+    def _check_for_the_harness(self, state):
+        """Check the decision as the harness would meet it. Return its state in each dialect."""
+        gateway = self._game.gateway
+        expert, shown_map = gateway.expert_state(), state.screen == "map" and gateway.map()
+        ordinary = {one: replace(gateway, dialect=one).state() for one in V3_DIALECTS}
+        for seen in ordinary.values():
+            assert (seen["state_id"], seen.screen) == (state["state_id"], state.screen)
+            assert seen["legal_actions"]
+            contract_harness.check_observation(seen)
+            contract_harness.check_expert_beside(seen, expert)
+            if shown_map:
+                contract_harness.check_map_beside(seen, shown_map)
+                contract_harness.check_map_beside(expert, shown_map)
+            opened, then = self._last_two
+            if opened.startswith("claim_reward/") and then == "skip" and seen.ours("proceed"):
+                assert opened not in contract_harness.kinds_by_id(seen)
+                self.seen["skipped reward"] += 1
+        return ordinary
+
+    def _take(self, state, action, ordinary):
+        """Take the action over one of the profiles and dialects that list it."""
+        id = action["action_id"]
+        if kind_of(action) not in _V3_ALONE and self._chance.random() < 0.6:
+            if kind_of(action) == "start_run":
+                return self._start_seeded(state)
+            for one in self._gateway.expert_state()["legal_actions"]:
+                has_a_route = one["action"]["kind"] in ("use_potion", "rest_option")
+                if has_a_route and one["action_id"] in (id, id.replace("rest/", "rest_option/")):
+                    return self._act_as_expert(state, one)
+        dialect = next(self._dialects)
+        for one in ordinary[dialect]["legal_actions"]:
+            if one["action_id"] == id:
+                replace(self._game.gateway, dialect=dialect).act(state, one)
+                self.seen[dialect] += 1
+                return self._gateway.state()
+        return self._gateway.act(state, action)
 
     def _start_seeded(self, state):
         seed, ascension = f"SEED{self.kinds['start_run']}", self._chance.choice([0, 0, 3])

@@ -33,6 +33,18 @@ DIGESTS = {
     BINDING: "f10f9af01d6be1de104069ba842e7971971e88f27553e782e81174ee7aa1cd58",
     BOOTSTRAP: "6041a282ffda8757af4e3eb6ab551e082f136fe53138ab8ac17db9fab52765c2",
 }
+MCP_DIALECT = "8e99cea36b7ede97532348fd8efe302ca79260895265a7bf14ddf7e006d8ff63"
+V3_ADDITIONS = {"continue_run", "described offers", "holdings", "use_potion", "discard_potion"}
+V3_DIALECTS = {
+    MCP_DIALECT: set(),
+    "daa216902d3211b9537924105b27e7718dd93dec82969a3c550131a27147c06b": {"continue_run"},
+    "843e2e546116c8011f378d271406ac2fb4ec0e4c2dedd32dee46cc1500315ad5": {
+        "continue_run",
+        "described offers",
+    },
+    DIGESTS[V3]: V3_ADDITIONS,
+}
+"""What each revision of runtime-v3 has of the newest's additions. Only its schema is here."""
 DERIVED = (NATIVE, QUERY)
 """The shared folder has only a derived schema for these, which their digest does not cover."""
 
@@ -69,4 +81,7 @@ def check_schema(profile, message):
     """Where the published schemas are absent, only the message's head is checked."""
     if validator := _validator(profile):
         validator.validate(dict(message))
-    assert head(profile).items() <= message.items()
+    expected = head(profile)
+    if profile == V3 and message["schema_digest"] in V3_DIALECTS:
+        del expected["schema_digest"]
+    assert expected.items() <= message.items()

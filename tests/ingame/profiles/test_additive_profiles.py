@@ -142,7 +142,7 @@ def test_a_potion_is_used_once(game):
 def test_an_ordinary_smith_completes_straight_from_the_pick(game):
     gateway, site = game.gateway, first(game, lambda state: state.screen == "rest")
     smith = {
-        "action_id": "rest/smith",
+        "action_id": "rest_option/smith",
         "action": {"kind": "rest_option", "rest_option_id": "smith"},
     }
     opened = gateway.expert_act(REST, site, smith, "op-1")
@@ -175,7 +175,10 @@ def test_healing_at_full_health_is_refused_by_the_rest_profile_and_open_to_v3(ga
         return state.legal("rest") and player["hp"] == player["max_hp"]
 
     site = first(game, is_unhurt_at_a_fire)
-    heal = {"action_id": "rest/heal", "action": {"kind": "rest_option", "rest_option_id": "heal"}}
+    heal = {
+        "action_id": "rest_option/heal",
+        "action": {"kind": "rest_option", "rest_option_id": "heal"},
+    }
     refused = game.gateway.expert_act(REST, site, heal)
     assert refused.outcome == (409, "rejected", "sts2.game-mod/rest_option_not_legal")
     assert game.gateway.act(site, expert_action(game.gateway, "rest")).ours("proceed")
@@ -210,5 +213,8 @@ def test_the_profiles_that_are_not_served_answer_404(game):
     for method, path in (
         ("GET", "/api/checkpoint/v1/reference"),
         ("POST", "/v1/exact-restore/begin"),
+        ("POST", "/api/v1/runtime/recovery"),
+        ("GET", "/api/v1/game-information/facts/capabilities"),
+        ("POST", "/api/v1/game-information/facts/query"),
     ):
         assert game.gateway.send(method, path).outcome == (404, None, "route_not_found")

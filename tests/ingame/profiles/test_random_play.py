@@ -5,6 +5,7 @@ import os
 from game_mod.protocol.model import Kind
 from game_mod.tools.games.simulator import Options
 from tests.support.random_bot import RandomBot
+from tests.support.schemas import V3_DIALECTS
 from tests.support.simulated import launch
 
 FULL_SIZE = 200
@@ -86,6 +87,7 @@ def test_every_listed_action_settles_and_hits_what_it_names(tmp_path):
         bot.play(RUNS)
     print(f"\n{bot.kinds.total()} decisions: {dict(bot.kinds)}\n{dict(bot.seen)}")
 
+    assert set(bot.seen) >= {*V3_DIALECTS, "skipped reward"}
     met = set((tmp_path / "logs/screens.log").read_text().split())
     if RUNS < FULL_SIZE:
         assert len(met & SCREENS) >= len(SCREENS) - 5

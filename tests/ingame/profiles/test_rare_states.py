@@ -9,8 +9,8 @@ from game_mod.protocol import model
 from tests.support.still import CARD, ENEMY, FIGHT, RUN, changed, serving
 
 
-def shown(screen=FIGHT, run=RUN):
-    with serving(screen, run) as gateway:
+def shown(screen=FIGHT, run=RUN, actions=()):
+    with serving(screen, run, actions) as gateway:
         assert gateway.expert_state().http == 200
         return gateway.state()["observation"]
 
@@ -52,6 +52,7 @@ def test_numbers_are_held_to_what_the_schema_can_say():
     [
         ([("buff", None, None), ("attack", 3, 1)], "attack"),
         ([("attack", None, 1)], "unknown"),
+        ([("attack", 3, 0)], "unknown"),
         ([("card_debuff", None, None)], "debuff"),
         ([("sleep", None, None)], "unknown"),
         ([], "unknown"),
@@ -81,7 +82,7 @@ def test_what_is_not_known_is_left_out_or_null_and_never_a_default():
 
 
 def test_an_unknown_screen_is_named():
-    state = shown(model.Unsupported(name="NShop`1"))["state"]
+    state = shown(model.Unsupported(name="NShop`1"), actions=(Action("abandon_run"),))["state"]
     assert state == {"state": "recovery", "code": "unsupported_screen:NShop_1"}
 
 

@@ -16,11 +16,12 @@ from game_mod.ingame.profiles.ascension import (
     seeded_run,
 )
 from game_mod.ingame.profiles.ascension.envelope import FENCE_REMEDY
+from game_mod.ingame.profiles.ascension.views import Views
 from game_mod.ingame.profiles.catalogue import Catalogue
 from game_mod.protocol.errors import ProblemError
 from game_mod.protocol.http import Reply
 
-_PROFILES = (runtime_v2, runtime_v3, runtime_v4, runtime_map, seeded_run, save_profiles, coop)
+_PROFILES = (runtime_v2, runtime_map, seeded_run, save_profiles, coop)
 # The contract's names for the service's refusals.
 _CODES = {
     "lease_held": "runtime_v2_identity_fence",
@@ -41,6 +42,8 @@ def ascension_api(
     if show:
         routes += runtime_v1.Probe(show).routes
         routes += game_information.routes(catalogue)
+        views = Views()
+        routes += runtime_v3.make_routes(views) + runtime_v4.make_routes(views)
         routes += [route for profile in _PROFILES for route in profile.ROUTES]
     return Api("/", routes, _error_reply, is_strict=True)
 

@@ -104,10 +104,12 @@ async def _snapshot(call: Call) -> Reply:
 
 def _project(snapshot: GameSnapshot) -> MapSnapshot:
     run, screen = snapshot.observation.run, snapshot.observation.screen
+    # The harness refuses a build that is not ASCII.
+    build = (snapshot.observation.game_version or "").encode("ascii", "replace").decode()
     nothing = MapSnapshot(
         state_id=snapshot.state_id,
         generation=snapshot.generation,
-        game_build=wire_values.text(snapshot.observation.game_version, 128) or "unknown",
+        game_build=wire_values.text(build, 128) or "unknown",
         reason="campaign_not_active" if run is None else "map_state_unavailable",
     )
     if run is None:

@@ -1,7 +1,7 @@
 """Converts the model's values to fit the gateway's schemas. runtime-v3 and v4 share this."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple, assert_never
 
 from game_mod.ingame.service import Action
@@ -34,7 +34,6 @@ _TARGET_MODES: dict[str, TargetMode] = {
 # Each action's kind on the wire, and the key for its subject. Any other kind is an event_choice.
 _KINDS: dict[str, tuple[str, str | None]] = {
     Kind.START_RUN: ("start_run", "character_id"),
-    Kind.CONTINUE_RUN: ("continue_run", None),
     Kind.SAVE_QUIT: ("save_quit", None),
     Kind.TRAVEL: ("select_map_node", "node_id"),
     Kind.PLAY_CARD: ("play_card", "card_id"),
@@ -113,7 +112,7 @@ def intent(creature: model.Creature) -> dict[str, str | int]:
     intents = creature.intents or ()
     for one in intents:
         if one.hits is not None:
-            if one.damage is None:
+            if one.damage is None or one.hits < 1:  # the wire has no attack without a hit
                 return {"kind": "unknown"}
             return {
                 "kind": "attack",
@@ -127,7 +126,7 @@ def target_mode(potion: model.Potion) -> TargetMode:
     return _TARGET_MODES.get(potion.target or "", "unknown")
 
 
-def is_usable(potion: model.Potion, actions: tuple[Action, ...]) -> bool:
+def is_usable(potion: model.Potion, actions: Iterable[Action]) -> bool:
     return any(one.kind == Kind.USE_POTION and one.subject == potion.id for one in actions)
 
 
@@ -135,7 +134,9 @@ def item_name(item: model.Item) -> str:
     return (text(item.goods.name) or item.id) if item.goods else "Remove a card"
 
 
-def payload(action: Action) -> dict[str, str | None]:
+def payload(action: Action, *, has_continue_run: bool = False) -> dict[str, str | None]:
+    if action.kind == Kind.CONTINUE_RUN and has_continue_run:
+        return {"kind": "continue_run"}
     if action == Action(Kind.REST, "heal"):
         return {"kind": "rest"}
     kind, subject_key = _KINDS.get(action.kind, ("event_choice", "choice_id"))

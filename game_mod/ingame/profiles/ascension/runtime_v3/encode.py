@@ -8,8 +8,9 @@ from pydantic import ValidationError
 
 from game_mod.ingame.profiles.ascension.envelope import MOST_REPLY_BYTES, Sender, plain_error
 from game_mod.ingame.profiles.ascension.runtime_v3 import translate
-from game_mod.ingame.profiles.ascension.runtime_v3.messages import PROFILE, Response, Shown
-from game_mod.ingame.service import GameSnapshot
+from game_mod.ingame.profiles.ascension.runtime_v3.dialects import Dialect
+from game_mod.ingame.profiles.ascension.runtime_v3.messages import Response, Shown
+from game_mod.ingame.profiles.ascension.views import View
 
 # The rest of the reply's limit is kept for the envelope, whose ids can be 512 bytes each.
 _MOST_SHOWN_BYTES = MOST_REPLY_BYTES - 4096
@@ -37,33 +38,33 @@ def recovery(generation: int, code: str) -> Encoded:
 
 
 def shown(
-    snapshot: GameSnapshot, offer: translate.Offering, *, observation: bool = True
+    view: View, dialect: Dialect, *, observation: bool = True, actions: bool = True
 ) -> Encoded:
-    return _shown(snapshot, offer, observation)  # positional, so all calls share one cache key
+    return _shown(view, dialect, observation, actions)  # positional, so all calls share one key
 
 
 @lru_cache(_CACHED)
-def _shown(snapshot: GameSnapshot, offer: translate.Offering, observation: bool) -> Encoded:
+def _shown(view: View, dialect: Dialect, observation: bool, actions: bool) -> Encoded:
     """Encode the game. If it is too large, try again without the card text before refusing."""
     for card_text in (True, False):
         try:
-            seen = translate.observation(snapshot, card_text=card_text) if observation else None
-            legal = [
-                translate.legal_action(action) for action in translate.offered(snapshot, offer)
-            ]
+            seen = (
+                translate.observation(view, dialect, card_text=card_text) if observation else None
+            )
+            legal = translate.legal_actions(view, dialect) if actions else []
             json = _dump(Shown(observation=seen, legal_actions=legal))
         except ValidationError:
             break
         if len(json) <= _MOST_SHOWN_BYTES:
-            return Encoded(snapshot.generation, snapshot.state_id, json)
+            return Encoded(view.snapshot.generation, view.snapshot.state_id, json)
     raise plain_error(
         503, "runtime_v3_response_unavailable", "This state is beyond the limits of runtime-v3."
     )
 
 
-def response(sender: Sender, kind: str, game: Encoded, **fields: Any) -> bytes:
+def response(dialect: Dialect, sender: Sender, kind: str, game: Encoded, **fields: Any) -> bytes:
     rest = Response(
-        **PROFILE.head(sender),
+        **dialect.profile.head(sender),
         kind=kind,
         generation=game.generation,
         state_id=game.state_id,

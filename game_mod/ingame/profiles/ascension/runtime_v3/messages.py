@@ -4,12 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from game_mod.ingame.profiles.ascension.envelope import Counter, Envelope, Few, Id, Message, Profile
+from game_mod.ingame.profiles.ascension.envelope import Counter, Envelope, Few, Id, Message
 from game_mod.ingame.profiles.ascension.wire_values import TargetMode
-
-PROFILE = Profile(
-    "runtime-v3-gameplay", "0ae1d4d1525162da3059c028dcdb70df1d4d2dcf9620c5edd9b543e5f04aacc2"
-)
 
 # A value that the host does not disclose is left out, since null is refused for these fields.
 _Omitted = Field(exclude_if=lambda value: value is None)
@@ -203,10 +199,10 @@ class Player(Message):
     deck: Annotated[list[Card], Few]
     discard: Annotated[list[Card], Few]
     exhaust: Annotated[list[Card], Few]
-    relics: Annotated[Annotated[list[Relic], Few] | None, _Omitted]
-    potions: Annotated[Annotated[list[Potion], Few] | None, _Omitted]
-    potion_slots: Annotated[int | None, _Omitted]
-    max_potion_slots: Annotated[int | None, _Omitted]
+    relics: Annotated[Annotated[list[Relic], Few] | None, _Omitted] = None
+    potions: Annotated[Annotated[list[Potion], Few] | None, _Omitted] = None
+    potion_slots: Annotated[int | None, _Omitted] = None
+    max_potion_slots: Annotated[int | None, _Omitted] = None
 
 
 class Attack(Message):
@@ -262,12 +258,12 @@ class CombatState(Message):
 
 class RewardState(Message):
     state: Literal["reward"] = "reward"
-    options: Annotated[list[Offer], Few]
+    options: Annotated[list[Offer] | list[Id], Few]
 
 
 class ChoicesState(Message):
     state: Literal["event", "selection"]
-    choices: Annotated[list[Offer], Few]
+    choices: Annotated[list[Offer] | list[Id], Few]
 
 
 class RestState(Message):

@@ -6,17 +6,24 @@ from typing import Any, Generic
 
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension.envelope import Parsed, Sender, pass_fence, plain_error
-from game_mod.ingame.profiles.ascension.runtime_v3 import encode, translate
+from game_mod.ingame.profiles.ascension.runtime_v3 import dialects, encode, translate
 from game_mod.ingame.profiles.ascension.runtime_v3 import messages as wire
+from game_mod.ingame.profiles.ascension.views import Views
 from game_mod.ingame.profiles.outcomes import (
     MULTIPLAYER,
     UNREADABLE_REMEDY,
     is_refused_for_multiplayer,
 )
-from game_mod.ingame.service import ConflictError, GameReceipt, Reason, Stage, Submission
+from game_mod.ingame.service import (
+    ConflictError,
+    GameReceipt,
+    GameSnapshot,
+    Reason,
+    Stage,
+    Submission,
+)
 from game_mod.protocol.errors import ProblemError
 from game_mod.protocol.http import Reply
-from game_mod.protocol.messages import OFFER_HEADER
 from game_mod.protocol.parsing import load_object
 
 _UNREADABLE = Reason.UNREADABLE.value
@@ -31,13 +38,24 @@ class _Exchange(Generic[Parsed]):
     sender: Sender
     request: Parsed
     kind: str
+    dialect: dialects.Dialect
+    views: Views
 
-    @property
-    def offer(self) -> translate.Offering:
-        return "all" if self.call.request.headers.get(OFFER_HEADER) == "all" else "ordinary"
+    def shown(self, snapshot: GameSnapshot, *, observation: bool = True) -> encode.Encoded:
+        view = self.views.of(self.call, snapshot)
+        return encode.shown(view, self.dialect, observation=observation)
 
-    def reply(self, http_status: int, game: encode.Encoded, /, **fields: Any) -> Reply:
-        return Reply(http_status, encode.response(self.sender, self.kind, game, **fields))
+    def game_of(self, receipt: GameReceipt, *, actions: bool = True) -> encode.Encoded:
+        if receipt.snapshot is None:
+            return encode.recovery(receipt.submission.generation, _UNREADABLE)
+        view = self.views.of(self.call, receipt.snapshot, receipt.before)
+        return encode.shown(view, self.dialect, actions=actions)
+
+    def reply(
+        self, http_status: int, game: encode.Encoded, remedy: str | None = None, /, **fields: Any
+    ) -> Reply:
+        body = encode.response(self.dialect, self.sender, self.kind, game, **fields)
+        return Reply(http_status, body, remedy)
 
     def unknown(self, operation_id: str, code: str, **fields: Any) -> Reply:
         game = encode.nothing(self.request.generation)
@@ -48,7 +66,7 @@ class _Exchange(Generic[Parsed]):
     def untouched(self, receipt: GameReceipt, status: wire.Status, code: str) -> Reply:
         return self.reply(
             504 if code == Reason.EXPIRED else 409,
-            _game_of(receipt, self.offer),
+            self.game_of(receipt),
             operation_id=receipt.key.operation_id,
             status=status,
             error_code=code,
@@ -61,7 +79,7 @@ class _Exchange(Generic[Parsed]):
             settled = receipt.stage is Stage.SETTLED
             return self.reply(
                 200,
-                _game_of(receipt, self.offer if settled else "none"),
+                self.game_of(receipt, actions=settled),
                 operation_id=operation_id,
                 status="settled" if settled else "accepted",
                 transition=_transition_of(receipt) if settled else None,
@@ -81,12 +99,6 @@ def _code_of(receipt: GameReceipt) -> str | None:
     return receipt.reason.value if receipt.reason else None
 
 
-def _game_of(receipt: GameReceipt, offer: translate.Offering) -> encode.Encoded:
-    if receipt.snapshot is None:
-        return encode.recovery(receipt.submission.generation, _UNREADABLE)
-    return encode.shown(receipt.snapshot, offer)
-
-
 def _transition_of(receipt: GameReceipt) -> wire.Transition:
     assert receipt.snapshot is not None
     assert receipt.submission.action is not None
@@ -100,9 +112,9 @@ def _transition_of(receipt: GameReceipt) -> wire.Transition:
 
 async def _read(exchange: _Exchange[wire.ReadRequest]) -> Reply:
     if snapshot := await exchange.call.service.read():
-        return exchange.reply(200, encode.shown(snapshot, exchange.offer))
+        return exchange.reply(200, exchange.shown(snapshot))
     game = encode.recovery(exchange.request.generation, _UNREADABLE)
-    return Reply(503, encode.response(exchange.sender, exchange.kind, game), UNREADABLE_REMEDY)
+    return exchange.reply(503, game, UNREADABLE_REMEDY)
 
 
 async def _legal_actions(exchange: _Exchange[wire.LegalActionsRequest]) -> Reply:
@@ -112,20 +124,22 @@ async def _legal_actions(exchange: _Exchange[wire.LegalActionsRequest]) -> Reply
     elif (request.state_id, request.generation) != (snapshot.state_id, snapshot.generation):
         status, code = 409, Reason.STALE.value
     else:
-        return exchange.reply(200, encode.shown(snapshot, exchange.offer, observation=False))
+        return exchange.reply(200, exchange.shown(snapshot, observation=False))
     refusal = wire.CatalogRefusal(correlation_id=request.correlation_id, error_code=code)
     return Reply(status, refusal.model_dump_json().encode())
 
 
 async def _dispatch(exchange: _Exchange[wire.DispatchRequest]) -> Reply:
     request, call = exchange.request, exchange.call
+    # If the latest snapshot is not the one that the request names, the request is stale.
+    latest = call.service.latest
+    view = exchange.views.of(call, latest) if latest else None
     submission = Submission(
         request.generation,
         request.state_id,
-        # If the latest snapshot is not the one that the request names, the request is stale.
-        translate.find_action(request.action, call.service.latest, exchange.offer),
+        translate.find_action(request.action, view, exchange.dialect) if view else None,
         request.action.model_dump_json(),
-        wire.PROFILE.name,
+        dialects.NAME,
         keep_if_invalid=False,
     )
     try:
@@ -165,12 +179,13 @@ async def _recover(exchange: _Exchange[wire.RecoverRequest]) -> Reply:
         return exchange.unknown(stand_in, "recovery_requires_external_owner")
     if snapshot := await call.service.read():
         return exchange.reply(
-            200, encode.shown(snapshot, exchange.offer), operation_id=stand_in, status="accepted"
+            200, exchange.shown(snapshot), operation_id=stand_in, status="accepted"
         )
     return exchange.unknown(stand_in, _UNREADABLE)
 
 
 def _route(
+    views: Views,
     method: str,
     name: str,
     kind: str,
@@ -182,22 +197,26 @@ def _route(
         if body is None or body.get("kind") != f"{kind}_request":
             remedy = f"Send one JSON object with unique keys and the kind {kind}_request."
             raise plain_error(400, "invalid_route_message", remedy)
-        sender = pass_fence(call)
+        sender, dialect = pass_fence(call), dialects.named_by(body.get("schema_digest"))
         try:
-            request = wire.PROFILE.parse(model, body, sender)
+            request = dialect.profile.parse(model, body, sender)
         except ProblemError as error:
             game = encode.recovery(0, "invalid_runtime_v3_envelope")
-            return Reply(400, encode.response(sender, "state_response", game), error.remedy)
-        return await answer(_Exchange(call, sender, request, f"{kind}_response"))
+            refusal = encode.response(dialect, sender, "state_response", game)
+            return Reply(400, refusal, error.remedy)
+        return await answer(_Exchange(call, sender, request, f"{kind}_response", dialect, views))
 
     return Route(method, f"/api/v3/runtime/{name}", handle, has_body=True)
 
 
-ROUTES = (
-    _route("GET", "state", "state", wire.ReadRequest, _read),
-    _route("GET", "legal-actions", "legal_actions", wire.LegalActionsRequest, _legal_actions),
-    _route("POST", "action", "dispatch_action", wire.DispatchRequest, _dispatch),
-    _route("POST", "wait", "wait", wire.WaitRequest, _wait),
-    _route("GET", "reobserve", "reobserve", wire.ReadRequest, _read),
-    _route("POST", "recover", "recover", wire.RecoverRequest, _recover),
-)
+def make_routes(views: Views) -> list[Route]:
+    return [
+        _route(views, "GET", "state", "state", wire.ReadRequest, _read),
+        _route(
+            views, "GET", "legal-actions", "legal_actions", wire.LegalActionsRequest, _legal_actions
+        ),
+        _route(views, "POST", "action", "dispatch_action", wire.DispatchRequest, _dispatch),
+        _route(views, "POST", "wait", "wait", wire.WaitRequest, _wait),
+        _route(views, "GET", "reobserve", "reobserve", wire.ReadRequest, _read),
+        _route(views, "POST", "recover", "recover", wire.RecoverRequest, _recover),
+    ]

@@ -1,16 +1,17 @@
 """Turns the model into this profile's observations and actions."""
 
-from typing import Literal
+from typing import Any
 
 from game_mod.ingame.profiles.ascension import wire_values
 from game_mod.ingame.profiles.ascension.runtime_v3 import messages as wire
+from game_mod.ingame.profiles.ascension.runtime_v3.dialects import Dialect
+from game_mod.ingame.profiles.ascension.views import View
 from game_mod.ingame.profiles.ascension.wire_values import BYTE, LONG, SHORT, clamp, text
-from game_mod.ingame.service import Action, GameSnapshot
+from game_mod.ingame.service import Action
 from game_mod.protocol import model
-from game_mod.protocol.model import ON_REQUEST, Kind
+from game_mod.protocol.model import Kind
 
-Offering = Literal["none", "ordinary", "all"]
-
+_ON_POTIONS = (Kind.USE_POTION, Kind.DISCARD_POTION)
 # The harness accepts no more than this many items in one offer's `contents`.
 _MOST_CONTENTS = 32
 # These are the original mod's names. Any other effect is named by its kind plus "_settled".
@@ -22,40 +23,40 @@ _EFFECTS: dict[str, str] = {
 }
 
 
-def offered(snapshot: GameSnapshot, offer: Offering) -> list[Action]:
-    actions = () if offer == "none" else snapshot.actions
-    is_shown = wire_values.expressible(snapshot.observation) is snapshot.observation
-    return [one for one in actions if (offer == "all" if one.kind in ON_REQUEST else is_shown)]
+def legal_actions(view: View, dialect: Dialect) -> list[wire.LegalAction]:
+    return [_legal_action(action, dialect) for action in _offered(view, dialect)]
 
 
-def legal_action(action: Action) -> wire.LegalAction:
-    return wire.LegalAction.model_validate(
-        {"action_id": action.id, "action": wire_values.payload(action)}
-    )
-
-
-def find_action(
-    asked: wire.LegalAction, snapshot: GameSnapshot | None, offer: Offering
-) -> Action | None:
+def find_action(asked: wire.LegalAction, view: View, dialect: Dialect) -> Action | None:
     """Find the listed action that equals `asked` in both id and payload."""
-    for action in offered(snapshot, offer) if snapshot else ():
-        if action.id == asked.action_id and legal_action(action) == asked:
+    for action in _offered(view, dialect):
+        if action.id == asked.action_id and _legal_action(action, dialect) == asked:
             return action
     return None
+
+
+def _offered(view: View, dialect: Dialect) -> list[Action]:
+    return [one for one in view.actions if dialect.shows_holdings or one.kind not in _ON_POTIONS]
+
+
+def _legal_action(action: Action, dialect: Dialect) -> wire.LegalAction:
+    payload = wire_values.payload(action, has_continue_run=dialect.has_continue_run)
+    return wire.LegalAction.model_validate({"action_id": action.id, "action": payload})
 
 
 def effect_kind(action: Action) -> str:
     return _EFFECTS.get(action.kind, f"{action.kind}_settled")
 
 
-def observation(snapshot: GameSnapshot, *, card_text: bool) -> wire.Observation:
-    seen = wire_values.expressible(snapshot.observation)
+def observation(view: View, dialect: Dialect, *, card_text: bool) -> wire.Observation:
+    seen = view.observation
+    holdings = _holdings(seen.run, view.actions) if seen.run and dialect.shows_holdings else {}
     return wire.Observation(
-        state_id=snapshot.state_id,
-        generation=snapshot.generation,
+        state_id=view.snapshot.state_id,
+        generation=view.snapshot.generation,
         visible_seed=text(seen.run.seed) if seen.run else None,
-        player=_player(seen.run, seen.fight, snapshot.actions, card_text),
-        state=_state(seen),
+        player=_player(seen.run, seen.fight, holdings, card_text and dialect.shows_holdings),
+        state=_state(seen, dialect),
     )
 
 
@@ -65,16 +66,15 @@ def recovery_observation(generation: int, code: str) -> wire.Observation:
         state_id="recovery-1",
         generation=generation,
         visible_seed=None,
-        player=_player(None, None, (), card_text=False),
+        player=_player(None, None, {}, card_text=False),
         state=wire.RecoveryState(code=code),
     )
 
 
 def _player(
-    run: model.Run | None, fight: model.Fight | None, actions: tuple[Action, ...], card_text: bool
+    run: model.Run | None, fight: model.Fight | None, holdings: dict[str, Any], card_text: bool
 ) -> wire.Player:
     energy = clamp(fight.energy, BYTE) if fight else 0
-    relics, potions = (run.relics, run.potions) if run else (None, None)
 
     def cards(pile: tuple[model.Card, ...] | None, x_cost: int = 0) -> list[wire.Card]:
         return [
@@ -96,11 +96,18 @@ def _player(
         deck=cards(run.deck if run else ()),
         discard=cards(fight.discard if fight else ()),
         exhaust=cards(fight.exhaust if fight else ()),
-        relics=None if relics is None else [_relic(relic) for relic in relics],
-        potions=None if potions is None else [_potion(potion, actions) for potion in potions],
-        potion_slots=None if potions is None else len(potions),
-        max_potion_slots=run.potion_slots if run else None,
+        **holdings,
     )
+
+
+def _holdings(run: model.Run, actions: list[Action]) -> dict[str, Any]:
+    relics, potions = run.relics, run.potions
+    return {
+        "relics": None if relics is None else [_relic(relic) for relic in relics],
+        "potions": None if potions is None else [_potion(potion, actions) for potion in potions],
+        "potion_slots": None if potions is None else len(potions),
+        "max_potion_slots": run.potion_slots,
+    }
 
 
 def _relic(relic: model.Relic) -> wire.Relic:
@@ -109,7 +116,7 @@ def _relic(relic: model.Relic) -> wire.Relic:
     )
 
 
-def _potion(potion: model.Potion, actions: tuple[Action, ...]) -> wire.Potion:
+def _potion(potion: model.Potion, actions: list[Action]) -> wire.Potion:
     return wire.Potion(
         potion_id=potion.id,
         name=text(potion.name) or potion.id,
@@ -143,16 +150,17 @@ def _offer(offer: model.Option | model.Card | model.Bundle | model.Relic) -> wir
     )
 
 
-def _listed(choices: wire_values.Choices) -> wire.State:
+def _listed(choices: wire_values.Choices, dialect: Dialect) -> wire.State:
+    ids = [offer.id for offer in choices.offers]
     if choices.state == "rest":
-        return wire.RestState(options=[offer.id for offer in choices.offers])
-    offers = [_offer(offer) for offer in choices.offers]
+        return wire.RestState(options=ids)
+    offers = [_offer(offer) for offer in choices.offers] if dialect.describes_offers else ids
     if choices.state == "reward":
         return wire.RewardState(options=offers)
     return wire.ChoicesState(state=choices.state, choices=offers)
 
 
-def _state(seen: model.Observation) -> wire.State:
+def _state(seen: model.Observation, dialect: Dialect) -> wire.State:
     match screen := seen.screen:
         case model.MainMenu():
             return wire.SetupState(characters=list(screen.characters))
@@ -163,7 +171,7 @@ def _state(seen: model.Observation) -> wire.State:
             enemies = [_enemy(enemy) for enemy in seen.fight.enemies or ()]
             return wire.CombatState(turn_index=clamp(seen.fight.turn, SHORT), enemies=enemies)
         case model.Rewards() | model.Selection() | model.RestSite() | model.Event():
-            return _listed(wire_values.choices(screen))
+            return _listed(wire_values.choices(screen), dialect)
         case model.Shop():
             return wire.ShopState(
                 items=[

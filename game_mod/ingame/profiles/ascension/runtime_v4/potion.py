@@ -1,5 +1,6 @@
 """runtime-v4-expert-action: uses a potion."""
 
+from functools import partial
 from typing import Literal
 
 from game_mod.ingame.http.router import Call, Route
@@ -14,11 +15,11 @@ from game_mod.ingame.profiles.ascension.envelope import (
 )
 from game_mod.ingame.profiles.ascension.runtime_v4 import actions, state
 from game_mod.ingame.profiles.ascension.runtime_v4.messages import Observation
+from game_mod.ingame.profiles.ascension.views import Views
 from game_mod.ingame.service import (
     Action,
     ConflictError,
     GameReceipt,
-    GameSnapshot,
     Stage,
     Submission,
 )
@@ -63,7 +64,7 @@ class Response(actions.Response):
     transition: Transition | None = None
 
 
-async def _use(call: Call) -> Reply:
+async def _use(views: Views, call: Call) -> Reply:
     sender = pass_fence(call)
     request = PROFILE.read(
         Request, call.request.body, sender, "invalid_runtime_v4_expert_action_envelope"
@@ -78,12 +79,14 @@ async def _use(call: Call) -> Reply:
         PROFILE.name,
     )
     try:
-        return _report(sender, await call.service.act(sender.lease, operation_id, submission))
+        return _report(
+            views, call, sender, await call.service.act(sender.lease, operation_id, submission)
+        )
     except ConflictError:
         return _reply(sender, operation_id, submission, "rejected", actions.CONFLICT)
 
 
-async def _reconcile(call: Call) -> Reply:
+async def _reconcile(views: Views, call: Call) -> Reply:
     operation_id, sender = operation_id_in(call), pass_fence(call)
     receipt = await PROFILE.find(call, sender, operation_id)
     if receipt is None:
@@ -91,12 +94,12 @@ async def _reconcile(call: Call) -> Reply:
     if receipt.stage is Stage.RUNNING:
         code = "sts2.game-mod/outcome_unknown"
         return _reply(sender, operation_id, receipt.submission, "unknown", code)
-    return _report(sender, receipt)
+    return _report(views, call, sender, receipt)
 
 
-def _report(sender: Sender, receipt: GameReceipt) -> Reply:
+def _report(views: Views, call: Call, sender: Sender, receipt: GameReceipt) -> Reply:
     status, code = actions.outcome(receipt, "action_not_current")
-    after = receipt.snapshot if status == "settled" else None
+    after = state.observation_after(views, call, receipt) if status == "settled" else None
     return _reply(sender, receipt.key.operation_id, receipt.submission, status, code, after)
 
 
@@ -106,7 +109,7 @@ def _reply(
     submission: Submission | None,
     status: actions.Status,
     code: str | None,
-    after: GameSnapshot | None = None,
+    after: Observation | None = None,
 ) -> Reply:
     asked = LegalAction.model_validate_json(submission.wording) if submission else None
     shown = after or submission
@@ -125,13 +128,14 @@ def _reply(
         action=asked,
         status=status,
         error_code=code,
-        observation=state.observation(after) if after else None,
+        observation=after,
         transition=transition,
     )
     return Reply(actions.HTTP_STATUS[status], response.model_dump_json().encode())
 
 
-ROUTES = (
-    Route("POST", "/api/v4/runtime/expert-action", _use, has_body=True),
-    Route("GET", _LOOKUP_PATH, _reconcile),
-)
+def make_routes(views: Views) -> list[Route]:
+    return [
+        Route("POST", "/api/v4/runtime/expert-action", partial(_use, views), has_body=True),
+        Route("GET", _LOOKUP_PATH, partial(_reconcile, views)),
+    ]

@@ -1,6 +1,7 @@
 """runtime-v4-expert-rest-action: the options of a rest site, and the picks of a Smith."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -17,6 +18,7 @@ from game_mod.ingame.profiles.ascension.envelope import (
 )
 from game_mod.ingame.profiles.ascension.runtime_v4 import actions, rest_effects, state
 from game_mod.ingame.profiles.ascension.runtime_v4.messages import Observation
+from game_mod.ingame.profiles.ascension.views import Views
 from game_mod.ingame.service import Action, ConflictError, GameReceipt, GameSnapshot, Submission
 from game_mod.protocol.http import Reply
 from game_mod.protocol.model import Kind
@@ -74,7 +76,7 @@ class Response(actions.Response):
     effect_witness: dict[str, Any] | None = None
 
 
-async def _act(call: Call) -> Reply:
+async def _act(views: Views, call: Call) -> Reply:
     sender = pass_fence(call)
     code = "invalid_runtime_v4_expert_rest_action_envelope"
     request = PROFILE.read(Request, call.request.body, sender, code)
@@ -82,17 +84,16 @@ async def _act(call: Call) -> Reply:
     wording = request.action.model_dump_json()
     submission = Submission(request.generation, request.state_id, action, wording, PROFILE.name)
     try:
-        return _report(
-            sender, await call.service.act(sender.lease, request.operation_id, submission)
-        )
+        receipt = await call.service.act(sender.lease, request.operation_id, submission)
     except ConflictError:
         return _reply(sender, request.operation_id, submission, "rejected", actions.CONFLICT)
+    return _report(views, call, sender, receipt)
 
 
-async def _reconcile(call: Call) -> Reply:
+async def _reconcile(views: Views, call: Call) -> Reply:
     operation_id, sender = operation_id_in(call), pass_fence(call)
     if receipt := await PROFILE.find(call, sender, operation_id):
-        return _report(sender, receipt)
+        return _report(views, call, sender, receipt)
     raise not_found()
 
 
@@ -102,7 +103,7 @@ def _find_action(asked: LegalAction, snapshot: GameSnapshot | None) -> Action | 
     seen, wanted = snapshot.observation, asked.model_dump()
     smith = rest_effects.smith_selection(snapshot)
     for action in snapshot.actions:
-        if state.is_rest_option(action, seen) and wanted == dict(state.legal_action(action, seen)):
+        if state.is_rest_option(action, seen) and wanted == dict(state.rest_option(action)):
             return action
         if smith and wanted == rest_effects.follow_up(action, smith):
             # The gateway refuses every selector with nothing left to pick, unless it offered no
@@ -112,7 +113,7 @@ def _find_action(asked: LegalAction, snapshot: GameSnapshot | None) -> Action | 
     return None
 
 
-def _report(sender: Sender, receipt: GameReceipt) -> Reply:
+def _report(views: Views, call: Call, sender: Sender, receipt: GameReceipt) -> Reply:
     operation_id, submission = receipt.key.operation_id, receipt.submission
     status, code = actions.outcome(receipt, "rest_option_not_legal")
     if status != "settled":
@@ -127,7 +128,7 @@ def _report(sender: Sender, receipt: GameReceipt) -> Reply:
     settled = {
         "generation": receipt.snapshot.generation,
         "state_id": receipt.snapshot.state_id,
-        "observation": state.observation(receipt.snapshot),
+        "observation": state.observation_after(views, call, receipt),
         "transition": transition,
         "effect_witness": transition["effect_witness"],
     }
@@ -157,7 +158,8 @@ def _reply(
     return Reply(actions.HTTP_STATUS[status], response.model_dump_json().encode())
 
 
-ROUTES = (
-    Route("POST", "/api/v4/runtime/expert-rest-action", _act, has_body=True),
-    Route("GET", _LOOKUP_PATH, _reconcile),
-)
+def make_routes(views: Views) -> list[Route]:
+    return [
+        Route("POST", "/api/v4/runtime/expert-rest-action", partial(_act, views), has_body=True),
+        Route("GET", _LOOKUP_PATH, partial(_reconcile, views)),
+    ]

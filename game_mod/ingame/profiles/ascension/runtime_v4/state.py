@@ -1,6 +1,6 @@
 """runtime-v4-expert: the state, with more of the model than runtime-v3 can show."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from pydantic import ValidationError
@@ -14,13 +14,14 @@ from game_mod.ingame.profiles.ascension.envelope import (
     plain_error,
 )
 from game_mod.ingame.profiles.ascension.runtime_v4 import messages as wire
+from game_mod.ingame.profiles.ascension.views import View, Views
 from game_mod.ingame.profiles.ascension.wire_values import BYTE, LONG, SHORT, clamp, text
 from game_mod.ingame.profiles.outcomes import UNREADABLE_REMEDY
-from game_mod.ingame.service import Action, GameSnapshot
+from game_mod.ingame.service import Action, GameReceipt
 from game_mod.protocol import model
 from game_mod.protocol.http import Reply
 from game_mod.protocol.ids import id_part
-from game_mod.protocol.model import ON_REQUEST, Kind
+from game_mod.protocol.model import Kind
 
 PROFILE = Profile(
     "runtime-v4-expert", "0ee034d5da83f34e9fa0ba23038738d56ef8cfccb1c6e752af3ab63d212c8e42"
@@ -31,21 +32,21 @@ PROFILE = Profile(
 _MOST_BYTES = MOST_REPLY_BYTES - 24_000
 # The MCP server refuses a choice with more ids than this in its `domain`.
 _MOST_DOMAIN = 16
-_NOT_IN_THE_CONTRACT = (Kind.DISCARD_POTION, Kind.CONTINUE_RUN, *ON_REQUEST)
 # Nine rest options have a witness. Cook and mend are left out, because they open selections that
 # cannot be reported.
 _REST_OPTIONS = ("heal", "smith", "clone", "dig", "hatch", "kindle", "lift")
 
 
-async def _state(call: Call) -> Reply:
+async def _state(views: Views, call: Call) -> Reply:
     pass_fence(call)
     if snapshot := await call.service.read():
-        return Reply(200, _encode(snapshot)[1])
+        return Reply(200, _encode(views.of(call, snapshot))[1])
     raise plain_error(503, "runtime_v4_expert_observation_unavailable", UNREADABLE_REMEDY)
 
 
-def observation(snapshot: GameSnapshot) -> wire.Observation:
-    return _encode(snapshot)[0]
+def observation_after(views: Views, call: Call, receipt: GameReceipt) -> wire.Observation:
+    assert receipt.snapshot is not None
+    return _encode(views.of(call, receipt.snapshot, receipt.before))[0]
 
 
 def is_rest_option(action: Action, seen: model.Observation) -> bool:
@@ -54,22 +55,39 @@ def is_rest_option(action: Action, seen: model.Observation) -> bool:
     return action.kind == Kind.REST and action.subject in _REST_OPTIONS and not is_futile
 
 
-def legal_action(action: Action, seen: model.Observation) -> wire.LegalAction:
+def rest_option(action: Action) -> wire.LegalAction:
+    """Name a rest option for the rest profile. Its runtime-v3 id is taken, by another kind."""
+    payload = {"kind": "rest_option", "rest_option_id": action.subject}
+    return wire.LegalAction(action_id=f"rest_option/{action.subject}", action=payload)
+
+
+def _legal_actions(view: View) -> list[wire.LegalAction]:
+    """List runtime-v3's actions under their own ids and kinds, which the harness compares.
+
+    Rest options come only on request. The harness's expert profile would send one to runtime-v3,
+    and end the episode at the refusal.
+    """
+    seen = view.observation
+    listed = [_legal_action(x, seen) for x in view.actions if x.kind != Kind.DISCARD_POTION]
+    if view.wants_all:
+        listed += [rest_option(one) for one in view.actions if is_rest_option(one, seen)]
+    return listed
+
+
+def _legal_action(action: Action, seen: model.Observation) -> wire.LegalAction:
     payload = wire_values.payload(action)
-    if is_rest_option(action, seen):
-        payload = {"kind": "rest_option", "rest_option_id": action.subject}
-    elif action.kind in (Kind.PICK_CARD, Kind.CONFIRM, Kind.CANCEL):
+    if action.kind in (Kind.PICK_CARD, Kind.CONFIRM, Kind.CANCEL):
         assert isinstance(seen.screen, model.Selection)
         payload["selection_id"] = seen.screen.id
     return wire.LegalAction(action_id=action.id, action=payload)
 
 
 @lru_cache(4)
-def _encode(snapshot: GameSnapshot) -> tuple[wire.Observation, bytes]:
+def _encode(view: View) -> tuple[wire.Observation, bytes]:
     """Encode the state. If it is too large, try again without the card text before refusing."""
     for card_text in (True, False):
         try:
-            shown = _translate(snapshot, card_text)
+            shown = _translate(view, card_text)
         except ValidationError:
             break
         if len(json := shown.model_dump_json().encode()) <= _MOST_BYTES:
@@ -78,9 +96,8 @@ def _encode(snapshot: GameSnapshot) -> tuple[wire.Observation, bytes]:
     raise plain_error(503, "runtime_v4_expert_observation_unavailable", remedy)
 
 
-def _translate(snapshot: GameSnapshot, card_text: bool) -> wire.Observation:
-    seen = wire_values.expressible(snapshot.observation)
-    run, actions = seen.run, snapshot.actions if seen is snapshot.observation else ()
+def _translate(view: View, card_text: bool) -> wire.Observation:
+    snapshot, seen, run = view.snapshot, view.observation, view.observation.run
     return wire.Observation(
         **PROFILE.signature(),
         state_id=snapshot.state_id,
@@ -91,11 +108,9 @@ def _translate(snapshot: GameSnapshot, card_text: bool) -> wire.Observation:
             act=run.act if run else None,
             location=f"floor:{run.floor}" if run and run.floor is not None else None,
         ),
-        player=_player(seen, snapshot.actions, card_text),
+        player=_player(seen, view.actions, card_text),
         state=_screen(seen),
-        legal_actions=[
-            legal_action(x, seen) for x in actions if x.kind not in _NOT_IN_THE_CONTRACT
-        ],
+        legal_actions=_legal_actions(view),
     )
 
 
@@ -137,7 +152,7 @@ def _card(card: model.Card, card_text: bool) -> wire.Card:
     )
 
 
-def _potion(potion: model.Potion, actions: tuple[Action, ...]) -> wire.Potion:
+def _potion(potion: model.Potion, actions: list[Action]) -> wire.Potion:
     return wire.Potion(
         potion_id=potion.id,
         name=text(potion.name) or potion.id,
@@ -147,7 +162,7 @@ def _potion(potion: model.Potion, actions: tuple[Action, ...]) -> wire.Potion:
     )
 
 
-def _player(seen: model.Observation, actions: tuple[Action, ...], card_text: bool) -> wire.Player:
+def _player(seen: model.Observation, actions: list[Action], card_text: bool) -> wire.Player:
     run, fight = seen.run, seen.fight
     relics, potions = (run.relics, run.potions) if run else (None, None)
 
@@ -245,4 +260,5 @@ def _screen(seen: model.Observation) -> wire.State:
             return {"state": "recovery", "code": wire_values.recovery_code(screen)}
 
 
-ROUTES = (Route("GET", "/api/v4/runtime/expert-state", _state),)
+def make_routes(views: Views) -> list[Route]:
+    return [Route("GET", "/api/v4/runtime/expert-state", partial(_state, views))]
