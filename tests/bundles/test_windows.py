@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import anyio
@@ -15,6 +16,7 @@ import game_mod
 from game_mod.home.records import running_games
 from game_mod.tools.games.build import compile_c
 from game_mod.tools.games.cache import cache_folder
+from game_mod.tools.games.logs import MOST_BYTES
 from game_mod.tools.games.platforms import MOD_ID, WINDOWS
 from game_mod.tools.shipping import checksums, private_python
 from tests.bundles.bare import BareMachine
@@ -22,6 +24,7 @@ from tests.bundles.contents import check_contents
 from tests.bundles.steam import command, lay_out_game, play_the_demos_run, playing, succeed
 from tests.support.machine import add_library, consent
 from tests.support.waiting import eventually
+from tests.tools.games.other_mods import build_unruly
 
 WINE = shutil.which("wine")
 # Wine's server opens the sockets and files of its programs, so one must not outlive its sandbox
@@ -126,21 +129,37 @@ def install_on_a_bare_machine(game, in_windows, folder):
     assert "Installed for win-64" in installed.stdout, installed.stderr
 
 
+@contextmanager
+def running(command, environment):
+    """Yield a function that waits for the program's next line. The program is killed in the end."""
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, env=environment, **pipes) as process:
+
+        def next_line():
+            line = process.stdout.readline()
+            assert line, process.stderr.read()
+            return line
+
+        try:
+            yield next_line
+        finally:
+            process.kill()
+
+
+@contextmanager
+def launching(game, in_windows, *options):
+    command, environment = in_windows
+    command = [*command, "launch", "--json", "--game-dir", f"Z:{game}", *options]
+    with running(command, environment) as next_line:
+        yield lambda: json.loads(next_line())
+    eventually(lambda: running_games() == [], 0.1)
+
+
 def launch_and_kill_the_launcher(game, in_windows):
     """Windows has its own variables for the user data, and its own way to tie a game to us."""
-    command, environment = in_windows
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    command = [*command, "launch", "--json", "--game-dir", f"Z:{game}"]
-    with subprocess.Popen(command, env=environment, **pipes) as launcher:
-        try:
-            line = launcher.stdout.readline()
-            assert line, launcher.stderr.read()
-            with game_mod.connect(json.loads(line)["url"]) as client:
-                assert client.health().tuning.may_change_user_data
-                assert client.start_run("silent", seed="A").screen == "map"
-        finally:
-            launcher.kill()
-    eventually(lambda: running_games() == [], 0.1)
+    with launching(game, in_windows) as next_game, game_mod.connect(next_game()["url"]) as client:
+        assert client.health().tuning.may_change_user_data
+        assert client.start_run("silent", seed="A").screen == "map"
 
 
 def test_installed_through_steam_it_plays_a_run_and_is_found_from_both_sides(
@@ -182,3 +201,39 @@ def test_installed_through_steam_it_plays_a_run_and_is_found_from_both_sides(
     assert checksums.find_wrong(mod) == []
     assert windows_command("uninstall", *there).returncode == 0
     assert list((game / "mods").iterdir()) == list(game.glob(".*")) == []
+
+
+HOLD_THE_LOGS = """
+import pathlib, sys
+logs = pathlib.Path(sys.argv[1])
+held = [file.open() for file in logs.iterdir()]
+try:
+    (logs / "godot.log").rename(logs / "moved.log")
+except PermissionError:
+    print("held", flush=True)
+    sys.stdin.read()
+"""
+
+
+def test_a_launched_game_is_kept_within_its_limits_while_its_logs_are_held_open(
+    library, in_windows, tmp_path
+):
+    game, (command, environment) = lay_out_game(library, WINDOWS), in_windows
+    succeed("install")
+    shutil.copytree(build_unruly(tmp_path), game / "mods/unruly")
+    logs = tmp_path / "games/game-1/logs"
+    options = ("--mod", "unruly", "--memory-mib", "800", "--hang-seconds", "3600")
+    with launching(game, in_windows, *options, "--folder", f"Z:{logs.parents[1]}") as next_game:
+        assert next_game()["restarts"] == 0
+        with running([*command[:3], HOLD_THE_LOGS, f"Z:{logs}"], environment) as next_line:
+            assert next_line().strip() == b"held"
+            (game / "grow").touch()
+            with game_mod.connect(next_game()["url"]) as client:
+                assert {mod.id for mod in client.health().mods} == {MOD_ID, "unruly"}
+                assert client.start_run("silent", seed="A").screen == "map"
+            assert "its limit of 800 MiB" in (logs / "godot.previous.log").read_text()
+        # Wine 8 cannot free a part of a file, so it stands for a disk without sparse files.
+        (game / "flood").touch()
+        assert next_game()["restarts"] == 2
+        assert "its log passed 256 MiB" in (logs / "godot.previous.log").read_text()
+        assert max(file.stat().st_size for file in logs.iterdir()) <= MOST_BYTES
