@@ -132,6 +132,7 @@ class AsyncGame:
         port: int | None = None,
         players: int | None = None,
         seed: str | None = None,
+        ascension: int | None = None,
         saved: bool = False,
         overwrite: bool = False,
         timeout: float = DEFAULT_TIMEOUT,
@@ -140,6 +141,7 @@ class AsyncGame:
             "port": port,
             "players": players,
             "seed": seed,
+            "ascension": ascension,
             "saved": saved,
             "overwrite": overwrite,
         }

@@ -157,6 +157,7 @@ class Game:
         port: int | None = None,
         players: int | None = None,
         seed: str | None = None,
+        ascension: int | None = None,
         saved: bool = False,
         overwrite: bool = False,
         timeout: float = DEFAULT_TIMEOUT,
@@ -166,6 +167,7 @@ class Game:
             "port": port,
             "players": players,
             "seed": seed,
+            "ascension": ascension,
             "saved": saved,
             "overwrite": overwrite,
         }

@@ -335,8 +335,9 @@ class HostRun(Command):
     port: _Port = GAME_PORT
     players: int = Field(2, ge=2, le=MOST_PLAYERS, description="How many, the host included.")
     seed: Annotated[str, Field(pattern=SEED_PATTERN)] | None = None
+    ascension: int = Field(0, ge=0, le=MOST_ASCENSION)
     saved: bool = Field(
-        False, description="Open the saved co-op run, with its own players and seed, to rejoin."
+        False, description="Open the saved co-op run, with its own players and setup, to rejoin."
     )
     overwrite: bool = Field(False, description="Let a new run replace a saved co-op run.")
     state_id: Id | None = None

@@ -28,6 +28,9 @@ def party_lines(party: model.Party, screen: model.Screen) -> Iterator[str]:
         yield f"Waiting for: {free_seats} more to join, at the host's address and port"
     elif party.waiting_for:
         yield "Waiting for: " + ", ".join(_who(party, one) for one in party.waiting_for)
+    if screen.type == "lobby" and not screen.saved:
+        for ally in (one for one in party.allies if one.connected is False):
+            yield f"{ally.id} is gone but keeps the seat. To free it, leave and host again."
     yield from party.troubles
     if party.troubles:
         yield "To go on, the host leaves and hosts again with `saved`, and the others rejoin."
@@ -37,11 +40,17 @@ def party_lines(party: model.Party, screen: model.Screen) -> Iterator[str]:
 
 def lobby_lines(lobby: model.Lobby) -> Iterator[str]:
     seats = f" for {lobby.seats} players" if lobby.seats else ""
-    yield f"Lobby of a {'saved' if lobby.saved else 'new'} run{seats}. You play {lobby.character}."
+    level = f" at ascension {lobby.ascension}" if lobby.ascension else ""
+    kind = "saved" if lobby.saved else "new"
+    yield f"Lobby of a {kind} run{level}{seats}. You play {lobby.character}."
 
 
 def _who(party: model.Party, player: str) -> str:
     return "you" if player == party.me else player
+
+
+def _pet(pet: model.Creature) -> str:
+    return name_of(pet) + ("" if pet.hp is None else f" HP {pet.hp}/{pet.max_hp}")
 
 
 def _ally(ally: model.Ally) -> str:
@@ -55,6 +64,7 @@ def _ally(ally: model.Ally) -> str:
         ally.stars and f"stars {ally.stars}",
         ally.cards_in_hand is not None and f"{ally.cards_in_hand} in hand",
         *(f"{name_of(power)} {power.amount}" for power in ally.powers or ()),
+        ally.pets and f"pets ({'; '.join(map(_pet, ally.pets))})",
         ally.relics and f"relics ({'; '.join(map(name_of, ally.relics))})",
         ally.potions and f"potions ({'; '.join(map(name_of, ally.potions))})",
     )

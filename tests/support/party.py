@@ -7,14 +7,22 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import partial
 
 from game_mod.tools.games.simulator import Options
 from tests.support.direct import Direct
 from tests.support.simulated import launch
 
+
+@dataclass(frozen=True)
+class PartyOptions(Options):
+    default_port: int = 0
+    """What stands for the game's port 33771. Nobody can be reached at port 0."""
+
+
 # These games sleep while they wait for each other, so four of them fit on two cores.
-QUICK = Options(fps=0, animation_ms=33)
+QUICK = PartyOptions(fps=0, animation_ms=33)
 ALL = {"x-game-mod-offer": "all"}
 
 _STALL_SECONDS = 60
@@ -47,6 +55,13 @@ def settled(reply):
     return reply.json()["state"]
 
 
+def _is_outside(state):
+    party = party_of(state)
+    return (
+        state["actions"] and not state["observation"]["run"] and not (party and party["connected"])
+    )
+
+
 class Player:
     def __init__(self, game, direct):
         self.game, self.direct = game, direct
@@ -69,6 +84,17 @@ class Player:
         """Wait until an action of this kind is on offer, and take the first."""
         state = self.offered(kind)
         return settled(self.direct.act(state, ids(state, kind)[0]))
+
+    def in_a_run(self):
+        """Wait for a decision of a run, and return the run."""
+        state = self.until(lambda state: state["observation"]["run"] and state["actions"])
+        return state["observation"]["run"]
+
+    def go_home(self):
+        """Drop any connection, and answer the notice of that."""
+        self.game.command("drop")
+        if self.until(_is_outside)["screen"] == "event":
+            self.take("choose")
 
     def reasons(self):
         return [reason.partition(":")[0] for reason in self.direct.get("health")["reasons"]]

@@ -13,6 +13,7 @@ from game_mod.ingame.sts2.query import (
     Query,
     among,
     each,
+    exceeds,
     fields,
     let,
     optional,
@@ -32,6 +33,18 @@ IS_COOP = MANAGER / sts2.RunManager.NetService / IS_SHARED
 COOP_RUN = RUN / when(optional(IS_COOP))
 """The run, or null for a player who is alone."""
 
+# A host is not told when a player's game dies. Live games send heartbeats even while they load,
+# and another mod gives a player up after the same silence.
+_SILENCE_MS = 30_000
+
+
+def silent_among(players: Query, number: Query, service: Query) -> Query:
+    """List the number of each player who has fallen silent, and null for each of the others."""
+    heard = var("party") / service / sts2.INetGameService.GetStatsForPeer(var("peer"))
+    is_long_ago = exceeds(sts2.Time.GetTicksMsec, IT, by=_SILENCE_MS)
+    is_silent = heard / sts2.ConnectionStats.LastReceivedTime / is_long_ago
+    return let("party") / players / each(number / let("peer") / when(is_silent))
+
 
 def service_fields(service: Query) -> dict[str, Query]:
     return {
@@ -44,6 +57,7 @@ def service_fields(service: Query) -> dict[str, Query]:
 _CREATURE = sts2.Player.Creature
 _PILES = sts2.Player.PlayerCombatState
 _IN_A_FIGHT = when(fight.MANAGER / sts2.CombatManager.IsInProgress)
+_HAS_ENDED = fight.MANAGER / sts2.CombatManager.IsPlayerReadyToEndTurn(var("player"))
 _PLAYER = let("player") / fields(
     id=sts2.Player.NetId,
     character=sts2.Player.Character / ENTRY,
@@ -61,7 +75,11 @@ _PLAYER = let("player") / fields(
         stars=_PILES / sts2.PlayerCombatState.Stars,
         # A player sees how many cards an ally holds, and not which.
         hand=_PILES / sts2.PlayerCombatState.Hand / sts2.CardPile.Cards / each(TYPE_NAME),
-        ended=fight.MANAGER / sts2.CombatManager.IsPlayerReadyToEndTurn(var("player")),
+        pets=_PILES / sts2.PlayerCombatState.Pets / each(sts2.Creature.CurrentHp),
+        ended=_HAS_ENDED,
+        can_undo=optional(
+            when(_HAS_ENDED) / fight.MANAGER / sts2.EndedTurns.CanUnEndTurn(var("player"))
+        ),
     ),
 )
 
@@ -72,6 +90,7 @@ GLANCED = {
     / sts2.RunManager.RunLobby
     / whichever(sts2.RunLobby.ConnectedPlayerIds, sts2.RunLobby.PlayerIds)
     / each(IT),
+    "silent": silent_among(PLAYERS, sts2.Player.NetId, MANAGER / sts2.RunManager.NetService),
     "players": PLAYERS / each(_PLAYER),
 }
 """A lobby's glance has these fields too, though its players have less to show."""
@@ -89,6 +108,7 @@ DETAIL = (
             relics=sts2.Player.Relics / shared(each(RELIC)),
             potions=sts2.Player.PotionSlots / shared(each(potion_fields())),
             powers=_IN_A_FIGHT / _CREATURE / fight.POWERS,
+            pets=_IN_A_FIGHT / _PILES / fight.PETS,
         )
     )
 )
@@ -106,8 +126,15 @@ def has_ended_turn(player: Fields) -> bool:
     return bool(player.get("fight") and player["fight"].get("ended"))
 
 
+def can_undo(player: Fields) -> bool:
+    """Since v0.113 some ended turns cannot be taken back."""
+    return (player.get("fight") or Fields()).get("can_undo") is not False
+
+
 def is_connected(party: Fields, player: Fields) -> bool | None:
     """The game's list is empty for a moment while a run loads, which says nothing."""
+    if player["id"] in (party.get("silent") or ()):
+        return False
     return player["id"] in party["present"] if party.get("present") else None
 
 
@@ -149,4 +176,5 @@ def _ally(party: Fields, player: Fields, detail: Fields) -> Ally:
         stars=fighting.get("stars"),
         cards_in_hand=None if fighting.get("hand") is None else len(fighting["hand"]),
         powers=None if detail.get("powers") is None else maybe(lambda: fight.powers_of(detail)),
+        pets=None if detail.get("pets") is None else maybe(lambda: fight.pets_of(detail)),
     )

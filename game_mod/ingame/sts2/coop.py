@@ -4,15 +4,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import allies, own_actions, polls, run
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import FieldError, Fields, GameAccess, Ref, maybe
 from game_mod.ingame.sts2.own_actions import OwnActions
-from game_mod.ingame.sts2.query import Query, all_of, fields
-from game_mod.ingame.sts2.screens import combat, connecting, escape, lobbies, lobby, rest
+from game_mod.ingame.sts2.query import HANDLE, Query, all_of, fields
+from game_mod.ingame.sts2.screens import combat, escape, hosting, joining, lobbies, lobby, rest
 from game_mod.ingame.sts2.screens.base import (
     ActionFailedError,
     FullLook,
@@ -40,15 +40,19 @@ FEATURES: dict[str, Query] = {
     "coop.votes": fields(**polls.GLANCED),
     "coop.divergence": DIVERGENCE,
     "coop.mend": rest.MENDING,
-    "host.seed": connecting.SEEDING,
-    "host.saved": connecting.RELOADING,
-    **{kind.value: needs for kind, needs in connecting.NEEDS.items()},
+    "host": hosting.NEEDS,
+    "host.seed": hosting.SEEDING,
+    "host.ascension": hosting.ASCENDING,
+    "host.saved": hosting.RELOADING,
+    "join": joining.NEEDS,
+    "join.other_lobbies": joining.OTHER_LOBBIES,
+    "join.reason": joining.REASON,
 }
 """What co-op needs of the game. A single player meets none of these features."""
 
 # An ally can change these parts of the glance without touching what we can do.
 _NOT_OURS = {"run": ("queue", "hp"), "fight": ("enemies", "block", "powers")}
-_NOT_OURS_IN_A_LOBBY = ("players", "present")
+_NOT_OURS_IN_A_LOBBY = ("players", "present", "silent")
 _ONLY_ALONE = (Kind.SAVE_QUIT, Kind.ABANDON_RUN)
 _TAKING_BACK = (Kind.UNDO_END_TURN, Kind.UNREADY)
 _ROLES: dict[str | None, Literal["host", "client"]] = {"Host": "host", "Client": "client"}
@@ -59,6 +63,13 @@ class CoopSettings:
     is_allowed: bool = False
     """Whether to act in a game that a person set up."""
     player_id: int = 1000
+
+
+class _Claim(NamedTuple):
+    """The connection that we made last."""
+
+    handle: int
+    seats: int | None
 
 
 @dataclass
@@ -83,8 +94,9 @@ class Coop:
         self._settings = settings
         self._divergence = game.listener(sts2.ChecksumTracker.StateDiverged, 1)
         self._link: _Link | None = None
+        self._claimed: _Claim | None = None
         self._is_a_lobby_open = False
-        self._joined = connecting.default_join(settings.player_id)
+        self._joined = joining.default(settings.player_id)
         self.own_actions = OwnActions(game)
         self.changes = 0
         """A number that rises with each change that no glance shows."""
@@ -111,6 +123,8 @@ class Coop:
         if link is None or link.handle != party["service"]:
             service, role = now.ref(party["service"]), _ROLES.get(party.get("role"))
             link = self._link = _Link(party["service"], service, party["me"], role)
+            if self._claimed and self._claimed.handle == link.handle:
+                link.is_ours, link.seats = True, self._claimed.seats
         link.is_over |= _is_at_the_end(now)
         if now.run is None or not game.has(NEEDS):
             return
@@ -182,14 +196,17 @@ class Coop:
         elif now.run is None and self._link.role == "host" and not self._is_full(now):
             # The game would start without those who have yet to join.
             moves = {x: move for x, move in moves.items() if x.kind != Kind.READY}
-        moves = {x: move for x, move in moves.items() if x.kind not in _ONLY_ALONE}
+        can_undo = maybe(lambda: now.party and allies.can_undo(allies.local(now.party)))
+        barred = (*_ONLY_ALONE, Kind.UNDO_END_TURN) if can_undo is False else _ONLY_ALONE
+        moves = {x: move for x, move in moves.items() if x.kind not in barred}
         return moves, resume | {Action(Kind.LEAVE): leave}
 
     def _is_full(self, now: QuickLook) -> bool:
         assert now.party is not None
         assert self._link is not None
         seats = len(now.party["players"]) if now.party.get("saved") else self._link.seats or 2
-        return len(now.party.get("present") or ()) >= seats
+        seated = {*(now.party.get("present") or ())} - {*(now.party.get("silent") or ())}
+        return len(seated) >= seats
 
     def unlisted(self, now: QuickLook) -> Moves:
         """Hosting and joining work from the main menu, and past the notice of a lost connection."""
@@ -197,30 +214,21 @@ class Coop:
         if not now.is_on("menu") and not is_past_a_loss:
             return {}
         ways: dict[Kind, Callable[..., Proof]] = {Kind.HOST: self._host, Kind.JOIN: self._join}
-        return {
-            Action(kind): partial(way, now)
-            for kind, way in ways.items()
-            if self._game.has(NEEDS) and self._game.has(connecting.NEEDS[kind])
-        }
+        return {Action(kind): partial(way, now) for kind, way in ways.items()}
 
     def _host(self, now: QuickLook, setup: HostSetup | None = None) -> Proof:
+        self._game.require(NEEDS)
         setup = setup or HostSetup()
-        return self._adopting(connecting.host(now, setup), setup.players)
+        return hosting.host(now, setup, partial(self._claim, setup.players))
 
     def _join(self, now: QuickLook, setup: JoinSetup | None = None) -> Proof:
+        self._game.require(NEEDS)
         given = setup.model_dump(exclude_none=True) if setup else {}
         self._joined = self._joined.model_copy(update=given)
-        return self._adopting(connecting.join(now, self._joined), None)
+        return joining.join(now, self._joined, partial(self._claim, None))
 
-    def _adopting(self, is_in_a_lobby: Proof, seats: int | None) -> Proof:
-        def proof(now: QuickLook) -> bool:
-            if not is_in_a_lobby(now) or self._link is None:
-                return False
-            self._link.is_ours, self._link.seats = True, seats
-            self.changes += 1
-            return True
-
-        return proof
+    def _claim(self, seats: int | None, service: Ref) -> None:
+        self._claimed = _Claim(self._game.reader(HANDLE).read(service), seats)
 
     def prove(self, start: QuickLook, action: Action, proof: Proof) -> Proof:
         """Make a proof of a player who is alone fit for co-op."""

@@ -184,6 +184,7 @@ _HAND_CARD = let("card") / card_fields(
     / each(when(sts2.Creature.IsAlive) / let("target") / _AGAINST),
 )
 
+PETS = sts2.PlayerCombatState.Pets / each(shared(_CREATURE))
 DETAIL = STATE / fields(
     max_energy=PLAYER_IN_COMBAT / sts2.PlayerCombatState.MaxEnergy,
     powers=_ME / POWERS,
@@ -192,7 +193,7 @@ DETAIL = STATE / fields(
         PLAYER_IN_COMBAT / sts2.PlayerCombatState.Arrows / each(sts2.ArrowSlot.IsAvailable)
     ),
     orb_slots=_ORBS / sts2.OrbQueue.Capacity,
-    pets=PLAYER_IN_COMBAT / sts2.PlayerCombatState.Pets / each(shared(_CREATURE)),
+    pets=PLAYER_IN_COMBAT / PETS,
     enemies=sts2.CombatState.Enemies / each(shared(_CREATURE)),
     hand=_HAND / each(_HAND_CARD),
 )
@@ -228,7 +229,7 @@ def describe(glanced: Fields, detail: Fields, assigner: IdAssigner, ids: dict[in
         orb_details=maybe(lambda: tuple(map(_orb, detail["orbs"] or ()))),
         arrows=None if detail.get("arrows") is None else tuple(detail["arrows"]),
         orb_slots=detail.get("orb_slots"),
-        pets=maybe(lambda: _creatures(detail["pets"], "pet", alive=True)),
+        pets=maybe(lambda: pets_of(detail)),
         hand=maybe(lambda: to_cards(detail[HAND], ids)),
         draw=maybe(lambda: _unordered(detail["draw"])),
         discard=maybe(lambda: to_cards(detail["discard"], ids)),
@@ -314,6 +315,10 @@ def _creature(content: str, side: str) -> Creature:
         powers=maybe(lambda: powers_of(creature)),
         intents=maybe(lambda: tuple(map(_intent, creature["intents"] or ()))),
     )
+
+
+def pets_of(owner: Fields) -> tuple[Creature, ...]:
+    return _creatures(owner["pets"], "pet", alive=True)
 
 
 def _creatures(creatures: list[Fields], side: str, *, alive: bool) -> tuple[Creature, ...]:

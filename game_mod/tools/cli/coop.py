@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from game_mod.client.blocking import Game
-from game_mod.protocol.messages import MOST_PLAYERS, State
+from game_mod.protocol.messages import MOST_ASCENSION, MOST_PLAYERS, State
 from game_mod.protocol.model import GAME_PORT
 from game_mod.protocol.text_view import show_state
 from game_mod.tools.cli.arguments import (
@@ -34,12 +34,16 @@ def add_commands(commands: Commands) -> None:
         return parser
 
     summary = "open a co-op lobby, and the game's port to the network"
-    host = add("host", Game.host, "port players seed saved overwrite", summary, "--players 3")
+    setup = "port players seed ascension saved overwrite"
+    host = add("host", Game.host, setup, summary, "--players 3")
     host.add_argument("--port", metavar="P", type=_PORT, help=f"the game's (default: {GAME_PORT})")
     host.add_argument(
         "--players", metavar="N", type=number(2, MOST_PLAYERS), help="you included (default: 2)"
     )
     host.add_argument("--seed", metavar="S", type=seed, help="the run's seed")
+    host.add_argument(
+        "--ascension", metavar="N", type=number(0, MOST_ASCENSION), help="the run's (default: 0)"
+    )
     save = host.add_mutually_exclusive_group()
     save.add_argument("--saved", action="store_true", help="continue the saved co-op run")
     save.add_argument("--overwrite", action="store_true", help="let the new run replace that one")

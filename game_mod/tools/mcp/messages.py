@@ -75,6 +75,7 @@ class Wait(ViewChoice):
 class HostCoop(ViewChoice):
     players: int = Field(2, ge=2, le=MOST_PLAYERS, description="You included. By default 2.")
     seed: Annotated[str, Field(pattern=SEED_PATTERN)] | None = None
+    ascension: Annotated[int, Field(ge=0, le=MOST_ASCENSION)] | None = None
     port: _Port | None = None
     saved: bool = Field(False, description="Continue the saved co-op run, so others can rejoin.")
     overwrite: bool = Field(False, description="Lose that saved run. Only if the user asks.")

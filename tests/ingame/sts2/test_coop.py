@@ -35,13 +35,7 @@ def pair(two_games):
     """Both games on their main menus. They go back there afterwards."""
     yield two_games
     for one in two_games:
-        one.game.command("drop")
-        if one.until(is_outside)["screen"] == "event":
-            one.take("choose")
-
-
-def is_outside(state):
-    return state["actions"] and not state["observation"]["run"] and state["screen"] != "lobby"
+        one.go_home()
 
 
 def start(pair, room):
@@ -219,6 +213,23 @@ def test_cards_and_potions_reach_the_ally(pair):
     healed = settled(guest.direct.act(state, f"use_potion/potion:CHICKEN_SOUP:1/{HOST}"))
     assert ally(healed)["hp"] == ally(state)["hp"] + 12
     assert healed["observation"]["run"]["hp"] == state["observation"]["run"]["hp"]
+
+
+def test_an_allys_pet_is_seen_as_its_owner_sees_it(pair):
+    host, guest = pair
+    gather(pair, unused_port(), seed="COOP")
+    settled(guest.direct.act(guest.offered("ready"), "choose_character/NECROBINDER"))
+    for one in pair:
+        one.game.command("room Monster")
+        one.take("ready")
+    assert ally(host.offered("end_turn"))["pets"] == []
+    summon = "play_card/card:CALL_THE_CAT"
+    while summon not in " ".join(ids(state := guest.offered("end_turn"))):
+        at_once(lambda: host.take("end_turn"), lambda: guest.take("end_turn"))
+    pets = settled(guest.direct.act(state, first(state, summon)))["observation"]["fight"]["pets"]
+    seen = host.until(lambda now: ally(now)["pets"])
+    assert (ally(seen)["pets"], seen["observation"]["fight"]["pets"]) == (pets, [])
+    assert "pets (House Cat HP 4/4)" in host.direct.get("state", view="text")
 
 
 def test_a_divergence_shows_on_both_sides_and_the_saved_run_goes_on(pair):

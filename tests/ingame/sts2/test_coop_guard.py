@@ -21,12 +21,7 @@ def beta(tmp_path_factory):
 @pytest.fixture
 def person(beta):
     yield beta
-    beta.game.command("drop")
-    if (
-        beta.until(lambda state: ids(state, "choose") or ids(state, "start_run"))["screen"]
-        == "event"
-    ):
-        beta.take("choose")
+    beta.go_home()
 
 
 def open_lobby(person, kind="standard"):

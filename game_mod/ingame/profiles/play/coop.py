@@ -24,9 +24,6 @@ async def host(call: Call, query: ViewQuery, body: messages.HostRun) -> Reply:
             raise refusal(409, "run_exists", "A co-op run is saved.", remedy)
         if body.saved and has_save is False and isinstance(seen.screen, MainMenu):
             raise refusal(409, "no_run", "No co-op run is saved.", "Only its host has the save.")
-        cause = f"The game would not open a lobby on port {body.port}."
-        remedy = "Try another port. A saved run must be a standard one, hosted without Steam."
-        raise refusal(409, Reason.DECLINED, cause, remedy)
 
     return await submit(
         call, query, body, on_state(body.state_id, action, action.id, given), explain
@@ -49,18 +46,8 @@ async def _join(call: Call, query: ViewQuery, body: messages.JoinRun, default: J
     setup = default.model_copy(update=given)
     action = Action(Kind.JOIN, options={"setup": setup})
 
-    def explain(seen: Observation) -> None:
-        _require_the_menu(seen)
-        remedy = (
-            "Check the address and the port, and that the lobby has a free seat. A new run needs a"
-            " `player_id` that nobody else has, and a saved run the one in the host's lobby."
-            " A run under way takes nobody: its host must leave it and host it again with `saved`."
-        )
-        where = f" at {setup.address} port {setup.port}" if setup.address and setup.port else ""
-        raise refusal(409, Reason.DECLINED, f"No lobby{where} took this player.", remedy)
-
     submission = on_state(body.state_id, action, action.id, setup.model_dump())
-    return await submit(call, query, body, submission, explain)
+    return await submit(call, query, body, submission, _require_the_menu)
 
 
 async def leave(call: Call, query: ViewQuery, body: messages.LeaveRun) -> Reply:

@@ -51,6 +51,14 @@ _OF_A_RESTORE = {
         "Go there first. If a patch has taken restores away, health says so.",
     ),
 }
+# The binding says why it would not host or join.
+_CONNECTING: dict[str, str] = {
+    Kind.HOST: "If the port is taken, try another. `saved` opens only a standard or custom run that"
+    " this version of the game hosted without Steam.",
+    Kind.JOIN: "Check the address and the port, and that the lobby has a free seat. A new run needs"
+    " a `player_id` that nobody else has, and a saved run the one in the host's lobby."
+    " A run under way takes nobody: its host must leave it and host it again with `saved`.",
+}
 
 
 def status_for(reason: Reason) -> int:
@@ -61,6 +69,11 @@ def problem_of(receipt: GameReceipt, reason: Reason) -> Problem:
     code, (_, message, remedy) = reason.value, _REASONS[reason]
     if (action := receipt.submission.action) and action.kind == Kind.RESTORE:
         code, message, remedy = _OF_A_RESTORE.get(reason, (code, message, remedy))
+    if reason is Reason.DECLINED and action and action.kind in _CONNECTING:
+        message, remedy = (
+            f"{receipt.cause}." if receipt.cause else message,
+            _CONNECTING[action.kind],
+        )
     if reason is Reason.LACKING and receipt.cause:
         message = f"This version of the game lacks {receipt.cause}, which the action needs."
     if is_refused_for_multiplayer(receipt):

@@ -10,13 +10,18 @@ from game_mod.ingame.sts2.members.names import (
     KITLIB,
     LAN,
     MCP,
+    PVP,
     RITSU,
     SAY,
     SCREENS,
 )
-from game_mod.ingame.sts2.members.runs import RunManager, SaveManager, SerializableRun
+from game_mod.ingame.sts2.members.runs import RunManager, SerializableRun
 from game_mod.ingame.sts2.query import ANY, GameType, Member, Method
 
+_LAN_COOP = "murongyueyu/sts2-lan-coop"
+_LAUNCHER = "xingfanxia/StS2-Launcher_Mod_Manager"
+_PARTY = "sohamsaha99/SpireParty"
+_SPIRECTL = "tfoxy/spirectl"
 _TEAMMATE = "YuWan886/AiTeammate"
 
 # fmt: off
@@ -24,21 +29,24 @@ _TEAMMATE = "YuWan886/AiTeammate"
 class NCharacterSelectScreen(GameType, namespace=f"{SCREENS}.CharacterSelect"):
     InitializeSingleplayer = Method()
     InitializeMultiplayerAsHost = Method(ANY, ANY)
+    InitializeMultiplayerAsClient = Method(ANY, ANY, used_by=LAN)
     Lobby = Member()
-
-class NJoinFriendScreen(GameType, namespace=f"{SCREENS}.MainMenu"):
-    JoinGameAsync = Method(ANY)
 
 class NMultiplayerLoadGameScreen(GameType, namespace=f"{SCREENS}.CharacterSelect", used_by=MCP):
     InitializeAsHost = Method(ANY, ANY, used_by=LAN)
+    InitializeAsClient = Method(ANY, ANY, used_by=LAN)
     _runLobby = Member()
     _confirmButton = Member()
     _unreadyButton = Member()
 
 class NCustomRunScreen(GameType, namespace=f"{SCREENS}.CustomRun", used_by=LAN):
+    InitializeMultiplayerAsHost = Method(ANY, ANY)
+    InitializeMultiplayerAsClient = Method(ANY, ANY)
     Lobby = Member(used_by=SAY)
 
 class NCustomRunLoadScreen(GameType, namespace=f"{SCREENS}.CustomRun", used_by=RITSU):
+    InitializeAsHost = Method(ANY, ANY, used_by=LAN)
+    InitializeAsClient = Method(ANY, ANY, used_by=LAN)
     _lobby = Member()
     _confirmButton = Member()
     _unreadyButton = Member()
@@ -58,7 +66,8 @@ class NDreadScreen(GameType, namespace=f"{SCREENS}.Dread", used_by=AGENT):
 class NSubmenuStack(GameType, namespace=f"{SCREENS}.MainMenu"):
     GetSubmenuType = Method(generic=NCharacterSelectScreen)
     PushSubmenuType = Method(generic=NCharacterSelectScreen)
-    GetJoinScreen = Method(generic=NJoinFriendScreen, overloads="GetSubmenuType")
+    GetCustomScreen = Method(generic=NCustomRunScreen, overloads="GetSubmenuType")
+    GetCustomLoadScreen = Method(generic=NCustomRunLoadScreen, overloads="GetSubmenuType")
     GetLoadScreen = Method(generic=NMultiplayerLoadGameScreen, overloads="GetSubmenuType")
     Push = Method(ANY)
     Pop = Method()
@@ -70,6 +79,8 @@ class StartRunLobby(GameType, namespace=f"{CORE}.Multiplayer.Game.Lobby"):
     SyncAscensionChange = Method(ANY)
     SetReady = Method(ANY)
     SetSeed = Method(ANY)
+    Ascension = Member(used_by=MCP)
+    MaxAscension = Member()
     Players = Member()
     NetService = Member()
 
@@ -77,10 +88,59 @@ class INetGameService(GameType, namespace=COOP):
     Type = Member()
     NetId = Member(used_by=ASCENSION)
     IsConnected = Member(used_by=ASCENSION)
+    Disconnect = Method(ANY, ANY, used_by=_LAN_COOP)
+    GetStatsForPeer = Method(ANY, used_by=PVP)
+
+class ConnectionStats(GameType, result_of=INetGameService.GetStatsForPeer, used_by=PVP):
+    LastReceivedTime = Member()
+
+class PeerVersionInfo(GameType, namespace=f"{CORE}.Multiplayer", used_by=LAN):
+    LocalDefault = Method()
 
 class NetHostGameService(GameType, namespace=f"{CORE}.Multiplayer"):
     new = Method()
+    with_version = Method("PeerVersionInfo", overloads=".ctor", used_by=LAN)
     StartENetHost = Method(ANY, ANY)
+
+class NetClientGameService(GameType, namespace=f"{CORE}.Multiplayer", used_by=PVP):
+    new = Method("PeerVersionInfo")
+
+# Since v0.111 a flow is made with its service, and since v0.113 also with its way to connect.
+class JoinFlow(GameType, namespace=COOP, used_by=_LAN_COOP):
+    new = Method()
+    with_service = Method(ANY, overloads=".ctor")
+    with_way = Method(ANY, ANY, overloads=".ctor")
+    Begin = Method("IClientConnectionInitializer", ANY)
+    BeginItsWay = Method("SceneTree", overloads="Begin")
+    NetService = Member()
+    CancelToken = Member()
+
+class JoinTask(GameType, result_of=JoinFlow.Begin, used_by=_LAN_COOP):
+    Result = Member()
+
+class JoinItsWayTask(GameType, result_of=JoinFlow.BeginItsWay, used_by=_LAN_COOP):
+    Result = Member()
+
+class JoinResult(GameType, namespace=COOP, used_by=_LAN_COOP):
+    gameMode = Member()
+    isCustom = Member(used_by=_PARTY)
+    joinResponse = Member()
+    loadJoinResponse = Member()
+
+class CancellationTokenSource(GameType, namespace="System.Threading"):
+    Cancel = Method()
+
+class FailedTask(GameType, namespace="System.Threading.Tasks", name="Task"):
+    Exception = Member()
+
+class TaskFailure(GameType, namespace="System", name="Exception"):
+    InnerException = Member()
+
+class ClientConnectionFailedException(GameType, namespace=f"{CORE}.Multiplayer.Connection", used_by=LAN):  # noqa: E501
+    info = Member()
+
+class NetErrorInfo(GameType, result_of=ClientConnectionFailedException.info, used_by=LAN):
+    GetReason = Method()
 
 class ENetClientConnectionInitializer(GameType, namespace=f"{CORE}.Multiplayer.Connection"):
     new = Method(ANY, ANY, ANY)
@@ -102,12 +162,17 @@ class LoadRunLobby(GameType, result_of=NMultiplayerLoadGameScreen._runLobby, use
     PlayerIds = Member()
     IsPlayerReady = Method(ANY)
 
-class RunSaveManager(GameType, result_of=SaveManager._runSaveManager, used_by=LAN):
-    LoadMultiplayerRunSave = Method()
+class SavedCoopRun(GameType, namespace=f"{CORE}.Saves", name="SerializableRun", used_by=_LAN_COOP):
+    GameMode = Member()
+    IsCustomGame = Member(used_by=_PARTY)
+    Ascension = Member(used_by=MCP)
+    SchemaVersion = Member(used_by=_LAUNCHER)
 
-class CoopSaveResult(GameType, result_of=RunSaveManager.LoadMultiplayerRunSave, used_by=LAN):
-    Success = Member()
-    SaveData = Member()
+class SaveVersions(GameType, namespace=f"{CORE}.Saves", name="SaveManager", used_by=_LAUNCHER):
+    GetLatestSchemaVersion = Method(generic=SerializableRun)
+
+class EndedTurns(GameType, namespace=f"{CORE}.Combat", name="CombatManager", used_by=_SPIRECTL):
+    CanUnEndTurn = Method(ANY)
 
 class SerializablePlayer(GameType, result_of=SerializableRun.Players, listed=True, used_by=LAN):
     NetId = Member()

@@ -19,7 +19,6 @@ from game_mod.ingame.sts2.query import ANY, GameType, Member, Method
 
 class SerializableRun(GameType, namespace=f"{CORE}.Saves", used_by=LAN):
     Players = Member()
-    Modifiers = Member()
     PreFinishedRoom = Member()
 
 class SaveManager(GameType, namespace=f"{CORE}.Saves"):
@@ -34,7 +33,6 @@ class SaveManager(GameType, namespace=f"{CORE}.Saves"):
     SeenFtue = Method(ANY)
     SetFtuesEnabled = Method(ANY)
     GenerateUnlockStateFromProgress = Method(used_by=BASELIB)
-    _runSaveManager = Member(used_by=LAN)
     Saved = Method(ANY)
     CurrentRunSaveTask = Member()
     GetProfileScopedPath = Method(ANY)

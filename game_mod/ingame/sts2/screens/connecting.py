@@ -1,139 +1,102 @@
-"""Hosting and joining a co-op game, both of which end in a lobby."""
+"""What hosting and joining share: the screen on which each kind of lobby opens."""
 
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from game_mod.ingame.core.host import DeclinedError
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import GameAccess, Ref
-from game_mod.ingame.sts2.query import all_of, each, fields
+from game_mod.ingame.sts2.access import Argument, Fields, GameAccess, Ref
+from game_mod.ingame.sts2.query import Method, Query, all_of
 from game_mod.ingame.sts2.screens import dialogs, lobby
-from game_mod.ingame.sts2.screens.base import Proof, QuickLook
-from game_mod.ingame.sts2.screens.controls import has_succeeded, then
-from game_mod.ingame.sts2.screens.menu import COOP_SAVE
-from game_mod.ingame.sts2.screens.starting import SEED_BOX, SUBMENUS
-from game_mod.protocol.model import GAME_PORT, HostSetup, JoinSetup, Kind
+from game_mod.ingame.sts2.screens.base import QuickLook
+from game_mod.ingame.sts2.screens.starting import SUBMENUS
 
-# This is the host's id in every game that is not played through Steam.
-_HOST_ID = 1
+Claim = Callable[[Ref], None]
+"""Marks a connection as ours. It is called before its lobby opens, whatever becomes of that."""
+
 _STACK = sts2.NSubmenuStack
-_SAVE = COOP_SAVE / sts2.CoopSaveResult.SaveData
-_SAVED = fields(
-    players=sts2.SerializableRun.Players / each(sts2.SerializablePlayer.NetId),
-    modifiers=sts2.SerializableRun.Modifiers / each(fields()),
-)
+OPENING = all_of(_STACK.Push, lobby.LEAVING, sts2.INetGameService.Disconnect)
 
-NEEDS = {
-    Kind.HOST: all_of(
-        SUBMENUS,
-        _STACK.GetSubmenuType,
-        _STACK.Push,
-        _SAVE,
-        *sts2.NetHostGameService.members(),
-        sts2.NCharacterSelectScreen.InitializeMultiplayerAsHost,
-    ),
-    Kind.JOIN: all_of(
-        SUBMENUS,
-        _STACK.GetJoinScreen,
-        _STACK.Push,
-        lobby.LEAVING,
-        sts2.NJoinFriendScreen.JoinGameAsync,
-        sts2.ENetClientConnectionInitializer.new,
-    ),
-}
-SEEDING = sts2.StartRunLobby.SetSeed
-RELOADING = all_of(
-    _SAVED,
+
+class LobbyScreen(NamedTuple):
+    get: Method
+    as_host: Method
+    as_client: Method
+
+    @property
+    def hosting(self) -> Query:
+        return all_of(self.get, self.as_host)
+
+    @property
+    def joining(self) -> Query:
+        return all_of(self.get, self.as_client)
+
+
+NEW = LobbyScreen(
+    _STACK.GetSubmenuType,
+    sts2.NCharacterSelectScreen.InitializeMultiplayerAsHost,
+    sts2.NCharacterSelectScreen.InitializeMultiplayerAsClient,
+)
+NEW_CUSTOM = LobbyScreen(
+    _STACK.GetCustomScreen,
+    sts2.NCustomRunScreen.InitializeMultiplayerAsHost,
+    sts2.NCustomRunScreen.InitializeMultiplayerAsClient,
+)
+SAVED = LobbyScreen(
     _STACK.GetLoadScreen,
-    sts2.RunManager.CanonicalizeSave,
     sts2.NMultiplayerLoadGameScreen.InitializeAsHost,
+    sts2.NMultiplayerLoadGameScreen.InitializeAsClient,
+)
+SAVED_CUSTOM = LobbyScreen(
+    _STACK.GetCustomLoadScreen,
+    sts2.NCustomRunLoadScreen.InitializeAsHost,
+    sts2.NCustomRunLoadScreen.InitializeAsClient,
 )
 
 
-def default_join(player_id: int) -> JoinSetup:
-    return JoinSetup(address="127.0.0.1", port=GAME_PORT, player_id=player_id)
+def is_custom(run: Fields) -> bool:
+    """Refuse any mode but the two that we play. Since v0.113 a custom run has only a flag."""
+    if run["mode"] not in ("Standard", "Custom"):
+        raise DeclinedError(f"The run's mode is {run['mode']}, which the mod cannot play")
+    return bool(run["mode"] == "Custom" or run["custom"])
 
 
-def _is_in_a_lobby(now: QuickLook) -> bool:
-    return now.is_on(*lobby.NAMES)
+def is_in_a_lobby(now: QuickLook) -> bool:
+    return now.party is not None
 
 
-def _open(now: QuickLook, screen: Ref) -> None:
+def clear_the_notice(now: QuickLook) -> None:
+    """The notice of a lost connection may be over the main menu."""
     if now.is_on("modal"):
         dialogs.clear_modal(now)
-    now.game.call(_STACK.Push, now.game.fetch(SUBMENUS), screen)
 
 
-def _listen(game: GameAccess, port: int, players: int) -> Ref:
-    service = game.call(sts2.NetHostGameService.new, None)
-    if game.call(sts2.NetHostGameService.StartENetHost, service, port, players) is not None:
-        raise DeclinedError("the port could not be opened")
-    return service
+def open_lobby(game: GameAccess, get: Method, initialize: Method, *arguments: Argument) -> Ref:
+    """The screen needs its lobby before it is pushed."""
+    screen = game.call(get, game.fetch(SUBMENUS))
+    game.call(initialize, screen, *arguments)
+    game.call(_STACK.Push, game.fetch(SUBMENUS), screen)
+    return screen
 
 
-def host(now: QuickLook, setup: HostSetup) -> Proof:
-    game = now.game
-    save = game.fetch(_SAVE)
-    if setup.saved:
-        return _host_saved(now, save, setup.port)
-    if save is not None and not setup.overwrite:
-        raise DeclinedError("a new run would cost the player their saved one")
-    if setup.seed and not game.has(SEEDING):
-        raise DeclinedError("this version of the game cannot seed a lobby")
-    screen = game.call(_STACK.GetSubmenuType, game.fetch(SUBMENUS))
-    service = _listen(game, setup.port, setup.players)
-    game.call(
-        sts2.NCharacterSelectScreen.InitializeMultiplayerAsHost, screen, service, setup.players
-    )
-    _open(now, screen)
-    if setup.seed:
-        seed = game.call(SEED_BOX, None, setup.seed) if game.has(SEED_BOX) else setup.seed
-        game.call(SEEDING, game.call(sts2.NCharacterSelectScreen.Lobby, screen), seed)
-    return _is_in_a_lobby
+def disconnect(game: GameAccess, service: Ref) -> None:
+    game.call(sts2.INetGameService.Disconnect, service, "Quit", True)
 
 
-def _host_saved(now: QuickLook, save: Ref | None, port: int) -> Proof:
-    game = now.game
-    if save is None or not game.has(RELOADING):
-        raise DeclinedError("there is no saved run that can be opened")
-    saved = game.reader(_SAVED).read(save)
-    # A run through Steam has other ids, and a daily or custom run has a lobby of another kind.
-    if _HOST_ID not in saved["players"] or saved["modifiers"]:
-        raise DeclinedError("the saved run is not a standard one that this game hosted directly")
-    run = game.call(sts2.RunManager.CanonicalizeSave, None, save, _HOST_ID)
-    screen = game.call(_STACK.GetLoadScreen, game.fetch(SUBMENUS))
-    service = _listen(game, port, len(saved["players"]))
-    game.call(sts2.NMultiplayerLoadGameScreen.InitializeAsHost, screen, service, run)
-    _open(now, screen)
-    return _is_in_a_lobby
-
-
-def join(start: QuickLook, setup: JoinSetup) -> Proof:
-    game = start.game
-    screen = game.call(_STACK.GetJoinScreen, game.fetch(SUBMENUS))
-    _open(start, screen)
-
-    def connect(_: QuickLook) -> Proof:
-        new = sts2.ENetClientConnectionInitializer.new
-        way = game.call(new, None, setup.player_id, setup.address, setup.port)
-        task = game.call(sts2.NJoinFriendScreen.JoinGameAsync, screen, way)
-        status = partial(game.reader(sts2.Task.Status).read, task)
-        # The game reports a failure with a dialog, and its task still succeeds.
-        return then(
-            lambda now: has_succeeded(status()) and (_is_in_a_lobby(now) or now.is_on("modal")),
-            lambda now: _is_in_a_lobby if _is_in_a_lobby(now) else _go_back(now),
-        )
-
-    # The screen gets a frame in which to open.
-    return then(lambda _: True, connect)
-
-
-def _go_back(failed: QuickLook) -> Proof:
-    """Undo a join that failed, so that it can be refused as if it had never been tried."""
-    is_on_the_menu = lobby.leave(failed)
-
-    def proof(now: QuickLook) -> bool:
-        if is_on_the_menu(now):
-            raise DeclinedError("no lobby took this player")
-        return False
-
-    return proof
+@contextmanager
+def undone_on_failure(game: GameAccess, service: Ref) -> Iterator[None]:
+    """Whatever goes wrong, leave no lobby and no open port, so that the action is only refused."""
+    before = game.reader(lobby.TOP).read()
+    try:
+        yield
+    except Exception as error:
+        try:
+            if game.reader(lobby.TOP).read() != before:
+                game.call(_STACK.Pop, game.fetch(SUBMENUS))
+        finally:
+            disconnect(game, service)
+        if isinstance(error, DeclinedError):
+            raise
+        cause = str(error).partition("\n")[0]
+        raise DeclinedError(f"The lobby could not be opened: {cause}") from error

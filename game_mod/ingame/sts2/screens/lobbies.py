@@ -65,7 +65,9 @@ _SEATED = sts2.StartRunLobby.Players
 _NEW_PARTY = fields(
     **allies.service_fields(_NEW_SERVICE),
     me=_NEW_SERVICE / sts2.INetGameService.NetId,
+    ascension=sts2.StartRunLobby.Ascension,
     present=_SEATED / each(sts2.LobbyPlayer.id),
+    silent=allies.silent_among(_SEATED, sts2.LobbyPlayer.id, _NEW_SERVICE),
     players=_SEATED
     / each(
         fields(
@@ -77,15 +79,17 @@ _NEW_PARTY = fields(
 )
 
 _SAVED_SERVICE = sts2.LoadRunLobby.NetService
+_IN_THE_SAVE = sts2.LoadRunLobby.Run / sts2.SerializableRun.Players
 _NUMBER = sts2.SerializablePlayer.NetId
 _SAVED_PARTY = fields(
     **allies.service_fields(_SAVED_SERVICE),
     me=_SAVED_SERVICE / sts2.INetGameService.NetId,
     saved=sts2.LoadRunLobby.Run / HANDLE,
+    ascension=sts2.LoadRunLobby.Run / sts2.SavedCoopRun.Ascension,
+    silent=allies.silent_among(_IN_THE_SAVE, _NUMBER, _SAVED_SERVICE),
     present=whichever(sts2.LoadRunLobby.ConnectedPlayerIds, sts2.LoadRunLobby.PlayerIds) / each(IT),
     players=let("lobby")
-    / sts2.LoadRunLobby.Run
-    / sts2.SerializableRun.Players
+    / _IN_THE_SAVE
     / each(
         fields(
             id=_NUMBER,

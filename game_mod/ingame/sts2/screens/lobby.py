@@ -25,8 +25,8 @@ from game_mod.protocol.model import Kind, Lobby
 
 NAMES = ("lobby", "saved_lobby")
 
-_TOP = SUBMENUS / sts2.NSubmenuStack.Peek / HANDLE
-LEAVING = all_of(_TOP, sts2.NSubmenuStack.Pop)
+TOP = SUBMENUS / sts2.NSubmenuStack.Peek / HANDLE
+LEAVING = all_of(TOP, sts2.NSubmenuStack.Pop)
 
 
 def _party(now: QuickLook) -> Fields:
@@ -46,6 +46,7 @@ def _describe(look: FullLook) -> Lobby:
         characters=tuple(_characters(look)),
         seats=len(_party(look)["players"]) if is_saved else None,
         saved=is_saved,
+        ascension=_party(look).get("ascension"),
     )
 
 
@@ -91,7 +92,7 @@ def leave(start: QuickLook) -> Proof:
     escape.clear_modal(start)
 
     def is_out(now: QuickLook) -> bool:
-        if (top := game.reader(_TOP).read()) not in closed:
+        if (top := game.reader(TOP).read()) not in closed:
             closed.add(top)
             game.call(sts2.NSubmenuStack.Pop, game.fetch(SUBMENUS))
         return now.is_on("menu")

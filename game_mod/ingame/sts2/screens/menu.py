@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from game_mod.ingame.core.host import Action, DeclinedError
+from game_mod.ingame.sts2 import coop_saves, save_slots
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2 import save_slots
 from game_mod.ingame.sts2.access import Fields, maybe
-from game_mod.ingame.sts2.query import HANDLE, all_of, each, fields, kept, only
+from game_mod.ingame.sts2.query import HANDLE, all_of, each, fields, only
 from game_mod.ingame.sts2.screens import starting
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
@@ -30,9 +30,6 @@ _SAVES = sts2.SaveManager.Instance
 _PROGRESS = _SAVES / sts2.SaveManager.Progress
 
 HANDLE_OF_THE_MENU = sts2.NGame.Instance / sts2.NGame.MainMenu / HANDLE
-# The game's own Load renames a co-op save that has other players' ids as corrupt. With BaseLib, so
-# does asking whether there is a save. This way of reading it does no harm.
-COOP_SAVE = _SAVES / sts2.SaveManager._runSaveManager / sts2.RunSaveManager.LoadMultiplayerRunSave
 
 
 def has_save(now: QuickLook) -> bool:
@@ -87,7 +84,7 @@ def _describe(look: FullLook) -> MainMenu:
         profiles=tuple(PROFILES),
         free_profiles=None if free is None else tuple(free),
         runs_played=detail.get("runs_played"),
-        has_coop_save=detail.get("has_coop_save"),
+        has_coop_save=maybe(lambda: coop_saves.find(Path(detail["coop_save"])) is not None),
     )
 
 
@@ -218,8 +215,7 @@ MENU = ScreenBinding(
     ),
     detail=fields(
         **CHARACTERS,
-        # The save is a file, so it is read only once for each menu.
-        has_coop_save=kept(COOP_SAVE / sts2.CoopSaveResult.Success, menu=HANDLE),
+        coop_save=coop_saves.FILE,
         stats=_PROGRESS / sts2.ProgressState.CharacterStats / each(_STATS),
         epochs=_PROGRESS / sts2.ProgressState.Epochs / each(sts2.SavedEpoch.State),
         acts=sts2.ModelDb.ActsByIndex / each(each(_NAMED)),

@@ -27,6 +27,11 @@ public sealed class CombatManager
 
     public bool IsPlayerReadyToEndTurn(Player player) => this.Read(Fight != null && AsTheGame(() => player.PlayerCombatState is { HasEndedTurn: true }));
 
+#if SINCE_0_114
+    [UsedBy("tfoxy/spirectl")]
+    public bool CanUnEndTurn(Player player) => this.Read(!CoopFaults.AreTurnsFinal);
+#endif
+
     public CombatState? DebugOnlyGetState() => this.Read(Fight?.State);
 }
 

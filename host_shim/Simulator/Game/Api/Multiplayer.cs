@@ -1,18 +1,5 @@
 namespace MegaCrit.Sts2.Core.Multiplayer.Game
 {
-    public enum NetGameType { [UsedBy(UsedByAttribute.Mcp)] Singleplayer, Host, Client }
-
-    public interface INetGameService
-    {
-        NetGameType Type { get; }
-
-        [UsedBy(UsedByAttribute.Ascension)]
-        ulong NetId { get; }
-
-        [UsedBy(UsedByAttribute.Ascension)]
-        bool IsConnected { get; }
-    }
-
     public struct MapVote
     {
         public MapCoord coord;
@@ -112,63 +99,12 @@ namespace MegaCrit.Sts2.Core.Entities.Multiplayer
         internal NetFullCombatState() { }
     }
 
-    public struct NetErrorInfo;
-
     /// <summary>A copy, which does not follow later changes.</summary>
     public struct StartRunLobbyPlayer
     {
         public ulong id;
         public bool isReady;
         public CharacterModel character;
-    }
-}
-
-namespace MegaCrit.Sts2.Core.Multiplayer
-{
-    public sealed class NetHostGameService : INetGameService
-    {
-        NetGameType INetGameService.Type => this.Read(NetGameType.Host);
-
-        ulong INetGameService.NetId => this.Read(Session.HostId);
-
-        bool INetGameService.IsConnected => this.Read(Session?.IsConnected ?? CoopFaults.IsMultiplayer);
-
-        internal Session? Session { get; private set; }
-
-        /// <summary>Unlike the real game, the simulator listens on this machine only.</summary>
-        public NetErrorInfo? StartENetHost(ushort port, int maxPlayers)
-        {
-            Input($"host {maxPlayers}", () => Session.Current == null ? () => Session = Session.Host(this, port, maxPlayers) : null);
-            return Session == null ? new NetErrorInfo() : null;
-        }
-    }
-
-    internal sealed class NetClientGameService(Session session) : INetGameService
-    {
-        NetGameType INetGameService.Type => this.Read(NetGameType.Client);
-
-        ulong INetGameService.NetId => this.Read(session.Me);
-
-        bool INetGameService.IsConnected => this.Read(session.IsConnected);
-    }
-
-    public sealed class NetSingleplayerGameService : INetGameService
-    {
-        NetGameType INetGameService.Type => this.Read(NetGameType.Singleplayer);
-
-        ulong INetGameService.NetId => this.Read(Session.HostId);
-
-        bool INetGameService.IsConnected => this.Read(true);
-    }
-}
-
-namespace MegaCrit.Sts2.Core.Multiplayer.Connection
-{
-    public interface IClientConnectionInitializer;
-
-    public sealed class ENetClientConnectionInitializer(ulong netId, string host, ushort port) : IClientConnectionInitializer
-    {
-        internal Task<Session?> Connect() => Session.Join(netId, host, port);
     }
 }
 
@@ -235,8 +171,19 @@ namespace MegaCrit.Sts2.Core.Saves
         [UsedBy(UsedByAttribute.Lan)]
         public IReadOnlyList<SerializablePlayer> Players => this.Read<SerializablePlayer[]>([.. Saved.Players.Select(sheet => new SerializablePlayer(sheet))]);
 
-        [UsedBy(UsedByAttribute.Lan)]
-        public IReadOnlyList<object> Modifiers => this.Read<object[]>([]);
+        [UsedBy(UsedByAttribute.Mcp)]
+        public int Ascension => this.Read(Solo?.Ascension ?? Saved.Ascension);
+
+        [UsedBy("xingfanxia/StS2-Launcher_Mod_Manager")]
+        public int SchemaVersion => this.Read(Saved.Schema);
+
+        [UsedBy(JoinResult.Lan2)]
+        public GameMode GameMode => this.Read(Saved.Mode.ToTheGames());
+
+#if SINCE_0_114
+        [UsedBy("sohamsaha99/SpireParty")]
+        public bool IsCustomGame => this.Read(Saved.Mode == Mode.Custom);
+#endif
 
         internal SavedRun Saved { get; }
 
@@ -266,19 +213,5 @@ namespace MegaCrit.Sts2.Core.Saves
         public bool Success => this.Read(SaveData != null);
 
         public T? SaveData { get => this.Read(field); }
-    }
-
-    /// <summary>
-    /// This is the one way to read the co-op save that cannot harm it. The game's own Load, and with BaseLib even the
-    /// question whether there is a save, rename a save that does not name the local player.
-    /// </summary>
-    [UsedBy(UsedByAttribute.Lan)]
-    public sealed class RunSaveManager
-    {
-        internal RunSaveManager() { }
-
-        [UsedBy(UsedByAttribute.Lan)]
-        public ReadSaveResult<SerializableRun> LoadMultiplayerRunSave() =>
-            this.Read(new ReadSaveResult<SerializableRun>(AsTheGame(() => SaveManager.Instance.Progress.CoopSave) is { } saved ? new(saved) : null));
     }
 }

@@ -10,7 +10,7 @@ namespace MegaCrit.Sts2.Core.Runs
 
     public sealed class RunManager
     {
-        private readonly INetGameService _alone = new NetSingleplayerGameService(), _pretended = new NetHostGameService();
+        private readonly INetGameService _alone = new NetSingleplayerGameService(), _pretended = NetHostGameService.Create();
 
         private RunManager() { }
 

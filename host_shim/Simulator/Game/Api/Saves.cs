@@ -70,7 +70,7 @@ namespace MegaCrit.Sts2.Core.Saves
         /// <summary>The saved runs are files of their own in the real game, so they stay.</summary>
         private void Replace(ProgressState progress)
         {
-            (progress.Save, progress.CoopSave) = (_progress.Save, _progress.CoopSave);
+            progress.Save = _progress.Save;
             _profiles[CurrentProfileId - 1] = _progress = progress;
             Replacements++;
         }
@@ -120,8 +120,6 @@ namespace MegaCrit.Sts2.Core.Saves
         internal int CharactersUnlocked => Content.Characters.Length - _epochs.Count(epoch => epoch.State != EpochState.Revealed);
 
         internal SoloSave? Save { get; set; }
-
-        internal SavedRun? CoopSave { get; set; }
 
         /// <summary>The value is null until the player has been asked.</summary>
         internal bool? WantsTutorial { get; private set; }

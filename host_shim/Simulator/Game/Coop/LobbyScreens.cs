@@ -19,7 +19,24 @@ internal static class LobbyScreens
         stack.Open(screen);
     }
 
-    public static Type For(Session session) => (session.Mode, IsNew: session.Saved == null) switch
+    /// <summary>Each screen makes a lobby of its own mode.</summary>
+    public static void Host(ILobbyScreen screen, INetGameService service, Mode mode, SerializableRun? run = null) => Access.AsTheGame(() =>
+    {
+        Session session = ((NetHostGameService)service).Session!;
+        session.Saved = run is { IsCanonical: false } ? throw new InvalidOperationException("The save has not been canonicalized") : run?.Saved;
+        session.Mode = run?.Saved.Mode ?? mode;
+        Seat(screen, session);
+    });
+
+    public static void Join(ILobbyScreen screen, INetGameService service) => Access.AsTheGame(() => Seat(screen, ((NetClientGameService)service).Session!));
+
+    /// <summary>Where the game has no mode Custom, a custom run is a standard one with a flag.</summary>
+    public static GameMode ToTheGames(this Mode mode) => Enum.TryParse($"{mode}", out GameMode named) ? named : GameMode.Standard;
+
+    private static void Seat(ILobbyScreen screen, Session session) =>
+        screen.Seat(screen.GetType() == For(session) ? session : throw new InvalidOperationException("That screen is for another kind of lobby"));
+
+    private static Type For(Session session) => (session.Mode, IsNew: session.Saved == null) switch
     {
         (Mode.Custom, true) => typeof(NCustomRunScreen),
         (Mode.Custom, false) => typeof(NCustomRunLoadScreen),

@@ -102,7 +102,7 @@ internal sealed class Lockstep
     {
         if (_session.IsHost)
         {
-            SaveManager.Instance.Progress.CoopSave = IsOver ? null : SavedRun.Of(State);
+            SaveManager.Instance.SaveCoopRun(IsOver ? null : SavedRun.Of(State) with { Mode = _session.Mode, Ascension = State.Setup.Ascension });
         }
     }
 

@@ -3,7 +3,7 @@ using System.Net.Sockets;
 
 namespace Simulator;
 
-internal sealed record Seat(ulong Id, string Character, bool IsReady);
+internal sealed record Seat(ulong Id, string Character, bool IsReady, int MaxAscension);
 
 /// <summary>
 /// This game's link to the others, from the lobby to the end of the run. Every message goes to the host, which numbers
@@ -41,15 +41,22 @@ internal sealed class Session
 
     public string? Seed { get; set; }
 
+    public int Ascension { get; private set; }
+
+    /// <summary>The highest ascension that every player has unlocked.</summary>
+    public int MaxAscension => Seats.Min(seat => seat.MaxAscension);
+
     /// <summary>The run, once the host has started it.</summary>
     public Lockstep? Run { get; private set; }
 
     public INetGameService Service { get; private set; } = null!;
 
+    private static int OwnMaxAscension => AsTheGame(() => SaveManager.Instance.Progress.CharacterStats.Values.Max(stats => stats.MaxAscension));
+
     /// <summary>Returns null if the port is taken.</summary>
     public static Session? Host(INetGameService service, int port, int mostPlayers)
     {
-        var listener = new TcpListener(IPAddress.Loopback, port);
+        var listener = new TcpListener(IPAddress.Loopback, Wire.OnThisMachine(port));
         try
         {
             listener.Start();
@@ -59,22 +66,24 @@ internal sealed class Session
             listener.Dispose();
             return null;
         }
-        return new Session(HostId, listener, mostPlayers) { Service = service, Seats = [NewSeat(HostId)] };
+        return new Session(HostId, listener, mostPlayers) { Service = service, Seats = [NewSeat(HostId, OwnMaxAscension)] };
     }
 
-    /// <summary>Returns null if there is no such host, or if it turns this player away.</summary>
-    public static async Task<Session?> Join(ulong me, string address, int port)
+    /// <summary>Throws if there is no such host, or if it turns this player away. A host that does not answer is waited for.</summary>
+    public static async Task<Session> Join(NetClientGameService service, ulong me, string address, int port, CancellationToken cancel)
     {
-        if (Wire.Connect(address, port) is not { } wire)
-        {
-            return null;
-        }
-        var session = new Session(me, null, 0);
-        session.Service = new NetClientGameService(session);
+        Wire wire = Wire.Connect(address, port) ?? throw new ClientConnectionFailedException(NetError.Timeout);
+        Session session = service.Session = new Session(me, null, 0) { Service = service };
         session._wires.Add(wire);
-        session.Send(new("hello", $"{me}"));
-        await Until(() => !session.IsConnected || session.Seats.Count > 0);
-        return session.IsConnected ? session : null;
+        session.Send(new("hello", $"{me}", $"{OwnMaxAscension}"));
+        await Until(() => !session.IsConnected || session.Seats.Count > 0 || cancel.IsCancellationRequested);
+        cancel.ThrowIfCancellationRequested();
+        if (session.IsConnected && CoopFaults.TakeLostHandshake())
+        {
+            session.Close();
+            throw new ClientConnectionFailedException(NetError.Timeout);
+        }
+        return session.IsConnected ? session : throw new ClientConnectionFailedException(NetError.InvalidJoin);
     }
 
     public void Send(Message message)
@@ -90,6 +99,12 @@ internal sealed class Session
     }
 
     public void Sit(Func<Seat, Seat> change) => Send(new("seat", Body: Message.Pack(change(Seats.First(seat => seat.Id == Me)))));
+
+    public void SetAscension(int level) => Publish(new("ascension", $"{level}"));
+
+    /// <summary>A live game answers heartbeats all the time.</summary>
+    public ConnectionStats? StatsOf(ulong player) =>
+        _wires.Find(wire => (IsHost ? wire.Player : HostId) == player) is { } found ? new(found.SilentSince ?? Time.GetTicksMsec()) : null;
 
     /// <summary>Handles what has arrived. An uncapped game that only waits for others sleeps a little, to leave them the processor.</summary>
     public void Pump(bool hasMoved)
@@ -120,6 +135,10 @@ internal sealed class Session
     public void Close()
     {
         _listener?.Dispose();
+        if (!IsHost && IsConnected)
+        {
+            Send(new(Wire.Farewell));
+        }
         _wires.ForEach(wire => wire.Close());
         Current = IsConnected ? null : Current;
     }
@@ -154,13 +173,18 @@ internal sealed class Session
         Handle(message);
     }
 
-    private static Seat NewSeat(ulong id) => new(id, Content.Characters[0].Id.Entry, IsReady: false);
+    private static Seat NewSeat(ulong id, int maxAscension) => new(id, Content.Characters[0].Id.Entry, IsReady: false, maxAscension);
 
     private void Receive(Wire wire, Message message)
     {
         if (!IsHost)
         {
             Handle(message);
+        }
+        else if (wire.Player != 0 && message.Kind == Wire.Closed)
+        {
+            // Over ENet a host hears only of a polite quit. A player whose game has died keeps the seat.
+            wire.SilentSince = Time.GetTicksMsec();
         }
         else if (wire.Player != 0)
         {
@@ -171,7 +195,8 @@ internal sealed class Session
             wire.Player = id;
             wire.Send(new("mode", $"{Mode}"));
             wire.Send(new("saved", Body: Message.Pack(Saved)));
-            Publish(new("seats", Body: Message.Pack(Seats.Append(NewSeat(id)))));
+            Publish(new("seats", Body: Message.Pack(Seats.Append(NewSeat(id, int.Parse(message.Body))))));
+            SetAscension(Math.Min(Ascension, MaxAscension));
         }
         else
         {
@@ -188,7 +213,7 @@ internal sealed class Session
     {
         switch (message.Kind)
         {
-            case Wire.Closed: Drop(message.From); break;
+            case Wire.Farewell: Drop(message.From); break;
             case "checksum": Run?.Compare(message); break;
             case "seat" when Run == null:
                 Publish(new("seats", Body: Message.Pack(Seats.Select(seat => seat.Id == message.From ? Message.Unpack<Seat>(message.Body) : seat))));
@@ -204,7 +229,7 @@ internal sealed class Session
         if (Seats.All(seat => seat.IsReady))
         {
             string seed = Seed ?? $"M{SaveManager.Instance.Progress.NumberOfRuns}";
-            Publish(new("start", Body: Message.Pack(Saved ?? new SavedRun(seed, 0, 0, [], [.. Seats.Select(seat => Sheet.First(seat.Id, seat.Character))]))));
+            Publish(new("start", Body: Message.Pack(Saved ?? new SavedRun(seed, 0, 0, [], [.. Seats.Select(seat => Sheet.First(seat.Id, seat.Character))]) { Mode = Mode, Ascension = Ascension })));
         }
     }
 
@@ -214,6 +239,7 @@ internal sealed class Session
         switch (message.Kind)
         {
             case Wire.Closed: Lose(); break;
+            case "ascension": Ascension = int.Parse(message.Key); break;
             case "mode": Mode = Enum.Parse<Mode>(message.Key); break;
             case "saved": Saved = Message.Unpack<SavedRun?>(message.Body); break;
             case "seats": Seats = Message.Unpack<List<Seat>>(message.Body); break;

@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using System.Text.Json.Serialization;
 
 namespace Simulator;
 
@@ -38,6 +39,17 @@ internal sealed record Sheet(ulong Id, string Character, int Gold, int Hp, int M
 /// <summary>A run's players and their place on the map. In co-op the host saves one, and every game starts from one.</summary>
 internal sealed record SavedRun(string Seed, int Act, int Floor, int[][] Visited, Sheet[] Players)
 {
+    // Only a co-op run has these three, and they are left out of a single player's save.
+    [JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingDefault)]
+    public Mode Mode { get; init; }
+
+    [JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingDefault)]
+    public int Ascension { get; init; }
+
+    /// <summary>The version of the save's format.</summary>
+    [JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingDefault)]
+    public int Schema { get; init; }
+
     public static SavedRun Of(RunState run) => new(
         run.Setup.Seed, run.CurrentActIndex, run.TotalFloor, [.. run.Visited.Select(place => new[] { place.row, place.col })], [.. run.Party.Select(Sheet.Of)]);
 
@@ -50,7 +62,7 @@ internal sealed record SavedRun(string Seed, int Act, int Floor, int[][] Visited
             player.Creature.CombatId = (uint)(100 + slot);
         }
         Player local = party.First(player => player.NetId == me);
-        var setup = new RunSetup(local.Character, Seed, ActModel.Roll(Seed), Ascension: 0, IsStandard: true, Saves: false);
+        var setup = new RunSetup(local.Character, Seed, ActModel.Roll(Seed), Ascension, IsStandard: true, Saves: false);
         return Place(new RunState(setup, local, party));
     }
 

@@ -26,7 +26,10 @@ internal sealed record Message(string Kind, string Key = "", string Body = "")
 /// </summary>
 internal sealed class Wire
 {
-    public const string Closed = "closed";
+    public const string Closed = "closed", Farewell = "farewell";
+
+    /// <summary>The port that the real game uses unless it is told another.</summary>
+    public const ushort DefaultPort = 33771;
 
     /// <summary>This is set whenever anything arrives, so that a game with nothing to do can sleep.</summary>
     public static readonly AutoResetEvent Arrival = new(false);
@@ -49,6 +52,12 @@ internal sealed class Wire
     /// <summary>On the host, the player at the other end. It is 0 until that player has been admitted.</summary>
     public ulong Player { get; set; }
 
+    /// <summary>When the other end fell silent without a farewell, by the clock of Time.GetTicksMsec.</summary>
+    public ulong? SilentSince { get; set; }
+
+    /// <summary>The option default-port moves the default port, so that games which run side by side need not share it.</summary>
+    public static int OnThisMachine(int port) => port == DefaultPort && Options.Has("default-port") ? (int)Options.Number("default-port") : port;
+
     /// <summary>Returns null if nobody listens there, or if the address is not this machine's.</summary>
     public static Wire? Connect(string address, int port)
     {
@@ -59,7 +68,7 @@ internal sealed class Wire
         var socket = new TcpClient(AddressFamily.InterNetwork);
         try
         {
-            socket.Connect(IPAddress.Loopback, port);
+            socket.Connect(IPAddress.Loopback, OnThisMachine(port));
             return new Wire(socket);
         }
         catch (SocketException)

@@ -2,23 +2,34 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.MainMenu
 {
     public sealed class NJoinFriendScreen : Control, IScreenContext
     {
+        private const ulong DefaultId = 1000;
+
         internal NJoinFriendScreen() { }
 
         /// <summary>A join that fails does not fault its task. It shows a popup over this screen.</summary>
-        public Task JoinGameAsync(IClientConnectionInitializer initializer) => Input("join", async () =>
+        public Task JoinGameAsync(IClientConnectionInitializer initializer) => Input("join", () => Join((ENetClientConnectionInitializer)initializer));
+
+        /// <summary>Without Steam, opening this screen dials the default port of this machine.</summary>
+        internal void Opened()
         {
-            NSubmenuStack stack = NGame.Instance!.MainMenu!.SubmenuStack;
-            Session? session = stack.Top == this ? await ((ENetClientConnectionInitializer)initializer).Connect() : throw new InvalidOperationException("The screen is not open");
-            if (session == null)
+            if (CoopFaults.CheckedId == null)
+            {
+                Spawn(() => Join(new ENetClientConnectionInitializer(DefaultId, "127.0.0.1", Wire.DefaultPort)));
+            }
+        }
+
+        private static async Task<bool> Join(ENetClientConnectionInitializer initializer)
+        {
+            try
+            {
+                LobbyScreens.Open(await initializer.Connect(NetClientGameService.Create(), default));
+            }
+            catch (ClientConnectionFailedException)
             {
                 Spawn(() => NErrorPopup.Show("The game could not be joined."));
             }
-            else
-            {
-                LobbyScreens.Open(session);
-            }
             return true;
-        });
+        }
     }
 }
 
@@ -33,12 +44,10 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CharacterSelect
         internal NMultiplayerLoadGameScreen() => (_confirmButton, _unreadyButton) = ReadyButtons.AddTo(this);
 
         [UsedBy(UsedByAttribute.Lan)]
-        public void InitializeAsHost(INetGameService service, SerializableRun run)
-        {
-            Session session = ((NetHostGameService)service).Session!;
-            session.Saved = run.IsCanonical ? run.Saved : throw new InvalidOperationException("The save has not been canonicalized");
-            Access.AsTheGame(() => ((ILobbyScreen)this).Seat(session));
-        }
+        public void InitializeAsHost(INetGameService service, SerializableRun run) => LobbyScreens.Host(this, service, Mode.Standard, run);
+
+        [UsedBy(UsedByAttribute.Lan)]
+        public void InitializeAsClient(INetGameService service, ClientLoadJoinResponseMessage response) => LobbyScreens.Join(this, service);
 
         void ILobbyScreen.Seat(Session session) => _runLobby = new LoadRunLobby(session);
     }

@@ -9,6 +9,10 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.MainMenu
             NButton resume = buttons.Add(new NButton { Called = "ContinueButton" }), abandon = buttons.Add(new NButton { Called = "AbandonRunButton" });
             buttons.Add(new NButton { Called = "TimelineButton", IsEnabled = true, Clicked = SubmenuStack.OpenTimeline });
             resume.Visible = abandon.Visible = SaveManager.Instance.HasRunSave;
+            if (CoopFaults.CheckedId is { } id)
+            {
+                SaveManager.Instance.ValidateCoopRun(id);
+            }
             Scenery.Fill(this, 120);
             Spawn(async () =>
             {
@@ -71,6 +75,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.MainMenu
         internal T Open<T>(T submenu) where T : Control
         {
             _submenus.Push(Add(submenu));
+            (submenu as NJoinFriendScreen)?.Opened();
             return submenu;
         }
 
@@ -98,7 +103,10 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CharacterSelect
 
         public void InitializeSingleplayer() => Lobby = new StartRunLobby(null);
 
-        public void InitializeMultiplayerAsHost(INetGameService service, int maxPlayers) => Lobby = new StartRunLobby(((NetHostGameService)service).Session!);
+        public void InitializeMultiplayerAsHost(INetGameService service, int maxPlayers) => LobbyScreens.Host(this, service, Mode.Standard);
+
+        [UsedBy(UsedByAttribute.Lan)]
+        public void InitializeMultiplayerAsClient(INetGameService service, ClientLobbyJoinResponseMessage response) => LobbyScreens.Join(this, service);
 
         void ILobbyScreen.Seat(Session session) => Lobby = new StartRunLobby(session);
     }
@@ -120,7 +128,13 @@ namespace MegaCrit.Sts2.Core.Multiplayer.Game.Lobby
         public List<StartRunLobbyPlayer> Players => this.Read(AsTheGame(() => _session!.Seats.ConvertAll(
             seat => new StartRunLobbyPlayer { id = seat.Id, isReady = seat.IsReady, character = Content.Character(seat.Character) })));
 
-        public void SetSeed(string? seed) => _session!.Seed = this.Read(seed);
+        [UsedBy(UsedByAttribute.Mcp)]
+        public int Ascension => this.Read(_session?.Ascension ?? _ascension);
+
+        public int MaxAscension => this.Read(_session?.MaxAscension ?? AsTheGame(() => SaveManager.Instance.Progress.CharacterStats[_character.Id].MaxAscension));
+
+        public void SetSeed(string? seed) =>
+            (_session is { Mode: Mode.Custom } ? _session : throw new NotImplementedException("A standard lobby takes no seed")).Seed = this.Read(seed);
 
         public void SetLocalCharacter(CharacterModel character)
         {
@@ -132,7 +146,11 @@ namespace MegaCrit.Sts2.Core.Multiplayer.Game.Lobby
             }
         }
 
-        public void SyncAscensionChange(int level) => _ascension = Math.Min(this.Read(level), AsTheGame(() => SaveManager.Instance.Progress.CharacterStats[_character.Id].MaxAscension));
+        public void SyncAscensionChange(int level)
+        {
+            _ascension = Math.Min(this.Read(level), AsTheGame(() => MaxAscension));
+            _session?.SetAscension(_ascension);
+        }
 
         public void SetReady(bool ready) => Input(_session == null ? $"start_run {_character.Id.Entry}" : $"ready {ready}", () =>
             NGame.Instance!.MainMenu!.SubmenuStack.Top is not ILobbyScreen ? null

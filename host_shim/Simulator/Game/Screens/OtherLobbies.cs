@@ -17,6 +17,12 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CustomRun
         [UsedBy(UsedByAttribute.SayTheSpire)]
         public StartRunLobby? Lobby { get => Live(field); private set; }
 
+        [UsedBy(UsedByAttribute.Lan)]
+        public void InitializeMultiplayerAsHost(INetGameService service, int maxPlayers) => LobbyScreens.Host(this, service, Mode.Custom);
+
+        [UsedBy(UsedByAttribute.Lan)]
+        public void InitializeMultiplayerAsClient(INetGameService service, ClientLobbyJoinResponseMessage response) => LobbyScreens.Join(this, service);
+
         void ILobbyScreen.Seat(Session session) => Lobby = new StartRunLobby(session);
     }
 
@@ -27,6 +33,12 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CustomRun
         private LoadRunLobby? _lobby;
 
         internal NCustomRunLoadScreen() => (_confirmButton, _unreadyButton) = ReadyButtons.AddTo(this);
+
+        [UsedBy(UsedByAttribute.Lan)]
+        public void InitializeAsHost(INetGameService service, SerializableRun run) => LobbyScreens.Host(this, service, Mode.Custom, run);
+
+        [UsedBy(UsedByAttribute.Lan)]
+        public void InitializeAsClient(INetGameService service, ClientLoadJoinResponseMessage response) => LobbyScreens.Join(this, service);
 
         void ILobbyScreen.Seat(Session session) => _lobby = new LoadRunLobby(session);
     }

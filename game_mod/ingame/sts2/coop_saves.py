@@ -1,0 +1,65 @@
+"""The file of the saved co-op run, which the game's own loader must never be asked about.
+
+That loader renames a save of a newer version as corrupt. A game with Steam does the same to a run
+that we hosted, because the host's id in it is not the Steam id. So we read the file ourselves, and
+we put such a run back. The disk is touched only at the main menu.
+"""
+
+import shutil
+from pathlib import Path
+
+from game_mod.ingame.sts2 import members as sts2
+
+FILE = sts2.ProjectSettings.GlobalizePath(
+    sts2.SaveManager.Instance / sts2.SaveManager.GetProfileScopedPath("saves/current_run_mp.save")
+)
+
+_NOTE = "game-mod-hosted.txt"
+_NOTE_TEXT = "sts2-game-mod has hosted a co-op run here. Any files below were set aside before it."
+
+
+def find(file: Path) -> Path | None:
+    """Return where the run of `file` is now, or None if no run is saved."""
+    places = (file, file.with_name(f"{file.name}.backup"))
+    return next(filter(_is_there, places), None) or _find_set_aside(file)
+
+
+def has_hosted(file: Path) -> bool:
+    return _is_there(file.with_name(_NOTE))
+
+
+def keep_a_copy(save: Path) -> None:
+    shutil.copy2(save, save.with_name(f"game-mod-replaced-{save.stat().st_mtime_ns}.save"))
+
+
+def begin_hosting(file: Path, continued: Path | None) -> None:
+    """Put back the run that is continued. Whatever the game sets aside from now on is ours."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    if continued in _set_aside(file):
+        assert continued is not None
+        continued.rename(file)
+    lines = [_NOTE_TEXT, *(one.name for one in _set_aside(file))]
+    file.with_name(_NOTE).write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def _set_aside(file: Path) -> list[Path]:
+    return list(file.parent.glob(f"{file.stem}.*.corrupt"))
+
+
+def _find_set_aside(file: Path) -> Path | None:
+    try:
+        earlier = file.with_name(_NOTE).read_text(encoding="utf-8", errors="replace").splitlines()
+        ours = [one for one in _set_aside(file) if one.name not in earlier]
+        # The game can set its backup aside too, which is the older of the two.
+        return max(ours, key=lambda one: one.stat().st_mtime_ns, default=None)
+    except OSError:
+        return None
+
+
+def _is_there(file: Path) -> bool:
+    """A file that cannot be looked at may be there."""
+    try:
+        file.lstat()
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError)
+    return True
