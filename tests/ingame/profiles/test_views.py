@@ -6,12 +6,15 @@ from dataclasses import replace
 import pytest
 
 from game_mod.ingame.core.host import Action, View
+from game_mod.ingame.embed.mod import Mod
+from game_mod.ingame.service import service
 from game_mod.protocol import model
 from tests.support import contract_harness
 from tests.support.ascension import Gateway
 from tests.support.contract_harness import kinds_by_id
 from tests.support.schemas import DIGESTS, MCP_DIALECT, V3, V3_DIALECTS
 from tests.support.still import CARD, FIGHT, RUN, StillHost, changed, running, serving
+from tests.support.waiting import eventually
 
 ABANDON, PROCEED = Action("abandon_run"), Action("proceed")
 USE, DISCARD = Action("use_potion", "potion:A:0"), Action("discard_potion", "potion:A:0")
@@ -136,6 +139,26 @@ def test_what_passes_is_a_state_to_wait_on(screen, run, actions, shown, code):
     state = for_the_harness(screen, actions, run)
     assert (state["observation"]["state"], state["legal_actions"]) == (shown, [])
     assert on_request(screen, actions, run)[0]["observation"]["state"]["code"] == code
+
+
+def test_a_game_that_has_given_no_frame_yet_is_loading_and_one_that_stopped_later_is_not(
+    monkeypatch,
+):
+    monkeypatch.setattr(service, "HOLD_SECONDS", 0.2)
+    host = StillHost(FIGHT, RUN, (Action("end_turn"),))
+    with monkeypatch.context() as stopped:
+        stopped.setattr(Mod, "pump", lambda *_: None)
+        with running(host) as mod:
+            gateway = Gateway(int(mod.url.rpartition(":")[2]))
+            starting = gateway.state()
+            assert (starting.http, starting.screen, starting["legal_actions"]) == (200, "setup", [])
+            contract_harness.check_expert_beside(starting, gateway.expert_state())
+            assert replace(gateway, offer="all").state().http == 503
+
+            stopped.undo()
+            assert gateway.decision()["generation"] > starting["generation"]
+            with mod.frames:
+                eventually(lambda: gateway.state().http == 503)
 
 
 def test_loading_that_has_stalled_is_a_recovery():

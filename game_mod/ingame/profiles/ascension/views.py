@@ -10,7 +10,7 @@ from functools import cached_property
 
 from game_mod.ingame.http.router import Call
 from game_mod.ingame.profiles.ascension import wire_values
-from game_mod.ingame.service import Action, GameSnapshot
+from game_mod.ingame.service import Action, GameSnapshot, Statistics
 from game_mod.protocol import model
 from game_mod.protocol.lease import Lease, require_lease
 from game_mod.protocol.messages import OFFER_HEADER
@@ -18,6 +18,7 @@ from game_mod.protocol.model import ON_REQUEST, Kind
 
 # The harness has no kind for a discard, and the expert schema has no word for one.
 _ON_REQUEST = ON_REQUEST | {Kind.DISCARD_POTION}
+_LOADING = model.Observation(game_version=None, run=None, fight=None, screen=model.Loading())
 _NO_MENU_YET = model.MainMenu(
     characters=(), acts=None, has_save=False, profile=None, profiles=(), runs_played=None
 )
@@ -93,12 +94,22 @@ class Views:
         self._ended_for: Lease | None = None
         self._ended_at = 0
 
+    async def read(self, call: Call) -> View | None:
+        """Return the view of the current state, or None if the game cannot be read.
+
+        A game that is starting can give no look for longer than a request may wait. That is no
+        failure, so the ordinary view shows it as loading.
+        """
+        snapshot = await call.service.read()
+        if snapshot is None and not _wants_all(call):
+            snapshot = _still_starting(call.service.statistics())
+        return self.of(call, snapshot) if snapshot else None
+
     def of(self, call: Call, snapshot: GameSnapshot, before: GameSnapshot | None = None) -> View:
         """`before` is given for a receipt. An action that ended a run always shows its ending."""
-        headers = call.request.headers
-        is_past = self._is_past_ending(require_lease(headers), snapshot)
+        is_past = self._is_past_ending(require_lease(call.request.headers), snapshot)
         has_ended_it = before is not None and not _is_ending(before)
-        return View(snapshot, headers.get(OFFER_HEADER) == "all", is_past and not has_ended_it)
+        return View(snapshot, _wants_all(call), is_past and not has_ended_it)
 
     def _is_past_ending(self, lease: Lease, snapshot: GameSnapshot) -> bool:
         if _is_ending(snapshot):
@@ -110,6 +121,21 @@ class Views:
         if is_decision and snapshot.generation > self._ended_at:
             self._ended_for = None
         return False
+
+
+def _wants_all(call: Call) -> bool:
+    return call.request.headers.get(OFFER_HEADER) == "all"
+
+
+def _still_starting(status: Statistics) -> GameSnapshot | None:
+    """Stand in for the latest snapshot only if the next decision will have a higher generation.
+
+    The harness waits for one, so it would wait in vain if the game had stopped at a decision.
+    """
+    latest = status.latest or GameSnapshot(0, "starting", _LOADING, ())
+    if not status.is_readable or latest.actions or latest.observation.run:
+        return None
+    return GameSnapshot(latest.generation, latest.state_id, _LOADING, ())
 
 
 def _is_ending(snapshot: GameSnapshot) -> bool:

@@ -17,7 +17,6 @@ from game_mod.ingame.profiles.outcomes import (
 from game_mod.ingame.service import (
     ConflictError,
     GameReceipt,
-    GameSnapshot,
     Reason,
     Stage,
     Submission,
@@ -40,10 +39,6 @@ class _Exchange(Generic[Parsed]):
     kind: str
     dialect: dialects.Dialect
     views: Views
-
-    def shown(self, snapshot: GameSnapshot, *, observation: bool = True) -> encode.Encoded:
-        view = self.views.of(self.call, snapshot)
-        return encode.shown(view, self.dialect, observation=observation)
 
     def game_of(self, receipt: GameReceipt, *, actions: bool = True) -> encode.Encoded:
         if receipt.snapshot is None:
@@ -111,20 +106,23 @@ def _transition_of(receipt: GameReceipt) -> wire.Transition:
 
 
 async def _read(exchange: _Exchange[wire.ReadRequest]) -> Reply:
-    if snapshot := await exchange.call.service.read():
-        return exchange.reply(200, exchange.shown(snapshot))
+    if view := await exchange.views.read(exchange.call):
+        return exchange.reply(200, encode.shown(view, exchange.dialect))
     game = encode.recovery(exchange.request.generation, _UNREADABLE)
     return exchange.reply(503, game, UNREADABLE_REMEDY)
 
 
 async def _legal_actions(exchange: _Exchange[wire.LegalActionsRequest]) -> Reply:
-    request, snapshot = exchange.request, await exchange.call.service.read()
-    if snapshot is None:
+    request, view = exchange.request, await exchange.views.read(exchange.call)
+    if view is None:
         status, code = 503, _UNREADABLE
-    elif (request.state_id, request.generation) != (snapshot.state_id, snapshot.generation):
+    elif (request.state_id, request.generation) != (
+        view.snapshot.state_id,
+        view.snapshot.generation,
+    ):
         status, code = 409, Reason.STALE.value
     else:
-        return exchange.reply(200, exchange.shown(snapshot, observation=False))
+        return exchange.reply(200, encode.shown(view, exchange.dialect, observation=False))
     refusal = wire.CatalogRefusal(correlation_id=request.correlation_id, error_code=code)
     return Reply(status, refusal.model_dump_json().encode())
 
@@ -177,9 +175,9 @@ async def _recover(exchange: _Exchange[wire.RecoverRequest]) -> Reply:
     stand_in = exchange.request.correlation_id
     if recovery.kind != "reobserve":
         return exchange.unknown(stand_in, "recovery_requires_external_owner")
-    if snapshot := await call.service.read():
+    if view := await exchange.views.read(call):
         return exchange.reply(
-            200, exchange.shown(snapshot), operation_id=stand_in, status="accepted"
+            200, encode.shown(view, exchange.dialect), operation_id=stand_in, status="accepted"
         )
     return exchange.unknown(stand_in, _UNREADABLE)
 

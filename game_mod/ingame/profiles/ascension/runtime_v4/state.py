@@ -39,8 +39,8 @@ _REST_OPTIONS = ("heal", "smith", "clone", "dig", "hatch", "kindle", "lift")
 
 async def _state(views: Views, call: Call) -> Reply:
     pass_fence(call)
-    if snapshot := await call.service.read():
-        return Reply(200, _encode(views.of(call, snapshot))[1])
+    if view := await views.read(call):
+        return Reply(200, _encode(view)[1])
     raise plain_error(503, "runtime_v4_expert_observation_unavailable", UNREADABLE_REMEDY)
 
 
