@@ -153,9 +153,10 @@ class AsyncGame:
         *,
         port: int | None = None,
         player_id: int | None = None,
+        overwrite: bool = False,
         timeout: float = DEFAULT_TIMEOUT,
     ) -> State:
-        fields = {"address": address, "port": port, "player_id": player_id}
+        fields = {"address": address, "port": port, "player_id": player_id, "overwrite": overwrite}
         return await self._follow(coop.state_after("join", fields, timeout))
 
     async def rejoin(
@@ -164,9 +165,10 @@ class AsyncGame:
         *,
         port: int | None = None,
         player_id: int | None = None,
+        overwrite: bool = False,
         timeout: float = DEFAULT_TIMEOUT,
     ) -> State:
-        fields = {"address": address, "port": port, "player_id": player_id}
+        fields = {"address": address, "port": port, "player_id": player_id, "overwrite": overwrite}
         return await self._follow(coop.state_after("rejoin", fields, timeout))
 
     async def ready(

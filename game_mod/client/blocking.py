@@ -179,10 +179,11 @@ class Game:
         *,
         port: int | None = None,
         player_id: int | None = None,
+        overwrite: bool = False,
         timeout: float = DEFAULT_TIMEOUT,
     ) -> State:
         """Join a co-op lobby, by default on this machine."""
-        fields = {"address": address, "port": port, "player_id": player_id}
+        fields = {"address": address, "port": port, "player_id": player_id, "overwrite": overwrite}
         return self._follow(coop.state_after("join", fields, timeout))
 
     def rejoin(
@@ -191,10 +192,11 @@ class Game:
         *,
         port: int | None = None,
         player_id: int | None = None,
+        overwrite: bool = False,
         timeout: float = DEFAULT_TIMEOUT,
     ) -> State:
         """Join the lobby of a saved run. What is left out is as in the latest join."""
-        fields = {"address": address, "port": port, "player_id": player_id}
+        fields = {"address": address, "port": port, "player_id": player_id, "overwrite": overwrite}
         return self._follow(coop.state_after("rejoin", fields, timeout))
 
     def ready(self, character: str | None = None, *, timeout: float = DEFAULT_TIMEOUT) -> State:

@@ -354,6 +354,9 @@ class JoinRun(Command):
     player_id: Annotated[int, Field(ge=2, lt=2**53)] | None = Field(
         None, description="Unique in the lobby. The default stays the same for one state folder."
     )
+    overwrite: bool = Field(
+        False, description="Join although the run's end will delete a person's saved co-op run."
+    )
     state_id: Id | None = None
 
 

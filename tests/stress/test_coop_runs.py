@@ -41,8 +41,7 @@ def play_runs(party, runs):
     assert tally["won"] + tally["lost"] == runs * len(party)
     for one in party:
         assert one.direct.get("health")["failures"] == []
-        # The earlier game lacks a member that only a seeded run for one player needs.
-        assert not [x for x in one.direct.get("health")["reasons"] if "ActsByIndex" not in x]
+        assert one.reasons() == []
         assert "Refused input" not in one.game.read_log()
     # Each action that we called overtaken is one that its own game says it cancelled.
     assert tally["overtaken"] == sum(one.game.read_log().count("Cancelled own") for one in party)
@@ -60,6 +59,7 @@ def test_ten_runs(tmp_path, count):
 @pytest.mark.parametrize(
     ("api", "options"),
     [
+        ("0.111", {}),
         ("0.107", {}),
         ("0.114", {}),
         ("varied", {}),

@@ -87,7 +87,8 @@ async def test_an_agent_is_the_teammate_of_a_bot_and_rejoins_it(gateway, monkeyp
         }
         assert [listed[name].read_only_hint for name in ("host_coop", "wait")] == [False, True]
 
-        await bot.host(port=port, seed="DEMO", overwrite=True)
+        lobby = await bot.host(port=port, seed="DEMO", ascension=1, overwrite=True)
+        assert lobby.observation.screen.ascension == 1
         turn = await take(await use("join_coop", port=port, player_id=7), "choose_character/SILENT")
         turn = await take(turn, "ready")
         assert (turn["waiting_for"], turn["actions"]) == (["player:1"], [])
@@ -130,6 +131,8 @@ async def test_an_agent_is_the_teammate_of_a_bot_and_rejoins_it(gateway, monkeyp
             turn = await use("wait", state_id=turn["state_id"], view="full")
         await use("leave_coop")
         await bot.leave()
+        assert "at ascension 5" in (await use("host_coop", port=port, ascension=5))["text"]
+        await use("leave_coop")
 
 
 def test_the_commands_gather_a_party_and_play_shows_the_ally(gateway, monkeypatch, capsys):
@@ -145,7 +148,9 @@ def test_the_commands_gather_a_party_and_play_shows_the_ally(gateway, monkeypatc
     port = f"--port={party.unused_port()}"
     assert guest("ready") == "no_lobby"
     assert guest("join", "127.0.0.1", port) == "action_rejected"
-    assert host("host", port, "--overwrite", "--seed=DEMO") == "lobby"
+    assert host("host", port, "--overwrite", "--seed=DEMO", "--ascension=4") == "lobby"
+    with game_mod.connect(instance=gateway.host) as game:
+        assert game.state().observation.screen.ascension == 4
     assert host("ready", "nobody") == "unknown_character"
     assert host("ready", "--timeout=0") == "no_decision"
     assert guest("rejoin", "--player-id=9007199254740991") == "lobby"

@@ -221,11 +221,13 @@ class Coop:
         setup = setup or HostSetup()
         return hosting.host(now, setup, partial(self._claim, setup.players))
 
-    def _join(self, now: QuickLook, setup: JoinSetup | None = None) -> Proof:
+    def _join(
+        self, now: QuickLook, setup: JoinSetup | None = None, overwrite: bool = False
+    ) -> Proof:
         self._game.require(NEEDS)
         given = setup.model_dump(exclude_none=True) if setup else {}
         self._joined = self._joined.model_copy(update=given)
-        return joining.join(now, self._joined, partial(self._claim, None))
+        return joining.join(now, self._joined, partial(self._claim, None), overwrite=overwrite)
 
     def _claim(self, seats: int | None, service: Ref) -> None:
         self._claimed = _Claim(self._game.reader(HANDLE).read(service), seats)

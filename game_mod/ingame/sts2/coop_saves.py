@@ -6,16 +6,37 @@ we put such a run back. The disk is touched only at the main menu.
 """
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
+from game_mod.ingame.core.host import DeclinedError
 from game_mod.ingame.sts2 import members as sts2
+from game_mod.ingame.sts2.access import Fields, GameAccess, Ref
+from game_mod.ingame.sts2.query import all_of, each, fields, optional
+
+HOST_ID = 1
+"""The host's id in every game that is not played through Steam."""
 
 FILE = sts2.ProjectSettings.GlobalizePath(
     sts2.SaveManager.Instance / sts2.SaveManager.GetProfileScopedPath("saves/current_run_mp.save")
 )
+_SAVED = fields(
+    players=sts2.SerializableRun.Players / each(sts2.SerializablePlayer.NetId),
+    mode=sts2.SavedCoopRun.GameMode,
+    custom=optional(sts2.SavedCoopRun.IsCustomGame),
+    version=sts2.SavedCoopRun.SchemaVersion,
+    our_version=sts2.SaveManager.Instance / sts2.SaveVersions.GetLatestSchemaVersion,
+)
+READING = all_of(
+    sts2.SaveManager.FromJson, sts2.ParsedSave.Success, sts2.ParsedSave.SaveData, _SAVED
+)
 
 _NOTE = "game-mod-hosted.txt"
 _NOTE_TEXT = "sts2-game-mod has hosted a co-op run here. Any files below were set aside before it."
+
+
+def file_of(game: GameAccess) -> Path:
+    return Path(game.reader(FILE).read())
 
 
 def find(file: Path) -> Path | None:
@@ -24,19 +45,44 @@ def find(file: Path) -> Path | None:
     return next(filter(_is_there, places), None) or _find_set_aside(file)
 
 
-def has_hosted(file: Path) -> bool:
-    return _is_there(file.with_name(_NOTE))
+def read(game: GameAccess, save: Path) -> tuple[Ref, Fields]:
+    """Parse a save, and refuse it unless a game of this version hosted its run without Steam."""
+    try:
+        parsed = game.call(sts2.SaveManager.FromJson, None, save.read_text(encoding="utf-8-sig"))
+        run = game.call(sts2.ParsedSave.SaveData, parsed)
+        saved = game.reader(sts2.ParsedSave.Success).read(parsed) and game.reader(_SAVED).read(run)
+        is_of_this_version, players = saved["version"] == saved["our_version"], saved["players"]
+    except Exception as error:
+        raise DeclinedError("The game cannot read the saved run") from error
+    if not is_of_this_version:
+        raise DeclinedError("The run was saved by another version of the game")
+    if HOST_ID not in players:
+        raise DeclinedError("The saved run was hosted through Steam")
+    return run, saved
 
 
-def keep_a_copy(save: Path) -> None:
-    shutil.copy2(save, save.with_name(f"game-mod-replaced-{save.stat().st_mtime_ns}.save"))
+def find_theirs(game: GameAccess, file: Path) -> Path | None:
+    """Return the saved run, unless we hosted it."""
+    save = find(file)
+    with suppress(DeclinedError):
+        if save and _is_there(file.with_name(_NOTE)) and game.has(READING) and read(game, save):
+            return None
+    return save
+
+
+def give_up(game: GameAccess, file: Path) -> None:
+    """Copy a person's saved run, since an agent that gives it up may not know whose it is."""
+    if save := find_theirs(game, file):
+        try:
+            shutil.copy2(save, save.with_name(f"game-mod-replaced-{save.stat().st_mtime_ns}.save"))
+        except OSError as error:
+            raise DeclinedError(f"The saved run could not be copied: {error.strerror}") from error
 
 
 def begin_hosting(file: Path, continued: Path | None) -> None:
     """Put back the run that is continued. Whatever the game sets aside from now on is ours."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    if continued in _set_aside(file):
-        assert continued is not None
+    if continued and continued in _set_aside(file):
         continued.rename(file)
     lines = [_NOTE_TEXT, *(one.name for one in _set_aside(file))]
     file.with_name(_NOTE).write_text("\n".join(lines) + "\n", encoding="utf-8")

@@ -48,7 +48,7 @@ def add_commands(commands: Commands) -> None:
     save.add_argument("--saved", action="store_true", help="continue the saved co-op run")
     save.add_argument("--overwrite", action="store_true", help="let the new run replace that one")
 
-    where = "address port player_id"
+    where = "address port player_id overwrite"
     join = add("join", Game.join, where, "join a co-op lobby", "192.168.1.20")
     rejoin = add("rejoin", Game.rejoin, where, "join the lobby of a saved co-op run again", "")
     for parser, default in ((join, "this machine"), (rejoin, "as in the latest join")):
@@ -59,6 +59,9 @@ def add_commands(commands: Commands) -> None:
             metavar="N",
             type=number(2, 2**53 - 1),
             help="a number that no other player has",
+        )
+        parser.add_argument(
+            "--overwrite", action="store_true", help="give up a person's saved co-op run"
         )
 
     ready = add("ready", Game.ready, "character", "get ready in a co-op lobby", "silent")

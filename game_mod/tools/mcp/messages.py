@@ -88,6 +88,7 @@ class JoinCoop(ViewChoice):
         None, description="The N of player:N. Give it only if a join without it has failed."
     )
     rejoin: bool = Field(False, description="What is left out is as in the latest join.")
+    overwrite: bool = Field(False, description="Lose the user's co-op save. Only if they ask.")
 
 
 class Result(BaseModel):

@@ -112,6 +112,21 @@ def test_a_persons_save_is_copied_before_it_is_overwritten_and_ours_is_not(party
         assert [x.read_text() for x in saves.glob("game-mod-replaced-*")] == [text]
 
 
+def test_a_join_does_not_cost_a_person_their_save(party, saves, edited):
+    guest, host = party
+    (saves / SAVE).write_text(text := theirs(edited))
+    settled(host.post("host", port=(port := unused_port()), overwrite=True))
+    reply = guest.post("join", port=port)
+    assert problem(reply) == (409, "action_rejected", "no")
+    assert "`overwrite`" in reply.json()["error"]["message"]
+    assert contents(saves) == {SAVE: text}
+
+    settled(guest.post("join", port=port, overwrite=True))
+    play(party, "to the end")
+    assert not (saves / SAVE).exists()
+    assert [x.read_text() for x in saves.glob("game-mod-replaced-*")] == [text]
+
+
 def test_a_run_that_a_steam_game_has_set_aside_is_put_back(party, saves, edited):
     """This comes last, since the host stays a game with Steam."""
     host, guest = party

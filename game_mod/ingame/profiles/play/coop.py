@@ -44,9 +44,9 @@ async def _join(call: Call, query: ViewQuery, body: messages.JoinRun, default: J
         cause = "The address has a port in it."
         raise refusal(400, "invalid_request", cause, "Give the port by itself, as `port`.")
     setup = default.model_copy(update=given)
-    action = Action(Kind.JOIN, options={"setup": setup})
+    action = Action(Kind.JOIN, options={"setup": setup, "overwrite": body.overwrite})
 
-    submission = on_state(body.state_id, action, action.id, setup.model_dump())
+    submission = on_state(body.state_id, action, action.id, setup.model_dump(), body.overwrite)
     return await submit(call, query, body, submission, _require_the_menu)
 
 

@@ -1,33 +1,20 @@
 """Opens a port, and on it the lobby of a new co-op run or of the saved one."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from game_mod.ingame.core.host import DeclinedError
 from game_mod.ingame.sts2 import coop_saves
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields, GameAccess, Ref
-from game_mod.ingame.sts2.query import all_of, each, fields, optional, whichever
+from game_mod.ingame.sts2.access import GameAccess, Ref
+from game_mod.ingame.sts2.query import all_of, whichever
 from game_mod.ingame.sts2.screens import connecting
 from game_mod.ingame.sts2.screens.base import Proof, QuickLook
 from game_mod.ingame.sts2.screens.connecting import NEW, NEW_CUSTOM, SAVED, SAVED_CUSTOM, Claim
 from game_mod.ingame.sts2.screens.starting import SEED_BOX
 from game_mod.protocol.model import HostSetup
 
-# This is the host's id in every game that is not played through Steam.
-_HOST_ID = 1
 _SERVICE = sts2.NetHostGameService
 _VERSIONED_SERVICE = all_of(sts2.PeerVersionInfo.LocalDefault, _SERVICE.with_version)
-_SAVED = fields(
-    players=sts2.SerializableRun.Players / each(sts2.SerializablePlayer.NetId),
-    mode=sts2.SavedCoopRun.GameMode,
-    custom=optional(sts2.SavedCoopRun.IsCustomGame),
-    version=sts2.SavedCoopRun.SchemaVersion,
-    our_version=sts2.SaveManager.Instance / sts2.SaveVersions.GetLatestSchemaVersion,
-)
-_READING = all_of(
-    sts2.SaveManager.FromJson, sts2.ParsedSave.Success, sts2.ParsedSave.SaveData, _SAVED
-)
 
 NEEDS = all_of(
     connecting.OPENING,
@@ -39,12 +26,14 @@ NEEDS = all_of(
 )
 SEEDING = all_of(NEW_CUSTOM.hosting, sts2.NCustomRunScreen.Lobby, sts2.StartRunLobby.SetSeed)
 ASCENDING = all_of(sts2.StartRunLobby.SyncAscensionChange, sts2.StartRunLobby.MaxAscension)
-RELOADING = all_of(_READING, sts2.RunManager.CanonicalizeSave, SAVED.hosting, SAVED_CUSTOM.hosting)
+RELOADING = all_of(
+    coop_saves.READING, sts2.RunManager.CanonicalizeSave, SAVED.hosting, SAVED_CUSTOM.hosting
+)
 
 
 def host(now: QuickLook, setup: HostSetup, claim: Claim) -> Proof:
     now.game.require(NEEDS)
-    file = Path(now.game.reader(coop_saves.FILE).read())
+    file = coop_saves.file_of(now.game)
     (_host_saved if setup.saved else _host_new)(now, setup, file, claim)
     return connecting.is_in_a_lobby
 
@@ -55,10 +44,9 @@ def _host_new(now: QuickLook, setup: HostSetup, file: Path, claim: Claim) -> Non
         game.require(SEEDING)
     if setup.ascension:
         game.require(ASCENDING)
-    if save := coop_saves.find(file):
-        if not setup.overwrite:
-            raise DeclinedError("A new run would replace the saved one")
-        _copy_unless_ours(game, save)
+    if coop_saves.find(file) and not setup.overwrite:
+        raise DeclinedError("A new run would replace the saved one")
+    coop_saves.give_up(game, file)
     # A standard lobby throws when it is given a seed.
     screen = NEW_CUSTOM if setup.seed else NEW
     its_lobby = sts2.NCustomRunScreen.Lobby if setup.seed else sts2.NCharacterSelectScreen.Lobby
@@ -81,45 +69,18 @@ def _set_up(game: GameAccess, the_lobby: Ref, setup: HostSetup) -> None:
         game.call(sts2.StartRunLobby.SetSeed, the_lobby, seed)
 
 
-def _copy_unless_ours(game: GameAccess, save: Path) -> None:
-    """`overwrite` may come from an agent that does not know whose run it is giving up."""
-    with suppress(DeclinedError):
-        if coop_saves.has_hosted(save) and game.has(_READING) and _read(game, save):
-            return
-    try:
-        coop_saves.keep_a_copy(save)
-    except OSError as error:
-        raise DeclinedError(f"The saved run could not be copied: {error.strerror}") from error
-
-
 def _host_saved(now: QuickLook, setup: HostSetup, file: Path, claim: Claim) -> None:
     game = now.game
     game.require(RELOADING)
     if (save := coop_saves.find(file)) is None:
         raise DeclinedError("No co-op run is saved")
-    run, saved = _read(game, save)
+    run, saved = coop_saves.read(game, save)
     screen = SAVED_CUSTOM if connecting.is_custom(saved) else SAVED
     service = _listen(now, setup.port, len(saved["players"]), claim)
     with connecting.undone_on_failure(game, service):
-        run = game.call(sts2.RunManager.CanonicalizeSave, None, run, _HOST_ID)
+        run = game.call(sts2.RunManager.CanonicalizeSave, None, run, coop_saves.HOST_ID)
         connecting.open_lobby(game, screen.get, screen.as_host, service, run)
         coop_saves.begin_hosting(file, save)
-
-
-def _read(game: GameAccess, save: Path) -> tuple[Ref, Fields]:
-    """Parse a save, and refuse it unless a game of this version hosted its run without Steam."""
-    try:
-        parsed = game.call(sts2.SaveManager.FromJson, None, save.read_text(encoding="utf-8-sig"))
-        run = game.call(sts2.ParsedSave.SaveData, parsed)
-        saved = game.reader(sts2.ParsedSave.Success).read(parsed) and game.reader(_SAVED).read(run)
-        is_of_this_version, players = saved["version"] == saved["our_version"], saved["players"]
-    except Exception as error:
-        raise DeclinedError("The game cannot read the saved run") from error
-    if not is_of_this_version:
-        raise DeclinedError("The run was saved by another version of the game")
-    if _HOST_ID not in players:
-        raise DeclinedError("The saved run was hosted through Steam")
-    return run, saved
 
 
 def _listen(now: QuickLook, port: int, players: int, claim: Claim) -> Ref:

@@ -8,6 +8,7 @@ import time
 from typing import NamedTuple
 
 from game_mod.ingame.core.host import DeclinedError
+from game_mod.ingame.sts2 import coop_saves
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import GameAccess, Ref, maybe
 from game_mod.ingame.sts2.query import all_of, fields, only, optional, whichever
@@ -40,6 +41,7 @@ REASON = (
 
 NEEDS = all_of(
     connecting.OPENING,
+    coop_saves.FILE,
     sts2.ENetClientConnectionInitializer.new,
     whichever(_SINCE_0_111, _SINCE_0_113, all_of(_FLOW.new, _BEGIN)),
     sts2.Engine.GetMainLoop,
@@ -64,9 +66,17 @@ def default(player_id: int) -> JoinSetup:
     return JoinSetup(address="127.0.0.1", port=GAME_PORT, player_id=player_id)
 
 
-def join(start: QuickLook, setup: JoinSetup, claim: Claim) -> Proof:
+def join(start: QuickLook, setup: JoinSetup, claim: Claim, *, overwrite: bool) -> Proof:
     game = start.game
     game.require(NEEDS)
+    file = coop_saves.file_of(game)
+    if overwrite:
+        coop_saves.give_up(game, file)
+    elif coop_saves.find_theirs(game, file):
+        raise DeclinedError(
+            "A person's co-op run is saved in this profile, and the game deletes it when a joined"
+            " run ends. Switch to another profile, or give it up with `overwrite`"
+        )
     connecting.clear_the_notice(start)
     tries, has_entered = [_dial(game, setup)], False
 

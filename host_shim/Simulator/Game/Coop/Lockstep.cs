@@ -97,10 +97,10 @@ internal sealed class Lockstep
         _laterSheets.Values.ToList().ForEach(Adopt);
     }
 
-    /// <summary>Only the host saves.</summary>
+    /// <summary>Only the host saves, but the end of a run deletes the co-op save in every game.</summary>
     public void Save()
     {
-        if (_session.IsHost)
+        if (_session.IsHost || IsOver)
         {
             SaveManager.Instance.SaveCoopRun(IsOver ? null : SavedRun.Of(State) with { Mode = _session.Mode, Ascension = State.Setup.Ascension });
         }
