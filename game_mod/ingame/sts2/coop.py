@@ -120,7 +120,8 @@ class Coop:
 
     def _follow_party(self, now: QuickLook, party: Fields) -> None:
         game, link = self._game, self._link
-        if link is None or link.handle != party["service"]:
+        if link is None or link.handle != party.get("service"):
+            self._link = None  # if the new link cannot be read, the old one must not speak for it
             service, role = now.ref(party["service"]), _ROLES.get(party.get("role"))
             link = self._link = _Link(party["service"], service, party["me"], role)
             if self._claimed and self._claimed.handle == link.handle:

@@ -75,3 +75,12 @@ def test_our_own_lobby_can_be_left_from_under_anything(person, cover):
     assert ids(state, "resume") == []
     left = settled(person.post("leave"))
     assert (left["screen"], party_of(left)) == ("main_menu", None)
+
+
+def test_an_unreadable_lobby_is_not_taken_for_our_earlier_one(tmp_path):
+    with player(tmp_path) as person:
+        settled(person.post("host", port=unused_port()))
+        settled(person.post("leave"))
+        person.game.command("throwing NetHostGameService.NetId")
+        open_lobby(person, "daily")
+        assert_untouchable(person)
