@@ -121,7 +121,7 @@ def gather(party, port, **setup):
     host, *guests = party
     settled(host.post("host", port=port, players=len(party), overwrite=True, **setup))
     for guest in guests:
-        settled(guest.post("join", port=port))
+        settled(guest.post("join", port=port, overwrite=True))
 
 
 def at_once(*tasks):
