@@ -84,7 +84,8 @@ class AsyncGame:
         operation_id: str | None = None,
         timeout: float = scripts.ACTION_TIMEOUT,
     ) -> Settled:
-        return await self._follow(scripts.plan(state, actions, forced, operation_id, timeout, note))
+        script = scripts.plan(state, actions, forced, operation_id, timeout, note)
+        return await self._follow(scripts.with_a_decision(script, timeout))
 
     async def start_run(
         self,

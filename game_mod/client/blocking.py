@@ -86,6 +86,7 @@ class Game:
         """Take one of the actions of `state` at most once, and return the next decision.
 
         A `note`, such as the reason for the choice, is shown to spectators and kept in recordings.
+        Outside co-op the result has actions: if none come, the error `no_decision` says why.
         """
         return self._follow(scripts.act(state, action, operation_id, timeout, note))
 
@@ -103,7 +104,8 @@ class Game:
 
         With `forced`, each later decision that has only one real move is taken too.
         """
-        return self._follow(scripts.plan(state, actions, forced, operation_id, timeout, note))
+        script = scripts.plan(state, actions, forced, operation_id, timeout, note)
+        return self._follow(scripts.with_a_decision(script, timeout))
 
     def start_run(
         self,

@@ -1,7 +1,9 @@
 """What the client raises. Each error says whether the game was touched."""
 
 from game_mod.protocol.errors import Problem, ProblemError, Touched
+from game_mod.protocol.labels import name_of
 from game_mod.protocol.messages import Outcome, Settled, State
+from game_mod.protocol.model import Paused, Unsupported
 from game_mod.protocol.text_view import show_problem
 
 
@@ -47,6 +49,26 @@ class StillRunningError(UnknownOutcomeError):
 
 def problem(code: str, message: str, remedy: str, touched: Touched = "no") -> Problem:
     return Problem(code=code, message=message, touched=touched, remedy=remedy)
+
+
+def no_decision(state: State, touched: Touched, outcome: Outcome | None = None) -> GameError:
+    """Say why a state has no actions, and what can be done about it."""
+    everything = "Connect with `all_actions=True`"
+    match screen := state.observation.screen:
+        case Paused():
+            cause = "A person has opened something over the run."
+            remedy = f"Wait on with `decision()`. {everything} to take the action `resume`."
+        case Unsupported(member_missing=False):
+            buttons = ", ".join(name_of(button) for button in screen.buttons) or "none"
+            cause = f"The mod does not know the screen {screen.name}. Its buttons: {buttons}."
+            remedy = f"{everything} to `press` a button or to `abandon_run`, and report the screen."
+        case _:
+            cause = f"The screen is {state.screen}."
+            remedy = f"Health says what blocks play. {everything} for a way out, or wait on."
+    failure = problem("no_decision", f"No decision came. {cause}", remedy, touched)
+    error = GameError(failure, state, outcome.operation_id if outcome else None)
+    error.outcome = outcome
+    return error
 
 
 def settled(outcome: Outcome) -> Settled:

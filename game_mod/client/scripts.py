@@ -30,6 +30,8 @@ ACTION_TIMEOUT = 130.0
 # A gateway refuses with this code while its game is starting or does not answer.
 GAME_IS_AWAY = "instance_unavailable"
 _POLL_SECONDS = 0.2
+# The mod waits out an unknown screen by the game's clock, which may run fast. This is real time.
+_PASSING_SECONDS = 10.0
 # A reply may take this much longer than the wait that the request asked for. Apart from such waits,
 # the mod holds no reply for more than 4 s.
 _GRACE_SECONDS = 6.0
@@ -108,11 +110,27 @@ def decision(timeout: float) -> Script[messages.State]:
     now = parse(messages.State, answer)
     while not now.actions:
         if not deadline.left():
-            message = f"No decision was due within {timeout:g} s. The screen is {now.screen}."
-            remedy = "Wait on, or list all actions for a way out. Health says what blocks play."
-            raise GameError(problem("no_decision", message, remedy), now)
+            raise errors.no_decision(now, "no")
         now = yield from _change(now, deadline)
     return now
+
+
+def with_a_decision(script: Script[messages.Settled], timeout: float) -> Script[messages.Settled]:
+    """Follow a command, and then wait out whatever keeps the state from having actions.
+
+    A person may look at something for as long as the call may take. A screen that the mod does not
+    know gets a short time in which to pass. In co-op a state without actions is ordinary.
+    """
+    deadline = Deadline(timeout)
+    outcome = yield from script
+    now, patience = outcome.state, Deadline(min(_PASSING_SECONDS, deadline.left()))
+    while not (now.actions or now.observation.party or now.screen == "main_menu"):
+        is_paused = now.screen == "paused"
+        if not (deadline if is_paused else patience).left():
+            raise errors.no_decision(now, "yes", outcome)
+        now = yield from _change(now, deadline if is_paused else patience)
+        patience = Deadline(min(_PASSING_SECONDS, deadline.left())) if is_paused else patience
+    return outcome if now is outcome.state else outcome.model_copy(update={"state": now})
 
 
 def act(
@@ -127,7 +145,8 @@ def act(
         "action": action if isinstance(action, str) else action.id,
         "note": note,
     }
-    return (yield from settle("act", body, operation_id, timeout, on)).state
+    script = settle("act", body, operation_id, timeout, on)
+    return (yield from with_a_decision(script, timeout)).state
 
 
 def plan(
@@ -151,7 +170,7 @@ def plan(
 def command(
     path: str, body: dict[str, Any], operation_id: str | None, timeout: float
 ) -> Script[messages.State]:
-    return (yield from settle(path, body, operation_id, timeout)).state
+    return (yield from with_a_decision(settle(path, body, operation_id, timeout), timeout)).state
 
 
 def settle(
@@ -201,7 +220,7 @@ def settle(
 
 
 def wait_for(operation_id: str, timeout: float) -> Script[messages.State]:
-    return (yield from follow(operation_id, timeout)).state
+    return (yield from with_a_decision(follow(operation_id, timeout), timeout)).state
 
 
 def follow(operation_id: str, timeout: float) -> Script[messages.Settled]:

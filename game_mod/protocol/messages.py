@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
-from pydantic.json_schema import SkipJsonSchema
 
 from game_mod.protocol.errors import Problem
 from game_mod.protocol.model import (
@@ -202,15 +201,14 @@ class Tuning(_Reply):
     speed: Speed = "normal"
     resets_profile: bool = False
     trouble: str | None = None
-    # This only carries the list to `Health.mods`, and is never sent.
-    mods: SkipJsonSchema[tuple[LoadedMod, ...] | None] = Field(default=None, exclude=True)
 
 
 class Health(_Reply):
     """`unsupported` has the routes that this game cannot serve, each with the reason.
 
     `failures` has the latest reads and proofs that failed, for a bug report. `mods` has the mods
-    that are on, ours included, and is null if the game does not say.
+    that are on, ours included, and is null if the game does not say. `notes` has the losses that a
+    single player never meets, which leave the status as it is.
     """
 
     status: Condition
@@ -222,6 +220,7 @@ class Health(_Reply):
     failures: tuple[str, ...] = ()
     tuning: Tuning | None = None
     mods: tuple[LoadedMod, ...] | None = None
+    notes: tuple[str, ...] = ()
 
 
 class Bound(_Reply):

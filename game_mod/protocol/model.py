@@ -166,6 +166,8 @@ class Card(_Model):
     tips: tuple[Tip, ...] | None = None
     upgrade: Upgrade | None = None
     """Only a card that is on offer, and that can be upgraded, has one."""
+    hits: int | None = None
+    """How often an attack hits. It is None unless the card's `numbers` say so."""
 
     def __hash__(self) -> int:
         """Programs keep cards in sets, and the generated hash would fail on the dictionaries."""
@@ -236,11 +238,13 @@ class Creature(_Model):
     id: str
     name: str | None
     hp: int | None
-    """This is also None for a pet that shows no health."""
+    """This is also None for a pet that shows no health, and where only infinity is shown."""
     max_hp: int | None
     block: int | None
     powers: tuple[Power, ...] | None
     intents: tuple[Intent, ...] | None
+    hp_is_infinite: bool | None = None
+    """Whether the health bar shows infinity, as it does while no damage can kill the creature."""
 
 
 class Option(_Model):
@@ -257,6 +261,8 @@ class Option(_Model):
     """Whether the game warns that this option of an event would kill the player."""
     skipped: bool = False
     """Whether this card reward has been opened and skipped through the mod."""
+    card: Card | None = None
+    """The card of a reward that is one particular card, such as a stolen one."""
 
 
 class Bundle(_Model):
@@ -364,6 +370,10 @@ class Run(_Model):
     ascension_effects: tuple[Tip, ...] | None = None
     profile: str | None = None
     """The save profile that the run belongs to."""
+    mode: str | None = None
+    """The game's mode, such as `standard`, `custom`, `daily` or `blitz`."""
+    mode_unsupported: bool | None = None
+    """The mode has rules or screens that the mod does not know, so some choices may be missing."""
 
 
 class Fight(_Model):
@@ -390,6 +400,8 @@ class Fight(_Model):
     """The name and numbers of each of `orbs`."""
     arrows: tuple[bool, ...] | None = None
     """Whether each arrow is available. It is None in a version of the game that has no arrows."""
+    melodies: tuple[str, ...] | None = None
+    """Which of `wah`, `cho` and `ki` were played this turn. None in a version without them."""
 
 
 class Ally(_Model):
@@ -472,10 +484,12 @@ class Unsupported(_Model):
     member_missing: bool = False
     """We know the screen, but this version of the game lacks what it takes to read it."""
     buttons: tuple[Option, ...] = ()
-    """The buttons that are enabled. Each can be pressed on request."""
+    """The buttons that are enabled. Each can be pressed on request, an only one by `proceed`."""
 
 
 class Paused(_Model):
+    """A person has opened something over the run, such as the pause menu, the deck or the map."""
+
     type: Literal["paused"] = "paused"
 
 
@@ -551,6 +565,8 @@ class Selection(_Model):
     """What a card reward offers besides its cards and skipping, such as a reroll."""
     needs_confirmation: bool | None = None
     """For a grid or the hand, whether the game waits for a confirmation after the last pick."""
+    enchantment: Modifier | None = None
+    """What a grid that enchants will put on the picked cards. It has no `text`."""
 
 
 class RestSite(_Model):
@@ -582,6 +598,8 @@ class Event(_Model):
     """At the Crystal Sphere, the width and the height."""
     finds: tuple[Find, ...] | None = None
     """At the Crystal Sphere, what has been uncovered."""
+    cards: tuple[Card, ...] | None = None
+    """The cards that a notice shows, such as those that a relic has just made."""
 
 
 class Ending(_Model):

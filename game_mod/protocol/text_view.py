@@ -171,6 +171,7 @@ def _beyond_the_text(card: model.Card) -> str:
     written = re.findall(r"\d+", text)
     return _aside(
         *(keyword for keyword in card.keywords or () if keyword not in text),
+        card.hits is not None and str(card.hits) not in written and f"hits {card.hits} times",
         *(
             f"{name} now {value}"
             for name, value in numbers.items()
@@ -191,6 +192,8 @@ def _final(numbers: dict[str, int]) -> dict[str, int]:
 
 
 def _gift(option: model.Option) -> str:
+    if option.card:
+        return describe(option.card)
     goods = option.goods
     if goods is None or isinstance(goods, model.Gold):  # The name of a gold reward has its amount.
         return ""
@@ -286,6 +289,8 @@ def _run(run: model.Run, *, with_deck: bool) -> Lines:
         f"{run.gold} gold",
         *(f"boss {boss.name or boss.definition}" for boss in (run.boss, run.second_boss) if boss),
     )
+    if run.mode_unsupported:
+        yield f"The mod does not know the mode {run.mode}, so some choices may be missing."
     yield from _listed("Relics", run.relics)
     yield from _listed("Potions", run.potions)
     if with_deck and run.deck is not None:
@@ -302,6 +307,7 @@ def _fight(fight: model.Fight) -> Lines:
         powers_of(fight.powers),
         fight.orb_slots and f"orbs ({_orbs(fight)}) in {fight.orb_slots} slots",
         fight.arrows and f"arrows {sum(fight.arrows)}/{len(fight.arrows)}",
+        fight.melodies and f"melodies played {' '.join(fight.melodies)}",
     )
     for title, creatures in (("Pets", fight.pets), ("Enemies", fight.enemies)):
         if creatures:
@@ -327,6 +333,7 @@ def _creature(creature: model.Creature) -> str:
     return f"- {quoted(creature.id)} " + _parts(
         name_of(creature),
         creature.hp is not None and f"HP {creature.hp}/{creature.max_hp}",
+        creature.hp_is_infinite and "health shown as infinite",
         creature.block and f"block {creature.block}",
         powers_of(creature.powers),
         creature.intents and f"intends {intents_of(creature)}",
@@ -336,10 +343,10 @@ def _creature(creature: model.Creature) -> str:
 def _screen(screen: model.Screen) -> Lines:
     match screen:
         case model.Unsupported():
-            yield f"The mod cannot play this screen: {screen.name}"
+            yield f"The mod does not know this screen, or cannot read it: {screen.name}"
             yield from _listed("Buttons, each taken as press/ID on request", screen.buttons)
         case model.Paused():
-            yield "The game is paused. The action resume, taken on request, goes on."
+            yield "A person has paused the game. The action resume, taken on request, goes on."
         case model.Lobby():
             yield from lobby_lines(screen)
         case model.Map():
@@ -354,6 +361,8 @@ def _screen(screen: model.Screen) -> Lines:
             amount = screen.most if screen.least == screen.most else f"{screen.least}-{screen.most}"
             then = " and confirm" if screen.needs_confirmation and amount != 1 else ""
             yield f"Pick {amount}{then} ({screen.source}) {screen.prompt or ''}"
+            if screen.enchantment:
+                yield f"Enchantment: {screen.enchantment.name} {screen.enchantment.amount or ''}"
             show = partial(_offer, with_upgrade=screen.source in _SHOWS_UPGRADES)
             yield from _listed("Offers", screen.offers, show)
             yield from _listed("Instead", screen.alternatives)
@@ -367,6 +376,7 @@ def _screen(screen: model.Screen) -> Lines:
                 yield f"- {quoted(item.id)} {item.price} gold{sale}, {goods}"
         case model.Event():
             yield f"Here: {screen.name or screen.id}. {screen.text or ''}"
+            yield from _listed("Cards", screen.cards)
             if screen.tries is not None:
                 yield f"Tries left: {screen.tries}"
             if screen.size:

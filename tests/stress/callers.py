@@ -92,10 +92,7 @@ def of_ascension(caller, action, dice):
     if is_special and kind in ("use_potion", "rest"):
         expert, profile = caller.expert_state(), POTION if kind == "use_potion" else REST
         for one in expert.get("legal_actions", ()):
-            if one["action_id"] == action and one["action"]["kind"] in (
-                "use_potion",
-                "rest_option",
-            ):
+            if one["action_id"] == action.replace("rest/", "rest_option/"):
                 return _as_expert(f"v4 {kind}", profile, expert, one)
     return Command("v3", action, lambda by, id: by.dispatch(state, listed[action], id))
 
@@ -104,4 +101,4 @@ def _as_expert(route, profile, state, action):
     def send(caller, id):
         return caller.expert_act(profile, state, action, id)
 
-    return Command(route, action["action_id"], send)
+    return Command(route, action["action_id"].replace("rest_option/", "rest/"), send)

@@ -32,6 +32,7 @@ from game_mod.ingame.profiles.play.health import HealthRoutes
 from game_mod.ingame.profiles.play.on_demand import OnDemandReads
 from game_mod.ingame.service import GameReceipt, Service, observation_json
 from game_mod.ingame.service.wakeup import Wakeup
+from game_mod.ingame.sts2.mods import ModList
 from game_mod.ingame.sts2.report import Loss
 from game_mod.ingame.sts2.tuning import Tuner
 from game_mod.protocol.admission import Guard
@@ -63,6 +64,7 @@ class Binding:
     sentry: Sentry | None = None
     turn: Turn = field(default_factory=Turn)
     tuner: Tuner | None = None
+    mods: ModList | None = None
     checkpoints: CheckpointRoutes = field(default_factory=CheckpointRoutes)
     note_settled: Callable[[GameReceipt], None] = lambda _: None
 
@@ -73,6 +75,7 @@ class Mod:
     def __init__(self, settings: Settings, game: Binding) -> None:
         self._settings = settings
         self._tuner = tuner = game.tuner
+        self._mods = game.mods
         self._nap = Nap(game.wake) if tuner and settings.speed == "instant" else None
         listening = _listen(settings)
         address, self.url = _addresses(listening)
@@ -91,13 +94,14 @@ class Mod:
             sentry=game.sentry,
         )
         core.dispatcher.on_settled = game.note_settled
-        faults = [_explain(loss) for loss in game.losses]
         health = HealthRoutes(
             game.frame_seconds,
-            faults,
+            [str(loss) for loss in game.losses if not loss.coop_only],
             game.unsupported,
             game.failures,
             lambda: tuner.report if tuner else None,
+            lambda: game.mods.loaded if game.mods else None,
+            notes=[str(loss) for loss in game.losses if loss.coop_only],
         )
         fixed = {
             "/health/ready": {"status": "ready", "listener": address},
@@ -125,6 +129,8 @@ class Mod:
                 nap.forget_wakes()
             if tuner:
                 tuner.tend()
+            if self._mods:
+                self._mods.tend()
             again = dispatcher.pump(waited)
         if nap and tuner and tuner.is_instant() and dispatcher.is_idle():
             nap.take()
@@ -184,13 +190,9 @@ def _as_text(path: object) -> str:
     return str(path).encode(errors="replace").decode()
 
 
-def _explain(loss: Loss) -> str:
-    return f"member_missing: {loss.member} costs {', '.join(loss.features)}"
-
-
 def _report(losses: Sequence[Loss]) -> dict[str, object]:
     return {
-        "status": "degraded" if losses else "complete",
+        "status": "complete" if all(loss.coop_only for loss in losses) else "degraded",
         "mod_version": __version__,
         "missing": [loss._asdict() for loss in losses],
     }

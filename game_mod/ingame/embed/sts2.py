@@ -15,11 +15,12 @@ from game_mod.ingame.sts2.access import GameAccess
 from game_mod.ingame.sts2.checkpoints.host import CheckpointHost
 from game_mod.ingame.sts2.coop import CoopSettings
 from game_mod.ingame.sts2.host import Sts2Host
-from game_mod.ingame.sts2.mods import ListingTuner
+from game_mod.ingame.sts2.mods import ModList
 from game_mod.ingame.sts2.on_demand import Sts2OnDemandReads
 from game_mod.ingame.sts2.overlay import Overlay
 from game_mod.ingame.sts2.report import find_losses, find_unsupported
 from game_mod.ingame.sts2.sentry import ShimSentry
+from game_mod.ingame.sts2.tuning import Tuner
 from game_mod.ingame.sts2.user_data import UserData
 from game_mod.protocol.errors import REINSTALL, ProblemError
 
@@ -33,19 +34,18 @@ def start(library: Any) -> Mod:
     importlib.import_module("clr")  # installs the import hook for .NET namespaces
     game = GameAccess()
     losses = find_losses(game)
-    for member, cause, features in losses:
-        logger.warning(
-            "member_missing: %s: %s. Lost: %s. Update the mod.", member, cause, ", ".join(features)
-        )
+    for loss in losses:
+        logger.warning("%s, because %s. Update the mod.", loss, loss.cause)
     coop = CoopSettings(is_allowed=settings.coop, player_id=_player_id(settings))
     user_data = UserData(game, is_allowed=settings.change_user_data)
-    tuner = ListingTuner(game, user_data, settings.speed, resets_profile=settings.reset_profile)
+    tuner = Tuner(game, user_data, settings.speed, resets_profile=settings.reset_profile)
     host = Sts2Host(game, settings.setup, tutorials=settings.tutorials, coop=coop, tuner=tuner)
     sentry = ShimSentry(host.make_sentry(), library.frame_seconds)
     library.set_sentry(sentry.function)
     with_checkpoints = CheckpointHost(host, game, lambda: user_data.may_change)
     binding = Binding(
         tuner=tuner,
+        mods=ModList(game),
         sentry=sentry,
         turn=library.turn,
         host=with_checkpoints,

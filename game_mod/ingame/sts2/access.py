@@ -266,6 +266,12 @@ class GameAccess:
     def assign(self, member: Member, target: Ref | None, value: Argument) -> None:
         self._catalog.Assign(member.key, target, self._marshal(value))
 
+    def assign_to_each(
+        self, event: Member, owner: Ref | None, kind: type[GameType], member: Member, value: str
+    ) -> None:
+        """From now on, set a member of each object of this kind that the event announces."""
+        self._catalog.AssignToEach(event.key, owner, kind.full_name, member.key, value)
+
     def _compile(self, query: Query) -> Any:
         steps = availability.choose_spellings(query.steps, self.missing)
         return self._bridge.Reader(self._catalog, to_table(steps))

@@ -44,6 +44,9 @@ from game_mod.protocol.model import Card, Creature, Fight, Intent, Orb, Power
 # This is more kinds of card or creature than any fight has.
 _CACHED_KINDS = 256
 
+NO_NUMBERS = "InfiniteWithoutNumbers"
+"""The `HpDisplay` of a creature whose health the player cannot see."""
+
 MANAGER = sts2.CombatManager.Instance
 # The player's combat state lingers after a fight, and is read only during one.
 STATE = MANAGER / when(sts2.CombatManager.IsInProgress) / sts2.CombatManager.DebugOnlyGetState
@@ -145,7 +148,9 @@ _CREATURE = let("creature") / fields(
     name=sts2.Creature.Name / let("creature_name"),
     alive=sts2.Creature.IsAlive,
     hittable=sts2.Creature.IsHittable,
-    shows_hp=sts2.Creature.Monster / sts2.MonsterModel.IsHealthBarVisible,
+    shows_hp=sts2.Creature.Monster
+    / whichever(sts2.MonsterModel.IsHealthBarVisible, sts2.MonsterModel.IsInteractable),
+    hp_display=sts2.Creature.HpDisplay,
     hp=sts2.Creature.CurrentHp,
     max_hp=sts2.Creature.MaxHp,
     block=sts2.Creature.Block,
@@ -192,6 +197,13 @@ DETAIL = STATE / fields(
     arrows=optional(
         PLAYER_IN_COMBAT / sts2.PlayerCombatState.Arrows / each(sts2.ArrowSlot.IsAvailable)
     ),
+    melodies=optional(
+        fields(
+            wah=sts2.MelodyCmd.PlayedWahThisTurn(PLAYER),
+            cho=sts2.MelodyCmd.PlayedChoThisTurn(PLAYER),
+            ki=sts2.MelodyCmd.PlayedKiThisTurn(PLAYER),
+        )
+    ),
     orb_slots=_ORBS / sts2.OrbQueue.Capacity,
     pets=PLAYER_IN_COMBAT / PETS,
     enemies=sts2.CombatState.Enemies / each(shared(_CREATURE)),
@@ -228,6 +240,7 @@ def describe(glanced: Fields, detail: Fields, assigner: IdAssigner, ids: dict[in
         orbs=maybe(lambda: tuple(orb["entry"] for orb in detail["orbs"] or ())),
         orb_details=maybe(lambda: tuple(map(_orb, detail["orbs"] or ()))),
         arrows=None if detail.get("arrows") is None else tuple(detail["arrows"]),
+        melodies=maybe(lambda: _played(detail["melodies"])),
         orb_slots=detail.get("orb_slots"),
         pets=maybe(lambda: pets_of(detail)),
         hand=maybe(lambda: to_cards(detail[HAND], ids)),
@@ -237,6 +250,10 @@ def describe(glanced: Fields, detail: Fields, assigner: IdAssigner, ids: dict[in
         enemies=maybe(lambda: _creatures(detail["enemies"], "enemy", alive=True)),
         fallen=maybe(lambda: _creatures(detail["enemies"], "enemy", alive=False)),
     )
+
+
+def _played(melodies: Fields | None) -> tuple[str, ...] | None:
+    return None if melodies is None else tuple(x for x in ("wah", "cho", "ki") if melodies[x])
 
 
 @reusing_the_last
@@ -305,7 +322,8 @@ def _intent(intent: Fields) -> Intent:
 @lru_cache(_CACHED_KINDS)
 def _creature(content: str, side: str) -> Creature:
     creature = Fields.of(content)
-    shows_hp = side != "pet" or creature.get("shows_hp")
+    display = creature.get("hp_display")
+    shows_hp = (side != "pet" or creature.get("shows_hp")) and display != NO_NUMBERS
     return Creature(
         id=enemy_id(creature, side),
         name=plain(creature.get("name")),
@@ -314,6 +332,7 @@ def _creature(content: str, side: str) -> Creature:
         block=creature.get("block"),
         powers=maybe(lambda: powers_of(creature)),
         intents=maybe(lambda: tuple(map(_intent, creature["intents"] or ()))),
+        hp_is_infinite=display and display.startswith("Infinite"),
     )
 
 

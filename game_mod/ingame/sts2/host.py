@@ -7,7 +7,7 @@ from functools import partial
 from game_mod.ingame.core.host import Action, DeclinedError, Evidence, Glance, View
 from game_mod.ingame.sts2 import allies, coop, fight, obstacles, run
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import FieldError, Fields, GameAccess, MissingError, maybe
+from game_mod.ingame.sts2.access import FieldError, Fields, GameAccess, MissingError, Ref, maybe
 from game_mod.ingame.sts2.action_log import ActionLog
 from game_mod.ingame.sts2.checkpoints import saves
 from game_mod.ingame.sts2.coop import Coop, CoopSettings
@@ -15,7 +15,7 @@ from game_mod.ingame.sts2.failures import Failures
 from game_mod.ingame.sts2.ids import IdAssigner
 from game_mod.ingame.sts2.piles import PileCache
 from game_mod.ingame.sts2.query import TYPE_NAME, Query, all_of, fields, let, optional, unless, var
-from game_mod.ingame.sts2.screens import SCREENS, escape, potions
+from game_mod.ingame.sts2.screens import SCREENS, escape, pause, potions, shop, starting
 from game_mod.ingame.sts2.screens.base import (
     CURRENT_SCREEN,
     FullLook,
@@ -44,7 +44,6 @@ VERSION = (
 )
 FRAME_TIME = sts2.Engine.GetMainLoop / sts2.SceneTree.Root / sts2.Node.GetProcessDeltaTime
 FADE = sts2.NGame.Instance / sts2.NGame.Transition / sts2.NTransition.InTransition
-PAUSE = sts2.NCapstoneContainer.Instance / sts2.NCapstoneContainer.InUse
 TUTORIAL_SWITCH = all_of(sts2.SaveManager.Instance, sts2.SaveManager.SetFtuesEnabled)
 
 
@@ -56,7 +55,7 @@ def _if_first(screen: ScreenBinding) -> Query:
 _GLANCE = fields(
     current=CURRENT_SCREEN / TYPE_NAME,
     fading=FADE,
-    paused=PAUSE,
+    paused=pause.HAS_CAPSTONE,
     changing_rooms=optional(sts2.RunManager.Instance / sts2.RunManager.IsChangingRooms),
     run=run.GLANCE,
     fight=fight.GLANCE,
@@ -76,6 +75,7 @@ _FULL_LOOK = fields(
 _PATIENCE_FOR_A_GUESS = 1.0
 _PATIENCE_WHEN_UNREADABLE = 2.0
 _PATIENCE_WITH_AN_ALLY = 3.0
+_PATIENCE_WITH_AN_ANIMATION = 12.0
 # If the engine's clock cannot be read, a frame is taken to last as long as on a fast display.
 _SHORT_FRAME = 1 / 144
 _WAYS_IN = (Kind.START_RUN, Kind.CONTINUE_RUN, Kind.RESTORE, Kind.HOST, Kind.JOIN)
@@ -83,7 +83,8 @@ _WAYS_OUT = (Kind.ABANDON_RUN, Kind.SAVE_QUIT, Kind.RESUME, Kind.LEAVE, Kind.HOS
 # These actions pass through dialogs of their own, so a dialog must not end their proofs.
 _PAST_DIALOGS = (*_WAYS_OUT, Kind.RESTORE)
 _ALONE = CoopSettings()
-_NEEDS = potions.NEEDS | escape.NEEDS
+_NEEDS = potions.NEEDS | escape.NEEDS | {Kind.RESTORE: saves.LOADING}
+_OF_EVERY_SCREEN = (run.GLANCE, run.DETAIL, fight.GLANCE, fight.DETAIL)
 
 
 class Sts2Host:
@@ -108,6 +109,7 @@ class Sts2Host:
         self._tutorials = tutorials
         self._assigner = IdAssigner()
         self._skipped = SkippedRewards()
+        self._unfinished: list[Ref] = []
         self.failures = Failures(game)
         self._glance_reader = game.reader(_GLANCE)
         # The readers are compiled now, so that no frame pays for compiling them.
@@ -181,7 +183,7 @@ class Sts2Host:
         if action.kind in _PAST_DIALOGS:
             proof = escape.past_tutorials(proof)
         else:
-            proof = or_interrupted(self._quick_look, proof)
+            proof = or_interrupted(self._quick_look, shop.once_paid(self._unfinished, proof))
         return self._with_idle_time(self._coop.prove(self._quick_look, action, proof))
 
     def rename(self, new_ids: Mapping[str, str]) -> None:
@@ -271,6 +273,9 @@ class Sts2Host:
         try:
             if not screen.is_at_rest(now):
                 return replace(glance, is_working=screen.is_working(now))
+            if screen.may_pass(now):
+                patience = _PATIENCE_WITH_AN_ANIMATION
+                return replace(glance, at_rest=True, patience=patience, is_working=True)
             patience = _PATIENCE_FOR_A_GUESS if screen.is_a_guess(now) else 0.0
         except FieldError as error:
             self._lacks_a_member = isinstance(error, MissingError)
@@ -289,7 +294,8 @@ class Sts2Host:
             moves, exits = {}, {}
         elif now.run and not players:
             moves = {}  # there may be other players
-        moves, exits = self._usable(moves), self._usable(exits)
+        lacking = self._find_lacking(observation.screen)
+        moves, exits = _without(lacking, moves), _without(lacking, exits)
         is_blocked = all(action.kind in ON_REQUEST for action in moves)
         every = moves | {action: x for action, x in exits.items() if action not in moves}
         listed = every if is_blocked or now.party or self._may_be_in_a_run() else moves
@@ -309,6 +315,7 @@ class Sts2Host:
             if is_blocked and not is_up_to_others
             else "",
             unlisted=tuple(unlisted),
+            lacking=lacking,
             basis=(self._mark, observation.screen) if now.party else None,
         )
 
@@ -323,12 +330,16 @@ class Sts2Host:
         can_reload = self._has_started and not is_on_a_working_menu
         return escape.outside_a_run(self._quick_look) if can_reload else {}
 
-    def _usable(self, moves: Moves) -> Moves:
-        """Drop the moves that need a member which the game lacks."""
-        screen = self._quick_look.screen
-        needs = {**_NEEDS, **(screen.needs if screen else {})}
-        lost = [kind for kind, members in needs.items() if not self._game.has(members)]
-        return {one: move for one, move in moves.items() if one.kind not in lost} if lost else moves
+    def _find_lacking(self, shown: Screen) -> dict[str, str]:
+        """Name the members that the game lacks, for each kind of action that needs them."""
+        game, screen = self._game, self._quick_look.screen
+        own = screen.needs if screen else {}
+        needs = {**_NEEDS, Kind.START_RUN: starting.needs(self._setup), **own}
+        lacking = {kind.value: game.lacks(one) for kind, one in needs.items() if not game.has(one)}
+        if screen and isinstance(shown, Unsupported) and shown.member_missing:
+            lacked = game.lacks(*_OF_EVERY_SCREEN, screen.glance, screen.detail)
+            lacking |= {kind.value: lacked for kind in own if kind not in ON_REQUEST}
+        return lacking
 
     def _describe(self, answer: Fields) -> tuple[Observation, Moves]:
         now, assigner = self._quick_look, self._assigner
@@ -377,6 +388,7 @@ class Sts2Host:
                 assigner=assigner,
                 ids=ids,
                 skipped=self._skipped,
+                unfinished=self._unfinished,
                 setup=self._setup,
                 party=now.party,
                 own_actions=now.own_actions,
@@ -387,6 +399,10 @@ class Sts2Host:
             is_missing = isinstance(error, MissingError)
             return observed(screen=Unsupported(name=current, member_missing=is_missing)), {}
         return observed(shown, look), _find_moves(now.screen, look) if self._glance.at_rest else {}
+
+
+def _without(lacking: Mapping[str, str], moves: Moves) -> Moves:
+    return {one: move for one, move in moves.items() if one.kind not in lacking}
 
 
 def _find_moves(screen: ScreenBinding, look: FullLook) -> Moves:

@@ -5,9 +5,8 @@ from contextlib import suppress
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import FieldError, GameAccess
 from game_mod.ingame.sts2.query import each, fields
-from game_mod.ingame.sts2.tuning import START_UP, Tuner
-from game_mod.ingame.sts2.user_data import UserData
-from game_mod.protocol.messages import LoadedMod, Speed
+from game_mod.ingame.sts2.tuning import START_UP, has_started
+from game_mod.protocol.messages import LoadedMod
 
 LOADED = sts2.ModManager.GetLoadedMods / each(
     fields(
@@ -32,8 +31,7 @@ class ModList:
         """Other mods load after ours, but none after start-up, so the reading ends there."""
         if self._is_final:
             return
-        status = self._start_up.read().get("status", "RanToCompletion")
-        self._is_final = status in ("RanToCompletion", "Faulted", "Canceled")
+        self._is_final = has_started(self._start_up)
         self.loaded = None
         with suppress(FieldError):
             self.loaded = tuple(
@@ -44,19 +42,3 @@ class ModList:
                 )
                 for mod in self._mods.read()
             )
-
-
-class ListingTuner(Tuner):
-    """A tuner whose report also has the mods that are on."""
-
-    def __init__(
-        self, game: GameAccess, user_data: UserData, speed: Speed, *, resets_profile: bool
-    ) -> None:
-        super().__init__(game, user_data, speed, resets_profile=resets_profile)
-        self._mods = ModList(game)
-
-    def tend(self) -> None:
-        super().tend()
-        self._mods.tend()
-        if self.report and self.report.mods is not self._mods.loaded:
-            self.report = self.report.model_copy(update={"mods": self._mods.loaded})

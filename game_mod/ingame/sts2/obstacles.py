@@ -19,7 +19,7 @@ def _cause(seen: model.Observation, *, at_rest: bool) -> str:
         return "the run has several players"
     match screen := seen.screen:
         case model.Paused():
-            return "the game is paused"
+            return "a person has paused the game, or opened something over the run"
         case model.Unsupported():
             return f"the mod cannot play the screen {screen.name or 'that is up'}"
         case _ if not at_rest:

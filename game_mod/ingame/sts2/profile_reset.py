@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import GameAccess, Ref
 from game_mod.ingame.sts2.query import HANDLE, IT, Query, all_of, each, fields
+from game_mod.ingame.sts2.screens.menu import HAS_SAVE
 
 _ID = "game-mod"
 # The first runs of a profile are scripted. sts2-ai4sts2 gets past them with this many losses.
@@ -24,7 +25,7 @@ _EPOCHS = sts2.EpochCatalogue.AllEpochIds / each(IT)
 # The saves are asked only at the menu: before it they are not loaded, and asking may read a disk.
 _AT_THE_MENU = fields(
     handle=HANDLE,
-    has_save=_SAVES / sts2.SaveManager.HasRunSave,
+    has_save=HAS_SAVE,
     profile=_SAVES / sts2.SaveManager.CurrentProfileId,
 )
 _MENU = fields(menu=sts2.NGame.Instance / sts2.NGame.MainMenu / _AT_THE_MENU)

@@ -1,5 +1,6 @@
 """Reports which features are lost in a game that lacks some members."""
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -27,6 +28,9 @@ from game_mod.ingame.sts2.screens import (
     SCREENS,
     dialogs,
     escape,
+    lobby,
+    pause,
+    picking,
     potions,
     rewards,
     starting,
@@ -43,7 +47,9 @@ FEATURES: dict[str, Query] = {
     "seeded_start.rolled_acts": starting.ACT_ROLL,
     "standard_start": starting.STANDARD,
     "grid.cards_out_of_view": sts2.NCardGridSelectionScreen.OnCardClicked,
-    "quiet_window": all_of(host.FRAME_TIME, host.FADE, host.PAUSE),
+    "grid.confirm_nothing": picking.CLOSING,
+    "pause:other_covers": pause.OTHER_COVERS,
+    "quiet_window": all_of(host.FRAME_TIME, host.FADE, pause.HAS_CAPSTONE),
     "tutorials.setting": host.TUTORIAL_SWITCH,
     "tutorials.without_buttons": dialogs.CLOSING_BY_METHOD,
     "use_potion.failure": potions.NEXT_ACTION,
@@ -52,7 +58,7 @@ FEATURES: dict[str, Query] = {
     "checkpoint": saves.FOLLOWING,
     "restore": saves.LOADING,
     "selftest.nodes": failures.NODES,
-    "launch.user_data": user_data.FOLDER,
+    "launch.user_data": all_of(user_data.FOLDER, user_data.STEAM),
     "launch.start_up": tuning.START_UP,
     "launch.speed": speed.NEEDS,
     "launch:reset_profile": profile_reset.NEEDS,
@@ -62,6 +68,8 @@ FEATURES: dict[str, Query] = {
     **{one.name: all_of(one.node, one.glance, one.detail) for one in SCREENS},
     **{f"{one.name}:{kind}": needs for one in SCREENS for kind, needs in one.needs.items()},
 }
+
+_OF_COOP = (*coop.FEATURES, *lobby.NAMES, "leave", "combat:undo_end_turn", "rest_site.figures")
 
 # A route of the direct API works if at least one of its features works.
 _ROUTES = {
@@ -80,6 +88,12 @@ class Loss(NamedTuple):
     member: str
     cause: str
     features: list[str]
+    coop_only: bool
+    """A single player never meets this loss, so it is a note and no failure."""
+
+    def __str__(self) -> str:
+        code = "coop_lacks" if self.coop_only else "member_missing"
+        return f"{code}: {self.member} costs {', '.join(self.features)}"
 
 
 def find_losses(game: GameAccess) -> list[Loss]:
@@ -89,7 +103,14 @@ def find_losses(game: GameAccess) -> list[Loss]:
         for member, path in availability.losses(query.steps, game.missing):
             # An action is lost as a whole, but a screen loses only the field at `path`.
             lost[member].add(feature if ":" in feature else feature + path)
-    return [Loss(member, game.missing[member], sorted(lost[member])) for member in sorted(lost)]
+    return [
+        Loss(member, game.missing[member], sorted(features), all(map(_is_of_coop, features)))
+        for member, features in sorted(lost.items())
+    ]
+
+
+def _is_of_coop(feature: str) -> bool:
+    return any(re.fullmatch(rf"{re.escape(one)}([.:].*)?", feature) for one in _OF_COOP)
 
 
 def find_unsupported(game: GameAccess) -> dict[str, str]:

@@ -43,6 +43,7 @@ PLAYER = RUN / _ME
 PLAYERS = RUN / sts2.RunState.Players
 AIMS_AT_A_PLAYER = among("AnyAlly", "AnyPlayer")
 COORD = fields(row=sts2.MapCoord.row, col=sts2.MapCoord.col)
+_PLAYABLE_MODES = ("standard", "custom", "daily")
 _DECK = _ME / sts2.Player.Deck / sts2.CardPile.Cards
 _EXECUTOR = sts2.RunManager.Instance / sts2.RunManager.ActionExecutor
 
@@ -111,7 +112,8 @@ DETAIL = RUN / fields(
             act=var("act_name"),
         )
     ),
-    has_save=sts2.SaveManager.Instance / sts2.SaveManager.HasRunSave,
+    mode=sts2.RunState.GameMode,
+    is_custom=optional(sts2.RunState.IsCustomGame),
     profile=sts2.SaveManager.Instance / sts2.SaveManager.CurrentProfileId,
     player=_ME / HANDLE,
     creature=_ME / sts2.Player.Creature / HANDLE,
@@ -119,6 +121,7 @@ DETAIL = RUN / fields(
     relics=_ME / sts2.Player.Relics / shared(each(RELIC)),
     potions=_ME / sts2.Player.PotionSlots / shared(each(_POTION)),
     potions_free=_ME / whichever(sts2.Player.CanRemovePotions, sts2.Player.CanUseOrRemovePotions),
+    potions_locked=optional(sts2.RunManager.Instance / sts2.RunManager.IsPotionUseLocked),
 )
 DECK = RUN / _DECK / shared(each(card_fields("Deck")))
 _CARDS = RUN / _DECK
@@ -147,19 +150,13 @@ def is_queue_idle(run: Fields | None) -> bool:
     return bool(queue.get("empty", True) and not (queue.get("running") or queue.get("action")))
 
 
-def is_belt_full(run: Fields | None) -> bool | None:
-    """Whether every potion slot is taken, or None if the slots cannot be read."""
-    slots = run.get("potions") if run else None
-    return None if slots is None else None not in slots
-
-
 def _to_boss(boss: Fields | None) -> Boss | None:
     return Boss(definition=definition_of(boss), name=plain(boss.get("name"))) if boss else None
 
 
 def describe(glanced: Fields, detail: Fields, assigner: IdAssigner, ids: dict[int, str]) -> Run:
     """Describe the run, and add the ids of its cards, relics and potions to `ids`."""
-    scope = glanced["handle"]
+    scope, mode = glanced["handle"], word(detail, "mode")
 
     def relics() -> tuple[Relic, ...]:
         ids.update(assigner.propose("relic", scope, {"relics": detail["relics"]}))
@@ -195,4 +192,6 @@ def describe(glanced: Fields, detail: Fields, assigner: IdAssigner, ids: dict[in
         second_boss=_to_boss(detail.get("second_boss")),
         ascension_effects=maybe(lambda: _to_effects(detail["ascension_effects"])),
         profile=profile_id(detail.get("profile")),
+        mode="custom" if mode == "standard" and detail.get("is_custom") else mode,
+        mode_unsupported=None if mode is None else mode not in _PLAYABLE_MODES,
     )

@@ -49,6 +49,9 @@ _CARD_KEY = {
     "affliction": sts2.CardModel.Affliction / ENTRY,
 }
 
+# A calculated number comes first, since it already includes the card's printed one.
+_NAMES_OF_HITS = ("calculated_hits", "calculated_hit_count", "hit_count", "repeat")
+
 # This is enough to hold a large deck several times over.
 _CACHED_CARDS = 2048
 _CACHED_RELICS = 256
@@ -167,7 +170,7 @@ def upgrade_of(card: Fields) -> Upgrade | None:
     )
 
 
-def _to_modifier(modifier: Fields | None) -> Modifier | None:
+def to_modifier(modifier: Fields | None) -> Modifier | None:
     if modifier is None:
         return None
     return Modifier(
@@ -189,7 +192,7 @@ def card_of(content: str, id: str) -> Card:
     Reusing the same object also makes comparing two looks fast.
     """
     card = Fields.of(content)
-    reasons = card.get("unplayable")
+    reasons, numbers = card.get("unplayable"), numbers_of(card)
     return Card(
         id=id,
         name=plain(card.get("name")),
@@ -202,14 +205,19 @@ def card_of(content: str, id: str) -> Card:
         target=word(card, "target"),
         unplayable=reasons and tuple(snake_case(x) for x in reasons.split(", ") if x != "None"),
         definition=definition_of(card),
-        numbers=numbers_of(card),
+        numbers=numbers,
+        hits=_hits(numbers or {}) if card.get("type") == "Attack" else None,
         against=maybe(lambda: _against(card["against"])),
         keywords=keywords_of(card),
-        enchantment=_to_modifier(card.get("enchantment")),
-        affliction=_to_modifier(card.get("affliction")),
+        enchantment=to_modifier(card.get("enchantment")),
+        affliction=to_modifier(card.get("affliction")),
         tips=tips_of(card),
         upgrade=upgrade_of(card),
     )
+
+
+def _hits(numbers: Mapping[str, int]) -> int | None:
+    return next((numbers[name] for name in _NAMES_OF_HITS if name in numbers), None)
 
 
 def _against(aims: Sequence[Fields | None] | None) -> dict[str, dict[str, int]] | None:

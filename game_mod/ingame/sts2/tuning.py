@@ -4,21 +4,36 @@ import logging
 from collections.abc import Callable
 
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import GameAccess
+from game_mod.ingame.sts2.access import GameAccess, Reader
 from game_mod.ingame.sts2.profile_reset import ProfileKeeper
-from game_mod.ingame.sts2.query import fields
+from game_mod.ingame.sts2.query import HANDLE, fields, optional
+from game_mod.ingame.sts2.screens.controls import TASK_ENDS
 from game_mod.ingame.sts2.speed import SpeedKeeper
 from game_mod.ingame.sts2.user_data import UserData
 from game_mod.protocol.messages import Speed, Tuning
 
 logger = logging.getLogger(__name__)
 
-START_UP = fields(status=sts2.NGame.Instance / sts2.NGame.GameStartupComplete / sts2.Task.Status)
+# Before v0.108 nothing tells when start-up is over, so the main menu stands for that.
+START_UP = fields(
+    status=optional(sts2.NGame.Instance / sts2.NGame.GameStartupComplete / sts2.Task.Status),
+    menu=sts2.NGame.Instance / sts2.NGame.MainMenu / HANDLE,
+)
 
 _REFUSAL = (
     "user_data_not_ours: `speed` and `reset_profile` are ignored, because they would change a "
     "player's own saves. Start the game with `game-mod launch`, or set `change_user_data` to true."
 )
+_IN_THE_CLOUD = (
+    "steam_is_on: `reset_profile` is ignored, because Steam Cloud would keep the new profile in "
+    "place of the player's own. Start the game with `game-mod launch`, which leaves Steam off."
+)
+
+
+def has_started(start_up: Reader) -> bool:
+    """Ask a reader of `START_UP`. A game that cannot say counts as started."""
+    seen = start_up.read()
+    return seen["status"] in TASK_ENDS if seen.get("status") else bool(seen.get("menu", True))
 
 
 class Tuner:
@@ -56,6 +71,10 @@ class Tuner:
     def _decide(self) -> None:
         if self._user_data.may_change:
             self.report = self._wanted
+            if self._profile and not self._user_data.may_replace_profile:
+                self._profile = None
+                self.report = self._wanted.model_copy(update={"resets_profile": False})
+                self._complain(_IN_THE_CLOUD)
             return
         self.report = Tuning()
         if self._speed or self._profile:
@@ -64,9 +83,7 @@ class Tuner:
 
     def _keep_speed(self) -> None:
         """Start-up loads the preferences, so they are left alone until it is over."""
-        if not self._has_started:
-            status = self._start_up.read().get("status", "RanToCompletion")
-            self._has_started = status in ("RanToCompletion", "Faulted", "Canceled")
+        self._has_started = self._has_started or has_started(self._start_up)
         if self._speed and self._has_started:
             self._speed.keep()
 

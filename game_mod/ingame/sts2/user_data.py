@@ -7,8 +7,10 @@ from pathlib import Path
 from game_mod.home.user_data import is_ours
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import FieldError, GameAccess
+from game_mod.ingame.sts2.query import fields
 
 FOLDER = sts2.OS.GetUserDataDir
+STEAM = fields(is_on=sts2.SteamInitializer.Initialized)
 
 
 class UserData:
@@ -16,14 +18,26 @@ class UserData:
 
     def __init__(self, game: GameAccess, *, is_allowed: bool) -> None:
         self._folder = game.reader(FOLDER)
+        self._steam = game.reader(STEAM)
         self._is_allowed = is_allowed
 
-    @cached_property
+    @property
     def may_change(self) -> bool:
-        """Whether speed, unlocks and restores are allowed. Ask on the game thread.
+        """Whether speed and restores are allowed. Ask on the game thread."""
+        return self._is_allowed or (self._is_ours and not self._steam.read().get("is_on"))
 
-        The game is asked where its user data is, because a launcher's wish may not have reached it.
+    @property
+    def may_replace_profile(self) -> bool:
+        """No setting allows this while Steam is on, since the new profile would go to its cloud.
+
+        The cloud belongs to the account, whichever folder the game uses. In a person's own folder,
+        Steam counts as on unless the game says otherwise.
         """
+        return self.may_change and not self._steam.read().get("is_on", not self._is_ours)
+
+    @cached_property
+    def _is_ours(self) -> bool:
+        """The game is asked for its folder, because a launcher's wish may not have reached it."""
         with suppress(FieldError, OSError):
-            return self._is_allowed or is_ours(Path(self._folder.read() or ""))
+            return is_ours(Path(self._folder.read() or ""))
         return False

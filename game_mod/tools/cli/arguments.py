@@ -16,6 +16,7 @@ from game_mod.client.blocking import Game
 from game_mod.protocol.messages import DEFAULT_TIMEOUT, SEED_PATTERN
 from game_mod.tools.games.simulate import simulate
 from game_mod.tools.games.simulator import Campaign, Profile, World
+from game_mod.tools.games.variants import DEFAULT_API, Api
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -74,27 +75,43 @@ def add_game_or_sim(parser: argparse.ArgumentParser) -> None:
     add_world(parser)
 
 
-def add_world(parser: argparse.ArgumentParser) -> None:
+def add_content(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--api",
+        choices=get_args(Api),
+        help=f"of a simulated game: the real version that it stands for (default: {DEFAULT_API})",
+    )
     parser.add_argument(
         "--campaign",
         choices=get_args(Campaign),
-        help="of a simulated game: 12 floors, or 48 as in the real one (default: short)",
+        help="of a simulated game: 12 floors, 48 as in the real one, or all that is rare in it"
+        " (default: short)",
     )
+
+
+def add_world(parser: argparse.ArgumentParser) -> None:
+    add_content(parser)
     parser.add_argument(
         "--profile",
         choices=get_args(Profile),
-        help="of a simulated game: a fresh one has tutorials and one character (default: unlocked)",
+        help="of a simulated game: a fresh one has tutorials and one character, and a played one a"
+        " saved run (default: unlocked)",
     )
 
 
 def world_of(options: argparse.Namespace) -> World:
-    """Return the campaign and profile that the flags of `add_world` ask for.
+    """Return the simulated game that the flags of `add_world` or `add_content` ask for.
 
     A command that has `--sim` accepts those flags only together with `--sim`.
     """
-    if not getattr(options, "sim", True) and (options.campaign or options.profile):
-        options.complain("--campaign and --profile are for a simulated game: give --sim too")
-    return World(campaign=options.campaign or "short", profile=options.profile or "unlocked")
+    given = {name: getattr(options, name, None) for name in World.__annotations__}
+    if not getattr(options, "sim", True) and (flag := next(filter(given.get, given), None)):
+        options.complain(f"--{flag} is for a simulated game: give --sim too")
+    return World(
+        campaign=given["campaign"] or "short",
+        profile=given["profile"] or "unlocked",
+        api=given["api"] or DEFAULT_API,
+    )
 
 
 def open_game(options: argparse.Namespace) -> AbstractContextManager[Game]:

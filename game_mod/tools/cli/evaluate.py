@@ -7,15 +7,20 @@ import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import get_args
 
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import MOST_ASCENSION
 from game_mod.protocol.text_view import safe
-from game_mod.tools.cli.arguments import Commands, add_command, add_game_dir, number
+from game_mod.tools.cli.arguments import (
+    Commands,
+    add_command,
+    add_content,
+    add_game_dir,
+    number,
+    world_of,
+)
 from game_mod.tools.cli.launch import add_speed
 from game_mod.tools.games.fleet import MOST_GAMES
-from game_mod.tools.games.simulator import Campaign
 from game_mod.tools.learning.evaluation import summary
 from game_mod.tools.learning.evaluation.bots import find_bot
 from game_mod.tools.learning.evaluation.folder import REPORT, Folder, open_folder
@@ -70,11 +75,7 @@ def add_commands(commands: Commands) -> None:
     add_speed(parser)
     add_game_dir(which := parser.add_mutually_exclusive_group())
     which.add_argument("--sim", action="store_true", help="play in simulated games")
-    parser.add_argument(
-        "--campaign",
-        choices=get_args(Campaign),
-        help="of a simulated game: 12 floors, or 48 as in the real one (default: short)",
-    )
+    add_content(parser)
 
 
 def _cluster(text: str) -> str:
@@ -111,8 +112,7 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _rules_of(options: argparse.Namespace) -> Rules:
-    if options.campaign and not options.sim:
-        options.complain("--campaign is for a simulated game: give --sim too")
+    world = world_of(options)
     if options.ray is None and options.games > MOST_GAMES:
         options.complain(f"one machine runs at most {MOST_GAMES} games: give --ray too")
     bots = [find_bot(name) for name in options.bots]
@@ -125,7 +125,8 @@ def _rules_of(options: argparse.Namespace) -> Rules:
         sim=options.sim,
         character=options.character,
         ascension=options.ascension,
-        campaign=options.campaign or "short",
+        campaign=world["campaign"],
+        api=world["api"],
         speed=options.speed or "instant",
         game_dir=options.game_dir and options.game_dir.absolute(),
     )

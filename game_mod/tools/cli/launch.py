@@ -15,15 +15,16 @@ from game_mod.protocol.text_view import escape
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,
+    add_content,
     add_game_dir,
     add_json,
     number,
     print_json,
+    world_of,
 )
 from game_mod.tools.games import fleet
 from game_mod.tools.games.launch import recipe_for
 from game_mod.tools.games.recipe import HANG_SECONDS, HEADLESS_MEMORY_MIB, WINDOWED_MEMORY_MIB
-from game_mod.tools.games.simulator import Campaign
 from game_mod.tools.games.supervisor import Supervisor
 
 _CHECK_SECONDS = 0.5
@@ -44,9 +45,7 @@ def add_commands(commands: Commands) -> None:
     which = parser.add_mutually_exclusive_group()
     add_game_dir(which)
     which.add_argument("--sim", action="store_true", help="simulated games")
-    parser.add_argument(
-        "--campaign", choices=get_args(Campaign), help="of simulated games (default: short)"
-    )
+    add_content(parser)
     parser.add_argument(
         "--port",
         metavar="P",
@@ -91,15 +90,15 @@ def add_speed(parser: argparse.ArgumentParser) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    if options.campaign and not options.sim:
-        options.complain("--campaign is for simulated games: give --sim too")
+    world = world_of(options)
     recipe = recipe_for(
         options.sim,
         options.speed or "instant",
         not options.window,
         options.game_dir,
         options.hang_seconds,
-        options.campaign or "short",
+        world["campaign"],
+        api=world["api"],
     )
     recipe = replace(
         recipe, home=find_home(), port=options.port, mods=options.mod, memory_mib=options.memory_mib

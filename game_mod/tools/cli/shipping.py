@@ -20,7 +20,8 @@ Next:
 2. Restart it. Mods load only at its start.
 3. Run `game-mod view` or `game-mod play`, or `game-mod doctor` if they find no game.
 
-With any mod, the game keeps separate saves, so expect a new profile. Your own is untouched."""
+With any mod, the game keeps separate saves, which begin as a copy of yours. Your own are untouched.
+If a run was under way, the copy has it too: finish or abandon it there before a bot starts one."""
 
 
 def add_commands(commands: Commands) -> None:

@@ -4,12 +4,10 @@ import argparse
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-from typing import get_args
 
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.cli.arguments import Commands, add_command, add_world, number, seed, world_of
 from game_mod.tools.games.simulator import FAULTS, Options, SimulatedGame
-from game_mod.tools.games.variants import DEFAULT_API, Api
 
 
 def add_commands(commands: Commands) -> None:
@@ -49,12 +47,6 @@ def add_commands(commands: Commands) -> None:
         metavar="D",
         type=Path,
         help="where the game, its mods and its logs go (default: a temporary folder)",
-    )
-    parser.add_argument(
-        "--api",
-        choices=get_args(Api),
-        default=DEFAULT_API,
-        help="the version of the game's API to simulate (default: %(default)s)",
     )
     parser.add_argument(
         "--without",
@@ -102,7 +94,6 @@ def _run(options: argparse.Namespace) -> None:
             stack.enter_context(tempfile.TemporaryDirectory(prefix="game-mod-"))
         )
         game = SimulatedGame(state_dir)
-        stack.enter_context(game.installed(options.api))
         how = Options(
             options.fps,
             time_scale=options.time_scale,
@@ -112,6 +103,7 @@ def _run(options: argparse.Namespace) -> None:
             without=",".join(options.without),
             faults=",".join(options.fault),
         )
+        stack.enter_context(game.installed(how.api))
         stack.enter_context(game.running(how, settings, quiet=False))
         if status := game.process.wait():
             raise ToolError("game_exited", f"the game ended with status {status}", "See its log.")

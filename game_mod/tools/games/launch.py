@@ -17,6 +17,7 @@ from game_mod.tools.games import fleet
 from game_mod.tools.games.recipe import HANG_SECONDS, Recipe, installed, simulated
 from game_mod.tools.games.simulator import Campaign, Options, checked_faults
 from game_mod.tools.games.supervisor import Supervisor, require_tuned
+from game_mod.tools.games.variants import DEFAULT_API, Api
 
 _MOST_RESETS = 3
 # A way out takes one action, or a few if a dialog or the timeline is in the way.
@@ -91,6 +92,7 @@ def launch(
     hang_seconds: float = HANG_SECONDS,
     campaign: Campaign = "short",
     faults: str = "",
+    api: Api = DEFAULT_API,
     mods: Sequence[str] = (),
     memory_mib: float | None = None,
 ) -> Iterator[Sequence[LaunchedGame]]:
@@ -103,9 +105,9 @@ def launch(
     Of the installed mods only ours runs, and those whose ids are in `mods`.
 
     `game_dir` is the real game's folder, which is otherwise found through Steam. `folder` keeps
-    the games' files, which are otherwise temporary. `campaign` and `faults` are for `sim`.
+    the games' files, which are otherwise temporary. `campaign`, `faults` and `api` are for `sim`.
     """
-    recipe = recipe_for(sim, speed, headless, game_dir, hang_seconds, campaign, faults)
+    recipe = recipe_for(sim, speed, headless, game_dir, hang_seconds, campaign, faults, api)
     recipe = replace(recipe, mods=mods, memory_mib=memory_mib)
     with fleet.running(recipe, games, None if folder is None else Path(folder)) as running:
         yield tuple(map(LaunchedGame, running))
@@ -119,14 +121,18 @@ def recipe_for(
     hang_seconds: float = HANG_SECONDS,
     campaign: Campaign = "short",
     faults: str = "",
+    api: Api = DEFAULT_API,
 ) -> Recipe:
-    if game_dir is not None if sim else (campaign != "short" or faults):
-        cause = "`game_dir` is for the real game, and `campaign` and `faults` for a simulated one"
+    if game_dir is not None if sim else (campaign != "short" or faults or api != DEFAULT_API):
+        cause = "`game_dir` is for the real game, and `campaign`, `faults` and `api` for `sim`"
         raise ToolError("invalid_option", cause, "Leave out what does not apply.")
     if not sim:
         return Recipe(installed(game_dir), speed, headless, hang_seconds=hang_seconds)
-    world = [f"campaign={Options(campaign=campaign).campaign}", f"faults={checked_faults(faults)}"]
-    return Recipe(simulated, speed, headless, hang_seconds=hang_seconds, arguments=world)
+    world = [
+        f"campaign={Options(campaign=campaign, api=api).campaign}",
+        f"faults={checked_faults(faults)}",
+    ]
+    return Recipe(simulated(api), speed, headless, hang_seconds=hang_seconds, arguments=world)
 
 
 def client_of(record: GameRecord, *, all_actions: bool) -> Game:

@@ -9,6 +9,7 @@ from typing import get_args
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import Speed
 from game_mod.tools.games.installation import Installation, find_installed, install_simulated
+from game_mod.tools.games.variants import Api
 
 HANG_SECONDS = 30.0
 # The authors of training mods report at most 1.7 GB for a headless game. A game that draws also
@@ -83,8 +84,8 @@ class Recipe:
         }
 
 
-def simulated(folder: Path) -> Installation:
-    return install_simulated(folder / "simulated-game")
+def simulated(api: Api) -> Callable[[Path], Installation]:
+    return lambda folder: install_simulated(folder / "simulated-game", api)
 
 
 def installed(game_dir: str | os.PathLike[str] | None) -> Callable[[Path], Installation]:

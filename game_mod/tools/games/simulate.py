@@ -10,6 +10,7 @@ from game_mod.tools.games.launch import client_of
 from game_mod.tools.games.recipe import Recipe, simulated
 from game_mod.tools.games.simulator import Campaign, Options, Profile
 from game_mod.tools.games.supervisor import Supervisor
+from game_mod.tools.games.variants import DEFAULT_API, Api
 
 
 @contextmanager
@@ -23,22 +24,26 @@ def simulate(
     latency_ms: int = 0,
     faults: str = "",
     watch: bool = False,
+    api: Api = DEFAULT_API,
 ) -> Iterator[Game]:
     """Start a simulated game, and yield a client once the first decision is due.
 
     `seed` applies to runs that are started without a seed, and an `fps` of 0 is uncapped. The
     "full" `campaign` is as long as a real run, and a "fresh" `profile` has tutorials and one
-    character. The user's settings do not apply to this game, and no other program finds it. The
-    first call builds the game, and raises `ToolError` if the build fails.
+    character. `api` is the version of the real game to stand for. The user's settings do not apply
+    to this game, and no other program finds it. The first call builds the game, and raises
+    `ToolError` if the build fails.
 
     In co-op, `latency_ms` holds back each message to this game. `faults` names faults and the
     inputs that trigger them, such as "drop@9" or "diverge@9".
 
     With `watch`, a browser can show the game until the block ends. The address goes to stderr.
     """
-    options = Options(fps, campaign=campaign, profile=profile, latency_ms=latency_ms, faults=faults)
+    options = Options(
+        fps, campaign=campaign, profile=profile, api=api, latency_ms=latency_ms, faults=faults
+    )
     recipe = Recipe(
-        simulated,
+        simulated(api),
         speed="normal",
         headless=False,
         resets_profile=False,

@@ -26,6 +26,9 @@ FAULTS = (
     "stopped-frames",
     "slow-frames",
     "unknown-screen",
+    "passing-screen",
+    "one-button-screen",
+    "person-map",
     "multiplayer",
     "drop",
     "diverge",
@@ -38,13 +41,14 @@ _START_SECONDS = 60
 _QUIT_SECONDS = 5
 _LOG_PREFIX = "[game-mod] "
 
-Campaign = Literal["short", "full"]
-Profile = Literal["unlocked", "fresh"]
+Campaign = Literal["short", "full", "rare"]
+Profile = Literal["unlocked", "fresh", "played"]
 
 
 class World(TypedDict):
     campaign: Campaign
     profile: Profile
+    api: Api
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,7 @@ class Options:
     """How long the game looks idle before a chained effect."""
     campaign: Campaign = "short"
     profile: Profile = "unlocked"
+    api: Api = DEFAULT_API
     getter_cost_us: int = 0
     """How long each getter of text or rules takes."""
     engine_call_ns: int = 0
@@ -79,9 +84,9 @@ class Options:
     """In co-op, how long each message to this game is held back."""
 
     def __post_init__(self) -> None:
-        for value, kind in ((self.campaign, Campaign), (self.profile, Profile)):
+        for value, kind in ((self.campaign, Campaign), (self.profile, Profile), (self.api, Api)):
             if value not in get_args(kind):
-                remedy = f"Use {' or '.join(get_args(kind))}."
+                remedy = f"Use one of {', '.join(map(repr, get_args(kind)))}."
                 raise ToolError("invalid_option", f"the simulator does not know {value!r}", remedy)
 
     def arguments(self, state_dir: Path | None = None) -> list[str]:

@@ -38,7 +38,7 @@ def vary(source: Path) -> None:
     files = [file for folder in ("Api", "Screens") for file in (source / folder).glob("*.cs")]
     for name, (pattern, replacement) in _VARIATIONS.items():
         changes = 0
-        for file in [*files, source / "Usings.cs", source / "Rules/FullContent.cs"]:
+        for file in [*files, source / "Usings.cs", *source.glob("Rules/*Content.cs")]:
             text, count = re.subn(pattern, replacement, file.read_text(encoding="utf-8"))  # type: ignore[call-overload]
             file.write_text(text, encoding="utf-8")
             changes += count

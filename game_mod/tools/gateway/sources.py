@@ -26,8 +26,9 @@ class Order(NamedTuple):
 
 def simulated_games(count: int, world: World | None = None, speed: Speed = "instant") -> Order:
     """Their profile is the one that `world` names, so it is not reset."""
-    arguments = (Options(**world) if world else Options()).arguments()
-    recipe = Recipe(simulated, speed, headless=False, resets_profile=False, arguments=arguments)
+    options = Options(**world) if world else Options()
+    install, arguments = simulated(options.api), options.arguments()
+    recipe = Recipe(install, speed, headless=False, resets_profile=False, arguments=arguments)
     return Order("sim", count, recipe)
 
 

@@ -16,6 +16,7 @@ from game_mod.protocol.model import Entry, MainMenu, Selection
 from game_mod.protocol.text_view import safe
 from game_mod.tools.games.launch import LaunchedGame, launch
 from game_mod.tools.games.simulator import Campaign
+from game_mod.tools.games.variants import DEFAULT_API, Api
 
 # A crash rarely repeats. One that comes this often belongs to the run or to the machine.
 TRIES = 3
@@ -32,6 +33,7 @@ class Setup(BaseModel):
     character: str = "ironclad"
     ascension: int = Field(0, ge=0, le=MOST_ASCENSION)
     campaign: Campaign = "short"
+    api: Api = DEFAULT_API
     speed: Speed = "instant"
     game_dir: Path | None = None
 
@@ -46,7 +48,7 @@ class Setup(BaseModel):
 
     def deciding(self) -> dict[str, JsonValue]:
         """Return the settings that decide, with the seed, how a run goes."""
-        return self.model_dump(include={"sim", "character", "ascension", "campaign"})
+        return self.model_dump(include={"sim", "character", "ascension", "campaign", "api"})
 
 
 class GameLostError(ToolError):
@@ -111,7 +113,9 @@ class OwnGame:
         """The launcher restarts a game that has crashed, or that cannot get to its menu."""
         self._drop_client()
         if self._launched is None:
-            options = self._setup.model_dump(include={"sim", "campaign", "speed", "game_dir"})
+            options = self._setup.model_dump(
+                include={"sim", "campaign", "api", "speed", "game_dir"}
+            )
             (self._launched,) = self._stack.enter_context(launch(**options))
         self._client = self._launched.reset()
 
@@ -121,7 +125,7 @@ class OwnGame:
         self._client = None
 
     def _keep(self, state: State) -> State:
-        self._state = state if state.actions else self._game.decision()
+        self._state = state
         shown = _for_a_bot(self._state)
         if shown.screen != "ending" and not (shown.observation.run and shown.actions):
             raise _lost(f"the run cannot go on from the screen {shown.screen}")

@@ -79,7 +79,7 @@ def _difference(recording: Recording, decision: Decision, state: State, how: str
     then, now = recording.header.game_version, state.observation.game_version
     remedy = "The game is left there."
     if now == "simulator":
-        remedy += " Start the simulated game with the run's --campaign and --profile."
+        remedy += " Start the simulated game with the run's --campaign, --profile and --api."
     if then != now:
         remedy += f" It was recorded in version {then}, and this is {now}."
     cause = f"at decision {decision.decision}, {quoted(decision.action)}: {how}"

@@ -253,13 +253,18 @@ def _check_running(record: GameRecord) -> Iterator[Finding]:
         yield Finding(
             "FAIL", "health", "the game gives no frames", "Bring its window to the front."
         )
-    yield from _check_members(health.reasons)
+    yield from _check_members([*health.reasons, *health.notes])
     for reason in health.reasons:
         if not reason.startswith("member_missing"):
             yield Finding("FAIL", "health", reason, "See the game's log.")
 
 
 def _check_members(lines: Iterable[str]) -> list[Finding]:
-    losses = [line.partition("member_missing: ")[2] for line in lines if "member_missing: " in line]
-    findings = [Finding("FAIL", "members", f"the game lacks {loss}", _UPDATE) for loss in losses]
+    findings = [
+        Finding("FAIL", "members", f"the game lacks {found[2]}", _UPDATE)
+        if found[1] == "member_missing"
+        else Finding("note", "members", f"for co-op only, the game lacks {found[2]}", _UPDATE)
+        for line in lines
+        if (found := re.search(r"(member_missing|coop_lacks): (.*)", line))
+    ]
     return findings or [Finding("ok", "members", "none is reported missing")]

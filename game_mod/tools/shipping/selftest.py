@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from game_mod.client.blocking import Game
-from game_mod.client.errors import GameError, StaleError
+from game_mod.client.errors import GameError, RefusedError, StaleError
 from game_mod.client.notices import past_notices
 from game_mod.protocol import model
 from game_mod.protocol.messages import Action, State
@@ -44,6 +44,7 @@ class SelfTest:
         self._health = game.health()
         self._reads: dict[str, str] = {}
         self.problems = dict.fromkeys(self._health.reasons)
+        self._notes = dict.fromkeys(self._health.notes)
         self._note(state)
 
     def watch(self, seconds: float) -> None:
@@ -56,7 +57,14 @@ class SelfTest:
         """Play a throwaway run. The mod refuses to start it if a run is under way or saved."""
         menu = past_notices(self._game).observation.screen
         character = menu.characters[0] if isinstance(menu, model.MainMenu) else "IRONCLAD"
-        state = self._game.start_run(character, seed=_SEED)
+        try:
+            state = self._game.start_run(character, seed=_SEED)
+        except RefusedError as error:
+            if error.code != "member_missing":
+                raise
+            # The rest of the game can still be tried, in a run whose seed the game chooses.
+            self.problems[f"start_run with a seed: {error}"] = None
+            state = self._game.start_run(character)
         self._screens["main_menu"].settled[Kind.START_RUN] += 1
         seed: str | None = None
         for _ in range(MOST_DECISIONS):
@@ -94,6 +102,7 @@ class SelfTest:
             if seen and (never := seen.empty - seen.filled):
                 lines.append(f"- always null: {', '.join(sorted(never))}")
         lines += ["", *(f"{name}: {result}" for name, result in self._reads.items())]
+        lines += ["", "Notes:", *(f"- {x}" for x in self._notes)] if self._notes else []
         lines += [
             "",
             f"Problems: {len(self.problems) or 'none'}",
@@ -110,7 +119,9 @@ class SelfTest:
         for path, value in _leaves("", seen.model_dump(exclude_none=False)):
             (screen.empty if value is None else screen.filled).add(path)
         if isinstance(seen.screen, model.Unsupported):
-            self.problems[f"unsupported_screen: {seen.screen.name}"] = None
+            is_blocked = state.actions and all(x.kind in model.ON_REQUEST for x in state.actions)
+            found = self.problems if is_blocked else self._notes
+            found[f"unsupported_screen: {seen.screen.name}"] = None
         self._read("lookup", lambda: f"{self._game.lookup().total} definitions")
         self._read("screenshot", lambda: f"{len(self._game.screenshot())} bytes")
         if state.screen == "map":

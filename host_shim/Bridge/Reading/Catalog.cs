@@ -1,3 +1,4 @@
+using System.Linq.Expressions;
 using System.Reflection;
 
 namespace GameMod.Bridge;
@@ -83,6 +84,36 @@ public sealed class Catalog(string[] assemblyNames)
     public bool IsOn(string member, Ref target) => _members.GetValueOrDefault(member)?.Any(one => one.Owner.IsInstanceOfType(target.Target)) == true;
 
     public void Assign(string member, Ref? target, object? value) => Member(member)(target?.Target).Assign(target?.Target, value);
+
+    /// <summary>Sets a member of each object of a declared type that an event announces. Python is not entered.</summary>
+    public void AssignToEach(string fired, Ref owner, string typeName, string member, object? value)
+    {
+        Type type = _types[typeName];
+        Subscribe(fired, owner, announced =>
+        {
+            try
+            {
+                if (type.IsInstanceOfType(announced))
+                {
+                    Member(member)(announced).Assign(announced, value);
+                }
+            }
+            catch (Exception)
+            {
+                // No exception may cross into the game.
+            }
+        });
+    }
+
+    /// <summary>Hands the last argument of each firing to the handler, whatever the event's parameters are.</summary>
+    internal void Subscribe(string fired, Ref owner, Action<object> handler)
+    {
+        Type type = Member(fired)(owner.Target).Parameters[0];
+        ParameterExpression[] parameters = [.. type.GetMethod("Invoke")!.GetParameters().Select(one => Expression.Parameter(one.ParameterType))];
+        Expression body = Expression.Invoke(Expression.Constant(handler), Expression.Convert(parameters[^1], typeof(object)));
+        // The handler is interpreted, since compiling it would cost this frame milliseconds.
+        Call(fired, owner, [Expression.Lambda(type, body, parameters).Compile(preferInterpretation: true)]);
+    }
 
     internal Type? TypeOrNull(string fullName) => _types.GetValueOrDefault(fullName);
 

@@ -1,5 +1,3 @@
-using System.Linq.Expressions;
-
 namespace GameMod.Bridge;
 
 /// <summary>
@@ -16,19 +14,14 @@ public sealed class Listener(Catalog catalog, string fired, int most)
     public void Start(Ref owner)
     {
         Queue<object> waiting = _waiting = new();
-        Action<object> keep = argument =>
+        catalog.Subscribe(fired, owner, argument =>
         {
             waiting.Enqueue(argument);
             if (waiting.Count > most)
             {
                 waiting.Dequeue();
             }
-        };
-        Type type = catalog.Member(fired)(owner.Target).Parameters[0];
-        ParameterExpression[] parameters = [.. type.GetMethod("Invoke")!.GetParameters().Select(one => Expression.Parameter(one.ParameterType))];
-        Expression body = Expression.Invoke(Expression.Constant(keep), Expression.Convert(parameters[^1], typeof(object)));
-        // The handler is interpreted, since compiling it would cost this frame milliseconds.
-        catalog.Call(fired, owner, [Expression.Lambda(type, body, parameters).Compile(preferInterpretation: true)]);
+        });
     }
 
     /// <summary>Returns the oldest waiting argument, or null if there is none.</summary>

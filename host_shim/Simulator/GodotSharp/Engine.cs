@@ -65,9 +65,20 @@ public sealed class SceneTree : MainLoop
 {
     internal SceneTree() { }
 
+    [UsedBy(UsedByAttribute.Godot)]
+    public event Action<Node>? NodeAdded;
+
     public event Action? ProcessFrame;
 
     public Window Root { get => Live(field); } = new();
+
+    internal void Announce(Node node)
+    {
+        if (NodeAdded is { } handlers)
+        {
+            Access.AsAMod(() => handlers(node));
+        }
+    }
 
     /// <summary>Exceptions are not caught here, so an exception that escapes a mod ends the process and fails the test.</summary>
     internal void EmitFrame()

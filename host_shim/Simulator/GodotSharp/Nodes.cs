@@ -44,6 +44,12 @@ public class Node : GodotObject
     public enum InternalMode { Disabled }
 
     [UsedBy(UsedByAttribute.Godot)]
+    public enum ProcessModeEnum { [UsedBy(UsedByAttribute.Godot)] Inherit, [UsedBy(UsedByAttribute.Godot)] Disabled = 4 }
+
+    [UsedBy(UsedByAttribute.Godot)]
+    public ProcessModeEnum ProcessMode { get => Live(field); set => field = Live(value); }
+
+    [UsedBy(UsedByAttribute.Godot)]
     public event Action? TreeExiting;
 
     [UsedBy(UsedByAttribute.Godot)]
@@ -81,6 +87,7 @@ public class Node : GodotObject
     {
         Live(_children).Add(node);
         node.Parent = this;
+        Engine.Tree.Announce(node);
     }
 
     internal T Add<T>(T node) where T : Node

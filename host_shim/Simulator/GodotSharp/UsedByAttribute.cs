@@ -12,17 +12,22 @@ internal sealed class UsedByAttribute(string repository) : Attribute
         BaseLib = "Alchyr/BaseLib-StS2",
         Bots = "imbalilang/STS2-Co-op_Bots",
         Bridge = "RowdeyGoos/StS_agent",
+        C163q = "C163q/sts2-agent",
+        Cat = "cat12079801/STS2MCP",
         Cli = "longkerdandy/STS2-Cli-Mod",
         DirectConnect = "TasteSteak/sts2-DirectConnectIP-Mods",
         Godot = "godotengine/godot",
         KitLib = "WRXinYue/STS2-KitLib",
         Lan = "emptylower/STS2-Game-Lobby",
         Lens = "romaine-life/spirelens",
+        Mate = "YuWan886/AiTeammate",
         Mcp = "Gennadiyev/STS2MCP",
         Platform = "rsgcsg/STS2-AI-PLATFORM",
         Pvp = "Hablapatabla/SpirePvp",
         Replays = "boardengineer/RunReplays",
         Ritsu = "BAKAOLC/STS2-RitsuLib",
         SayTheSpire = "bradjrenshaw/say-the-spire2",
-        SlayTheHuman = "wilsonluc/slay-the-human";
+        SlayTheHuman = "wilsonluc/slay-the-human",
+        Spirectl = "tfoxy/spirectl",
+        Strategist = "shaokangqian4-art/SpireStrategist";
 }

@@ -93,7 +93,7 @@ def test_slow_frames_only_make_it_slow(tmp_path):
 def test_an_unknown_screen_is_named_and_offers_nothing_until_it_goes(game):
     game.enter_fight()
     game.command("unknown-screen")
-    state = eventually(lambda: (now := game.gateway.state()).screen != "combat" and now)
+    state = eventually(lambda: (now := game.gateway.state()).screen == "recovery" and now)
     assert (code_of(state), state["legal_actions"]) == ("unsupported_screen:NMinigame", [])
     assert game.gateway.expert_state()["state"]["code"] == code_of(state)
     game.command("close-screen")

@@ -268,19 +268,18 @@ def test_ordinary_play_computes_no_digest(boot, monkeypatch):
                 (members.SaveManager.GetProfileScopedPath, "checkpoint"),
                 (members.SaveManager.FromJson, "restore"),
                 (members.RunState.FromSerializable, "restore"),
-                (members.RunManager.CleanUp, "restore"),
+                (members.NGame.ReturnToMainMenu, "restore"),
                 (members.RunManager.SetUpSavedSingleplayer, "restore"),
                 (members.NGame.ReactionContainer, "restore"),
                 (members.NetSingleplayerGameService.new, "restore"),
                 (members.SerializableRun.PreFinishedRoom, "restore"),
-                (members.ActionQueueSet.Reset, None),
             )
         ),
     ],
 )
 def test_a_missing_member_costs_only_its_route(boot, kept, member, route):
     enter(rig := boot(game=Lacking(member)), "Monster", "play_card")
-    assert set(find_unsupported(rig.game)) == {route} - {None}
+    assert set(find_unsupported(rig.game)) == {route}
     if route == "checkpoint":
         with pytest.raises(DeclinedError):
             rig.checkpoint()
@@ -288,6 +287,8 @@ def test_a_missing_member_costs_only_its_route(boot, kept, member, route):
         assert len(rig.checkpoint().actions) == 1
     inputs = rig.inputs()
     if route == "restore":
-        assert (rig.restore(kept[0]).reason, rig.inputs()) == (Reason.NOT_LEGAL, inputs)
+        refused = rig.restore(kept[0])
+        assert (refused.reason, rig.inputs()) == (Reason.LACKING, inputs)
+        assert member.key in refused.cause
     else:
         assert restored(rig, kept[0]) == kept[1]

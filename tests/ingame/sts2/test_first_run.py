@@ -46,9 +46,11 @@ def test_after_a_fault_health_says_what_blocks_play_and_the_run_can_be_left(tmp_
     with client_of(tmp_path, options, GAME_MOD_ACTION_TIMEOUT_MS="2000") as game:
         state = game.start_run("ironclad")
         try:
-            game.act(state, state.actions[0])
+            game.act(state, state.actions[0], timeout=6 if fault == "person" else 60)
         except game_mod.UnknownOutcomeError:
             assert game.health().failures[0].startswith("proof_failed: travel/")
+        except game_mod.GameError as error:
+            assert (fault, error.code) == ("person", "no_decision")  # noqa: PT017
         assert cause in eventually(lambda: blocker(game))
         assert game.health().status == "degraded"
         assert game.abandon_run().screen == "main_menu"

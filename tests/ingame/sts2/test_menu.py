@@ -48,7 +48,9 @@ def test_a_saved_run_is_continued_and_never_overwritten(game):
     start = gateway.decision().ours("start_run")[0]
     game.enter_fight()
     *_, (on_the_map, _) = play(gateway, until=["map"])
-    menu = take(gateway, on_the_map, "save_quit")
+    asking = replace(gateway, offer="all")
+    take(asking, asking.state(), "save_quit")
+    menu = gateway.state()
 
     assert menu["legal_actions"] == [
         {"action_id": "continue_run", "action": {"kind": "continue_run"}}

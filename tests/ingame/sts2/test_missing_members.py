@@ -12,7 +12,7 @@ from game_mod.protocol import model
 from tests.stress import size
 from tests.support.rig import GameRig, Lacking
 
-# Not in the baseline, or with another spelling to fall back on.
+# Not in v0.111, or with another spelling to fall back on.
 HARMLESS = {
     "RunManager:MerchantSynchronizer",
     "Player:CanUseOrRemovePotions",

@@ -238,7 +238,7 @@ def test_a_grid_that_an_event_holds_itself(rig):
     assert take(rig, "pick_card").observation.run.deck[0].upgraded
 
 
-def test_the_logo_and_the_maps_room_are_loading(make):
+def test_the_logo_and_the_maps_room_offer_nothing_while_they_pass(make):
     rig = make(**SLOW)
     rig.bench.frames(20)
     assert rig.bench.read().observation.screen == model.Loading()
@@ -246,14 +246,10 @@ def test_the_logo_and_the_maps_room_are_loading(make):
     enter(rig, "Monster")
     rig.call(rig.singleton("Nodes.NGame"), "Enter", rig.new("Nodes.Rooms.NMapRoom"))
     rig.bench.frames(60)
-    assert (rig.bench.read().observation.screen, rig.bench.read().actions) == (model.Loading(), ())
-
-
-def test_nothing_is_offered_while_a_person_peeks(rig):
-    SCENES["hand"](rig)
-    rig.set(rig.singleton("Nodes.Rooms.NCombatRoom").Ui.Hand.PeekButton, "IsPeeking", True)
-    rig.bench.frames(20)
-    assert rig.bench.read().actions == ()
+    assert (rig.bench.read().observation.screen.id, rig.bench.read().actions) == (
+        "between_acts",
+        (),
+    )
 
 
 def test_an_ending_is_told_with_or_without_a_history(make):
@@ -269,7 +265,8 @@ def test_a_screen_that_we_do_not_know_is_played_by_its_buttons_on_request(rig):
     wheel = SCENES["unknown_room"](rig)
     assert (ids(wheel), wheel.observation.screen.name) == ([], "NMinigame")
     assert [(one.id, one.name) for one in wheel.observation.screen.buttons] == [
-        ("button:Spin:1", "Spin the wheel")
+        ("button:Spin:1", "Spin the wheel"),
+        ("button:Rules:1", "Rules"),
     ]
     assert "On request there is: abandon_run, press" in rig.bench.snapshots.obstacle
     take(rig, "press/button:Spin:1")

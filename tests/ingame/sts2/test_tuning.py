@@ -28,9 +28,19 @@ class Tuned(GameRig):
     """The tuner is tended only in the frames that enter Python, as it is in the mod."""
 
     def __init__(
-        self, assemblies, folder, speed="instant", *, resets=True, owner="us", seed="DEMO", **more
+        self,
+        assemblies,
+        folder,
+        speed="instant",
+        *,
+        resets=True,
+        owner="us",
+        seed="DEMO",
+        steam=False,
+        **more,
     ):
-        super().__init__(assemblies, folder, more_arguments=AS_THE_REAL_GAME, **more)
+        arguments = (*AS_THE_REAL_GAME, *(["steam"] if steam else []))
+        super().__init__(assemblies, folder, more_arguments=arguments, **more)
         if owner == "us":
             mark_as_ours(folder)
         user_data = UserData(self.game, is_allowed=owner == "a player who allows it")
@@ -105,6 +115,21 @@ def test_otherwise_all_is_unlocked_and_no_tutorial_shows(tuned, owner):
     assert rig.tuner.report.trouble is None
 
 
+@pytest.mark.parametrize(
+    ("owner", "trouble"), [("us", "user_data_not_ours"), ("a player who allows it", "steam_is_on")]
+)
+def test_no_profile_is_replaced_while_steam_would_upload_it(tuned, owner, trouble):
+    rig = tuned(owner=owner, steam=True)
+    assert rig.play_until(MainMenu).observation.screen.characters == ("IRONCLAD",)
+    assert rig.tuner.report.trouble.startswith(trouble)
+    assert (rig.tuner.report.resets_profile, rig.complaints()) == (False, [])
+
+
+def test_without_steams_word_a_players_profile_is_not_replaced(tuned):
+    rig = tuned(owner="a player who allows it", game=Lacking(sts2.SteamInitializer.Initialized))
+    assert rig.play_until(MainMenu).observation.screen.characters == ("IRONCLAD",)
+
+
 def test_each_speed_pulls_its_levers_and_plays_the_same_run_in_fewer_frames(tuned):
     levers, histories, frames = [], [], []
     for speed in ("normal", "fast", "instant"):
@@ -116,7 +141,7 @@ def test_each_speed_pulls_its_levers_and_plays_the_same_run_in_fewer_frames(tune
         histories.append(rig.history())
         frames.append(len(rig.time_scales))
         assert rig.complaints() == []
-    assert levers == [UNTOUCHED, ("Fast", False, 1, 60), ("Instant", True, 20, 0)]
+    assert levers == [UNTOUCHED, ("Fast", False, 1, 60), ("Instant", True, 6, 0)]
     assert histories[0] == histories[1] == histories[2]
     assert frames[0] > frames[1] > frames[2]
 
@@ -126,13 +151,38 @@ def test_the_time_scale_is_set_again_after_a_hit_stop(tuned):
     rig.play_until(Combat)
     rig.time_scales.clear()
     assert any(1 in rig.time_scales for _ in rig.wander(1)), "no hit was big enough"
-    assert rig.engine.TimeScale == 20
+    assert rig.engine.TimeScale == 6
+
+
+def test_no_trail_runs_and_no_card_flies_off_at_the_instant_speed(tuned):
+    (rig := tuned()).play_until(Combat)
+    assert len(list(itertools.islice(rig.wander(1), 60))) == 60
+    assert rig.complaints() == []
+
+
+def test_without_that_care_a_trail_ends_the_game(tuned, monkeypatch):
+    monkeypatch.setattr(speed_keeping.SpeedKeeper, "_stop_trails", lambda _: True)
+    (rig := tuned()).play_until(Combat)
+    with pytest.raises(Exception, match="trail never stopped growing"):
+        list(rig.wander(1))
+
+
+def test_at_a_time_scale_of_20_cards_fly_off(tuned, monkeypatch):
+    monkeypatch.setattr(speed_keeping, "TIME_SCALE", 20)
+    (rig := tuned()).play_until(Combat)
+    rig.bench.frames(20)
+    assert "frames are too long" in "".join(rig.complaints())
+
+
+def test_a_game_whose_trails_cannot_be_stopped_keeps_its_time_scale(tuned):
+    (rig := tuned(game=Lacking(sts2.SceneTree.NodeAdded))).play_until(Combat)
+    assert rig.levers() == ("Instant", True, 1, 0)
 
 
 def test_punch_off_is_entered_with_its_waits(tuned):
     rig = tuned()
     event = rig.act(rig.enter("PunchOff"))
-    assert (event.observation.screen.id, rig.levers()) == ("PUNCH_OFF", ("Fast", False, 20, 0))
+    assert (event.observation.screen.id, rig.levers()) == ("PUNCH_OFF", ("Fast", False, 6, 0))
     rig.act(event.actions[0])
     assert rig.complaints() == []
 

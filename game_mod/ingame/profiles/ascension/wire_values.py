@@ -85,7 +85,8 @@ def _required(part: object) -> Iterator[object]:
             piles = (part.hand, part.discard, part.exhaust, part.enemies)
             yield from (part.turn, part.energy, *piles, *_required((*piles, part.powers)))
         case model.Creature():
-            yield from (part.hp, part.max_hp, *_required(part.powers))
+            yield from () if part.hp_is_infinite else (part.hp, part.max_hp)
+            yield from _required(part.powers)
         case model.Power():
             yield from (part.amount, part.type)
         case model.Card():
@@ -103,6 +104,9 @@ def clamp(number: int | None, most: int) -> int:
 
 
 def health(creature: model.Run | model.Creature | None) -> dict[str, Any]:
+    """The wire demands numbers, so health that shows only as infinity gets the highest."""
+    if isinstance(creature, model.Creature) and creature.hp_is_infinite and creature.hp is None:
+        return {"hp": SHORT, "max_hp": SHORT}
     most = clamp(creature.max_hp, SHORT) if creature else 0
     return {"hp": clamp(creature.hp, most) if creature else 0, "max_hp": most}
 

@@ -25,7 +25,7 @@ class HealthRoutes:
     """The health and metrics routes.
 
     `frame_seconds` gives the time since the game's latest frame. `faults` are the problems that
-    last until the game exits.
+    last until the game exits, and `notes` those of them that a single player never meets.
     """
 
     def __init__(
@@ -35,7 +35,11 @@ class HealthRoutes:
         unsupported: Mapping[str, str],
         failures: Callable[[], tuple[str, ...]] = tuple,
         tuning: Callable[[], messages.Tuning | None] = lambda: None,
+        mods: Callable[[], tuple[messages.LoadedMod, ...] | None] = lambda: None,
+        notes: Sequence[str] = (),
     ) -> None:
+        self._mods = mods
+        self._notes = tuple(notes)
         self._tuning = tuning
         self._failures = failures
         self._frame_seconds = frame_seconds
@@ -55,8 +59,11 @@ class HealthRoutes:
         reasons = list(self._faults)
         if not now.is_readable:
             reasons.append("host_observation_unavailable: the latest look at the game failed")
-        if seen and isinstance(seen.screen, Unsupported):
+        # An unknown screen is no trouble while it may pass, or has an only button.
+        if now.obstacle and seen and isinstance(seen.screen, Unsupported):
             reasons.append(f"unsupported_screen: the latest look found {seen.screen.name}")
+        if seen and seen.run and seen.run.mode_unsupported:
+            reasons.append(f"mode_unsupported: the mod may miss choices in a {seen.run.mode} run")
         if now.obstacle:
             reasons.append(f"play_blocked: {now.obstacle}")
         party = seen.party if seen else None
@@ -81,7 +88,8 @@ class HealthRoutes:
             seconds_since_frame=round(silence, 3),
             failures=self._failures(),
             tuning=tuning,
-            mods=tuning and tuning.mods,
+            mods=self._mods(),
+            notes=self._notes,
             lease_bound=now.is_leased,
             versions=messages.Versions(
                 mod=__version__, game=seen and seen.game_version, python=platform.python_version()

@@ -1,15 +1,16 @@
 """Follows the game's saves of a run, and loads one in place of the run that is under way."""
 
+import itertools
 from functools import partial
 from pathlib import Path
 
 from game_mod.ingame.core.host import Action, DeclinedError
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import GameAccess, Ref, Tally, maybe
+from game_mod.ingame.sts2.access import GameAccess, Ref, Tally
 from game_mod.ingame.sts2.query import all_of, each, fields
 from game_mod.ingame.sts2.screens import escape
 from game_mod.ingame.sts2.screens.base import Moves, Proof, QuickLook
-from game_mod.ingame.sts2.screens.controls import has_succeeded, then
+from game_mod.ingame.sts2.screens.controls import TASK_ENDS, has_succeeded, then
 from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.model import Kind
 
@@ -19,9 +20,11 @@ _FILE = sts2.ProjectSettings.GlobalizePath(
     _SAVES / sts2.SaveManager.GetProfileScopedPath("saves/current_run.save")
 )
 _PLAYERS = sts2.SerializableRun.Players / each(fields())
-_QUEUES = _RUNS / sts2.RunManager.ActionQueueSet
 _REACTIONS = sts2.NGame.Instance / sts2.NGame.ReactionContainer
-_ENDED = (None, "RanToCompletion", "Faulted", "Canceled")
+_ENDED = (None, *TASK_ENDS)
+# The game frees a run's scenes a little after it has left the run. A load before that can kill the
+# process, so a restore always goes by the main menu, and stays there for this long.
+_FRAMES_AT_THE_MENU = 5
 
 FOLLOWING = all_of(sts2.SaveManager.Saved, _WRITE, _FILE)
 LOADING = all_of(
@@ -33,7 +36,7 @@ LOADING = all_of(
     sts2.SerializableRun.PreFinishedRoom,
     sts2.RunState.FromSerializable,
     _RUNS,
-    sts2.RunManager.CleanUp,
+    escape.RETURN,
     sts2.RunManager.SetUpSavedSingleplayer,
     _REACTIONS,
     sts2.NReactionContainer.InitializeNetworking,
@@ -75,16 +78,17 @@ def unlisted(now: QuickLook) -> Moves:
 
 
 def _load(start: QuickLook, checkpoint: Checkpoint) -> Proof:
-    """Load as the game's Continue button does, after clearing away the run that is under way."""
+    """Load as the game's Continue button does, after leaving the run that is under way."""
     game = start.game
     save, state = _read(game, checkpoint)
+    frames = itertools.count()
 
-    def set_up(now: QuickLook) -> Proof:
-        runs = game.fetch(_RUNS)
-        escape.clear_modal(now)
-        if start.run is not None:
-            _clean_up(game, runs)
-        task = game.call(sts2.RunManager.SetUpSavedSingleplayer, runs, state, save)
+    def leave(now: QuickLook) -> Proof:
+        has_left = escape.return_to_menu(now) if start.run else lambda _: True
+        return then(has_left, lambda _: then(lambda _: next(frames) >= _FRAMES_AT_THE_MENU, set_up))
+
+    def set_up(_: QuickLook) -> Proof:
+        task = game.call(sts2.RunManager.SetUpSavedSingleplayer, game.fetch(_RUNS), state, save)
         return then(partial(_is_done, task), show)
 
     def show(_: QuickLook) -> Proof:
@@ -95,7 +99,7 @@ def _load(start: QuickLook, checkpoint: Checkpoint) -> Proof:
         return lambda now: _is_done(task, now) and now.run is not None
 
     # A save that is on its way could read the run after it is gone, or land on top of ours.
-    return then(lambda _: game.reader(_WRITE).read() in _ENDED, set_up)
+    return then(lambda _: game.reader(_WRITE).read() in _ENDED, leave)
 
 
 def _read(game: GameAccess, checkpoint: Checkpoint) -> tuple[Ref, Ref]:
@@ -109,12 +113,6 @@ def _read(game: GameAccess, checkpoint: Checkpoint) -> tuple[Ref, Ref]:
     except Exception as error:
         raise DeclinedError("the game cannot build that run") from error
     raise DeclinedError("the game cannot read that save, or it is of a co-op run")
-
-
-def _clean_up(game: GameAccess, runs: Ref | None) -> None:
-    if game.has(sts2.ActionQueueSet.Reset) and (queues := maybe(partial(game.fetch, _QUEUES))):
-        game.call(sts2.ActionQueueSet.Reset, queues)
-    game.call(sts2.RunManager.CleanUp, runs)
 
 
 def _is_done(task: Ref, now: QuickLook) -> bool:

@@ -1,6 +1,6 @@
 """A fight, its actions and its history."""
 
-from game_mod.ingame.sts2.members.names import AGENT, CORE, ENTRIES, NODES, PLATFORM
+from game_mod.ingame.sts2.members.names import AGENT, CAT, CORE, ENTRIES, NODES, PLATFORM, SPIRECTL
 from game_mod.ingame.sts2.query import ANY, GameType, Member, Method
 
 # fmt: off
@@ -38,6 +38,11 @@ class PlayerCombatState(GameType, namespace=f"{CORE}.Entities.Players"):
 class ArrowSlot(GameType, namespace=f"{CORE}.Entities.FoolArrows", used_by=AGENT):
     IsAvailable = Member()
 
+class MelodyCmd(GameType, namespace=f"{CORE}.Commands", used_by=AGENT):
+    PlayedWahThisTurn = Method(ANY)
+    PlayedChoThisTurn = Method(ANY)
+    PlayedKiThisTurn = Method(ANY)
+
 class OrbQueue(GameType, namespace=f"{CORE}.Entities.Orbs"):
     Orbs = Member()
     Capacity = Member()
@@ -45,6 +50,7 @@ class OrbQueue(GameType, namespace=f"{CORE}.Entities.Orbs"):
 class MonsterModel(GameType, namespace=f"{CORE}.Models"):
     NextMove = Member()
     IsHealthBarVisible = Member()
+    IsInteractable = Member(used_by=SPIRECTL)
     Title = Member(used_by=AGENT)
     MinInitialHp = Member(used_by=AGENT)
     MaxInitialHp = Member(used_by=AGENT)
@@ -71,7 +77,6 @@ class ActionQueueSet(GameType, namespace=f"{CORE}.GameActions.Multiplayer"):
     IsEmpty = Member()
     GetReadyAction = Method()
     ActionEnqueued = Method(ANY)
-    Reset = Method()
 
 class ActionExecutor(GameType, namespace=f"{CORE}.GameActions"):
     IsRunning = Member()
@@ -114,6 +119,7 @@ class NPlayerHand(GameType, namespace=f"{NODES}.Combat"):
 
 class PeekButton(GameType, result_of=NPlayerHand.PeekButton, used_by=PLATFORM):
     IsPeeking = Member()
+    SetPeeking = Method(ANY, used_by=CAT)
 
 # The history of a fight. An entry's description is left alone, since reading it can crash the game.
 

@@ -37,6 +37,7 @@ class ProjectSettings(GameType, namespace="Godot"):
 
 class SceneTree(GameType, namespace="Godot"):
     Root = Member()
+    NodeAdded = Method(ANY, used_by=GODOT)
 
 class GodotObject(GameType, namespace="Godot"):
     IsInstanceValid = Method(ANY)
@@ -50,6 +51,7 @@ class Variant(GameType, namespace="Godot"):
 class Node(GameType, namespace="Godot"):
     Name = Member(used_by=GODOT)
     Owner = Member(used_by=GODOT)
+    ProcessMode = Member(used_by=GODOT)
     GetChildCount = Method(used_by=GODOT)
     GetChild = Method(ANY, used_by=GODOT)
     GetProcessDeltaTime = Method(used_by=GODOT)

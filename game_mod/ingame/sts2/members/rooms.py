@@ -3,6 +3,7 @@
 from game_mod.ingame.sts2.members.names import (
     AGENT,
     ASCENSION,
+    C163Q,
     CLI,
     CORE,
     MCP,
@@ -10,9 +11,10 @@ from game_mod.ingame.sts2.members.names import (
     PLATFORM,
     REPLAYS,
     SCREENS,
+    STRATEGIST,
 )
 from game_mod.ingame.sts2.members.runs import RunManager
-from game_mod.ingame.sts2.query import ANY, GameType, Member, Method
+from game_mod.ingame.sts2.query import ANY, UNKNOWN, GameType, Member, Method
 
 # fmt: off
 
@@ -36,6 +38,9 @@ class PotionReward(GameType, namespace=f"{CORE}.Rewards"):
 
 class RelicReward(GameType, namespace=f"{CORE}.Rewards"):
     Relic = Member()
+
+class SpecialCardReward(GameType, namespace=f"{CORE}.Rewards"):
+    _card = Member(used_by=STRATEGIST)
 
 # Selections
 
@@ -66,6 +71,11 @@ class NCardGridSelectionScreen(GameType, namespace=f"{SCREENS}.CardSelection"):
     _prefs = Member()
     _selectedCards = Member()
     OnCardClicked = Method("CardModel", used_by=AGENT)
+    CloseSelection = Method(UNKNOWN, used_by=STRATEGIST)
+
+class NDeckEnchantSelectScreen(GameType, namespace=f"{SCREENS}.CardSelection"):
+    _enchantment = Member(used_by=STRATEGIST)
+    _enchantmentAmount = Member(used_by=C163Q)
 
 class NCardGrid(GameType, namespace=f"{NODES}.Cards", used_by=ASCENSION):
     _cards = Member()
@@ -131,6 +141,7 @@ class NFakeMerchant(GameType, namespace=f"{NODES}.Events.Custom"):
 
 class NMerchantInventory(GameType, namespace=f"{SCREENS}.Shops"):
     Inventory = Member()
+    _isInputBlocked = Member(used_by=STRATEGIST)
 
 class MerchantInventory(GameType, namespace=f"{CORE}.Entities.Merchant"):
     AllEntries = Member()
@@ -185,6 +196,7 @@ class EventOption(GameType, namespace=f"{CORE}.Events"):
     IsLocked = Member()
     IsProceed = Member()
     WasChosen = Member()
+    DisableOnChosen = Member(used_by=C163Q)
     Relic = Member()
     HoverTips = Member()
     WillKillPlayer = Member()

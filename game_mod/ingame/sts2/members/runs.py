@@ -4,12 +4,15 @@ from game_mod.ingame.sts2.members.names import (
     AGENT,
     ASCENSION,
     BASELIB,
+    CAT,
     CORE,
     HUMAN,
     KITLIB,
     LAN,
     LENS,
+    MATE,
     MCP,
+    PLATFORM,
     PVP,
     REPLAYS,
 )
@@ -113,6 +116,7 @@ class RunManager(GameType, namespace=f"{CORE}.Runs"):
     ActionExecutor = Member()
     MerchantSynchronizer = Member()
     IsChangingRooms = Member()
+    IsPotionUseLocked = Member(used_by=CAT)
     NetService = Member()
     RunLobby = Member(used_by=AGENT)
     ChecksumTracker = Member()
@@ -121,7 +125,6 @@ class RunManager(GameType, namespace=f"{CORE}.Runs"):
     TreasureRoomRelicSynchronizer = Member()
     ActChangeSynchronizer = Member(used_by=REPLAYS)
     CanonicalizeSave = Method(ANY, ANY, used_by=LAN)
-    CleanUp = Method()
     SetUpSavedSingleplayer = Method(ANY, ANY)
 
 class NetSingleplayerGameService(GameType, namespace=f"{CORE}.Multiplayer"):
@@ -140,6 +143,7 @@ class RunState(GameType, namespace=f"{CORE}.Runs"):
     TotalFloor = Member()
     AscensionLevel = Member()
     GameMode = Member(used_by=AGENT)
+    IsCustomGame = Member(used_by=AGENT)
     Players = Member()
     Rng = Member()
     FromSerializable = Method(ANY)
@@ -166,14 +170,22 @@ class Player(GameType, namespace=f"{CORE}.Entities.Players"):
     CanRemovePotions = Member()
     CanUseOrRemovePotions = Member()
     PlayerCombatState = Member()
+    CreateForNewRun = Method("CharacterModel", "UnlockState", ANY, used_by=MATE)
 
 class Creature(GameType, namespace=f"{CORE}.Entities.Creatures"):
     Name = Member()
     CurrentHp = Member()
     MaxHp = Member()
+    HpDisplay = Member(used_by=CAT)
     Block = Member()
     IsAlive = Member()
     IsHittable = Member()
     CombatId = Member()
     Monster = Member()
     Powers = Member()
+
+class Hook(GameType, namespace=f"{CORE}.Hooks", used_by=PLATFORM):
+    ShouldProcurePotion = Method(ANY, ANY, ANY, ANY)
+
+class SteamInitializer(GameType, namespace=f"{CORE}.Platform.Steam", used_by=MCP):
+    Initialized = Member()

@@ -1,6 +1,19 @@
 """The screens around a run, the map, and the buttons that all screens share."""
 
-from game_mod.ingame.sts2.members.names import AGENT, CORE, LENS, NODES, RITSU, SCREENS
+from game_mod.ingame.sts2.members.names import (
+    AGENT,
+    BRIDGE,
+    C163Q,
+    CAT,
+    CORE,
+    HUMAN,
+    LENS,
+    MATE,
+    NODES,
+    REPLAYS,
+    RITSU,
+    SCREENS,
+)
 from game_mod.ingame.sts2.query import ANY, UNKNOWN, GameType, Member, Method
 
 # fmt: off
@@ -10,6 +23,7 @@ from game_mod.ingame.sts2.query import ANY, UNKNOWN, GameType, Member, Method
 class NGame(GameType, namespace=NODES):
     Instance = Member()
     StartNewSingleplayerRun = Method("CharacterModel", ANY, ANY, ANY, ANY, ANY, ANY)
+    StartRunOfPlayer = Method("Player", ANY, ANY, ANY, ANY, ANY, "Boolean", ANY, overloads="StartNewSingleplayerRun", used_by=MATE)  # noqa: E501
     MainMenu = Member()
     ReloadMainMenu = Method(used_by=AGENT)
     ReturnToMainMenu = Method()
@@ -52,7 +66,18 @@ class Tutorial(GameType, namespace="Godot", name="Node", used_by=AGENT):
 class NCapstoneContainer(GameType, namespace=f"{SCREENS}.Capstones", used_by=RITSU):
     Instance = Member()
     InUse = Member()
+    CurrentCapstoneScreen = Member(used_by=C163Q)
     Close = Method()
+
+class NSimpleCardsViewScreen(GameType, namespace=SCREENS, used_by=BRIDGE): ...
+
+class NInspectCardScreen(GameType, namespace=SCREENS, used_by=AGENT):
+    Close = Method()
+
+class NInspectRelicScreen(GameType, namespace=f"{SCREENS}.InspectScreens", used_by=AGENT):
+    Close = Method()
+
+class NCardTrail(GameType, namespace=f"{NODES}.Vfx", used_by=HUMAN): ...
 
 class NClickableControl(GameType, namespace=f"{NODES}.GodotExtensions"):
     IsEnabled = Member()
@@ -109,6 +134,9 @@ class NMapScreen(GameType, namespace=f"{SCREENS}.Map"):
     IsTravelEnabled = Member()
     IsTraveling = Member()
     _isInputDisabled = Member()
+    _backButton = Member(used_by=CAT)
+    Instance = Member()
+    Open = Method(used_by=REPLAYS)
     OnMapPointSelectedLocally = Method(ANY)
 
 class NMapPoint(GameType, namespace=f"{SCREENS}.Map"):

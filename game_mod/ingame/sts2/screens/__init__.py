@@ -8,7 +8,9 @@ from game_mod.ingame.sts2.screens import (
     lobby,
     map,
     menu,
+    new_cards,
     offers,
+    pause,
     picking,
     rest,
     rewards,
@@ -23,7 +25,8 @@ from game_mod.ingame.sts2.screens import (
 # the map can still look active.
 SCREENS = (
     dialogs.MODAL,
-    dialogs.PAUSE,
+    pause.PAUSE,
+    new_cards.NEW_CARDS,
     ending.GAME_OVER,
     timeline.TIMELINE,
     timeline.UNLOCK,
@@ -47,6 +50,7 @@ SCREENS = (
     event.EVENT,
     lobby.LOBBY,
     lobby.SAVED_LOBBY,
+    map.MAP_ROOM,
     unknown.PASSING,
     unknown.UNKNOWN,
 )

@@ -83,6 +83,8 @@ class FullLook(QuickLook):
     ids: Mapping[int, str]
     """The ids, by handle, of the cards, relics and potions of the run and the fight."""
     skipped: SkippedRewards
+    unfinished: list[Ref]
+    """The tasks of purchases that have opened a choice, and may still be running."""
     setup: model.RunSetup
     """The default for a run that is started without a setup."""
     players: list[Fields] | None
@@ -121,6 +123,8 @@ class ScreenBinding:
     is_at_rest: Callable[[QuickLook], bool]
     is_a_guess: Callable[[QuickLook], bool] = lambda _: False
     """Whether a screen that seems at rest might still be being built. If so, we wait longer."""
+    may_pass: Callable[[QuickLook], bool] = lambda _: False
+    """Whether a screen that seems at rest may be a long animation. If so, we wait much longer."""
     is_working: Callable[[QuickLook], bool] = lambda _: False
     """Whether the game says that a long animation is running."""
     describe: Callable[[FullLook], model.Screen]

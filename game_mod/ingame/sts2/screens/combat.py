@@ -18,10 +18,12 @@ from game_mod.ingame.sts2.query import (
     either,
     fields,
     only,
+    unless,
     when,
 )
 from game_mod.ingame.sts2.run import PLAYER
 from game_mod.ingame.sts2.screens.base import (
+    CLICK,
     CURRENT_SCREEN,
     ActionFailedError,
     FullLook,
@@ -32,8 +34,14 @@ from game_mod.ingame.sts2.screens.base import (
     ScreenBinding,
     gather,
 )
-from game_mod.ingame.sts2.screens.controls import has_succeeded, is_covered
-from game_mod.protocol.model import Combat, Kind, Loading
+from game_mod.ingame.sts2.screens.controls import (
+    click_to_leave,
+    first_button,
+    has_succeeded,
+    is_covered,
+    is_usable,
+)
+from game_mod.protocol.model import Combat, Event, Kind, Loading
 
 # Some events contain a fight. We do not know whether the event or the fight is then the current
 # screen.
@@ -67,7 +75,7 @@ ENQUEUE = all_of(
 def _is_at_rest(now: QuickLook) -> bool:
     seen = now.seen
     if now.run is None or now.fight is None:
-        return False
+        return _waits_to_be_left(now)
     # The flags overlap, so a flag that cannot be read is ignored.
     holders, hand = seen.get("holders"), now.fight.get("hand")
     return bool(
@@ -78,6 +86,18 @@ def _is_at_rest(now: QuickLook) -> bool:
         and seen.get("mode", "Play") == "Play"
         and (holders is None or hand is None or len(holders) == len(hand))
     )
+
+
+def _waits_to_be_left(now: QuickLook) -> bool:
+    """Whether the fight is over, and the room itself shows the way on instead of rewards."""
+    return now.fight is None and is_usable(now.seen.get("proceed"))
+
+
+def _describe(look: FullLook) -> Combat | Event | Loading:
+    if _waits_to_be_left(look):
+        return Event(kind="notice", id="fight_over")
+    # The room is on screen before its fight begins and after the fight ends.
+    return Loading() if look.fight is None else Combat()
 
 
 def is_ending(now: QuickLook) -> bool:
@@ -116,11 +136,14 @@ def _plays(look: FullLook, fight: Fields) -> Moves:
 
 def _moves(look: FullLook) -> Moves:
     fight = look.fight
-    assert fight is not None
+    if fight is None:
+        return {Action(Kind.PROCEED): partial(click_to_leave, look, look.seen["proceed"])}
     if look.run is None or not {"player", "synchronizer"} <= look.run.keys():
         return {}
     if _has_voted(look):
-        is_late = any(map(look.seen.get, ("disabled", "enemy_turn")))
+        # The player's actions count as disabled from their own vote on, so that says nothing here.
+        standing = (one for one in look.party["players"] if one["alive"]) if look.party else ()
+        is_late = look.seen.get("enemy_turn") or all(map(allies.has_ended_turn, standing))
         return {} if is_late else {Action(Kind.UNDO_END_TURN): partial(_undo, look, fight["turn"])}
     if look.party and not _is_at_rest(look):
         return {}
@@ -238,14 +261,18 @@ COMBAT = ScreenBinding(
         phase=PLAYER_IN_COMBAT / sts2.PlayerCombatState.Phase,
         mode=HAND_NODE / sts2.NPlayerHand.CurrentMode,
         holders=HAND_NODE / sts2.NPlayerHand.ActiveHolders / each(TYPE_NAME),
+        proceed=unless(MANAGER / sts2.CombatManager.IsInProgress)
+        / first_button(sts2.NProceedButton),
         **_BLOCKING,
     ),
     is_at_rest=_is_at_rest,
     is_a_guess=_may_yet_end,
-    # The room is on screen before its fight begins and after the fight ends.
-    describe=lambda look: Loading() if look.fight is None else Combat(),
+    # No source says when the room shows its button, so rewards get a long time in which to come.
+    may_pass=_waits_to_be_left,
+    describe=_describe,
     moves=_moves,
     needs={
+        Kind.PROCEED: CLICK,
         Kind.PLAY_CARD: all_of(sts2.PlayCardAction.new, ENQUEUE),
         Kind.END_TURN: all_of(sts2.EndPlayerTurnAction.new, ENQUEUE),
         Kind.UNDO_END_TURN: all_of(sts2.UndoEndPlayerTurnAction.new, ENQUEUE),

@@ -29,6 +29,8 @@ _FRAMES_BETWEEN_CLICKS = 20
 _IDLE_SECONDS = 2.0
 _IDLE_SECONDS_BEFORE_A_SURPRISE = 0.25
 
+TASK_ENDS = ("RanToCompletion", "Faulted", "Canceled")
+
 EMIT = all_of(sts2.Variant.CreateFrom, sts2.GodotObject.EmitSignal)
 PRESS = all_of(EMIT, sts2.HolderSignal.Pressed)
 # Each read of a node's name leaves an object for the finalizer, so no glance reads a name.

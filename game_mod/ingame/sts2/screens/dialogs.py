@@ -1,4 +1,4 @@
-"""Modals, tutorials and the pause menu."""
+"""Modals: questions, tutorials, and those that we do not know."""
 
 from functools import partial
 
@@ -9,7 +9,6 @@ from game_mod.ingame.sts2.query import FIRST, HANDLE, TYPE_NAME, all_of, each, e
 from game_mod.ingame.sts2.screens import unknown
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
-    CURRENT_SCREEN,
     FullLook,
     Moves,
     Proof,
@@ -18,7 +17,6 @@ from game_mod.ingame.sts2.screens.base import (
 )
 from game_mod.ingame.sts2.screens.controls import (
     NODE_NAME,
-    button_fields,
     click_through,
     find,
     is_usable,
@@ -26,7 +24,7 @@ from game_mod.ingame.sts2.screens.controls import (
 )
 from game_mod.ingame.sts2.text import plain
 from game_mod.protocol.ids import id_part
-from game_mod.protocol.model import Event, Kind, Option, Paused, Unsupported
+from game_mod.protocol.model import Event, Kind, Option, Unsupported
 
 _ANSWERS = ("yes", "no")
 _CLOSERS = (
@@ -40,6 +38,10 @@ _MUST_BE_PAGED = "NCombatRulesFtue"
 
 def _is_question(seen: Fields) -> bool:
     return seen["yes"] is not None
+
+
+def _is_unknown(now: QuickLook) -> bool:
+    return not _is_question(now.seen) and not now.is_on_tutorial()
 
 
 def _next_page(now: QuickLook) -> Fields | None:
@@ -65,7 +67,7 @@ def _is_at_rest(now: QuickLook) -> bool:
 
 def _describe(look: FullLook) -> Event | Unsupported:
     seen = look.seen
-    if not _is_question(seen) and not look.is_on_tutorial():
+    if _is_unknown(look):
         return unknown.describe(look)
     answers = [Option(id=one, name=one.title()) for one in _ANSWERS if is_usable(seen[one])]
     return Event(
@@ -79,9 +81,9 @@ def _describe(look: FullLook) -> Event | Unsupported:
 
 def _moves(look: FullLook) -> Moves:
     seen = look.seen
+    if _is_unknown(look):
+        return unknown.presses(look)
     if not _is_question(seen):
-        if not look.is_on_tutorial():
-            return unknown.presses(look)
         finish = _close_by_method if unknown.has_no_button(look) else turn_pages
         return {Action(Kind.PROCEED): partial(finish, look)}
     # Any other question may be an "abandon this run?" that a person opened.
@@ -152,21 +154,9 @@ MODAL = ScreenBinding(
         text=_POPUP / label_at("Description"),
     ),
     is_at_rest=_is_at_rest,
-    is_a_guess=unknown.has_no_button,
+    is_a_guess=lambda now: unknown.count_buttons(now) <= (1 if _is_unknown(now) else 0),
+    may_pass=lambda now: _is_unknown(now) and unknown.has_no_button(now),
     describe=_describe,
     moves=_moves,
     needs=dict.fromkeys((Kind.CHOOSE, Kind.ACCEPT, Kind.PROCEED, Kind.PRESS), CLICK),
-)
-
-# The pause menu's only moves are the ways out in `escape`. Our own save-and-quit passes through
-# this menu within one action.
-PAUSE = ScreenBinding(
-    name="pause",
-    node=CURRENT_SCREEN / only(sts2.NCapstoneSubmenuStack),
-    glance=fields(
-        handle=HANDLE,
-        quit=find(sts2.NPauseMenu) / FIRST / sts2.NPauseMenu._saveAndQuitButton / button_fields(),
-    ),
-    is_at_rest=lambda _: True,
-    describe=lambda _: Paused(),
 )

@@ -6,7 +6,7 @@ from game_mod.ingame.core.host import Action, DeclinedError
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import GameAccess, Ref, maybe
 from game_mod.ingame.sts2.query import FIRST, all_of, whichever
-from game_mod.ingame.sts2.screens import dialogs, ending, menu
+from game_mod.ingame.sts2.screens import dialogs, ending, menu, pause
 from game_mod.ingame.sts2.screens.base import CLICK, FullLook, Moves, Proof, QuickLook
 from game_mod.ingame.sts2.screens.controls import (
     find,
@@ -22,18 +22,17 @@ from game_mod.protocol.model import Kind
 _PAUSE_BUTTON = sts2.NGame.Instance / first_button(sts2.NTopBarPauseButton)
 _GAME_IN_THE_TREE = sts2.Engine.GetMainLoop / sts2.SceneTree.Root / find(sts2.NGame) / FIRST
 
-_QUIT = all_of(CLICK, _PAUSE_BUTTON, dialogs.PAUSE.node, dialogs.PAUSE.glance)
-_RETURN = all_of(sts2.NGame.Instance, sts2.NGame.ReturnToMainMenu)
-_CLOSE = all_of(sts2.NCapstoneContainer.Instance, sts2.NCapstoneContainer.Close)
+_QUIT = all_of(CLICK, _PAUSE_BUTTON, pause.PAUSE.node, pause.PAUSE.glance)
+RETURN = all_of(sts2.NGame.Instance, sts2.NGame.ReturnToMainMenu)
 
 # A button of the summary gets this long to show an effect: two seconds at 60 frames a second.
 _MOST_IDLE_FRAMES = 120
 
 NEEDS = {
     Kind.SAVE_QUIT: _QUIT,
-    Kind.ABANDON_RUN: all_of(whichever(_RETURN, _QUIT), menu.ABANDON),
-    Kind.LEAVE: _RETURN,
-    Kind.RESUME: all_of(_CLOSE, _RETURN, sts2.NGame.ReloadMainMenu),
+    Kind.ABANDON_RUN: all_of(whichever(RETURN, _QUIT), menu.ABANDON),
+    Kind.LEAVE: RETURN,
+    Kind.RESUME: all_of(pause.CLOSING, RETURN, sts2.NGame.ReloadMainMenu),
 }
 
 
@@ -41,8 +40,8 @@ def in_a_run(now: QuickLook) -> Moves:
     """List the ways out of a run. They need nothing from the screen, so it may be unreadable."""
     moves: Moves = {}
     if now.is_paused:
-        moves[Action(Kind.RESUME)] = partial(_resume, now)
-    if now.game.has(_RETURN) or (now.screen is not None and now.screen.role == "room"):
+        moves[Action(Kind.RESUME)] = partial(pause.resume, now)
+    if now.game.has(RETURN) or (now.screen is not None and now.screen.role == "room"):
         moves[Action(Kind.ABANDON_RUN)] = partial(_abandon, now)
     return moves
 
@@ -56,15 +55,8 @@ def saving(look: FullLook) -> Moves:
 
     The game saves between rooms, so quitting anywhere else would undo the play since the last save.
     """
-    can_save = look.is_on("map") and look.run is not None and look.run.get("has_save")
+    can_save = look.is_on("map") and look.detail.get("has_save")
     return {Action(Kind.SAVE_QUIT): partial(_quit, look)} if can_save else {}
-
-
-def _resume(start: QuickLook) -> Proof:
-    start.game.call(
-        sts2.NCapstoneContainer.Close, start.game.fetch(sts2.NCapstoneContainer.Instance)
-    )
-    return lambda now: not now.is_paused
 
 
 def _reload_menu(start: QuickLook) -> Proof:
@@ -82,7 +74,7 @@ def _abandon(start: QuickLook) -> Proof:
     if start.is_on("game_over") and maybe(partial(ending.can_leave, start)):
         has_left_the_run = _leave_the_ending(start)
     else:
-        has_left_the_run = return_to_menu(start) if start.game.has(_RETURN) else _quit(start)
+        has_left_the_run = return_to_menu(start) if start.game.has(RETURN) else _quit(start)
 
     def is_out(now: QuickLook) -> bool:
         return has_left_the_run(now) and now.is_on("menu", "timeline", "unlock")
@@ -102,7 +94,7 @@ def _leave_the_ending(start: QuickLook) -> Proof:
     def is_out_or_stuck(now: QuickLook) -> bool:
         nonlocal idle_frames
         idle_frames = 0 if ending.is_animating(now) else idle_frames + 1
-        return holds(leave, now) or (idle_frames > _MOST_IDLE_FRAMES and now.game.has(_RETURN))
+        return holds(leave, now) or (idle_frames > _MOST_IDLE_FRAMES and now.game.has(RETURN))
 
     def finish(now: QuickLook) -> Proof:
         return return_to_menu(now) if now.is_on("game_over") else lambda _: True
@@ -146,8 +138,8 @@ def _quit(start: QuickLook) -> Proof:
         raise DeclinedError("the pause button cannot be clicked now")
     start.game.call(sts2.NClickableControl.ForceClick, reader.ref(reader.read()["handle"]))
 
-    def save_and_quit(pause: QuickLook) -> Proof:
-        pause.click(pause.seen["quit"])
+    def save_and_quit(paused: QuickLook) -> Proof:
+        paused.click(paused.seen["quit"])
         return lambda now: now.is_on("menu")
 
     return then(lambda now: now.is_on("pause") and is_usable(now.seen["quit"]), save_and_quit)

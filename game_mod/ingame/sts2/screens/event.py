@@ -1,11 +1,24 @@
 """Events, ancients, and the event after the last boss, where the run is won."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import Fields, maybe, unless_thrown
-from game_mod.ingame.sts2.query import FIRST, HANDLE, Query, fields, kept, let, only, var
+from game_mod.ingame.sts2.query import (
+    FIRST,
+    HANDLE,
+    IT,
+    Query,
+    fields,
+    kept,
+    let,
+    only,
+    var,
+    when,
+    whichever,
+)
 from game_mod.ingame.sts2.run import RUN
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
@@ -33,7 +46,22 @@ from game_mod.protocol.model import Ending, Event, Kind, Option
 
 def _is_open(button: Fields) -> bool:
     """Whether an option can be chosen. The game leaves a locked option's button enabled."""
-    return is_usable(button) and not button["locked"] and not button.get("chosen")
+    return is_usable(button) and not button["locked"] and not _is_spent(button)
+
+
+def _is_spent(button: Fields) -> bool:
+    return bool(button.get("chosen") and button.get("once", True))
+
+
+def _way_out(look: FullLook) -> Fields | None:
+    """Find the option that only leaves the room. The game also marks a deadly one as proceeding."""
+    shown = [(button, text) for button, text in _buttons(look) if button["visible"]]
+    is_plain = len(shown) == 1 and shown[0][0]["proceed"] and not _kills(shown[0][1])
+    return shown[0][0] if is_plain else None
+
+
+def _buttons(look: FullLook) -> Iterator[tuple[Fields, Fields]]:
+    return zip(look.seen["options"], look.detail["options"], strict=True)
 
 
 def _dialogue(now: QuickLook) -> Fields | None:
@@ -42,11 +70,8 @@ def _dialogue(now: QuickLook) -> Fields | None:
 
 
 def _options(look: FullLook) -> dict[str, tuple[Fields, Fields]]:
-    shown = {
-        button["handle"]: (button, text)
-        for button, text in zip(look.seen["options"], look.detail["options"], strict=True)
-        if button["visible"] and not button["proceed"]
-    }
+    listed = () if _way_out(look) else _buttons(look)
+    shown = {button["handle"]: (button, text) for button, text in listed if button["visible"]}
     # An option's text key is the same in every language, and ends in the option's own name.
     named = [
         Fields(handle=handle, entry=text.entry.rpartition(".")[2])
@@ -86,7 +111,7 @@ def _describe(look: FullLook) -> Event | Ending:
                 id=id,
                 name=_plain(text, "name"),
                 text=_plain(text, "text"),
-                locked=button.get("chosen") or button.get("locked"),
+                locked=_is_spent(button) or button.get("locked"),
                 goods=to_relic(text["relic"], id) if text.get("relic") else None,
                 tips=tips_of(text),
                 kills=_kills(text),
@@ -100,17 +125,13 @@ def _moves(look: FullLook) -> Moves:
     onwards = Action(Kind.CONFIRM_VICTORY if look.seen.get("is_victory") else Kind.PROCEED)
     if _dialogue(look):
         return {onwards: partial(_click_through_dialogue, look)}
-    open_buttons = list(filter(_is_open, look.seen["options"]))
-    if look.seen.get("is_victory"):
-        return {onwards: partial(_choose, look, open_buttons[0])}
-    moves: Moves = {
+    if look.seen.get("is_victory") or _way_out(look):
+        return {onwards: partial(_choose, look, next(filter(_is_open, look.seen["options"])))}
+    return {
         Action(Kind.CHOOSE, id): partial(_choose, look, button)
         for id, (button, _) in _options(look).items()
         if _is_open(button)
     }
-    if way_out := next((button for button in open_buttons if button["proceed"]), None):
-        moves[onwards] = partial(_choose, look, way_out)
-    return moves
 
 
 def _click_through_dialogue(look: FullLook) -> Proof:
@@ -132,7 +153,9 @@ def _choose(look: FullLook, button: Fields) -> Proof:
     def is_chosen(now: QuickLook) -> bool:
         if not now.is_on("event"):
             return gave_way(now)
-        waiting = (one["handle"] for one in now.seen["options"] if not one.get("chosen"))
+        # An option that is chosen for the second time shows that only by going.
+        was = button.get("chosen")
+        waiting = (one["handle"] for one in now.seen["options"] if was or not one.get("chosen"))
         return button["handle"] not in waiting
 
     return is_chosen
@@ -144,9 +167,13 @@ _MODEL = _ROOM / only(sts2.EventRoom) / sts2.EventRoom.LocalMutableEvent
 
 
 def _filled(text: Query) -> Query:
-    """Read an event's text, after filling its placeholders with the event's variables."""
+    """Read an event's text, after filling its placeholders with the event's variables.
+
+    Some texts do not exist, such as the first ancient's description, and would throw.
+    """
     fill = _MODEL / sts2.EventModel.DynamicVars / sts2.DynamicVarSet.AddTo(var("text"))
-    return text / let("text") / fields(filled=fill, text=TEXT)
+    exists = whichever(when(sts2.LocString.Exists), IT)
+    return text / exists / let("text") / fields(filled=fill, text=TEXT)
 
 
 _OWNER = _MODEL / sts2.EventModel.Owner
@@ -169,6 +196,7 @@ EVENT = ScreenBinding(
             sts2.NEventOptionButton,
             locked=_OPTION / sts2.EventOption.IsLocked,
             chosen=_OPTION / sts2.EventOption.WasChosen,
+            once=_OPTION / sts2.EventOption.DisableOnChosen,
             proceed=_OPTION / sts2.EventOption.IsProceed,
         ),
     ),

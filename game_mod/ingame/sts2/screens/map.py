@@ -5,7 +5,7 @@ from functools import partial
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import Fields, maybe, unless_thrown
-from game_mod.ingame.sts2.query import HANDLE, each, fields, only
+from game_mod.ingame.sts2.query import HANDLE, all_of, each, fields, kept, only, optional
 from game_mod.ingame.sts2.run import COORD, RUN
 from game_mod.ingame.sts2.screens.base import (
     CURRENT_SCREEN,
@@ -18,7 +18,7 @@ from game_mod.ingame.sts2.screens.base import (
 )
 from game_mod.ingame.sts2.screens.controls import find, is_covered
 from game_mod.ingame.sts2.text import snake_case
-from game_mod.protocol.model import ActMap, Kind, Map, MapNode
+from game_mod.protocol.model import ActMap, Event, Kind, Map, MapNode
 
 
 def _place(coord: Fields) -> tuple[int, int]:
@@ -143,6 +143,14 @@ _OF_THE_RUN = {
     "graph": RUN / sts2.RunState.Map / _GRAPH,
     "visited": RUN / sts2.RunState.VisitedMapCoords / each(COORD),
 }
+_SAVES = sts2.SaveManager.Instance
+# With BaseLib, asking whether there is a save parses it. So it is asked once for each room.
+_HAS_SAVE = kept(
+    _SAVES / sts2.SaveManager.HasRunSave,
+    run=RUN / HANDLE,
+    room=RUN / sts2.RunState.CurrentRoom / HANDLE,
+    writing=optional(_SAVES / sts2.SaveManager.CurrentRunSaveTask / sts2.Task.Status),
+)
 
 WHOLE = RUN / fields(
     act=sts2.RunState.CurrentActIndex, here=sts2.RunState.CurrentMapCoord / COORD, **_OF_THE_RUN
@@ -161,9 +169,27 @@ MAP = ScreenBinding(
         input_disabled=sts2.NMapScreen._isInputDisabled,
         tutorial_seen=sts2.SaveManager.Instance / sts2.SaveManager.SeenFtue("map_select_ftue"),
     ),
-    detail=fields(nodes=find(sts2.NMapPoint) / each(_NODE), **_OF_THE_RUN),
+    detail=fields(nodes=find(sts2.NMapPoint) / each(_NODE), has_save=_HAS_SAVE, **_OF_THE_RUN),
     is_at_rest=_is_at_rest,
     describe=_describe,
     moves=_moves,
     needs={Kind.TRAVEL: sts2.NMapScreen.OnMapPointSelectedLocally / sts2.RunState.CurrentRoom},
+)
+
+
+def _open(look: FullLook) -> Proof:
+    look.game.call(sts2.NMapScreen.Open, look.game.fetch(sts2.NMapScreen.Instance))
+    return lambda now: now.is_on("map")
+
+
+# This room is shown between two acts, and normally opens the map by itself.
+MAP_ROOM = ScreenBinding(
+    name="map_room",
+    node=CURRENT_SCREEN / only(sts2.NMapRoom),
+    glance=fields(handle=HANDLE),
+    is_at_rest=lambda now: not now.is_fading,
+    may_pass=lambda _: True,
+    describe=lambda _: Event(kind="notice", id="between_acts"),
+    moves=lambda look: {Action(Kind.PROCEED): partial(_open, look)},
+    needs={Kind.PROCEED: all_of(sts2.NMapScreen.Instance, sts2.NMapScreen.Open)},
 )

@@ -8,7 +8,7 @@ from game_mod.ingame.core.host import Action, DeclinedError
 from game_mod.ingame.sts2 import coop_saves, save_slots
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import Fields, maybe
-from game_mod.ingame.sts2.query import HANDLE, all_of, each, fields, only
+from game_mod.ingame.sts2.query import HANDLE, all_of, each, fields, kept, only, optional
 from game_mod.ingame.sts2.screens import starting
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
@@ -29,6 +29,18 @@ from game_mod.protocol.saves import PROFILES, baseline_of
 _SAVES = sts2.SaveManager.Instance
 _PROGRESS = _SAVES / sts2.SaveManager.Progress
 
+_CONTINUE = button_at("MainMenuTextButtons/ContinueButton")
+
+HAS_SAVE = kept(
+    _SAVES / sts2.SaveManager.HasRunSave,
+    menu=HANDLE,
+    profile=optional(_SAVES / sts2.SaveManager.CurrentProfileId),
+    resume=optional(_CONTINUE),
+)
+"""Asks the menu's node whether a run is saved.
+
+With BaseLib each true answer parses the save, so the game is asked again only if the menu changes.
+"""
 HANDLE_OF_THE_MENU = sts2.NGame.Instance / sts2.NGame.MainMenu / HANDLE
 
 
@@ -207,9 +219,9 @@ MENU = ScreenBinding(
     node=CURRENT_SCREEN / only(sts2.NMainMenu),
     glance=fields(
         handle=HANDLE,
-        has_save=_SAVES / sts2.SaveManager.HasRunSave,
+        has_save=HAS_SAVE,
         profile=_SAVES / sts2.SaveManager.CurrentProfileId,
-        resume=button_at("MainMenuTextButtons/ContinueButton"),
+        resume=_CONTINUE,
         abandon=button_at("MainMenuTextButtons/AbandonRunButton"),
         timeline=button_at("MainMenuTextButtons/TimelineButton"),
     ),

@@ -47,6 +47,14 @@ def offer_ids(look: FullLook, things: Sequence[Fields]) -> Mapping[int, str]:
     return look.assigner.propose("offer", look.seen["handle"], {"offer": things})
 
 
+def with_ids(look: FullLook, cards: Sequence[Fields]) -> dict[int, str]:
+    """Return the ids by handle. A card of the deck or the fight keeps its id."""
+    return {
+        **look.ids,
+        **offer_ids(look, [card for card in cards if card["handle"] not in look.ids]),
+    }
+
+
 def _selection(look: FullLook, source: str, offers: Sequence[Card | Bundle | Relic]) -> Selection:
     return Selection(id=selection_id(look), source=source, offers=tuple(offers))
 
@@ -84,15 +92,12 @@ def _are_cards_ready(now: QuickLook) -> bool:
     """Whether a card can be picked. The hitboxes look enabled while presses are still ignored."""
     seen = now.seen
     drops_input = seen.get("takes_input") is False or False in (seen.get("clickable") or ())
-    return _are_hitboxes_ready(now) and not (
-        drops_input or seen.get("complete") or seen.get("peeking")
-    )
+    return _are_hitboxes_ready(now) and not (drops_input or seen.get("complete"))
 
 
 def _alternatives(look: FullLook) -> dict[str, Fields]:
     """Return a card reward's other buttons by id. Skip may be in any position, or be absent."""
     shown = [one for one in look.detail.get("alternatives") or () if one["visible"]]
-    shown.sort(key=lambda button: button["x"])
     keys = look.detail.get("keys")
     # An option's key is the same in every language. Without the keys, the labels are used.
     if keys is None or len(keys) != len(shown):
@@ -190,9 +195,7 @@ CARD_REWARD = _card_row(
     "card_reward",
     sts2.NCardRewardSelectionScreen,
     {"alternatives": buttons(_ALTERNATIVE)},
-    alternatives=buttons(
-        _ALTERNATIVE, x=sts2.Control.GlobalPosition / sts2.Vector2.X, label=label_at("Label")
-    ),
+    alternatives=buttons(_ALTERNATIVE, label=label_at("Label")),
     keys=sts2.NCardRewardSelectionScreen._extraOptions / each(sts2.CardRewardAlternative.OptionId),
 )
 CHOOSE_A_CARD = _card_row(
@@ -202,7 +205,6 @@ CHOOSE_A_CARD = _card_row(
         "skip": button_at("SkipButton"),
         "takes_input": has_been_open_for(_CHOOSING._openedTicks, _CHOOSE_A_CARD_INPUT_GUARD_MS),
         "complete": _CHOOSING._screenComplete,
-        "peeking": sts2.Node.GetNodeOrNull("%PeekButton") / sts2.PeekButton.IsPeeking,
     },
     prompt=sts2.Node.GetNodeOrNull("Banner") / sts2.NCommonBanner.label / LABEL_TEXT,
 )
@@ -229,10 +231,11 @@ def _bundle_moves(look: FullLook) -> Moves:
     # A tutorial, or a person, can leave a bundle picked and not yet confirmed.
     if is_usable(look.seen["confirm"]):
         return {Action(Kind.CONFIRM): partial(click_to_leave, look, look.seen["confirm"])}
-    return {
+    picks: Moves = {
         Action(Kind.PICK_BUNDLE, bundle.id): partial(_pick_bundle, look, hitbox)
         for bundle, hitbox in zip(_bundles(look), look.seen["hitboxes"], strict=True)
     }
+    return picks | _skip_moves(look, look.seen.get("skip"))
 
 
 def _pick_bundle(look: FullLook, hitbox: Fields) -> Proof:
@@ -251,6 +254,7 @@ BUNDLES = ScreenBinding(
         handle=HANDLE,
         hitboxes=find(sts2.NCardBundle) / each(sts2.NCardBundle.Hitbox / button_fields()),
         confirm=button_at("%Confirm"),
+        skip=button_at("%SkipButton"),
     ),
     detail=fields(
         bundles=find(sts2.NCardBundle) / each(sts2.NCardBundle.Bundle / each(OFFERED_CARD))
@@ -258,7 +262,7 @@ BUNDLES = ScreenBinding(
     is_at_rest=lambda now: _are_hitboxes_ready(now) or is_usable(now.seen["confirm"]),
     describe=lambda look: _selection(look, "bundles", _bundles(look)),
     moves=_bundle_moves,
-    needs={Kind.PICK_BUNDLE: CLICK / button_at("%Confirm"), Kind.CONFIRM: CLICK},
+    needs={Kind.PICK_BUNDLE: CLICK / button_at("%Confirm"), Kind.CONFIRM: CLICK, Kind.SKIP: CLICK},
 )
 
 # Relics

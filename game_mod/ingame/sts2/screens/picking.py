@@ -39,14 +39,23 @@ from game_mod.ingame.sts2.screens.controls import (
     click_through,
     click_to_leave,
     find,
+    first_usable,
     has_left,
     is_usable,
     label_at,
     then,
 )
-from game_mod.ingame.sts2.screens.offers import offer_ids, selection_id
+from game_mod.ingame.sts2.screens.offers import selection_id, with_ids
 from game_mod.ingame.sts2.text import plain
-from game_mod.ingame.sts2.things import OFFERED_CARD, UPGRADE, card_fields, to_cards
+from game_mod.ingame.sts2.things import (
+    ENTRY,
+    OFFERED_CARD,
+    TEXT,
+    UPGRADE,
+    card_fields,
+    to_cards,
+    to_modifier,
+)
 from game_mod.protocol.model import Kind, Selection
 
 _PURPOSES = {
@@ -57,6 +66,9 @@ _PURPOSES = {
     "NCombatPileCardSelectScreen": "pile",
     "NPlayerHand": "hand",
 }
+# These screens keep Confirm enabled while nothing is picked, and ignore it.
+_DEAF_TO_AN_EMPTY_CHOICE = ("NDeckEnchantSelectScreen", "NDeckCardSelectScreen")
+CLOSING = sts2.NCardGridSelectionScreen.CloseSelection
 _PREVIEWS = (
     "%PreviewContainer",
     "%UpgradeSinglePreviewContainer",
@@ -67,7 +79,7 @@ _PREVIEWS = (
 
 
 def _cards(look: FullLook) -> tuple[list[Fields], dict[int, str]]:
-    """Return the offered cards and their ids. A card of the deck or the fight keeps its id."""
+    """Return the offered cards and their ids."""
     seen = look.seen
     if look.is_on("hand"):
         offered = {*seen["picked"], *(holder["card"] for holder in seen["holders"])}
@@ -81,30 +93,32 @@ def _cards(look: FullLook) -> tuple[list[Fields], dict[int, str]]:
         ]
     else:
         cards = look.detail["cards"] or []
-    others = [card for card in cards if card["handle"] not in look.ids]
-    return cards, {**look.ids, **offer_ids(look, others)}
+    return cards, with_ids(look, cards)
 
 
 def _confirm_button(now: QuickLook) -> Fields | None:
     """Find a usable confirm button, preferring the button of an open preview."""
     if not now.is_on("hand", "grid"):
         return None
-    paths = _PREVIEWS if now.is_on("grid") else ()
-    previews = [button for path in paths for button in now.seen["previews"][path[1:]] or ()]
-    return next(filter(is_usable, [*previews, *now.seen["confirms"]]), None)
+    return _preview_button(now.seen) or first_usable(now.seen["confirms"])
+
+
+def _preview_button(seen: Fields) -> Fields | None:
+    paths = _PREVIEWS if "previews" in seen else ()
+    return first_usable([button for path in paths for button in seen["previews"][path[1:]] or ()])
 
 
 def _can_pick(seen: Fields) -> bool:
     hitboxes = (holder["hitbox"] for holder in seen["holders"])
-    return len(seen["picked"]) < seen["most"] and any(map(is_usable, hitboxes))
+    has_room = len(seen["picked"]) < seen["most"]
+    return has_room and any(map(is_usable, hitboxes)) and not _preview_button(seen)
 
 
 def _is_at_rest(now: QuickLook) -> bool:
     # A confirm button can be enabled before the holders are there.
     if len(now.seen["picked"]) < now.seen["most"] and now.is_on("grid") and not now.seen["holders"]:
         return False
-    is_open = _can_pick(now.seen) or _confirm_button(now) is not None
-    return is_open and not now.seen.get("peeking")
+    return _can_pick(now.seen) or _confirm_button(now) is not None
 
 
 def _describe(look: FullLook) -> Selection:
@@ -118,6 +132,7 @@ def _describe(look: FullLook) -> Selection:
         least=seen["least"],
         most=seen["most"],
         needs_confirmation=look.detail.get("confirms"),
+        enchantment=to_modifier(look.detail.get("enchantment")),
     )
 
 
@@ -132,8 +147,11 @@ def _moves(look: FullLook) -> Moves:
             confirm = seen["least"] == seen["most"] == 1
             pick = partial(_pick, look, handle, holders.get(handle), confirm=confirm)
             moves[Action(Kind.PICK_CARD, ids[handle])] = pick
-    if _confirm_button(look):
+    is_deaf = not seen["picked"] and seen["type"] in _DEAF_TO_AN_EMPTY_CHOICE
+    if _confirm_button(look) and not is_deaf:
         moves[Action(Kind.CONFIRM)] = partial(_confirm, look)
+    elif is_deaf and seen["least"] == 0 and look.game.is_on(CLOSING, look.ref(seen["handle"])):
+        moves[Action(Kind.CONFIRM)] = partial(_choose_nothing, look)
     if is_usable(seen.get("close")):
         moves[Action(Kind.CANCEL)] = partial(click_to_leave, look, seen["close"])
     return moves
@@ -161,6 +179,11 @@ def _confirm(look: FullLook) -> Proof:
     return click_through(_confirm_button, has_left(look), repeat=False)
 
 
+def _choose_nothing(look: FullLook) -> Proof:
+    look.game.call(CLOSING, look.ref(look.seen["handle"]))
+    return has_left(look)
+
+
 def _glance(identity: Query, prefs: Query, picked: Query, holders: Query, **more: Query) -> Query:
     holder = fields(
         handle=HANDLE,
@@ -181,6 +204,8 @@ def _glance(identity: Query, prefs: Query, picked: Query, holders: Query, **more
 
 _NEEDS = {Kind.PICK_CARD: all_of(PRESS, CLICK), Kind.CONFIRM: CLICK, Kind.CANCEL: CLICK}
 _GRID = sts2.NCardGridSelectionScreen
+_ENCHANTING = sts2.NDeckEnchantSelectScreen
+GRID_CARDS = find(sts2.NCardGrid) / FIRST / sts2.NCardGrid._cards / each(OFFERED_CARD)
 # An event can contain its own grid, outside the stack of overlays.
 _IN_AN_EVENT = only(sts2.NEventRoom) / find(_GRID) / FIRST / when(sts2.CanvasItem.IsVisibleInTree)
 
@@ -204,7 +229,15 @@ GRID = ScreenBinding(
     detail=fields(
         prompt=label_at("%BottomLabel"),
         confirms=_GRID._prefs / sts2.CardSelectorPrefs.RequireManualConfirmation,
-        cards=find(sts2.NCardGrid) / FIRST / sts2.NCardGrid._cards / each(OFFERED_CARD),
+        cards=GRID_CARDS,
+        # The screen holds the game's definition, whose own text and amount are not the offer's.
+        enchantment=only(_ENCHANTING)
+        / fields(
+            entry=_ENCHANTING._enchantment / ENTRY,
+            name=_ENCHANTING._enchantment / sts2.EnchantmentModel.Title / TEXT,
+            amount=when(_ENCHANTING._enchantment / sts2.EnchantmentModel.ShowAmount)
+            / _ENCHANTING._enchantmentAmount,
+        ),
     ),
     is_at_rest=_is_at_rest,
     describe=_describe,
@@ -223,7 +256,6 @@ HAND = ScreenBinding(
         sts2.NPlayerHand._prefs,
         sts2.NPlayerHand._selectedCards,
         sts2.NPlayerHand.ActiveHolders,
-        peeking=sts2.NPlayerHand.PeekButton / sts2.PeekButton.IsPeeking,
     ),
     detail=fields(
         prompt=label_at("%SelectionHeader"),

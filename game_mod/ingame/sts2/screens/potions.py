@@ -6,12 +6,13 @@ from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import allies
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import Fields, maybe
-from game_mod.ingame.sts2.fight import can_be_targeted
+from game_mod.ingame.sts2.fight import STATE, can_be_targeted
 from game_mod.ingame.sts2.ids import enemy_id
-from game_mod.ingame.sts2.query import all_of, either
-from game_mod.ingame.sts2.run import is_queue_idle
+from game_mod.ingame.sts2.query import IT, all_of, either
+from game_mod.ingame.sts2.run import PLAYER, RUN, is_queue_idle
 from game_mod.ingame.sts2.screens import combat
 from game_mod.ingame.sts2.screens.base import FullLook, Moves, Proof, QuickLook
+from game_mod.ingame.sts2.things import potion_fields
 from game_mod.protocol.model import Kind
 
 NEEDS = {
@@ -27,6 +28,19 @@ NEXT_ACTION = sts2.RunManager.Instance / either(
 # These target types take no target. Any other potion not aimed at an enemy targets the player.
 _UNAIMED = ("None", "AllEnemies", "RandomEnemy", "AllAllies", "TargetedNoCreature")
 
+OFFERED = potion_fields(wanted=sts2.Hook.ShouldProcurePotion(RUN, STATE, IT, PLAYER))
+"""A potion that a reward or a shop offers."""
+
+
+def cannot_take(run: Fields | None, offered: Fields | None) -> bool | None:
+    """Whether the belt is full or a relic refuses the potion. None if the belt cannot be read.
+
+    The game would take the click in either case, and do nothing.
+    """
+    slots = run.get("potions") if run else None
+    is_refused = offered is not None and offered.get("wanted") is False
+    return is_refused or (None if slots is None else None not in slots)
+
 
 def moves(look: FullLook) -> Moves:
     if look.run is None or not look.is_queue_idle():
@@ -37,9 +51,10 @@ def moves(look: FullLook) -> Moves:
 def _potion_moves(look: FullLook, run: Fields) -> Moves:
     if not {"player", "synchronizer"} <= run.keys():
         return {}
+    is_free = run["potions_free"] and not run.get("potions_locked")
     uses: Moves = {}
     discards: Moves = {}
-    for slot, potion in enumerate(run["potions"] if run["potions_free"] else ()):
+    for slot, potion in enumerate(run["potions"] if is_free else ()):
         id = potion and look.ids.get(potion["handle"])
         if not id or potion["queued"]:
             continue

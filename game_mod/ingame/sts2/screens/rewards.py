@@ -6,7 +6,7 @@ from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import Fields
 from game_mod.ingame.sts2.query import HANDLE, TYPE_NAME, all_of, fields, only
-from game_mod.ingame.sts2.run import is_belt_full
+from game_mod.ingame.sts2.screens import potions
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
     CURRENT_SCREEN,
@@ -25,7 +25,7 @@ from game_mod.ingame.sts2.screens.controls import (
     then,
 )
 from game_mod.ingame.sts2.text import plain
-from game_mod.ingame.sts2.things import RELIC, TEXT, potion_fields, to_potion, to_relic
+from game_mod.ingame.sts2.things import OFFERED_CARD, RELIC, TEXT, to_card, to_potion, to_relic
 from game_mod.protocol.model import Gold, Kind, Option, Potion, Relic, Rewards
 
 FORCING = sts2.NRewardsScreen.TryEnableProceedButton
@@ -38,8 +38,7 @@ def _offers(look: FullLook) -> dict[str, Fields]:
 
 
 def _is_locked(look: FullLook, button: Fields) -> bool | None:
-    """A potion is locked if the belt is full: the game would take the click and do nothing."""
-    return button["entry"] == "PotionReward" and is_belt_full(look.run)
+    return button["entry"] == "PotionReward" and potions.cannot_take(look.run, button.get("potion"))
 
 
 def _goods(button: Fields, id: str) -> Relic | Potion | Gold | None:
@@ -58,6 +57,7 @@ def _describe(look: FullLook) -> Rewards:
                 name=plain(button.get("text")),
                 locked=_is_locked(look, button),
                 goods=_goods(button, id),
+                card=to_card(button["card"], id) if button.get("card") else None,
                 skipped=button["entry"] == "CardReward" and button["reward"] in look.skipped,
             )
             for id, button in _offers(look).items()
@@ -134,7 +134,11 @@ REWARDS = ScreenBinding(
             entry=_REWARD / TYPE_NAME,
             text=_REWARD / sts2.Reward.Description / TEXT,
             relic=_REWARD / only(sts2.RelicReward) / sts2.RelicReward.Relic / RELIC,
-            potion=_REWARD / only(sts2.PotionReward) / sts2.PotionReward.Potion / potion_fields(),
+            potion=_REWARD / only(sts2.PotionReward) / sts2.PotionReward.Potion / potions.OFFERED,
+            card=_REWARD
+            / only(sts2.SpecialCardReward)
+            / sts2.SpecialCardReward._card
+            / OFFERED_CARD,
             gold=_REWARD / only(sts2.GoldReward) / fields(amount=sts2.GoldReward.Amount),
         )
     ),

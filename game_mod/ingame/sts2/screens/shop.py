@@ -4,7 +4,7 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields, unless_thrown
+from game_mod.ingame.sts2.access import Fields, Ref, unless_thrown
 from game_mod.ingame.sts2.query import (
     FIRST,
     HANDLE,
@@ -16,7 +16,7 @@ from game_mod.ingame.sts2.query import (
     only,
     whichever,
 )
-from game_mod.ingame.sts2.run import is_belt_full
+from game_mod.ingame.sts2.screens import potions
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
     CURRENT_SCREEN,
@@ -29,19 +29,20 @@ from game_mod.ingame.sts2.screens.base import (
     gather,
 )
 from game_mod.ingame.sts2.screens.controls import (
+    TASK_ENDS,
     button_at,
     button_fields,
     click_to_leave,
     find,
     first_button,
     has_succeeded,
+    is_covered,
     is_usable,
     then,
 )
 from game_mod.ingame.sts2.things import (
     OFFERED_CARD,
     RELIC,
-    potion_fields,
     to_card,
     to_potion,
     to_relic,
@@ -148,7 +149,8 @@ def _purchases(look: FullLook) -> Moves:
     return {
         Action(Kind.BUY, id): partial(_buy, look, entry)
         for id, entry in _stock(look, known=True).items()
-        if entry["affordable"] and (not entry["potion"] or is_belt_full(look.run) is False)
+        if entry["affordable"]
+        and (not entry["potion"] or potions.cannot_take(look.run, entry["potion"]) is False)
     }
 
 
@@ -168,6 +170,7 @@ def _buy(look: FullLook, entry: Fields) -> Proof:
 
     def is_bought(now: QuickLook) -> bool:
         if now.is_asking(look):
+            look.unfinished.append(task)
             return True
         if not has_succeeded(game.reader(sts2.Task.Status).read(task)):
             return False
@@ -176,6 +179,29 @@ def _buy(look: FullLook, entry: Fields) -> Proof:
         return True
 
     return is_bought
+
+
+def once_paid(unfinished: list[Ref], proof: Proof) -> Proof:
+    """Make an action that leads back to the goods wait for the purchase that it was part of.
+
+    The goods look ready before the gold is taken, and the game refuses a second purchase meanwhile.
+    """
+
+    def is_paid(now: QuickLook) -> bool:
+        if now.is_on("shop"):
+            status = now.game.reader(sts2.Task.Status)
+            unfinished[:] = [task for task in unfinished if status.read(task) not in TASK_ENDS]
+            return not unfinished
+        if not now.is_choosing() and not now.is_on("rewards") and not is_covered(now):
+            unfinished.clear()
+        return True
+
+    return then(proof, lambda _: is_paid) if unfinished else proof
+
+
+def _is_at_rest(now: QuickLook) -> bool:
+    seen = now.seen
+    return seen["stocked"] is not None and is_usable(seen["back"]) and not seen.get("blocked")
 
 
 def _leave(look: FullLook) -> Proof:
@@ -199,7 +225,7 @@ _ENTRY = fields(
     on_sale=only(sts2.MerchantCardEntry) / sts2.MerchantCardEntry.IsOnSale,
     card=only(sts2.MerchantCardEntry) / _CARD,
     relic=only(sts2.MerchantRelicEntry) / sts2.MerchantRelicEntry.Model / RELIC,
-    potion=only(sts2.MerchantPotionEntry) / sts2.MerchantPotionEntry.Model / potion_fields(),
+    potion=only(sts2.MerchantPotionEntry) / sts2.MerchantPotionEntry.Model / potions.OFFERED,
 )
 
 SHOP = ScreenBinding(
@@ -209,10 +235,11 @@ SHOP = ScreenBinding(
     glance=fields(
         handle=HANDLE,
         back=button_at("%BackButton"),
+        blocked=sts2.NMerchantInventory._isInputBlocked,
         stocked=_ENTRIES / each(sts2.MerchantEntry.IsStocked),
     ),
     detail=fields(inventory=_INVENTORY / HANDLE, entries=_ENTRIES / each(_ENTRY)),
-    is_at_rest=lambda now: now.seen["stocked"] is not None and is_usable(now.seen["back"]),
+    is_at_rest=_is_at_rest,
     describe=_describe,
     moves=_shop_moves,
     needs={

@@ -3,7 +3,7 @@
 from game_mod.ingame.core.host import DeclinedError
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import Argument, Fields, GameAccess, Ref
-from game_mod.ingame.sts2.query import all_of, each, whichever
+from game_mod.ingame.sts2.query import Query, all_of, each, whichever
 from game_mod.ingame.sts2.screens.base import ActionFailedError, FullLook, Proof, QuickLook
 from game_mod.ingame.sts2.screens.controls import has_succeeded
 from game_mod.ingame.sts2.things import ENTRY
@@ -12,9 +12,12 @@ from game_mod.protocol.model import RunSetup
 SUBMENUS = sts2.NGame.Instance / sts2.NGame.MainMenu / sts2.NMainMenu.SubmenuStack
 UNLOCKS = sts2.SaveManager.Instance / sts2.SaveManager.GenerateUnlockStateFromProgress
 
+# Since v0.113 a run starts from a player, and a custom run is a standard one with a flag.
+_FROM_A_PLAYER = all_of(sts2.NGame.StartRunOfPlayer, sts2.Player.CreateForNewRun, UNLOCKS)
+
 SEEDED = all_of(
     sts2.NGame.Instance,
-    sts2.NGame.StartNewSingleplayerRun,
+    whichever(all_of(sts2.NGame.StartNewSingleplayerRun, sts2.GameMode.Custom), _FROM_A_PLAYER),
     sts2.ModelDb.ActsByIndex,
     sts2.GameMode.Standard,
 )
@@ -33,14 +36,19 @@ ACT_ROLL = all_of(
     UNLOCKS, sts2.StringHelper.GetDeterministicHashCode, sts2.Rng.new, sts2.ActModel.GetRandomList
 )
 
-_SEEDED_MODE = whichever(sts2.GameMode.Custom, sts2.GameMode.Standard)
+# This is the id of a player who is alone.
+_NET_ID = 1
 _ENTRIES = each(ENTRY)
 # The game's lobby gives this name to the random number generator that rolls the acts.
 _ACT_DICE = "act_selection"
 
 
+def needs(setup: RunSetup) -> Query:
+    return STANDARD if setup.seed is None else SEEDED
+
+
 def start(look: FullLook, character: Fields, setup: RunSetup) -> Proof:
-    look.game.require(STANDARD if setup.seed is None else SEEDED)
+    look.game.require(needs(setup))
     begin = _start_standard if setup.seed is None else _start_seeded
     is_done = begin(look, character, setup)
 
@@ -82,17 +90,16 @@ def _start_seeded(look: FullLook, character: Fields, setup: RunSetup) -> Proof:
     game = look.game
     is_typed = not setup.verbatim and game.has(SEED_BOX)
     seed: Argument = game.call(SEED_BOX, None, setup.seed) if is_typed else setup.seed
-    task = game.call(
-        sts2.NGame.StartNewSingleplayerRun,
-        game.fetch(sts2.NGame.Instance),
-        look.ref(character["handle"]),
-        setup.save,
-        _choose_acts(look, setup, seed),
-        [],
-        seed,
-        game.fetch(sts2.GameMode.Standard if setup.standard else _SEEDED_MODE),
-        setup.ascension,
-    )
+    who, the_game = look.ref(character["handle"]), game.fetch(sts2.NGame.Instance)
+    terms: list[Argument] = [setup.save, _choose_acts(look, setup, seed), [], seed]
+    if game.has(_FROM_A_PLAYER):
+        start_run = sts2.NGame.StartRunOfPlayer
+        who = game.call(sts2.Player.CreateForNewRun, None, who, game.fetch(UNLOCKS), _NET_ID)
+        terms += [game.fetch(sts2.GameMode.Standard), not setup.standard]
+    else:
+        start_run = sts2.NGame.StartNewSingleplayerRun
+        terms += [game.fetch(sts2.GameMode.Standard if setup.standard else sts2.GameMode.Custom)]
+    task = game.call(start_run, the_game, who, *terms, setup.ascension)
     return lambda _: has_succeeded(game.reader(sts2.Task.Status).read(task))
 
 

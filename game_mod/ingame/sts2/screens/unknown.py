@@ -5,7 +5,7 @@ from functools import partial
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import Fields, maybe
-from game_mod.ingame.sts2.query import HANDLE, TYPE_NAME, each, either, fields, only
+from game_mod.ingame.sts2.query import HANDLE, TYPE_NAME, each, fields, only
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
     CURRENT_SCREEN,
@@ -39,11 +39,20 @@ def describe(look: FullLook) -> Unsupported:
 
 
 def presses(look: FullLook) -> Moves:
-    return {Action(Kind.PRESS, id): partial(_press, look, x) for id, x in _buttons(look).items()}
+    """An only button leaves nothing to decide, so it is the way on, unless a person opened it."""
+    shown = _buttons(look)
+    moves: Moves = {Action(Kind.PRESS, id): partial(_press, look, x) for id, x in shown.items()}
+    if len(moves) == 1 and not look.is_paused:
+        return {Action(Kind.PROCEED): next(iter(moves.values()))} | moves
+    return moves
+
+
+def count_buttons(now: QuickLook) -> int:
+    return sum(map(is_usable, now.seen.get("controls") or ()))
 
 
 def has_no_button(now: QuickLook) -> bool:
-    return not any(map(is_usable, now.seen.get("controls") or ()))
+    return count_buttons(now) == 0
 
 
 def _press(look: FullLook, button: Fields) -> Proof:
@@ -54,7 +63,7 @@ def _press(look: FullLook, button: Fields) -> Proof:
 
 PASSING = ScreenBinding(
     name="passing",
-    node=CURRENT_SCREEN / either(only(sts2.NLogoAnimation), only(sts2.NMapRoom)),
+    node=CURRENT_SCREEN / only(sts2.NLogoAnimation),
     glance=fields(handle=HANDLE),
     is_at_rest=lambda _: False,
     describe=lambda _: Loading(),
@@ -71,8 +80,10 @@ UNKNOWN = ScreenBinding(
     ),
     detail=fields(labels=LABELS),
     is_at_rest=lambda now: not now.is_fading,
-    is_a_guess=has_no_button,
+    # A second button may still be on its way.
+    is_a_guess=lambda now: count_buttons(now) == 1,
+    may_pass=has_no_button,
     describe=describe,
     moves=presses,
-    needs={Kind.PRESS: CLICK},
+    needs={Kind.PRESS: CLICK, Kind.PROCEED: CLICK},
 )

@@ -14,6 +14,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from game_mod.home.text_files import NotTextError, read_text
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.text_view import escape, safe
+from game_mod.tools.games.variants import DEFAULT_API
 from game_mod.tools.learning.evaluation.player import Rules
 from game_mod.tools.learning.evaluation.results import Played, Result, Trial
 
@@ -136,10 +137,12 @@ class Folder:
             raise self._damaged(f"{RESULTS} has the bot {min(strangers)}, and {CONDITIONS} has not")
         # A bot without a counted run binds nobody, so a mistake in a command can be corrected.
         counted = {result.bot for result in self._results.values() if result.won is not None}
+        # A folder that names no API was played on the default one.
+        was = {"api": DEFAULT_API} | stored.settings
         changes = [
-            f"{name} was {stored.settings.get(name)} and is {value}"
+            f"{name} was {was.get(name)} and is {value}"
             for name, value in wanted.settings.items()
-            if counted and stored.settings.get(name) != value
+            if counted and was.get(name) != value
         ]
         changes += [f"{x} has changed" for x in bots if x in counted and bots[x] != stored.bots[x]]
         if changes:

@@ -57,6 +57,7 @@ def _introduction(results: Sequence[Result], settings: Mapping[str, object]) -> 
     game = "The real game"
     if settings["sim"]:
         game = f"The simulated game, {settings['campaign']} campaign"
+        game += f", API {settings['api']}" if "api" in settings else ""
     versions = sorted({result.game_version for result in results if result.game_version})
     version = "" if settings["sim"] else "".join(f", {one}" for one in versions)
     seeds = len({result.seed for result in results})

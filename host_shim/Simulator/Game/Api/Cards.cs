@@ -54,7 +54,11 @@ namespace MegaCrit.Sts2.Core.Models
         public CardModel ToMutable() =>
             IsCanonical ? this.Costly(new CardModel(Rule) { _isCopy = true }) : throw new InvalidOperationException("The card is mutable already");
 
+#if SINCE_0_114
+        public void UpgradeInternal(bool silent = false)
+#else
         public void UpgradeInternal()
+#endif
         {
             if (!_isCopy)
             {
@@ -76,9 +80,13 @@ namespace MegaCrit.Sts2.Core.Models
             {
                 Fight? fight = Pile?.Type == PileType.Hand ? CombatManager.Instance.Fight : null;
                 _previewedMuscle = World.Current.IsFull && fight != null ? RunManager.Instance.State!.Player.Creature.Power(Content.Muscle) : 0;
-                if (vars.All.Find(one => one.Key == (Rule.CostsX ? "CalculatedDamage" : "Damage")) is { } damage)
+                if (vars.All.Find(one => one.Key == "CalculatedHits") is { } hits)
                 {
-                    damage.Preview = fight == null ? damage.Base : fight.DamageTo(RunManager.Instance.State!.Player, target, Rule.Damage * (Rule.CostsX ? fight.Piles.Energy : 1)) + 0.75m;
+                    hits.Preview = fight?.Piles.Energy ?? 0;
+                }
+                if (vars.All.Find(one => one.Key == (DealsItAllAtOnce ? "CalculatedDamage" : "Damage")) is { } damage)
+                {
+                    damage.Preview = fight == null ? damage.Base : fight.DamageTo(RunManager.Instance.State!.Player, target, Rule.Damage * (DealsItAllAtOnce ? fight.Piles.Energy : 1)) + 0.75m;
                 }
             });
         }
@@ -102,14 +110,16 @@ namespace MegaCrit.Sts2.Core.Models
             _ => target == null,
         } && CanPlay());
 
+        private bool DealsItAllAtOnce => Rule is { CostsX: true, HitsForEachEnergy: false };
+
         private Player? Holder => Pile?.Owner ?? RunManager.Instance.State?.Player;
 
         private DynamicVarSet MakeVars()
         {
             var vars = new DynamicVarSet();
-            (string Name, int Value)[] numbers = [("Damage", Rule.Damage), ("Block", Rule.Block), ("Cards", Rule.Draw), ("Heal", Rule.Heal), ("Energy", Rule.Energy)];
+            (string Name, int Value)[] numbers = [("Damage", Rule.Damage), ("Block", Rule.Block), ("Cards", Rule.Draw), ("Heal", Rule.Heal), ("Energy", Rule.Energy), ("Repeat", Rule.Hits)];
             vars.All.AddRange(numbers.Where(one => one.Value > 0).Select(one => new DynamicVar(one.Name, one.Value)));
-            vars.All.AddRange(Rule.CostsX ? [new DynamicVar("CalculatedDamage", 0)] : []);
+            vars.All.AddRange(Rule.CostsX ? [new DynamicVar(DealsItAllAtOnce ? "CalculatedDamage" : "CalculatedHits", 0)] : []);
             return vars;
         }
     }

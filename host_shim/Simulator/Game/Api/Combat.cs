@@ -15,7 +15,8 @@ public sealed class CombatManager
 
     public bool IsOverOrEnding => this.Read(Fight is not { IsEnding: false });
 
-    public bool PlayerActionsDisabled => this.Read(Fight is not { IsDealt: true });
+    /// <summary>This flag is also true while a player who has ended the turn waits for the others.</summary>
+    public bool PlayerActionsDisabled => this.Read(Fight is not { IsDealt: true, Piles.HasEndedTurn: false });
 
     public bool IsEnemyTurnStarted => this.Read(Fight?.State.CurrentSide == CombatSide.Enemy);
 

@@ -1,5 +1,8 @@
 namespace MegaCrit.Sts2.Core.Entities.Creatures
 {
+    [UsedBy(UsedByAttribute.KitLib)]
+    public enum HpDisplay { [UsedBy(UsedByAttribute.Cat)] Normal, [UsedBy(UsedByAttribute.Cat)] InfiniteWithNumbers, [UsedBy(UsedByAttribute.KitLib)] InfiniteWithoutNumbers }
+
     public sealed class Creature
     {
         private readonly List<PowerModel> _powers = [];
@@ -13,6 +16,9 @@ namespace MegaCrit.Sts2.Core.Entities.Creatures
         public int MaxHp { get => this.Read(field); internal set; }
 
         public int Block { get => this.Read(field); internal set; }
+
+        [UsedBy(UsedByAttribute.Cat)]
+        public HpDisplay HpDisplay { get => this.Read(field); internal set; }
 
         public bool IsAlive => this.Read(CurrentHp > 0);
 
@@ -64,6 +70,10 @@ namespace MegaCrit.Sts2.Core.Entities.Players
             Deck.TakeAll(character.Deck.Select(rule => new CardModel(rule)));
         }
 
+        [UsedBy(UsedByAttribute.Mate)]
+        public static Player CreateForNewRun(CharacterModel character, UnlockState unlocks, ulong netId) =>
+            typeof(Player).Read(AsTheGame(() => unlocks != null && netId == Session.HostId ? new Player(character) : throw new ArgumentException("That is not the local player")));
+
         public ulong NetId { get => this.Read(field); }
 
         public CharacterModel Character { get => this.Read(field); }
@@ -89,7 +99,7 @@ namespace MegaCrit.Sts2.Core.Entities.Players
 
         internal PotionModel?[] Belt { get; } = new PotionModel?[3];
 
-        internal bool HasFreeSlot => Belt.Contains(null);
+        internal bool TakesPotions => Belt.Contains(null) && !this.Has(RareContent.DryCork);
 
         /// <summary>This state remains after a fight, with that fight's last hand and energy.</summary>
         public PlayerCombatState? PlayerCombatState { get => this.Read(field); internal set; }
@@ -103,6 +113,7 @@ namespace MegaCrit.Sts2.Core.Entities.Players
                 return;
             }
             await Tutorials.Show(Tutorials.Relic);
+            await (relic.Rule.Entry == RareContent.JackInTheBox.Entry ? RareContent.OpenTheBox(this) : Task.CompletedTask);
             if (relic.Rule.OpensRewards)
             {
                 Dice dice = RunManager.Instance.State!.Dice($"gift {Shelf.Count}");
@@ -158,6 +169,9 @@ namespace MegaCrit.Sts2.Core.Entities.Players
 
         internal bool HasEndedTurn { get; set; }
 
+        /// <summary>The melodies of the cards that were played this turn.</summary>
+        internal HashSet<string?> Melodies { get; } = [];
+
         internal CardPile PlayPile { get; } = new(PileType.Play);
     }
 }
@@ -184,6 +198,24 @@ namespace MegaCrit.Sts2.Core.Entities.FoolArrows
 
         [UsedBy(UsedByAttribute.Agent)]
         public bool IsAvailable { get => this.Read(field); }
+    }
+}
+
+namespace MegaCrit.Sts2.Core.Commands
+{
+    [UsedBy(UsedByAttribute.Agent)]
+    public static class MelodyCmd
+    {
+        [UsedBy(UsedByAttribute.Agent)]
+        public static bool PlayedWahThisTurn(Player player) => typeof(MelodyCmd).Read(HasPlayed(player, "Wah"));
+
+        [UsedBy(UsedByAttribute.Agent)]
+        public static bool PlayedChoThisTurn(Player player) => typeof(MelodyCmd).Read(HasPlayed(player, "Cho"));
+
+        [UsedBy(UsedByAttribute.Agent)]
+        public static bool PlayedKiThisTurn(Player player) => typeof(MelodyCmd).Read(HasPlayed(player, "Ki"));
+
+        private static bool HasPlayed(Player player, string melody) => AsTheGame(() => player.PlayerCombatState!.Melodies.Contains(melody));
     }
 }
 #endif

@@ -2,9 +2,9 @@ namespace MegaCrit.Sts2.Core.Models
 {
     public sealed class EventModel : AbstractModel
     {
-        private readonly string _text;
+        private readonly string? _text;
 
-        internal EventModel(string entry, string text) : base(entry) => _text = text;
+        internal EventModel(string entry, string? text) : base(entry) => _text = text;
 
         public LocString Title => this.Read(new LocString(Content.TitleOf(Id.Entry)));
 
@@ -38,6 +38,10 @@ namespace MegaCrit.Sts2.Core.Events
         public bool IsProceed { get => this.Read(field); internal init; }
 
         public bool WasChosen { get => this.Read(field); internal set; }
+
+        /// <summary>An option for which this is false can be chosen again.</summary>
+        [UsedBy(UsedByAttribute.C163q)]
+        private bool DisableOnChosen => this.Read(!IsProceed);
 
         public RelicModel? Relic { get => this.Read(field); internal init; }
 

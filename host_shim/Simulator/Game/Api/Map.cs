@@ -30,7 +30,7 @@ public sealed class ActMap
     internal ActMap(RunState run)
     {
         var dice = new Dice(run.Setup.Seed, $"map/{run.CurrentActIndex}");
-        bool ancient = run.CurrentActIndex > 0 || run.Setup.IsStandard;
+        bool ancient = run.CurrentActIndex > 0 || run.Setup.IsStandard || World.Current.IsRare;
         StartingMapPoint = new MapPoint(1, 0, ancient ? MapPointType.Ancient : MapPointType.Monster);
         MapPointType[][] rows = World.Current.Rows;
         BossMapPoint = new MapPoint(1, rows.Length + 1, MapPointType.Boss);

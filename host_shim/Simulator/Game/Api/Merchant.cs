@@ -40,19 +40,23 @@ public abstract class MerchantEntry
     internal async Task<bool> Buy()
     {
         bool taken = false;
-        Input($"buy {Goods?.Id.Entry ?? (this is MerchantCardRemovalEntry ? "REMOVAL" : GetType().Name)}", () => IsStocked && EnoughGold && (Goods is not PotionModel || Player.HasFreeSlot) ? () => taken = true : null);
+        Input($"buy {Goods?.Id.Entry ?? (this is MerchantCardRemovalEntry ? "REMOVAL" : GetType().Name)}", () => IsStocked && EnoughGold && (Goods is not PotionModel || Player.TakesPotions) ? () => taken = true : null);
         await Animation();
         if (!taken || (this is MerchantCardRemovalEntry && !await Choices.RemoveCards(1)))
         {
             return false;
         }
-        AbstractModel? goods = Goods;
-        (Player.Gold, IsStocked, Goods) = (Player.Gold - Cost, false, null);
-        if (goods != null)
-        {
-            await Player.Obtain(goods);
-        }
+        // The shop looks ready between the pick of a removal and its payment.
+        await Delay(World.Current.IsRare && this is MerchantCardRemovalEntry ? 1000 : 0);
+        Player.Gold -= Cost;
+        await HandOver();
         return true;
+    }
+
+    internal Task HandOver()
+    {
+        (AbstractModel? goods, IsStocked, Goods) = (Goods, false, null);
+        return goods == null ? Task.CompletedTask : Player.Obtain(goods);
     }
 }
 

@@ -201,7 +201,14 @@ namespace MegaCrit.Sts2.Core.Models
 
         public MoveState? NextMove { get => this.Read(field); internal set; }
 
-        public bool IsHealthBarVisible { get => this.Read(field); internal set; } = true;
+#if SINCE_0_114
+        [UsedBy(UsedByAttribute.Spirectl)]
+        public bool IsInteractable => this.Read(ShowsHealth);
+#else
+        public bool IsHealthBarVisible => this.Read(ShowsHealth);
+#endif
+
+        internal bool ShowsHealth { get; init; } = true;
 
         internal MonsterRule Rule { get; }
     }

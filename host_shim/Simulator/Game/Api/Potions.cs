@@ -43,7 +43,7 @@ namespace MegaCrit.Sts2.Core.Models
         /// as its target.
         /// </summary>
         public void EnqueueManualUse(Creature? target) =>
-            Input(AsTheGame(() => $"use_potion {Id.Entry} {target?.CombatId}".TrimEnd()), () => !IsQueued && MayUse(target) ? () => Enqueue(target) : null);
+            Input(AsTheGame(() => $"use_potion {Id.Entry} {target?.CombatId}".TrimEnd()), () => !IsQueued && !RunManager.Instance.LocksPotions && MayUse(target) ? () => Enqueue(target) : null);
 
         internal bool MayUse(Creature? target) =>
             Owner.Belt.Contains(this)
@@ -87,5 +87,17 @@ namespace MegaCrit.Sts2.Core.Models
             IsQueued = true;
             RunManager.Instance.ActionQueueSynchronizer!.Submit(new UsePotionAction(Array.IndexOf(Owner.Belt, this)) { Target = target });
         }
+    }
+}
+
+namespace MegaCrit.Sts2.Core.Hooks
+{
+    [UsedBy(UsedByAttribute.Platform)]
+    public static class Hook
+    {
+        /// <summary>A relic can refuse potions while slots are free. The buttons that offer them stay enabled.</summary>
+        [UsedBy(UsedByAttribute.Platform)]
+        public static bool ShouldProcurePotion(RunState run, CombatState? combat, PotionModel potion, Player player) =>
+            typeof(Hook).Read(AsTheGame(() => !player.Has(RareContent.DryCork)));
     }
 }

@@ -39,7 +39,7 @@ namespace MegaCrit.Sts2.Core.Rewards
 
         public PotionModel? Potion { get => this.Read(field); }
 
-        internal override Task<bool> Claim() => Player.HasFreeSlot ? Give(Potion!) : Task.FromResult(false);
+        internal override Task<bool> Claim() => Player.TakesPotions ? Give(Potion!) : Task.FromResult(false);
     }
 
     public sealed class RelicReward : Reward
@@ -55,6 +55,7 @@ namespace MegaCrit.Sts2.Core.Rewards
 
     public sealed class SpecialCardReward : Reward
     {
+        [UsedBy(UsedByAttribute.Strategist)]
         private readonly CardModel _card;
 
         internal SpecialCardReward(CardModel card) : base(card.Rule.Title) => _card = card;

@@ -1,9 +1,9 @@
 namespace MegaCrit.Sts2.Core.Runs
 {
 #if SINCE_0_114
-    public enum GameMode { Standard, Daily }
+    public enum GameMode { Standard = 1, Daily, [UsedBy(UsedByAttribute.Mate)] Dread, [UsedBy(UsedByAttribute.Mate)] Blitz }
 #else
-    public enum GameMode { Standard, Daily, Custom }
+    public enum GameMode { Standard = 1, Daily, Custom }
 #endif
 
     public interface IPlayerCollection;
@@ -30,7 +30,12 @@ namespace MegaCrit.Sts2.Core.Runs
         public MerchantSynchronizer? MerchantSynchronizer => this.Read(State == null ? null : new MerchantSynchronizer());
 
         public bool IsChangingRooms => this.Read(NGame.Instance?.Transition.IsFading == true);
+
+        [UsedBy(UsedByAttribute.Cat)]
+        public bool IsPotionUseLocked => this.Read(LocksPotions);
 #endif
+
+        internal bool LocksPotions { get; set; }
 
         public INetGameService NetService => this.Read(State?.Coop?.Session.Service ?? (CoopFaults.IsMultiplayer ? _pretended : _alone));
 
@@ -95,6 +100,7 @@ namespace MegaCrit.Sts2.Core.Runs
             (MapSelectionSynchronizer, EventSynchronizer, TreasureRoomRelicSynchronizer, ActChangeSynchronizer) = (null, null, null, null);
             (CombatManager.Instance.Fight, CombatManager.Instance.IsPaused) = (null, false);
             CombatManager.Instance.History.Clear();
+            LocksPotions = false;
         }
     }
 
@@ -123,8 +129,16 @@ namespace MegaCrit.Sts2.Core.Runs
 
         public int TotalFloor { get => this.Read(field); internal set; }
 
+#if SINCE_0_114
         [UsedBy(UsedByAttribute.Agent)]
-        public GameMode GameMode => this.Read(GameMode.Standard);
+        public GameMode GameMode => this.Read(Enum.Parse<GameMode>(Setup.Mode ?? "Standard"));
+
+        [UsedBy(UsedByAttribute.Agent)]
+        public bool IsCustomGame => this.Read(!Setup.IsStandard);
+#else
+        [UsedBy(UsedByAttribute.Agent)]
+        public GameMode GameMode => this.Read(Enum.Parse<GameMode>(Setup.Mode ?? (Setup.IsStandard ? "Standard" : "Custom")));
+#endif
 
         public int AscensionLevel => this.Read(Setup.Ascension);
 
@@ -134,7 +148,7 @@ namespace MegaCrit.Sts2.Core.Runs
 
         public static RunState FromSerializable(SerializableRun save) => typeof(RunState).Read(AsTheGame(save.Solo!.Load));
 
-        internal RunSetup Setup { get; }
+        internal RunSetup Setup { get; set; }
 
         /// <summary>The save from which this run was loaded, if any.</summary>
         internal SoloSave? Loaded { get; init; }

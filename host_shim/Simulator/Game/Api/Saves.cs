@@ -15,7 +15,17 @@ namespace MegaCrit.Sts2.Core.Saves
 
         public int CurrentProfileId { get => this.Read(field); private set; }
 
-        public bool HasRunSave => this.Read(Progress.Save != null);
+        /// <summary>With BaseLib, each true answer has parsed the whole save.</summary>
+        public bool HasRunSave
+        {
+            get
+            {
+                SavesParsed += Access.IsMod && _progress.Save != null ? 1 : 0;
+                return this.Read(_progress.Save != null);
+            }
+        }
+
+        internal int SavesParsed { get; private set; }
 
         /// <summary>After a switch of profile, this is still the old profile's progress until InitProgressData is called.</summary>
         public ProgressState Progress { get => this.Read(_progress); set => Replace(value); }
@@ -40,14 +50,14 @@ namespace MegaCrit.Sts2.Core.Saves
         [UsedBy(UsedByAttribute.BaseLib)]
         public UnlockState GenerateUnlockStateFromProgress() => this.Read(new UnlockState([.. Content.Characters.Take(Progress.CharactersUnlocked)]));
 
-        /// <param name="kind">"unlocked", "fresh", or nothing for a profile as the real game makes it.</param>
+        /// <param name="kind">"unlocked", "played", "fresh", or nothing for a profile as the real game makes it.</param>
         internal void Reset(string kind)
         {
-            bool isFresh = kind != "unlocked";
+            bool isFresh = kind is not ("unlocked" or "played");
             ProgressState Make() => kind == "" ? ProgressState.New(id: null) : new(isFresh);
             (_profiles, CurrentProfileId, Replacements) = ([Make(), Make(), Make()], 1, 0);
             InitProgressData();
-            (_unwritten, Saved) = (null, null);
+            (_unwritten, Saved, SavesParsed) = (null, null, 0);
             if (Directory.Exists(OnDisk(UserDataPathProvider.Root)))
             {
                 Directory.Delete(OnDisk(UserDataPathProvider.Root), recursive: true);
@@ -57,6 +67,12 @@ namespace MegaCrit.Sts2.Core.Saves
             if (!isFresh)
             {
                 WriteProgress();
+            }
+            // The first start with a mod copies the player's saves, with any run that is under way.
+            if (kind == "played")
+            {
+                _ = SaveRun(SoloSave.Of(new RunState(new(Content.Characters[1], "MINE", ActModel.Roll("MINE"), Ascension: 0, IsStandard: true, Saves: true))));
+                FinishWriting();
             }
         }
 
@@ -73,6 +89,10 @@ namespace MegaCrit.Sts2.Core.Saves
             progress.Save = _progress.Save;
             _profiles[CurrentProfileId - 1] = _progress = progress;
             Replacements++;
+            if (AsTheGame(() => SteamInitializer.Initialized))
+            {
+                GD.Print("[WARN] The replaced profile went to Steam Cloud");
+            }
         }
 
         private static string OnDisk(string path) => Path.Combine(ProjectSettings.UserData, path);

@@ -15,6 +15,8 @@ internal static class Clock
     private static double _animationMs, _chainGapMs, _countedFps;
     private static long _frame, _lastFrameAt;
 
+    internal static long FrameCount => _frame;
+
     /// <param name="countedFps">If this is not 0, every frame counts as 1/countedFps seconds, however long it really took.</param>
     internal static void Reset(double animationMs, double chainGapMs, double countedFps)
     {
@@ -28,6 +30,7 @@ internal static class Clock
         long now = Stopwatch.GetTimestamp();
         Time.Advance(_countedFps > 0 ? 1 / _countedFps : Math.Min(Stopwatch.GetElapsedTime(_lastFrameAt, now).TotalSeconds, LongestFrame));
         (_frame, _lastFrameAt) = (_frame + 1, now);
+        NCardTrail.ProcessAll();
         bool moved = false;
         while (Waits.FindIndex(one => one.IsDue()) is int index and >= 0)
         {

@@ -5,7 +5,7 @@ namespace Simulator;
 /// <summary>Injects faults, either at a numbered input or on a command between frames.</summary>
 internal static class Faults
 {
-    private const int SlowFrameMilliseconds = 200, SlowLoadFrames = 30;
+    private const int SlowFrameMilliseconds = 200, SlowLoadFrames = 30, InterludeMs = 10_000;
     private static readonly TimeSpan StopTime = TimeSpan.FromSeconds(10);
 
     private static readonly List<byte[]> Hoard = [];
@@ -116,6 +116,16 @@ internal static class Faults
             case "potion": GivePotion(words[^1]); break;
             case "slow-frames": _slow = true; break;
             case "unknown-screen": Spawn(ShowAnUnknownModal); break;
+            case "passing-screen": Spawn(() => Interrupt(new NInterlude(), screen => screen.Pass(InterludeMs))); break;
+            case "one-button-screen": Spawn(() => Interrupt(new NAnnouncement(), screen => screen.Run())); break;
+            case "person-map": Spawn(() => AsAPerson(game => game.Map!.Show())); break;
+            case "person-deck": NGame.Instance!.Capstones.Open(new NDeckViewScreen()); break;
+            case "person-card": NGame.Instance!.InspectCardScreen.Visible = true; break;
+            case "person-relic": NGame.Instance!.InspectRelicScreen.Visible = true; break;
+            case "person-peeks": Peek(); break;
+            case "person-closes-map": Spawn(NGame.Instance!.Map!.CloseOverAnEvent); break;
+            case "mode": RunManager.Instance.State!.Setup = RunManager.Instance.State.Setup with { Mode = words[^1] }; break;
+            case "lock-potions": RunManager.Instance.LocksPotions = true; break;
             case "close-screen": NGame.Instance!.Modals.Close(); break;
             case "pause": NGame.Instance!.PauseButton?.Clicked!(); break;
             case "measure": Meter.Start(); break;
@@ -142,6 +152,32 @@ internal static class Faults
         {
             Apply("pause");
         }
+    }
+
+    /// <summary>Waits until a run is in a room, and the input that set the fault off has had a frame.</summary>
+    private static async Task InARoom()
+    {
+        await Frames(1);
+        await Until(() => RunManager.Instance.State?.CurrentRoom != null && NGame.Instance!.Map is { IsOpen: false });
+    }
+
+    private static async Task AsAPerson(Action<NGame> act)
+    {
+        await InARoom();
+        act(NGame.Instance!);
+    }
+
+    /// <summary>The screen lies over whatever the game opens meanwhile.</summary>
+    private static async Task Interrupt<TScreen>(TScreen screen, Func<TScreen, Task> run) where TScreen : Control, IOverlayScreen
+    {
+        await InARoom();
+        await NGame.Instance!.Overlays.KeepOnTop(screen, run);
+    }
+
+    private static void Peek()
+    {
+        Node? button = (NGame.Instance!.Overlays.Peek() as Node)?.GetNodeOrNull(new("%PeekButton")) ?? NCombatRoom.Instance!.Ui!.Hand.PeekButton;
+        ((NPeekButton)button).IsPeeking = true;
     }
 
     private static async Task ShowAnUnknownModal()

@@ -39,12 +39,14 @@ internal static class Simulation
         Wire.LatencyMs = (int)Number("latency-ms");
         Engine.Start();
         Pace.Reset(options);
+        NCardTrail.Reset();
         Clock.Reset(Number("animation-ms"), Number("chain-gap-ms"), Number(options.Has("--fixed-fps") ? "--fixed-fps" : "counted-fps"));
-        World.Current = options["campaign"] == "full" ? FullContent.World : Content.World;
+        World.Current = options["campaign"] switch { "full" => FullContent.World, "rare" => RareContent.World, _ => Content.World };
         Tree.Root.Painter = options.IsHeadless ? null : Health;
         Faults.Reset(options["faults"]);
         SaveManager.Instance.Reset(options["profile"]);
         RunManager.Instance.Reset();
+        SteamInitializer.Initialized = options.Has("steam");
         ModelDb.IsLoaded = false;
         NGame.Instance = null;
         Access.Throwing = options["throwing"].Split(',', StringSplitOptions.RemoveEmptyEntries);

@@ -4,6 +4,9 @@ internal sealed record RunSetup(CharacterModel Character, string Seed, IReadOnly
 {
     /// <summary>What the profile added to the dice of each fight when the run began.</summary>
     public string Bend { get; init; } = "";
+
+    /// <summary>The name of a GameMode that only a person can start, such as Blitz.</summary>
+    public string? Mode { get; init; }
 }
 
 /// <summary>A run from its first map, or from a save, to the screens after its summary.</summary>
@@ -104,6 +107,8 @@ internal sealed class Campaign(NGame game, RunState run, string? finished)
         run.Player.Creature.Heal(run.Player.Creature.MaxHp);
         (run.Map, run.CurrentRoom) = (new ActMap(run), null);
         game.ShowMap(run);
+        // Working mods guard against a room that holds the map and leaves it closed.
+        await (World.Current.IsRare && run is { CurrentActIndex: 2, Coop: null } ? game.Map!.StayClosed() : Task.CompletedTask);
         return true;
     }
 

@@ -30,6 +30,14 @@ internal sealed record CardRule(string Entry, string Title, int Cost, CardRarity
     /// <summary>Whether the card has an affliction, which its text does not mention.</summary>
     public bool IsSmudged { get; init; }
 
+    /// <summary>How often an attack hits, if that is more than once.</summary>
+    public int Hits { get; init; }
+
+    /// <summary>Whether an X-cost attack hits once for each energy, instead of once for all of it.</summary>
+    public bool HitsForEachEnergy { get; init; }
+
+    public string? Melody { get; init; }
+
     public CardType Type => Cost < 0 ? CardType.Status : Damage > 0 ? CardType.Attack : Muscle + Ticks > 0 ? CardType.Power : CardType.Skill;
 
     /// <summary>The text uses the same kinds of markup as the real game.</summary>
@@ -37,6 +45,8 @@ internal sealed record CardRule(string Entry, string Title, int Cost, CardRarity
     {
         (Cost < 0, "[gold]Unplayable[/gold]."),
         (Damage > 0, $"Deal [blue]{Damage}[/blue] damage{Reach}."),
+        (Hits > 0, $"Hit {Hits} times."),
+        (Melody != null, $"Sing [img]res://images/{Melody?.ToLowerInvariant()}_icon.png[/img]."),
         (Echoes, $"A moment later, deal {Damage} damage."),
         (Dents > 0, $"Apply {Dents} [gold]Dented[/gold]."),
         (Block > 0, $"Gain {Block} [gold]Block[/gold]."),

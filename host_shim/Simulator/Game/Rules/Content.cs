@@ -28,6 +28,9 @@ internal sealed record MonsterRule(string Entry, string Name, int Hp, MoveRule[]
     /// and dies.
     /// </summary>
     public int Bursts { get; init; }
+
+    /// <summary>Whether its health bar shows no number while it is unkillable.</summary>
+    public bool ShowsInfinity { get; init; }
 }
 
 /// <summary>
@@ -66,7 +69,7 @@ internal static class Content
 
     public static readonly CardRule[] Basics = [Jab, Jab, Jab, Jab, Duck, Duck, Duck, Duck];
 
-    public static readonly CharacterModel[] Characters =
+    private static readonly CharacterModel[] Regulars =
     [
         new("IRONCLAD", 70, [.. Basics, BigSwing, EchoJab]),
         new("SILENT", 60, [.. Basics, EchoJab, SortPockets, PeekAhead]),
@@ -95,6 +98,8 @@ internal static class Content
         new(TwinAnvil, "[gold]Smith[/gold] upgrades two cards."),
     ];
 
+    public static CharacterModel[] Characters => World.Current.Characters;
+
     public static CardRule Effect => new("", "", 0, CardRarity.Common, TargetType.None);
 
     public static CharacterModel Character(string entry) => Characters.First(one => one.Id.Entry == entry);
@@ -119,6 +124,7 @@ internal static class Content
 
     public static readonly World World = new()
     {
+        Characters = Regulars,
         Acts = [[new("CELLAR"), new("GARDEN")], [new("ATTIC")]],
         Rows =
         [

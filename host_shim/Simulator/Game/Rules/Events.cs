@@ -7,16 +7,18 @@ internal sealed class Events(Rooms rooms, RunState run)
 
     private Player Player => run.Player;
 
-    private Func<Task>[] All => [Library, Library, Ambush, FortuneTeller, Pedlar, .. World.Current.IsFull ? new FullEvents(rooms, run).All : []];
+    private Func<Task>[] Usual => [Library, Library, Ambush, FortuneTeller, Pedlar, .. World.Current.IsFull ? new FullEvents(rooms, run).All : []];
 
-    public Task Any() => _dice.Pick(All)();
+    private Func<Task>[] Rare => new RareEvents(rooms, run).All;
 
-    public Task Named(string name) => All.First(one => one.Method.Name == name)();
+    public Task Any() => _dice.Pick(World.Current.IsRare && _dice.Below(4) > 0 ? Rare : Usual)();
+
+    public Task Named(string name) => Usual.Concat(Rare).First(one => one.Method.Name == name)();
 
     public async Task Ancient()
     {
         NEventRoom room = await MeetAncient(lines: 3);
-        await room.Ask(
+        await (World.Current.IsRare ? room.Ask(new RareEvents(rooms, run).Gifts()) : room.Ask(
             new("BUNDLE", "Choose a bundle of cards.", async () => Array.ForEach(
                 await Choices.Over(new NChooseABundleSelectionScreen(), screen => screen.Choose([Content.Cards(_dice, 2), Content.Cards(_dice, 2)])), Player.Gain)),
             new("RELIC", "Choose a relic.", async () =>
@@ -26,7 +28,7 @@ internal sealed class Events(Rooms rooms, RunState run)
                     await Player.Obtain(relic);
                 }
             }),
-            new("GOLD", "Gain 60 gold.", () => Task.FromResult(Player.Gold += 60)));
+            new("GOLD", "Gain 60 gold.", () => Task.FromResult(Player.Gold += 60))));
         rooms.SaveFinished(nameof(Ancient));
         await room.Leave();
     }
@@ -35,7 +37,8 @@ internal sealed class Events(Rooms rooms, RunState run)
 
     private async Task<NEventRoom> MeetAncient(int lines)
     {
-        NEventRoom room = rooms.EnterEvent(run.CurrentActIndex == 0 ? "NEOW" : "GRANDFATHER_CLOCK", "Take [wave]one[/wave] gift.");
+        // In the real game, the first ancient's description has no text.
+        NEventRoom room = rooms.EnterEvent(run.CurrentActIndex == 0 ? "NEOW" : "GRANDFATHER_CLOCK", World.Current.IsRare ? null : "Take [wave]one[/wave] gift.");
         await room.Add(new NAncientEventLayout()).Talk(lines);
         return room;
     }

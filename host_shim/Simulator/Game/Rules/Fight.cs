@@ -90,7 +90,11 @@ internal sealed class Fight
         await Animation();
 
         Tick(player);
-        await Apply(player, rule with { Damage = rule.Damage * (rule.CostsX ? spent : 1) }, target, card);
+        PilesOf(player).Melodies.Add(rule.Melody);
+        for (int hit = 0; hit < (rule.HitsForEachEnergy ? spent : Math.Max(rule.Hits, 1)); hit++)
+        {
+            await Apply(player, rule with { Damage = rule.Damage * (rule is { CostsX: true, HitsForEachEnergy: false } ? spent : 1) }, target, card);
+        }
         if (rule.Exhausts)
         {
             Exhaust(player, card);
@@ -142,7 +146,7 @@ internal sealed class Fight
         }
         if (rule.SummonsMoth)
         {
-            PilesOf(player).Pets = [new Creature("Tame Moth", 9999) { CombatId = PetId, Monster = new MonsterModel(new("TAME_MOTH", "Tame Moth", 9999, [])) { IsHealthBarVisible = false } }];
+            PilesOf(player).Pets = [new Creature("Tame Moth", 9999) { CombatId = PetId, Monster = new MonsterModel(new("TAME_MOTH", "Tame Moth", 9999, [])) { ShowsHealth = false } }];
         }
         await Draw(player, rule.Draw);
         if (rule.Choice != CardChoice.None)
@@ -258,6 +262,7 @@ internal sealed class Fight
         if (enemy is { IsAlive: false, Monster.Rule.Bursts: > 0 and int burst } && _cameBack.Add(enemy))
         {
             (enemy.CurrentHp, enemy.MaxHp, enemy.Monster.NextMove) = (Unkillable, Unkillable, new MoveState(new(IntentType.DeathBlow, burst)));
+            enemy.HpDisplay = enemy.Monster.Rule.ShowsInfinity ? HpDisplay.InfiniteWithoutNumbers : HpDisplay.Normal;
         }
     }
 
@@ -313,6 +318,7 @@ internal sealed class Fight
         foreach (PlayerCombatState piles in _run.Party.Select(PilesOf))
         {
             (piles.Stage, piles.HasEndedTurn, piles.Energy, piles.Turn) = (PlayerTurnPhase.Start, false, piles.MaxEnergy, piles.Turn + 1);
+            piles.Melodies.Clear();
         }
         foreach (Player player in Standing)
         {

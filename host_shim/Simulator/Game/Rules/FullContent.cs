@@ -57,6 +57,7 @@ internal static class FullContent
     public static readonly World World = new()
     {
         IsFull = true,
+        Characters = Content.World.Characters,
         Acts = [.. Content.World.Acts.Take(1), [new("PANTRY")], [new("ATTIC")]],
         Rows = [[Monster], Early, Early, Early, Late, Late, Late, [Treasure], Late, Late, Late, Late, BeforeTheRest, [RestSite]],
         RewardCards = [.. Content.World.RewardCards, .. Cards],

@@ -35,6 +35,7 @@ internal static class Glossary
         "CLONE" => "Copy the first card of your deck.",
         "LIFT" => "Raise your Max HP by [blue]1[/blue].",
         "COOK" => "Remove [blue]2[/blue] cards from your deck.",
+        "EVOLVE" => "Watch an egg become something else.",
         _ => "Heal another player.",
     };
 

@@ -3,7 +3,7 @@ namespace Simulator;
 /// <summary>What happens in each kind of room. A visit ends when the player proceeds, or dies.</summary>
 internal sealed class Rooms(NGame game, RunState run)
 {
-    private const int CardsOffered = 3, Mended = 20, ChestsPerEmptyOne = 6;
+    private const int CardsOffered = 3, Mended = 20, ChestsPerEmptyOne = 6, EvolvingMs = 6000;
 
     private Player Player => run.Player;
 
@@ -25,7 +25,7 @@ internal sealed class Rooms(NGame game, RunState run)
         MapPointType.Elite => Battle(RoomType.Elite),
         MapPointType.Boss => Battle(RoomType.Boss),
         MapPointType.RestSite => Enter(RoomType.RestSite, new NRestSiteRoom()).Run(RestOptions()),
-        MapPointType.Shop => Enter(RoomType.Shop, new NMerchantRoom()).Run(Stock()),
+        MapPointType.Shop => Enter(RoomType.Shop, new NStandardMerchantRoom()).Run(Stock()),
         MapPointType.Treasure => OpenChest(FillChest()),
         MapPointType.Ancient => new Events(this, run).Ancient(),
         _ => new Events(this, run).Any(),
@@ -47,7 +47,7 @@ internal sealed class Rooms(NGame game, RunState run)
 
     public Task Celebrate() => EnterEvent("THE_ROOF", "There is nothing above you.", isVictory: true).Leave();
 
-    public NEventRoom EnterEvent(string entry, string text, bool isVictory = false, bool isShared = false)
+    public NEventRoom EnterEvent(string entry, string? text, bool isVictory = false, bool isShared = false)
     {
         run.CurrentRoom = new EventRoom(new EventModel(entry, text) { IsShared = isShared }) { IsVictoryRoom = isVictory };
         var room = new NEventRoom();
@@ -75,6 +75,15 @@ internal sealed class Rooms(NGame game, RunState run)
         Player.Creature.Heal(World.Current.HealAfterFight + Player.Shelf.Sum(relic => relic.Rule.Heal));
         SaveFinished($"{type}");
         await GiveRewards(type);
+    }
+
+    public async Task BattleForNothing()
+    {
+        NCombatRoom room = Enter(RoomType.Monster, new NCombatRoom());
+        if (await Fight(RoomType.Monster, room))
+        {
+            await NClickableControl.NextClick(room.Add(new NProceedButton()));
+        }
     }
 
     private async Task GiveRewards(RoomType type)
@@ -162,6 +171,9 @@ internal sealed class Rooms(NGame game, RunState run)
                 return cards.Length > 0;
             }),
             dice.Pick(extras),
+#if SINCE_0_114
+            .. World.Current.IsRare ? [new("EVOLVE", isEnabled: true, () => Choices.Over(new NByrdEvolutionVfx(), screen => screen.Pass(EvolvingMs)))] : Array.Empty<RestSiteOption>(),
+#endif
         ];
 
         static RestSiteOption Always(string id, Action effect) => new(id, isEnabled: true, () =>

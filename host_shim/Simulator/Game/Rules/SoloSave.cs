@@ -20,6 +20,11 @@ internal sealed record SoloSave(bool IsFull, string[] Acts, int Ascension, bool 
     /// <summary>The real save has the profile's unlocks. This stand-in brings ours to the same size, of 50 to 60 KB.</summary>
     private static readonly string[] Filler = [.. Enumerable.Range(0, UnlockEntries).Select(index => $"ENCOUNTER.SEEN_{Dice.Hash($"{index}/{index * index}/unlock"):X8}")];
 
+    public bool IsRare { get; init; }
+
+    /// <summary>The mode of a run that a person started in another mode than Standard or Custom.</summary>
+    public string? Mode { get; init; }
+
     /// <summary>Whether the last visited node is still to be played. If not, a load opens the map.</summary>
     public bool IsInRoom { get; init; }
 
@@ -41,6 +46,8 @@ internal sealed record SoloSave(bool IsFull, string[] Acts, int Ascension, bool 
     public static SoloSave Of(RunState run) => new(
         World.Current.IsFull, [.. run.Setup.Acts.Select(act => act.Id.Entry)], run.Setup.Ascension, run.Setup.IsStandard, SavedRun.Of(run))
     {
+        IsRare = World.Current.IsRare,
+        Mode = run.Setup.Mode,
         Bend = run.Setup.Bend,
         NumReloads = run.Loaded?.NumReloads ?? 0,
     };
@@ -59,16 +66,16 @@ internal sealed record SoloSave(bool IsFull, string[] Acts, int Ascension, bool 
 
     public string ToJson() => JsonSerializer.Serialize(this, Json);
 
-    /// <summary>Throws for a save of the other campaign, as the real game does for one that names content which it lacks.</summary>
+    /// <summary>Throws for a save of another campaign, as the real game does for one that names content which it lacks.</summary>
     public RunState Load()
     {
-        if (IsFull != World.Current.IsFull)
+        if ((IsFull, IsRare) != (World.Current.IsFull, World.Current.IsRare))
         {
             throw new InvalidOperationException("The save has content that this game lacks");
         }
         ActModel[] acts = [.. Acts.Select(entry => World.Current.Acts.SelectMany(place => place).First(act => act.Id.Entry == entry))];
         Sheet sheet = Run.Players[0];
-        var run = new RunState(new RunSetup(Content.Character(sheet.Character), Run.Seed, acts, Ascension, IsStandard, Saves: true) { Bend = Bend })
+        var run = new RunState(new RunSetup(Content.Character(sheet.Character), Run.Seed, acts, Ascension, IsStandard, Saves: true) { Bend = Bend, Mode = Mode })
         {
             Loaded = this with { NumReloads = NumReloads + 1 },
         };

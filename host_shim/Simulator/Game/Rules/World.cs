@@ -5,7 +5,12 @@ internal sealed record World
 {
     public static World Current { get; set; } = null!;
 
+    /// <summary>Whether the campaign has the real game's large scenes, long animations and fades.</summary>
     public bool IsFull { get; init; }
+
+    public bool IsRare { get; init; }
+
+    public required CharacterModel[] Characters { get; init; }
 
     /// <summary>For each act of a run, the act models that can be rolled for it.</summary>
     public required IReadOnlyList<IReadOnlyList<ActModel>> Acts { get; init; }

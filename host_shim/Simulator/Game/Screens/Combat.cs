@@ -31,6 +31,9 @@ namespace MegaCrit.Sts2.Core.Nodes.Combat
 
         [UsedBy(UsedByAttribute.Platform)]
         public bool IsPeeking { get => Live(field); internal set; }
+
+        [UsedBy(UsedByAttribute.Cat)]
+        public void SetPeeking(bool isPeeking) => Input($"peek {isPeeking}", () => () => IsPeeking = isPeeking);
     }
 
     public sealed class NPlayerHand : Control
@@ -85,6 +88,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Combat
             {
                 _holders.ForEach(holder => holder.Free());
                 _holders = [.. cards.Select(card => Add(new NHandCardHolder(card)))];
+                NCardTrail.Fly(this);
             }
         }
     }

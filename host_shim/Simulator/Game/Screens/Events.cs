@@ -58,6 +58,9 @@ namespace MegaCrit.Sts2.Core.Nodes.Rooms
             await chosen.Effect();
         }
 
+        /// <summary>Shows the way out of a finished event again, after a person has closed the map that it opened.</summary>
+        internal Task LeaveAgain() => Ask(new EventOption("PROCEED", "", () => Task.CompletedTask) { IsProceed = true, WasChosen = true });
+
         internal Task Leave() => Ask(new EventOption("PROCEED", "", () => Task.CompletedTask) { IsProceed = true });
     }
 }

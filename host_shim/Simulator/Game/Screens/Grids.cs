@@ -52,12 +52,13 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CardSelection
         {
             (_front, _preview) = (Add(new Control()), new Control { Visible = false });
             Scenery.Fill(this, 60);
-            _confirm = _front.Add(new NConfirmButton("Confirm") { Clicked = () => Finish(_choice.Picked) });
+            _confirm = _front.Add(new NConfirmButton("Confirm") { Clicked = Confirm });
             _previewConfirm = _preview.Add(new NConfirmButton("PreviewConfirm") { Clicked = () => Finish(_choice.Picked) });
         }
 
         internal async Task<CardModel[]> Choose(CardModel[] cards, string prompt, bool canCancel)
         {
+            AddUnique(new NPeekButton());
             AddUnique(new Label { Called = "BottomLabel", Text = prompt });
             AddUnique(new NBackButton("Close") { IsEnabled = canCancel, Clicked = () => Finish([]) }, _front);
             NCardGrid grid = _front.Add(new NCardGrid(cards));
@@ -77,6 +78,17 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CardSelection
 
         [UsedBy(UsedByAttribute.Agent)]
         private protected void OnCardClicked(CardModel card) => Input($"press {card.Id.Entry}", () => _front.Visible ? () => Toggle(card) : null);
+
+        private protected void CloseWithNothing() => Input("close_selection", () => _front.Visible ? () => Finish([]) : null);
+
+        /// <summary>The screens that enchant and remove keep the button enabled while nothing is picked, and ignore it.</summary>
+        private void Confirm()
+        {
+            if (_choice.Picked.Count > 0 || this is not (NDeckEnchantSelectScreen or NDeckCardSelectScreen))
+            {
+                Finish(_choice.Picked);
+            }
+        }
 
         private void Toggle(CardModel card)
         {
@@ -116,6 +128,9 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CardSelection
         private readonly HashSet<CardModel> _selectedCards = [];
 
         internal NDeckCardSelectScreen(CardSelectorPrefs prefs) => Use(_prefs = prefs, _selectedCards, "PreviewContainer");
+
+        [UsedBy(UsedByAttribute.Strategist)]
+        private void CloseSelection(NButton? _) => CloseWithNothing();
     }
 
     public sealed class NDeckUpgradeSelectScreen : NCardGridSelectionScreen
@@ -139,7 +154,21 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CardSelection
         private readonly CardSelectorPrefs _prefs;
         private readonly HashSet<CardModel> _selectedCards = [];
 
-        internal NDeckEnchantSelectScreen(CardSelectorPrefs prefs) => Use(_prefs = prefs, _selectedCards, "EnchantSinglePreviewContainer");
+        /// <summary>This is the game's definition of the enchantment, which has no amount of its own.</summary>
+        [UsedBy(UsedByAttribute.Strategist)]
+        private readonly EnchantmentModel _enchantment = new(0);
+
+        [UsedBy(UsedByAttribute.C163q)]
+        private readonly int _enchantmentAmount;
+
+        internal NDeckEnchantSelectScreen(CardSelectorPrefs prefs, int honed = 1)
+        {
+            _enchantmentAmount = honed;
+            Use(_prefs = prefs, _selectedCards, prefs.MaxSelect == 1 ? "EnchantSinglePreviewContainer" : "EnchantMultiPreviewContainer");
+        }
+
+        [UsedBy(UsedByAttribute.Strategist)]
+        private void CloseSelection(NButton? _) => CloseWithNothing();
     }
 
     public sealed class NSimpleCardSelectScreen : NCardGridSelectionScreen

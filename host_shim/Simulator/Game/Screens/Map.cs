@@ -9,12 +9,15 @@ public sealed class NMapScreen : Control, IScreenContext
     private TaskCompletionSource<NMapPoint> _choice = new();
     private bool _isInputDisabled;
 
+    [UsedBy(UsedByAttribute.Cat)]
+    private readonly NBackButton _backButton;
+
     internal NMapScreen(RunState run)
     {
         _run = run;
         Control paper = Add(new Control());
         _points = [.. run.Map.Everything.Reverse().Select(point => paper.Add(new NMapPoint(point)))];
-        Visible = false;
+        (Visible, _backButton) = (false, Add(new NBackButton("Back") { Clicked = () => Visible = false }));
         Scenery.Fill(paper, 600);
     }
 
@@ -30,10 +33,26 @@ public sealed class NMapScreen : Control, IScreenContext
         AsTheGame(() => $"travel {point.Point.coord.row} {point.Point.coord.col}"),
         () => IsOpen && IsTravelEnabled && !IsTraveling && !_isInputDisabled && !Tutorials.IsDue(Tutorials.Map) && point.State == MapPointState.Travelable && !_choice.Task.IsCompleted ? () => _choice.SetResult(point) : null);
 
+    /// <summary>A person can open the map in any room. It then hides the room's screens, and travel is off.</summary>
+    [UsedBy(UsedByAttribute.Replays)]
+    public void Open(bool isOpenedFromTopBar = false) => Input("open_map", () => Show);
+
+    internal void Show() => _backButton.IsEnabled = Visible = true;
+
+    internal Task StayClosed() => Until(() => Visible);
+
+    /// <summary>A person closes the map that a finished event has opened, and the event shows its way out again.</summary>
+    internal async Task CloseOverAnEvent()
+    {
+        Visible = false;
+        await ((NEventRoom)NGame.Instance!.Room!).LeaveAgain();
+        Visible = true;
+    }
+
     /// <summary>Opens the map, and closes it once the player has travelled.</summary>
     internal async Task<MapPoint> Choose()
     {
-        Visible = true;
+        (Visible, _backButton.IsEnabled) = (true, false);
         await Animation();
         HashSet<MapPoint> next = _run.Position?.Children ?? [_run.Map.StartingMapPoint];
         foreach (NMapPoint node in _points)
@@ -42,7 +61,7 @@ public sealed class NMapScreen : Control, IScreenContext
                 : _run.Visited.Contains(node.Point.coord) ? MapPointState.Traveled
                 : MapPointState.Untravelable;
         }
-        (IsTravelEnabled, _choice) = (true, new());
+        (IsTravelEnabled, _backButton.IsEnabled, _choice) = (true, true, new());
         // The first map of an act looks ready while it scrolls into view, but ignores input.
         _isInputDisabled = World.Current.IsFull && _run.Position == null;
         await (_isInputDisabled ? LongAnimation() : Task.CompletedTask);
@@ -51,7 +70,8 @@ public sealed class NMapScreen : Control, IScreenContext
         await Delay(Tutorials.IsDue(Tutorials.Map) && _run.Position == null ? TutorialDelayMs : 0);
         await Tutorials.Show(Tutorials.Map);
         NMapPoint chosen = await (_run.Coop == null ? _choice.Task : Elect(_run.Coop));
-        IsTraveling = true;
+        // Sources disagree on whether travel is switched off as it begins, so the campaigns differ.
+        (IsTraveling, IsTravelEnabled) = (true, !World.Current.IsRare);
         await Animation();
         (chosen.State, IsTraveling, IsTravelEnabled, Visible) = (MapPointState.Traveled, false, false, false);
         return chosen.Point;

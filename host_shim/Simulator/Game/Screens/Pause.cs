@@ -4,7 +4,7 @@ namespace MegaCrit.Sts2.Core.Nodes.TopBar
     {
         internal NTopBarPauseButton() => (Called, IsEnabled, Clicked) = ("Pause", true, Pause);
 
-        private static void Pause() => NGame.Instance!.Capstones.Open();
+        private static void Pause() => NGame.Instance!.Capstones.OpenIfFree(() => new NCapstoneSubmenuStack());
     }
 }
 
@@ -15,11 +15,52 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens
     {
         internal NCapstoneSubmenuStack() => Add(new NPauseMenu());
     }
+
+    /// <summary>Stands for the deck, a pile and whatever else a person opens from the top bar.</summary>
+    internal sealed class NDeckViewScreen : Control, IScreenContext
+    {
+        public NDeckViewScreen() => Add(new NBackButton("BackButton") { IsEnabled = true, Clicked = NGame.Instance!.Capstones.Clear });
+    }
+
+    /// <summary>The one capstone that the game opens by itself. It shows the cards that a relic has made.</summary>
+    [UsedBy(UsedByAttribute.Bridge)]
+    public sealed class NSimpleCardsViewScreen : Control, IScreenContext
+    {
+        internal NSimpleCardsViewScreen() { }
+
+        internal async Task Run(CardModel[] cards)
+        {
+            NConfirmButton confirm = Add(new NConfirmButton("ConfirmButton"));
+            Add(new NCardGrid(cards)).ShowHolders(_ => { });
+            await LongAnimation();
+            await NClickableControl.NextClick(confirm);
+            NGame.Instance!.Capstones.Clear();
+        }
+    }
+
+    /// <summary>A card that a person looks at closely. It is no capstone, and can lie over one.</summary>
+    [UsedBy(UsedByAttribute.Ritsu)]
+    public sealed class NInspectCardScreen : Control, IScreenContext
+    {
+        internal NInspectCardScreen() => Visible = false;
+
+        [UsedBy(UsedByAttribute.Agent)]
+        public void Close() => Input("close_card", () => () => Visible = false);
+    }
+
+    [UsedBy(UsedByAttribute.Ritsu)]
+    public sealed class NInspectRelicScreen : Control, IScreenContext
+    {
+        internal NInspectRelicScreen() => Visible = false;
+
+        [UsedBy(UsedByAttribute.Agent)]
+        public void Close() => Input("close_relic", () => () => Visible = false);
+    }
 }
 
 namespace MegaCrit.Sts2.Core.Nodes.Screens.Capstones
 {
-    /// <summary>Holds the screens that the player opens over a run. The simulator has only the pause menu.</summary>
+    /// <summary>Holds the screens that open over a run, one at a time.</summary>
     [UsedBy(UsedByAttribute.Ritsu)]
     public sealed class NCapstoneContainer : Control
     {
@@ -31,12 +72,22 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.Capstones
         [UsedBy(UsedByAttribute.Ritsu)]
         public bool InUse => Live(Shown != null);
 
-        internal NCapstoneSubmenuStack? Shown { get; private set; }
+        [UsedBy(UsedByAttribute.C163q)]
+        public Control? CurrentCapstoneScreen => Live(Shown);
+
+        internal Control? Shown { get; private set; }
 
         [UsedBy(UsedByAttribute.Ritsu)]
         public void Close() => Input("resume", () => InUse ? Clear : null);
 
-        internal void Open() => (Shown, CombatManager.Instance.IsPaused) = (Shown ?? Add(new NCapstoneSubmenuStack()), true);
+        internal T Open<T>(T screen) where T : Control
+        {
+            Clear();
+            (Shown, CombatManager.Instance.IsPaused) = (Add(screen), true);
+            return screen;
+        }
+
+        internal void OpenIfFree(Func<Control> make) => _ = Shown ?? Open(make());
 
         internal void Clear()
         {

@@ -2,6 +2,10 @@ namespace MegaCrit.Sts2.Core.Nodes
 {
     public sealed class NGame : Control
     {
+        private const int FramesToFreeARun = 5;
+
+        private long _menuOpenedAt;
+
         internal NGame() => (Overlays, Modals, Capstones) = (Add(new NOverlayStack()), Add(new NModalContainer()), Add(new NCapstoneContainer()));
 
         public static NGame? Instance { get => typeof(NGame).Read(field); internal set; }
@@ -10,7 +14,13 @@ namespace MegaCrit.Sts2.Core.Nodes
 
         public NTransition Transition { get => Live(field); } = new();
 
+#if SINCE_0_111
         public Task GameStartupComplete => Live(Started.Task);
+#endif
+
+        internal NInspectCardScreen InspectCardScreen { get; } = new();
+
+        internal NInspectRelicScreen InspectRelicScreen { get; } = new();
 
         internal TaskCompletionSource Started { get; } = new();
 
@@ -29,16 +39,27 @@ namespace MegaCrit.Sts2.Core.Nodes
         internal Control? Room { get; private set; }
 
         /// <summary>This method takes the seed and the acts unchanged. Only the lobby normalises the seed and rolls the acts.</summary>
+#if SINCE_0_114
+        [UsedBy(UsedByAttribute.Mate)]
+        public Task<RunState> StartNewSingleplayerRun(
+            Player player, bool shouldSave, IReadOnlyList<ActModel> acts, IReadOnlyList<ModifierModel> modifiers,
+            string seed, GameMode gameMode, bool isCustomGame, int ascensionLevel = 0, DateTimeOffset? dailyTime = null) =>
+            Start(new RunSetup(player.Character, seed, acts, ascensionLevel, gameMode == GameMode.Standard && !isCustomGame, shouldSave));
+#else
         public Task<RunState> StartNewSingleplayerRun(
             CharacterModel character, bool shouldSave, IReadOnlyList<ActModel> acts, IReadOnlyList<ModifierModel> modifiers,
-            string seed, GameMode gameMode, int ascensionLevel = 0, DateTimeOffset? dailyTime = null) => Input($"start_run {character.Id.Entry} {seed}", async () =>
+            string seed, GameMode gameMode, int ascensionLevel = 0, DateTimeOffset? dailyTime = null) =>
+            Start(new RunSetup(character, seed, acts, ascensionLevel, gameMode == GameMode.Standard, shouldSave));
+#endif
+
+        private Task<RunState> Start(RunSetup setup) => Input($"start_run {setup.Character.Id.Entry} {setup.Seed}", async () =>
         {
             IReadOnlyList<IReadOnlyList<ActModel>> places = World.Current.Acts;
-            if (MainMenu == null || acts.Count != places.Count || acts.Where((act, index) => !places[index].Contains(act)).Any())
+            if (MainMenu == null || setup.Acts.Count != places.Count || setup.Acts.Where((act, index) => !places[index].Contains(act)).Any())
             {
                 throw new InvalidOperationException("A run starts from the main menu, with one act for each place");
             }
-            return await BeginRun(new RunState(new RunSetup(character, seed, acts, ascensionLevel, gameMode == GameMode.Standard, shouldSave) { Bend = SaveManager.Instance.Progress.Bend }));
+            return await BeginRun(new RunState(setup with { Bend = SaveManager.Instance.Progress.Bend }));
         });
 
         /// <summary>Without the finished room, the save's last node is played again from its start.</summary>
@@ -47,6 +68,11 @@ namespace MegaCrit.Sts2.Core.Nodes
             if (RunManager.Instance.State != state || ReactionContainer.ReadyFor != state || SaveManager.Instance.CurrentRunSaveTask != null)
             {
                 throw new InvalidOperationException("The run has not been set up");
+            }
+            // Leaving a run frees a scene a few frames later, which the next run's scene then loads.
+            if (MainMenu == null || FrameCount - _menuOpenedAt < FramesToFreeARun)
+            {
+                EngineLoop.Crash("A run was loaded before the last one was freed");
             }
             await Animation();
             CloseMainMenu();
@@ -128,6 +154,8 @@ namespace MegaCrit.Sts2.Core.Nodes
             PauseButton?.Free();
             PauseButton = null;
             Capstones.Clear();
+            Overlays.DropTheTop();
+            InspectCardScreen.Visible = InspectRelicScreen.Visible = false;
         }
 
         internal async Task OpenMainMenu()
@@ -135,7 +163,7 @@ namespace MegaCrit.Sts2.Core.Nodes
             Session.Current?.Close();
             CloseMainMenu();
             await Animation();
-            MainMenu = Add(new NMainMenu());
+            (MainMenu, _menuOpenedAt) = (Add(new NMainMenu()), FrameCount);
         }
 
         internal void ShowMap(RunState? run)

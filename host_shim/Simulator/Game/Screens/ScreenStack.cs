@@ -26,7 +26,9 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.ScreenContext
             : game.Modals.OpenModal
             ?? game.MainMenu?.SubmenuStack.Top as IScreenContext
             ?? game.MainMenu
-            ?? game.Capstones.Shown
+            ?? (game.InspectCardScreen.Visible ? game.InspectCardScreen : null)
+            ?? (game.InspectRelicScreen.Visible ? game.InspectRelicScreen : null)
+            ?? game.Capstones.Shown as IScreenContext
             ?? (game.Map is { IsOpen: true } ? game.Map : null)
             ?? game.Overlays.Peek()
             ?? (game.Room as IHasInnerScreen)?.Inner
@@ -41,12 +43,27 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.Overlays
     public sealed class NOverlayStack : Control
     {
         private readonly Stack<Control> _screens = new();
+        private Control? _onTop;
 
         internal NOverlayStack() { }
 
         public static NOverlayStack? Instance => typeof(NOverlayStack).Read(RunManager.Instance.IsInProgress ? NGame.Instance?.Overlays : null);
 
-        public IOverlayScreen? Peek() => Live(_screens).FirstOrDefault() as IOverlayScreen;
+        public IOverlayScreen? Peek() => (_onTop ?? Live(_screens).FirstOrDefault()) as IOverlayScreen;
+
+        /// <summary>Shows a screen of a fault, which the game's own logic knows nothing of.</summary>
+        internal async Task KeepOnTop<TScreen>(TScreen screen, Func<TScreen, Task> run) where TScreen : Control
+        {
+            _onTop = Add(screen);
+            await run(screen);
+            DropTheTop();
+        }
+
+        internal void DropTheTop()
+        {
+            _onTop?.Free();
+            _onTop = null;
+        }
 
         internal T Push<T>(T screen) where T : Control, IOverlayScreen
         {

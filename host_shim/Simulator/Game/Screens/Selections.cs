@@ -16,7 +16,8 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CardSelection
     {
         internal NCardRewardAlternativeButton(string id, int place)
         {
-            (Called, GlobalPosition) = (id, new Vector2 { X = 200 * place });
+            // A language that is written from right to left turns the row round.
+            (Called, GlobalPosition) = (id, new Vector2 { X = (World.Current.IsRare ? -200 : 200) * place });
             Add(new Label { Called = "Label", Text = Content.TitleOf(id) });
         }
     }
@@ -90,15 +91,23 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CardSelection
     {
         internal NChooseABundleSelectionScreen() { }
 
-        internal async Task<CardModel[]> Choose(CardModel[][] bundles)
+        internal async Task<CardModel[]> Choose(CardModel[][] bundles, bool canSkip = false)
         {
+#if SINCE_0_114
+            NClickableControl[] skip = canSkip ? [AddUnique(new NButton { Called = "SkipButton" })] : [];
+#else
+            NClickableControl[] skip = [];
+#endif
             NConfirmButton confirm = AddUnique(new NConfirmButton("Confirm"));
             NBackButton cancel = Add(new NBackButton("Cancel"));
             await Animation();
             NClickableControl[] hitboxes = [.. bundles.Select(cards => Add(new NCardBundle(cards)).Hitbox)];
             while (true)
             {
-                var bundle = (NCardBundle)(await NClickableControl.NextClick(hitboxes)).Parent!;
+                if ((await NClickableControl.NextClick([.. hitboxes, .. skip])).Parent is not NCardBundle bundle)
+                {
+                    return [];
+                }
                 if (await NClickableControl.NextClick(confirm, cancel) == confirm)
                 {
                     return [.. bundle.Bundle];

@@ -4,6 +4,9 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.Shops
     {
         private readonly NBackButton _back;
 
+        [UsedBy(UsedByAttribute.Strategist)]
+        private bool _isInputBlocked { get => Live(field); set; }
+
         internal NMerchantInventory() => (_back, Visible) = (AddUnique(new NBackButton("BackButton")), false);
 
         public bool IsOpen => Visible;
@@ -11,6 +14,19 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.Shops
         public MerchantInventory? Inventory { get => Live(field); internal set; }
 
         internal NMerchantInventory? IfOpen => IsOpen ? this : null;
+
+        /// <summary>A relic takes the cards and relics one by one, while the shop looks ready in between.</summary>
+        internal async Task TakeAll(NProceedButton proceed)
+        {
+            _isInputBlocked = true;
+            Open(proceed);
+            foreach (MerchantEntry entry in Inventory!.AllEntries.Where(one => one is MerchantCardEntry or MerchantRelicEntry))
+            {
+                await Delay(700);
+                await entry.HandOver();
+            }
+            _isInputBlocked = false;
+        }
 
         /// <summary>The proceed button is disabled while the inventory is open.</summary>
         internal void Open(NProceedButton proceed) => Spawn(async () =>
@@ -25,7 +41,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.Shops
 
 namespace MegaCrit.Sts2.Core.Nodes.Rooms
 {
-    public sealed class NMerchantRoom : Control, IScreenContext, IHasInnerScreen
+    public class NMerchantRoom : Control, IScreenContext, IHasInnerScreen
     {
         internal NMerchantRoom() => ProceedButton = Add(new NProceedButton());
 
@@ -43,7 +59,11 @@ namespace MegaCrit.Sts2.Core.Nodes.Rooms
             Task leaving = NClickableControl.NextClick(ProceedButton);
             await Animation();
             Inventory = Add(new NMerchantInventory { Inventory = stock });
-            if (Tutorials.IsDue(Tutorials.Merchant))
+            if (RunManager.Instance.State!.Player.Has(RareContent.DeepPockets))
+            {
+                await Inventory.TakeAll(ProceedButton);
+            }
+            else if (Tutorials.IsDue(Tutorials.Merchant))
             {
                 await Tutorials.Show(Tutorials.Merchant);
                 Inventory.Open(ProceedButton);
@@ -51,6 +71,9 @@ namespace MegaCrit.Sts2.Core.Nodes.Rooms
             await leaving;
         }
     }
+
+    /// <summary>Since v0.113 a merchant's room is always of a subclass.</summary>
+    internal sealed class NStandardMerchantRoom : NMerchantRoom;
 }
 
 namespace MegaCrit.Sts2.Core.Nodes.Events.Custom

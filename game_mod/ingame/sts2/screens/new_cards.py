@@ -1,0 +1,36 @@
+"""The cards that a relic or an event has just made, which the game shows until it is told to go on.
+
+To the game this screen is a capstone, like the pause menu, although no person has opened it.
+"""
+
+from functools import partial
+
+from game_mod.ingame.core.host import Action
+from game_mod.ingame.sts2 import members as sts2
+from game_mod.ingame.sts2.access import maybe
+from game_mod.ingame.sts2.query import HANDLE, fields, only
+from game_mod.ingame.sts2.screens.base import CLICK, CURRENT_SCREEN, FullLook, ScreenBinding
+from game_mod.ingame.sts2.screens.controls import button_at, click_to_leave, is_usable
+from game_mod.ingame.sts2.screens.offers import with_ids
+from game_mod.ingame.sts2.screens.picking import GRID_CARDS
+from game_mod.ingame.sts2.things import to_cards
+from game_mod.protocol.model import Card, Event, Kind
+
+
+def _cards(look: FullLook) -> tuple[Card, ...]:
+    cards = look.detail["cards"] or []
+    return to_cards(cards, with_ids(look, cards))
+
+
+NEW_CARDS = ScreenBinding(
+    name="new_cards",
+    # The action that made the cards waits for this screen, as it does for a choice.
+    role="selection",
+    node=CURRENT_SCREEN / only(sts2.NSimpleCardsViewScreen),
+    glance=fields(handle=HANDLE, confirm=button_at("ConfirmButton")),
+    detail=fields(cards=GRID_CARDS),
+    is_at_rest=lambda now: is_usable(now.seen["confirm"]),
+    describe=lambda look: Event(kind="notice", id="new_cards", cards=maybe(partial(_cards, look))),
+    moves=lambda look: {Action(Kind.PROCEED): partial(click_to_leave, look, look.seen["confirm"])},
+    needs={Kind.PROCEED: CLICK},
+)
