@@ -70,9 +70,9 @@ def find_theirs(game: GameAccess, file: Path) -> Path | None:
     return save
 
 
-def give_up(game: GameAccess, file: Path) -> None:
-    """Copy a person's saved run, since an agent that gives it up may not know whose it is."""
-    if save := find_theirs(game, file):
+def keep_a_copy(save: Path | None) -> None:
+    """Copy a run that is about to be lost, since an agent may not know whose it is."""
+    if save:
         try:
             shutil.copy2(save, save.with_name(f"game-mod-replaced-{save.stat().st_mtime_ns}.save"))
         except OSError as error:

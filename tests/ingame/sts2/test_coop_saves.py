@@ -127,6 +127,15 @@ def test_a_join_does_not_cost_a_person_their_save(party, saves, edited):
     assert [x.read_text() for x in saves.glob("game-mod-replaced-*")] == [text]
 
 
+def test_a_join_keeps_a_copy_of_a_run_that_we_hosted(party, saves, edited):
+    guest, host = party
+    start_and_leave(party)
+    text = (saves / SAVE).read_text()
+    settled(host.post("host", port=(port := unused_port()), overwrite=True))
+    settled(guest.post("join", port=port))
+    assert [x.read_text() for x in saves.glob("game-mod-replaced-*")] == [text]
+
+
 def test_a_run_that_a_steam_game_has_set_aside_is_put_back(party, saves, edited):
     """This comes last, since the host stays a game with Steam."""
     host, guest = party

@@ -70,13 +70,13 @@ def join(start: QuickLook, setup: JoinSetup, claim: Claim, *, overwrite: bool) -
     game = start.game
     game.require(NEEDS)
     file = coop_saves.file_of(game)
-    if overwrite:
-        coop_saves.give_up(game, file)
-    elif coop_saves.find_theirs(game, file):
+    if not overwrite and coop_saves.find_theirs(game, file):
         raise DeclinedError(
             "A person's co-op run is saved in this profile, and the game deletes it when a joined"
             " run ends. Switch to another profile, or give it up with `overwrite`"
         )
+    # A run that we hosted may be a person's too, and nobody has asked to give that one up.
+    coop_saves.keep_a_copy(coop_saves.find(file))
     connecting.clear_the_notice(start)
     tries, has_entered = [_dial(game, setup)], False
 
