@@ -120,7 +120,7 @@ def _fight(seen: model.Observation, fight: model.Fight) -> Iterator[RenderableTy
     for one in (*(fight.enemies or ()), *(fight.pets or ())):
         creatures.add_row(
             _text(names.get(one.id) or f"{name_of(one)} (yours)", "bold"),
-            _health(one.hp, one.max_hp),
+            Text("∞", "red") if one.hp_is_infinite else _health(one.hp, one.max_hp),
             _text(intents_of(one).replace("_", " "), "bold yellow"),
             _text(f"{f'block {one.block}' if one.block else ''} {powers_of(one.powers)}", "cyan"),
         )

@@ -126,15 +126,15 @@ export function powerList(powers, owner) {
   return el("ul.chips.powers", chips);
 }
 
-/** @param {{hp: number | null, max_hp: number | null, block?: number | null}} creature */
-export function health({ hp, max_hp, block }) {
-  if (hp === null) return null;
-  const share = max_hp ? Math.min(Math.max(hp / max_hp, 0), 1) : 0;
+/** @param {{hp: number | null, max_hp: number | null, block?: number | null, hp_is_infinite?: boolean | null}} creature */
+export function health({ hp, max_hp, block, hp_is_infinite }) {
+  if (hp === null && !hp_is_infinite) return null;
+  const share = hp && max_hp ? Math.min(Math.max(hp / max_hp, 0), 1) : 0;
   return el(
     ".health",
     el(
       ".numbers",
-      el("span.hp", icon("heart"), el("b", hp), max_hp !== null && el("small", `/ ${max_hp}`)),
+      el("span.hp", icon("heart"), el("b", hp ?? "∞"), max_hp !== null && el("small", `/ ${max_hp}`)),
       !!block && el("span.block", icon("shield"), el("b", block), el("small", "block")),
     ),
     max_hp !== null && el(".bar", styled(el("div"), { width: `${100 * share}%` })),
