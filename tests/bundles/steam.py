@@ -12,10 +12,11 @@ import game_mod
 from game_mod.home.folder import find_homes
 from game_mod.home.records import running_games
 from game_mod.tools.cli import bot
-from game_mod.tools.games.build import build, compile_c, dotnet_build
+from game_mod.tools.games.build import build, build_game, compile_c, dotnet_build
 from game_mod.tools.games.platforms import WINDOWS
 from game_mod.tools.games.simulator import Options
 from game_mod.tools.games.toolchain import fetch, find_dotnet
+from game_mod.tools.games.variants import DEFAULT_API
 from tests.support.machine import make_game_folder
 from tests.support.servers import GAME_MOD
 from tests.support.shared import ROOT
@@ -23,7 +24,7 @@ from tests.support.shared import ROOT
 _VERDICT = re.compile(r"\[game-mod\] (?!Loaded from)")
 
 
-def lay_out_game(library, platform):
+def lay_out_game(library, platform, api=DEFAULT_API):
     """With a .NET of its own, which is what makes an application self-contained."""
     game = make_game_folder(library, platform)
     data, is_windows = game / platform.data_folder, platform is WINDOWS
@@ -36,6 +37,7 @@ def lay_out_game(library, platform):
     shutil.copy(max(dotnet.glob("**/host/fxr/9.*/*hostfxr.*")), data)
     for assembly in (build() / "game/data").glob("*.dll"):
         shutil.copy(assembly, data)
+    shutil.copy(build_game(api), data)
     included = [{"name": "Microsoft.NETCore.App", "version": runtime.name}]
     options = {
         "includedFrameworks": included,

@@ -3,10 +3,14 @@
 import hashlib
 import re
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from game_mod.tools.cli import bot
+from game_mod.tools.games import fleet
+from game_mod.tools.games.launch import LaunchedGame, recipe_for
 from game_mod.tools.games.platforms import LINUX, MOD_ID
 from game_mod.tools.shipping import checksums
 from tests.bundles.contents import check_contents
@@ -98,3 +102,30 @@ def test_beside_a_mod_that_uses_openssl_a_fresh_profile_plays_a_full_run(
         assert [line for line in openssl if str(game) in line] == []
         play_a_first_run(client)
     assert "Refused input" not in log.read_text()
+
+
+@pytest.mark.parametrize("api", ["0.111", "0.114"])
+def test_launched_at_the_default_speed_it_plays_a_seeded_run_of_real_length(user, tmp_path, api):
+    add_library(user / ".local/share/Steam", tmp_path / "library")
+    lay_out_game(tmp_path / "library", LINUX, api)
+    succeed("install")
+    # `launch()` would do the same, but has no way to tell a real game about campaigns.
+    recipe = replace(recipe_for(sim=False, speed="instant"), arguments=["campaign=full"])
+    with fleet.running(recipe, 1, tmp_path / "games") as (supervisor,):
+        launched = LaunchedGame(supervisor)
+        with launched.reset() as client:
+            state, decisions, has_arrows = client.start_run("ironclad", seed="DEMO"), 0, False
+            while state.screen != "ending":
+                state, decisions = client.act(state, bot.choose(state)), decisions + 1
+                has_arrows |= state.screen == "combat" and bool(state.observation.fight.arrows)
+            health = client.health()
+        assert launched.restarts == 0
+    run = state.observation.run
+    print(f"{api}: {decisions} decisions, to floor {run.floor}")
+    assert (run.seed, run.mode, run.floor) == ("DEM0", "custom", 48)
+    assert (health.status, health.failures, health.notes) == ("ready", (), ())
+    assert (health.tuning.speed, health.versions.python[:4]) == ("instant", "3.12")
+    assert has_arrows == (api == "0.114")
+    assert (
+        re.findall(r"\[(?:WARN|ERROR)\].*", (launched.folder / "logs/godot.log").read_text()) == []
+    )

@@ -65,6 +65,8 @@ def test_ten_runs(tmp_path, count):
         ("varied", {}),
         ("0.111", {"latency_ms": 60}),
         ("0.111", {"campaign": "full"}),
+        ("0.111", {"campaign": "rare"}),
+        ("0.114", {"campaign": "rare"}),
         ("0.111", {"profile": "fresh"}),
     ],
 )

@@ -49,9 +49,9 @@ def enter(rig, room, *steps, potions=(), relics=(), cards=()):
     return snapshot
 
 
-def commanded(rig, command):
+def commanded(rig, command, frames=2):
     rig.command(command)
-    rig.bench.frames(2)
+    rig.bench.frames(frames)
     return rig.decision()
 
 
@@ -102,6 +102,21 @@ def chest_in_a_later_act(rig):
     return enter(rig, "Treasure", "open_chest")
 
 
+def between_acts(rig):
+    """Have a rest site count as the second act's boss, after which the map stays closed."""
+    on_the_map(rig)
+    run = rig.singleton("Runs.RunManager").DebugOnlyGetState()
+    rig.set(run, "CurrentActIndex", rig.number(1))
+    enter(rig, "RestSite")
+    rig.call(rig.get(run, "Visited"), "Add", run.Map.BossMapPoint.coord)
+    return until(rig, lambda seen: getattr(seen.screen, "id", "") == "between_acts")
+
+
+# These are the screens that only the rare campaign has.
+RARE_SCENES = {
+    "new_cards": lambda rig: enter(rig, "Ancient", "proceed", "JACK_IN_THE_BOX"),
+    "between_acts": between_acts,
+}
 SCENES = {
     "menu": lambda rig: rig.decision(),
     "saved": saved,
@@ -133,6 +148,8 @@ SCENES = {
     "pause": lambda rig: (enter(rig, "Monster"), commanded(rig, "pause"))[-1],
     "unknown": lambda rig: (enter(rig, "Monster"), commanded(rig, "unknown-screen"))[-1],
     "unknown_room": lambda rig: enter(rig, "Arcade"),
+    "one_button": lambda rig: (enter(rig, "Monster"), commanded(rig, "one-button-screen", 4))[-1],
+    "persons_map": lambda rig: (enter(rig, "Monster"), commanded(rig, "person-map", 4))[-1],
     "victory": victory,
     "game_over": game_over,
     "unlock": after_the_summary,

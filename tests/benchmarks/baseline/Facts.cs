@@ -22,6 +22,7 @@ internal static partial class Facts
         name = Plain(creature.Name),
         hp = creature.CurrentHp,
         max_hp = creature.MaxHp,
+        hp_is_infinite = creature.HpDisplay != HpDisplay.Normal,
         block = creature.Block,
         powers = PowersOf(creature),
         intents = creature.Monster?.NextMove?.Intents.Select(intent => new
@@ -65,6 +66,7 @@ internal static partial class Facts
     {
         card.UpdateDynamicVarPreview(CardPreviewMode.Normal, card.CurrentTarget, card.DynamicVars);
         int cost = card.EnergyCost.GetWithModifiers(CostModifiers.All), stars = card.GetStarCostWithModifiers();
+        Dictionary<string, int> numbers = Of(card.DynamicVars);
         return new
         {
             kind = "card",
@@ -79,7 +81,8 @@ internal static partial class Facts
             target = Word(card.TargetType),
             unplayable = pile != PileType.Hand ? null : card.CanPlay(out UnplayableReason reason, out _) ? [] : new[] { Word(reason) },
             definition = card.Id.Entry,
-            numbers = Of(card.DynamicVars),
+            numbers,
+            hits = card.Type == CardType.Attack && numbers.TryGetValue("repeat", out int hits) ? hits : (int?)null,
             against = pile != PileType.Hand || card.TargetType is not (TargetType.AnyEnemy or TargetType.AllEnemies) ? null
                 : fight.Enemies.Where(enemy => enemy.IsAlive).ToDictionary(enemy => $"{enemy.CombatId}", enemy => Against(card, enemy)),
             keywords = card.Keywords.Where(one => one != CardKeyword.None).Select(one => Word(one)).ToArray(),

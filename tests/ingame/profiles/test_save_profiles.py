@@ -120,7 +120,7 @@ def test_refusals_repeat_the_sender_and_a_lost_member_costs_only_the_free_slots(
         saves, rival = Saves(game.gateway), Saves(game.gateway.leased(lease_id="other"))
         game.gateway.decision()
         assert [one["free"] for one in saves.list()["profiles"]] == [None] * 3
-        assert saves.create("a").outcome == rejected("action_not_current")
+        assert saves.create("a").outcome == rejected("member_missing")
         assert saves.select("b", "profile:2", saves.current()["baseline"]).outcome == SETTLED
 
         assert rival.list().outcome == (409, "rejected", "lease_held")

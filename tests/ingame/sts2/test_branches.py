@@ -9,6 +9,8 @@ import game_mod
 from game_mod.protocol.model import Kind
 from game_mod.tools.cli.bot import choose
 from tests.stress import size
+from tests.support.branching import shown
+from tests.support.evaluation import evaluate, results_in
 
 BRANCHES = ["0.111", "0.114"]
 # What every sweep of the rare campaign must meet at its full size.
@@ -70,3 +72,31 @@ def test_runs_of_the_rare_campaign(api):
 def test_runs_of_real_length(api):
     met, characters = play_runs(api, "full", 5)
     assert set(characters) <= set(met)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("api", BRANCHES)
+def test_another_game_restores_each_rare_screen(api):
+    restored = set()
+    with (
+        game_mod.launch(2, sim=True, api=api, campaign="rare") as (first, second),
+        first.connect() as game,
+        second.connect() as other,
+    ):
+        state = game.start_run("ironclad", seed="B0")
+        while state.screen != "ending":
+            if news := {state.screen, *what_is_shown(state)} - restored:
+                again = other.restore(game.checkpoint())
+                assert shown(again, with_log=False) == shown(state, with_log=False)
+                restored |= news
+            state = game.act(state, choose(state))
+    assert restored >= {"combat", "infinite health", "between_acts"}, restored
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("api", BRANCHES)
+def test_an_evaluation_keeps_to_its_version(tmp_path, api):
+    words = (output := tmp_path / "out", "greedy", "random", "--seeds", size(1, 5), "--games", 2)
+    evaluate(*words, "--campaign", "rare", "--api", api)
+    assert {result["error"] for result in results_in(output)} == {None}
+    assert "api" in evaluate(*words, "--campaign", "rare", "--api", "0.107", status=1)

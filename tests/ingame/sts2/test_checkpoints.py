@@ -16,9 +16,9 @@ from tests.support.rig import Lacking
 from tests.support.scenes import SCENES, as_the_demo_does, commanded, enter, on_the_map, take, until
 
 _OUTSIDE_A_RUN = ("menu", "saved", "question", "victory", "game_over", "unlock", "timeline")
-# A person opened the unknown screen, so no action of ours leads to it.
+# A person opened the unknown screens, so no action of ours leads to them.
 _NO_CHECKPOINT = dict.fromkeys(_OUTSIDE_A_RUN, "no_run") | dict.fromkeys(
-    ("tutorial", "pause", "unknown"), "checkpoint_unavailable"
+    ("tutorial", "pause", "unknown", "one_button", "persons_map"), "checkpoint_unavailable"
 )
 _NO_RESTORE = ("question", "unlock", "timeline")
 

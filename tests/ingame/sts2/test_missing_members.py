@@ -2,6 +2,7 @@
 
 import pytest
 
+from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members
 from game_mod.ingame.sts2.access import GameAccess
 from game_mod.ingame.sts2.host import Sts2Host
@@ -12,28 +13,47 @@ from game_mod.protocol import model
 from tests.stress import size
 from tests.support.rig import GameRig, Lacking
 
-# Not in v0.111, or with another spelling to fall back on.
+# These are not in every version, or have another spelling to fall back on.
 HARMLESS = {
-    "RunManager:MerchantSynchronizer",
-    "Player:CanUseOrRemovePotions",
-    "PlayerCombatState:TurnNumber",
-    "GameMode:Custom",
-    "RunManager:IsChangingRooms",
-    "NPlayerHand:_selectionCompletionSource",
-    *(f"PowerModel:{name}" for name in ("Amount", "DisplayAmount", "Type", "TypeForCurrentAmount")),
-    "MerchantSynchronizer:PurchaseLocalEntry",
-    "AscensionHelper:GetTitleInMode",
-    "AscensionHelper:GetDescriptionInMode",
-    "RunState:GameMode",
-    "RunManager:SetUpSavedSinglePlayer",
-    "ActionQueueSet:Reset",
-    "DynamicVar:BaseValue",
-    "PlayerCombatState:Arrows",
     "ArrowSlot:IsAvailable",
-    "PlayerVote:voteReceived",
-    "PlayerVote:index",
-    "RunLobby:PlayerIds",
+    "AscensionHelper:GetDescriptionInMode",
+    "AscensionHelper:GetTitleInMode",
+    "DynamicVar:BaseValue",
+    "EndedTurns:CanUnEndTurn",
+    "JoinFlow:.ctor",
+    "JoinFlow:BeginItsWay",
+    "JoinFlow:with_way",
+    "JoinItsWayTask:Result",
+    "JoinResult:isCustom",
+    "LoadRunLobby:ConnectedPlayerIds",
     "LoadRunLobby:PlayerIds",
+    "MelodyCmd:PlayedChoThisTurn",
+    "MelodyCmd:PlayedKiThisTurn",
+    "MelodyCmd:PlayedWahThisTurn",
+    "MerchantSynchronizer:PurchaseLocalEntry",
+    "MonsterModel:IsInteractable",
+    "NBlitzScreen:Lobby",
+    "NDreadScreen:Lobby",
+    "NGame:GameStartupComplete",
+    "NGame:StartRunOfPlayer",
+    "NPlayerHand:_selectionCompletionSource",
+    "NSubmenuStack:_submenus",
+    "NetHostGameService:.ctor",
+    "Player:CanRemovePotions",
+    "Player:CanUseOrRemovePotions",
+    "Player:CreateForNewRun",
+    "PlayerCombatState:Arrows",
+    "PowerModel:Amount",
+    "PowerModel:DisplayAmount",
+    "PowerModel:Type",
+    "PowerModel:TypeForCurrentAmount",
+    "RunLobby:ConnectedPlayerIds",
+    "RunLobby:PlayerIds",
+    "RunManager:IsChangingRooms",
+    "RunManager:IsPotionUseLocked",
+    "RunManager:MerchantSynchronizer",
+    "RunState:IsCustomGame",
+    "SavedCoopRun:IsCustomGame",
 }
 OF_THE_GAME = [
     member
@@ -102,7 +122,10 @@ def test_without_any_one_member_each_screen_is_true_or_says_what_it_lacks(
                 ordinary = {one for one in view.actions if one.kind not in model.ON_REQUEST}
                 assert ordinary <= set(truth.actions), (screen, short(member))
                 if isinstance(view.observation.screen, model.Unsupported):
-                    assert {action.kind for action in view.actions} <= model.ON_REQUEST
+                    has_one_button = len(view.observation.screen.buttons) == 1
+                    assert not ordinary or (
+                        has_one_button and ordinary == {Action(model.Kind.PROCEED)}
+                    )
                 elif screen == "hand" and isinstance(view.observation.screen, model.Combat):
                     assert not ordinary  # The fight is seen, and the prompt within it is not.
                 else:

@@ -12,7 +12,8 @@ from game_mod.ingame.sts2.screens import SCREENS, lobby
 from game_mod.protocol import model
 from game_mod.protocol.model import Kind
 from tests.stress import size
-from tests.support.scenes import SCENES, as_the_demo_does, full_rig
+from tests.support import scenes
+from tests.support.scenes import RARE_SCENES, as_the_demo_does, full_rig
 
 GETTERS = [
     f"{game_type.__name__}.{member.name}"
@@ -38,10 +39,12 @@ _ROOTS = ("RunManager.Instance", "RunManager.DebugOnlyGetState")
 # A scene has one game. These take two, and test_coop.py has them.
 _OF_COOP = {"host", "join", "choose_character", "ready", "unready", "leave", "undo_end_turn"}
 _SOON = {"action_timeout": 3, "longest_action": 20}
+SCENES = scenes.SCENES | RARE_SCENES
 
 
-def set_up(assemblies, folder, scene):
-    rig = full_rig(assemblies, folder, limits=_SOON)
+def set_up(assemblies, folder, scene, **options):
+    campaign = "rare" if scene in RARE_SCENES else "full"
+    rig = full_rig(assemblies, folder, limits=_SOON, campaign=campaign, **options)
     return rig, SCENES[scene](rig)
 
 
@@ -126,8 +129,7 @@ def test_each_kind_of_action_meets_each_fault(assemblies, tmp_path, scene):
         expected = unharmed.act(action).observation
         if unharmed.input_count() < inputs + place:
             continue
-        rig = full_rig(assemblies, tmp_path, limits=_SOON, faults=f"{fault}@{inputs + place}")
-        SCENES[scene](rig)
+        rig, _ = set_up(assemblies, tmp_path, scene, faults=f"{fault}@{inputs + place}")
         try:
             check_a_fault(rig, action, fault, expected)
         except AssertionError as error:

@@ -5,7 +5,16 @@ import pytest
 from game_mod.ingame.core.host import Action
 from game_mod.protocol import model
 from game_mod.protocol.model import Kind
-from tests.support.scenes import commanded, enter, full_rig, on_the_map, rewards, take, until
+from tests.support.scenes import (
+    between_acts,
+    commanded,
+    enter,
+    full_rig,
+    on_the_map,
+    rewards,
+    take,
+    until,
+)
 
 
 @pytest.fixture
@@ -93,10 +102,7 @@ def test_a_fight_without_rewards_is_left_by_its_own_button(rig):
 
 
 def test_a_map_that_stays_closed_between_acts_can_be_opened(rig):
-    on_the_map(rig)
-    rig.set(rig.player().Creature, "MaxHp", rig.number(5000))
-    rig.set(rig.player().Creature, "CurrentHp", rig.number(5000))
-    closed = until(rig, lambda seen: getattr(seen.screen, "id", "") == "between_acts")
+    closed = between_acts(rig)
     assert (closed.observation.run.act, ids(closed)) == (2, ["proceed"])
     assert take(rig, "proceed").observation.screen.type == "map"
 
