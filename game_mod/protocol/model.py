@@ -500,7 +500,7 @@ class MainMenu(_Model):
     ascensions: dict[str, int] | None = None
     """The highest unlocked ascension of each character."""
     has_unlocks: bool | None = None
-    """Whether the timeline holds something that was earned and has not been claimed."""
+    """Whether the timeline holds something that was earned and can be claimed now."""
     acts: tuple[tuple[str, ...], ...] | None
     """For each place in a run, the acts that can fill it."""
     has_save: bool

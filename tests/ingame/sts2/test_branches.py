@@ -8,9 +8,12 @@ import pytest
 import game_mod
 from game_mod.protocol.model import Kind
 from game_mod.tools.cli.bot import choose
+from game_mod.tools.games.simulator import Options
 from tests.stress import size
 from tests.support.branching import shown
 from tests.support.evaluation import evaluate, results_in
+from tests.support.random_bot import RandomBot
+from tests.support.simulated import launch
 
 BRANCHES = ["0.111", "0.114"]
 # What every sweep of the rare campaign must meet at its full size.
@@ -100,3 +103,12 @@ def test_an_evaluation_keeps_to_its_version(tmp_path, api):
     evaluate(*words, "--campaign", "rare", "--api", api)
     assert {result["error"] for result in results_in(output)} == {None}
     assert "api" in evaluate(*words, "--campaign", "rare", "--api", "0.107", status=1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("api", BRANCHES)
+def test_the_harness_can_follow_random_play_in_the_rare_campaign(tmp_path, api):
+    options = Options(fps=0, animation_ms=16, time_scale=4, campaign="rare")
+    with launch(tmp_path, options, api=api, GAME_MOD_SEED="") as game:
+        (bot := RandomBot(game, seed=3)).play(size(1, 10))
+    assert bot.kinds["travel"] > 0

@@ -167,3 +167,12 @@ def test_a_first_start_with_a_mod_can_bring_a_players_saved_run(assemblies, tmp_
     rig = full_rig(assemblies, tmp_path, profile="played")
     assert ids(rig.decision()) == ["continue_run"]
     assert take(rig, "continue_run").observation.run.seed == "MINE"
+
+
+def test_the_goods_can_be_closed_again_to_sell_a_potion(rig):
+    shop = enter(rig, "Shop", "open_shop", potions=["POND_WATER"])
+    assert ids(shop)[-2:] == ["proceed", "cancel"]
+    assert Kind.USE_POTION not in [action.kind for action in shop.actions]
+    take(rig, "cancel")
+    assert take(rig, "use_potion").observation.run.gold == 600
+    assert "cancel" not in ids(take(rig, "open_shop"))

@@ -11,7 +11,7 @@ from game_mod.protocol import model
 from game_mod.protocol.model import Kind, RunSetup
 from tests.support import scenes
 from tests.support.rig import GameRig, Lacking
-from tests.support.scenes import SCENES, commanded, enter, full_rig, take, until
+from tests.support.scenes import SCENES, commanded, enter, full_rig, on_the_map, take, until
 
 
 @pytest.fixture
@@ -385,6 +385,15 @@ def test_a_fresh_profile_unlocks_through_the_timeline(make):
     take(rig, "choose/timeline")
     menu = until(rig, lambda seen: isinstance(seen.screen, model.MainMenu)).observation.screen
     assert (menu.has_unlocks, len(menu.characters)) == (False, 3)
+
+
+def test_an_epoch_without_a_slot_does_not_lead_a_bot_in_circles(make):
+    on_the_map(rig := make(**FRESH))
+    epoch = rig.singleton("Saves.SaveManager").Progress.Epochs[0]
+    rig.set(epoch, "State", type(epoch.State).ObtainedNoSlot)
+    menu = rig.act(Action(Kind.ABANDON_RUN))
+    assert menu.observation.screen.has_unlocks is False
+    assert ids(menu) == ["start_run/IRONCLAD", "choose/timeline"]
 
 
 def test_the_merchants_tutorial_opens_the_shop(make):

@@ -43,6 +43,9 @@ class View:
         seen = self._expressible
         is_shown = seen is self.snapshot.observation
         actions = [one for one in self.snapshot.actions if is_shown or one.kind in ON_REQUEST]
+        if isinstance(seen.screen, model.Shop):
+            # On the wire only a selection can be cancelled, so the goods cannot be closed again.
+            actions = [one for one in actions if one.kind != Kind.CANCEL]
         return actions if self.wants_all else _ordinary(seen.screen, actions)
 
     @cached_property

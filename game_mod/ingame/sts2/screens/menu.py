@@ -74,7 +74,7 @@ def _ascensions(detail: Fields) -> dict[str, int]:
 
 
 def _has_unlocks(detail: Fields) -> bool:
-    return any(state.startswith("Obtained") for state in detail["epochs"])
+    return "Obtained" in detail["epochs"]
 
 
 def _free_slots(look: FullLook) -> dict[str, Path] | None:
@@ -127,16 +127,18 @@ def _moves(look: FullLook) -> Moves:
     def if_usable(button: str, action: Action, move: Callable[[], Proof]) -> Moves:
         return {action: move} if is_usable(seen[button]) else {}
 
-    def timeline() -> Moves:
-        if not _has_unlocks(look.detail):
+    def timeline(state: str) -> Moves:
+        if state not in look.detail["epochs"]:
             return {}
         open_it = partial(click_to_leave, look, seen["timeline"])
         return if_usable("timeline", Action(Kind.CHOOSE, "timeline"), open_it)
 
     return gather(
-        timeline,
+        partial(timeline, "Obtained"),
         partial(_starts, look),
         lambda: if_usable("resume", Action(Kind.CONTINUE_RUN), partial(_continue, look)),
+        # Such an epoch may get its slot only later. A bot that takes the first action would loop.
+        partial(timeline, "ObtainedNoSlot"),
         lambda: if_usable("abandon", Action(Kind.ABANDON_RUN), partial(abandon, look)),
         lambda: {
             Action(Kind.SWITCH_PROFILE, id): partial(_switch_profile, look, number)

@@ -155,7 +155,17 @@ def _purchases(look: FullLook) -> Moves:
 
 
 def _shop_moves(look: FullLook) -> Moves:
-    return gather(partial(_purchases, look)) | {Action(Kind.PROCEED): partial(_leave, look)}
+    return gather(
+        partial(_purchases, look),
+        lambda: {Action(Kind.PROCEED): partial(_leave, look)},
+        lambda: {Action(Kind.CANCEL): partial(_close, look)} if _has_wares(look.run) else {},
+    )
+
+
+def _has_wares(run: Fields | None) -> bool:
+    """Whether a potion is refused here that the merchant may buy once the goods are closed."""
+    belt = filter(None, run["potions"] if run else ())
+    return any(potion["usage"] == "AnyTime" and not potion["allowed"] for potion in belt)
 
 
 def _buy(look: FullLook, entry: Fields) -> Proof:
@@ -204,12 +214,13 @@ def _is_at_rest(now: QuickLook) -> bool:
     return seen["stocked"] is not None and is_usable(seen["back"]) and not seen.get("blocked")
 
 
-def _leave(look: FullLook) -> Proof:
+def _close(look: FullLook) -> Proof:
     look.click(look.seen["back"])
-    return then(
-        lambda now: now.is_on("merchant", "fake_merchant") and is_usable(now.seen["proceed"]),
-        lambda now: click_to_leave(now, now.seen["proceed"]),
-    )
+    return lambda now: now.is_on("merchant", "fake_merchant") and is_usable(now.seen["proceed"])
+
+
+def _leave(look: FullLook) -> Proof:
+    return then(_close(look), lambda now: click_to_leave(now, now.seen["proceed"]))
 
 
 _INVENTORY = sts2.NMerchantInventory.Inventory
@@ -245,5 +256,6 @@ SHOP = ScreenBinding(
     needs={
         Kind.BUY: whichever(sts2.MerchantEntry.OnTryPurchaseWrapper, _SYNCHRONIZED),
         Kind.PROCEED: CLICK,
+        Kind.CANCEL: CLICK,
     },
 )

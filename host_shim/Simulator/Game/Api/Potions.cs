@@ -26,11 +26,13 @@ namespace MegaCrit.Sts2.Core.Models
 
         public bool IsQueued { get => this.Read(field); internal set; }
 
-        public bool PassesCustomUsabilityCheck => this.Costly(true);
+        public bool PassesCustomUsabilityCheck => this.Costly(IsUsableHere);
 
         internal PotionRule Rule { get; }
 
         private CardRule Effect => Rule.Effect with { Target = Rule.Target };
+
+        private bool IsUsableHere => AsTheGame(() => Rule.SellsFor == 0 || NGame.Instance!.Room is NMerchantRoom { Inventory.IsOpen: false });
 
         private static RunState Run => RunManager.Instance.State!;
 
@@ -48,6 +50,7 @@ namespace MegaCrit.Sts2.Core.Models
         internal bool MayUse(Creature? target) =>
             Owner.Belt.Contains(this)
             && (Fight is { } fight ? fight.TakesInputFrom(Owner) && Usage != PotionUsage.Automatic : Usage == PotionUsage.AnyTime)
+            && IsUsableHere
             && IsValidTarget(target);
 
         public bool IsValidTarget(Creature? target) => this.Read(TargetType switch
@@ -73,6 +76,7 @@ namespace MegaCrit.Sts2.Core.Models
             else if (target == null || target == owner.Creature)
             {
                 owner.Creature.Heal(Effect.Heal);
+                owner.Gold += Rule.SellsFor;
             }
             else
             {

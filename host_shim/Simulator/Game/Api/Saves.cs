@@ -181,7 +181,7 @@ namespace MegaCrit.Sts2.Core.Saves
         public int TotalLosses { get => this.Read(field); set; }
     }
 
-    public enum EpochState { [UsedBy(UsedByAttribute.Mcp)] NotObtained, [UsedBy(UsedByAttribute.Mcp)] Obtained, Revealed }
+    public enum EpochState { [UsedBy(UsedByAttribute.Mcp)] NotObtained, [UsedBy(UsedByAttribute.Mcp)] Obtained, Revealed, [UsedBy(UsedByAttribute.Mcp)] ObtainedNoSlot }
 
     /// <summary>The name of this type is invented. The mod reaches the type through ProgressState.Epochs.</summary>
     [UsedBy(UsedByAttribute.Mcp)]

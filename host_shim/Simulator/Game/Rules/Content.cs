@@ -4,6 +4,9 @@ internal sealed record PotionRule(string Entry, PotionUsage Usage, TargetType Ta
 {
     /// <summary>Whether a player who is alone may drink this potion, although it is meant for an ally.</summary>
     public bool SuitsItsOwner { get; init; }
+
+    /// <summary>If this is not 0, a merchant pays this much for the potion, and only while the goods are closed.</summary>
+    public int SellsFor { get; init; }
 }
 
 internal sealed record RelicRule(string Entry, string Text)

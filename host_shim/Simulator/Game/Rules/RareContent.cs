@@ -32,6 +32,8 @@ internal static class RareContent
     private static readonly CharacterModel[] NewCharacters = [];
 #endif
 
+    private static readonly PotionRule PondWater = new("POND_WATER", PotionUsage.AnyTime, TargetType.TargetedNoCreature, Content.Effect) { SellsFor = 100 };
+
     private static readonly MonsterRule Geyser = new("BATHROOM_GEYSER", "Bathroom Geyser", 30, [new(Attack, 8), new(Defend, 6)]) { Bursts = 10, ShowsInfinity = true };
 
     public static readonly World World = FullContent.World with
@@ -41,6 +43,7 @@ internal static class RareContent
         Rows = [[Unknown], [Monster, Elite], [Unknown], [Shop, Shop, Treasure], [Unknown], [RestSite]],
         RewardCards = [.. FullContent.World.RewardCards, Windmill, Windmill, Windmill, Knock, Knock, Knock],
         Relics = [.. FullContent.World.Relics, JackInTheBox, DryCork, DeepPockets],
+        Potions = [.. FullContent.World.Potions, PondWater],
         Encounters = (room, run) => room == RoomType.Monster ? Content.World.Encounters(room, run) : [[Geyser]],
         Monsters = [.. FullContent.World.Monsters, Geyser],
         HealAfterFight = 15,
