@@ -1,5 +1,7 @@
 """What the client raises. Each error says whether the game was touched."""
 
+from collections.abc import Iterable
+
 from game_mod.protocol.errors import Problem, ProblemError, Touched
 from game_mod.protocol.labels import name_of
 from game_mod.protocol.messages import Outcome, Settled, State
@@ -51,20 +53,23 @@ def problem(code: str, message: str, remedy: str, touched: Touched = "no") -> Pr
     return Problem(code=code, message=message, touched=touched, remedy=remedy)
 
 
-def no_decision(state: State, touched: Touched, outcome: Outcome | None = None) -> GameError:
-    """Say why a state has no actions, and what can be done about it."""
-    everything = "Connect with `all_actions=True`"
+def no_decision(
+    state: State, reasons: Iterable[str], touched: Touched, outcome: Outcome | None = None
+) -> GameError:
+    """Say why a state has no actions, and what can be done about it. `reasons` are health's."""
     match screen := state.observation.screen:
         case Paused():
             cause = "A person has opened something over the run."
-            remedy = f"Wait on with `decision()`. {everything} to take the action `resume`."
+            remedy = "Take the action `resume`, or wait until they have closed it."
         case Unsupported(member_missing=False):
-            buttons = ", ".join(name_of(button) for button in screen.buttons) or "none"
+            buttons = ", ".join(f"{name_of(x)} (press/{x.id})" for x in screen.buttons) or "none"
             cause = f"The mod does not know the screen {screen.name}. Its buttons: {buttons}."
-            remedy = f"{everything} to `press` a button or to `abandon_run`, and report the screen."
+            remedy = "Take a button's action, or `abandon_run`. Please report the screen."
         case _:
-            cause = f"The screen is {state.screen}."
-            remedy = f"Health says what blocks play. {everything} for a way out, or wait on."
+            blocked = (one.partition(": ")[2] for one in reasons if one.startswith("play_blocked"))
+            why = next(blocked, None)
+            cause = f"Play is blocked: {why}." if why else f"The screen is {state.screen}."
+            remedy = "Wait longer, or take a way out such as `abandon_run`."
     failure = problem("no_decision", f"No decision came. {cause}", remedy, touched)
     error = GameError(failure, state, outcome.operation_id if outcome else None)
     error.outcome = outcome

@@ -110,7 +110,7 @@ def decision(timeout: float) -> Script[messages.State]:
     now = parse(messages.State, answer)
     while not now.actions:
         if not deadline.left():
-            raise errors.no_decision(now, "no")
+            raise errors.no_decision(now, (yield from _reasons()), "no")
         now = yield from _change(now, deadline)
     return now
 
@@ -127,7 +127,7 @@ def with_a_decision(script: Script[messages.Settled], timeout: float) -> Script[
     while not (now.actions or now.observation.party or now.screen == "main_menu"):
         is_paused = now.screen == "paused"
         if not (deadline if is_paused else patience).left():
-            raise errors.no_decision(now, "yes", outcome)
+            raise errors.no_decision(now, (yield from _reasons()), "yes", outcome)
         now = yield from _change(now, deadline if is_paused else patience)
         patience = Deadline(min(_PASSING_SECONDS, deadline.left())) if is_paused else patience
     return outcome if now is outcome.state else outcome.model_copy(update={"state": now})
@@ -266,6 +266,14 @@ def screenshot() -> Script[bytes]:
 
 def health() -> Script[messages.Health]:
     return parse(messages.Health, (yield from read("health")))
+
+
+def _reasons() -> Script[tuple[str, ...]]:
+    """Health only explains another error, so its own failure must not hide that one."""
+    try:
+        return (yield from health()).reasons
+    except GameError:
+        return ()
 
 
 def refusal(answer: HttpReply) -> GameError:

@@ -344,9 +344,10 @@ def _screen(screen: model.Screen) -> Lines:
     match screen:
         case model.Unsupported():
             yield f"The mod does not know this screen, or cannot read it: {screen.name}"
-            yield from _listed("Buttons, each taken as press/ID on request", screen.buttons)
+            how = "taken by proceed, or" if len(screen.buttons) == 1 else "each taken"
+            yield from _listed(f"Buttons, {how} as press/ID on request", screen.buttons)
         case model.Paused():
-            yield "A person has paused the game. The action resume, taken on request, goes on."
+            yield "A person has opened something over the run. On request, resume closes it."
         case model.Lobby():
             yield from lobby_lines(screen)
         case model.Map():

@@ -45,7 +45,9 @@ def test_a_screen_with_one_button_is_ordinary(process, game):
 
 def test_any_other_unknown_screen_is_an_error_that_names_it(process, game, monkeypatch):
     monkeypatch.setattr(scripts, "_PASSING_SECONDS", 0.2)
-    with pytest.raises(game_mod.GameError, match=r"NMinigame.*Spin the wheel, Rules") as raised:
+    with pytest.raises(
+        game_mod.GameError, match=r"NMinigame.*Spin the wheel \(press/button.*Rules"
+    ) as raised:
         travel(process, game, "room Arcade")
     error = raised.value
     assert (error.code, error.touched, error.outcome.status) == ("no_decision", "yes", "settled")
@@ -61,3 +63,28 @@ def test_a_bot_waits_while_a_person_looks_at_the_map(process, game):
     (watcher := threading.Thread(target=close_it)).start()
     assert travel(process, game, "person-map").screen == "combat"
     watcher.join()
+
+
+def test_a_missing_member_that_leaves_no_action_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(scripts, "_PASSING_SECONDS", 0.2)
+    with (
+        launch(tmp_path, replace(BRISK, without="EndPlayerTurnAction")) as process,
+        game_mod.connect(process.url, token=TOKEN) as game,
+        pytest.raises(game_mod.GameError, match=r"^no_decision.*lacks .*EndPlayerTurnAction"),
+    ):
+        play_first_actions(game)
+
+
+def play_first_actions(game):
+    state = game.start_run("ironclad")
+    for _ in range(20):
+        state = game.act(state, state.actions[0])
+
+
+def test_a_fault_without_a_number_meets_the_first_input():
+    with game_mod.simulate(seed="ABC", faults="one-button-screen") as game:
+        state = game.start_run("ironclad")
+        assert game.act(state, state.actions[0]).screen == "unsupported"
+    for faults in (["hang"], "hang@", "nope"):
+        with pytest.raises(game_mod.ToolError, match="invalid_option"):
+            game_mod.simulate(faults=faults).__enter__()

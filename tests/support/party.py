@@ -34,7 +34,7 @@ _WEIGHTS = {
     "undo_end_turn": 0.1,
     "cancel": 2,
 }
-_NEVER = ("leave", "unready", "abandon_run", "switch_profile", "resume")
+_NEVER = ("leave", "unready", "abandon_run", "switch_profile", "resume", "accept")
 
 
 def unused_port():

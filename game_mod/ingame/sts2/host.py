@@ -307,11 +307,12 @@ class Sts2Host:
             and self._glance.at_rest
             and (self._is_held_up or now.run is None or maybe(partial(coop.is_waiting, now)))
         )
+        lacked = (one for kind, one in lacking.items() if now.screen and kind in now.screen.needs)
         return View(
             observation,
             actions=tuple(listed) if self._glance.at_rest else (),
             exits=tuple(exits),
-            obstacle=obstacles.explain(observation, every, at_rest=self._glance.at_rest)
+            obstacle=obstacles.explain(observation, every, lacked, at_rest=self._glance.at_rest)
             if is_blocked and not is_up_to_others
             else "",
             unlisted=tuple(unlisted),

@@ -6,10 +6,15 @@ from game_mod.ingame.core.host import Action
 from game_mod.protocol import model
 
 
-def explain(seen: model.Observation, actions: Iterable[Action], *, at_rest: bool) -> str:
+def explain(
+    seen: model.Observation, actions: Iterable[Action], lacked: Iterable[str], *, at_rest: bool
+) -> str:
+    """`lacked` names the missing members that the screen's own actions need."""
     kinds = sorted({action.kind for action in actions})
     remedy = f"On request there is: {', '.join(kinds)}" if kinds else "A person has to go on"
-    return f"{_cause(seen, at_rest=at_rest)}. {remedy}"
+    missing = ", ".join(sorted(set(lacked)))
+    lack = f". This version of the game lacks {missing}" if missing else ""
+    return f"{_cause(seen, at_rest=at_rest)}{lack}. {remedy}"
 
 
 def _cause(seen: model.Observation, *, at_rest: bool) -> str:

@@ -53,6 +53,8 @@ def _play(game: Game, is_watched: bool) -> None:
         decisions += 1
         if action.kind == "start_run" and (run := state.observation.run):
             print(f"{str(action.subject).title()}, seed {run.seed}")
+        elif action.kind == "continue_run" and (run := state.observation.run):
+            print(f"Continuing the saved run: {str(run.character).title()}, seed {run.seed}")
         elif action.kind == "travel":
             floor += 1
             fight = state.observation.fight

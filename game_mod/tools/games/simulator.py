@@ -97,11 +97,12 @@ class Options:
 
 
 def checked_faults(faults: str) -> str:
-    one = rf"({'|'.join(FAULTS)})@[0-9]{{1,9}}"
-    if faults and not re.fullmatch(rf"{one}(,{one})*", faults):
-        remedy = f'Write it as "crash@9,hang@20". The faults are {", ".join(FAULTS)}.'
+    """Return the faults, each with the number of its input, which is the first by default."""
+    one = rf"({'|'.join(FAULTS)})(@[0-9]{{1,9}})?"
+    if not (isinstance(faults, str) and re.fullmatch(rf"({one}(,{one})*)?", faults)):
+        remedy = f'Write one string, as "crash@9,hang". The faults are {", ".join(FAULTS)}.'
         raise ToolError("invalid_option", f"the simulator does not know {faults!r}", remedy)
-    return faults
+    return ",".join(x if "@" in x else f"{x}@1" for x in faults.split(",") if x)
 
 
 class SimulatedGame:

@@ -55,7 +55,8 @@ class Warden:
     def _check_memory(self) -> str | None:
         if (used := bytes_used(self._process) / MIB) <= self._memory_mib:
             return None
-        return f"it used {used:.0f} MiB of memory, more than its limit of {self._memory_mib:g} MiB"
+        limit = f"{self._memory_mib:g} MiB, which --memory-mib or `memory_mib` can raise"
+        return f"it used {used:.0f} MiB of memory, more than its limit of {limit}"
 
     def _tend_logs(self) -> str | None:
         for log in self._logs:

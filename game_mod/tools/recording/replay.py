@@ -32,7 +32,13 @@ def replay(game: Game, recording: Recording, until: int | None = None) -> State:
             mode = header.model_dump(
                 include={"seed", "ascension", "standard", "save", "acts", "verbatim"}
             )
-            state = game.start_run(header.character, **mode, note=decision.note)
+            try:
+                state = game.start_run(header.character, **mode, note=decision.note)
+            except RefusedError as error:
+                if error.code != "unknown_character":
+                    raise
+                how = f"this game does not offer the character {quoted(header.character)}"
+                raise _difference(recording, decision, state, how) from None
         else:
             try:
                 state = game.act(state, decision.action, note=decision.note)

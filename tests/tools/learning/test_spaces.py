@@ -64,6 +64,16 @@ def test_no_action_of_a_screen_is_out_of_reach_and_its_words_are_known(assemblie
         check_every_action_is_within_reach(state)
 
 
+def test_infinite_health_is_the_largest_number_and_not_zero():
+    state = crowded_fight(1, 1, 0)
+    seen, (enemy,) = state.observation, state.observation.fight.enemies
+    enemy = enemy.model_copy(update={"hp": None, "max_hp": None, "hp_is_infinite": True})
+    fight = seen.fight.model_copy(update={"enemies": (enemy,)})
+    state = state.model_copy(update={"observation": seen.model_copy(update={"fight": fight})})
+    (row,) = rows_of(state, actions.Choices(state))["enemies"]
+    assert (row["hp"], row["max_hp"]) == (9999, 9999)
+
+
 def test_indices_keep_their_meaning():
     listed = actions.Choices(crowded_fight(10, 6, 5)).actions()
     assert {index: listed[index].id for index in (0, 6, 14, 75, 76, 110, 111, 115, 116)} == {

@@ -148,6 +148,12 @@ def test_a_person_at_a_terminal_chooses_anew_in_a_private_game():
         assert text in printed
 
 
+def test_a_character_that_the_simulated_game_lacks_points_to_its_flags(tmp_path, run):
+    (file := tmp_path / "fool.jsonl").write_text(FORMAT_1.read_text().replace("IRONCLAD", "FOOL"))
+    status, printed = run("replay", file, "--sim")
+    assert (status, printed.partition(":")[0], "--api" in printed) == (1, "replay_differs", True)
+
+
 def test_a_recording_of_format_1_still_replays(run):
     status, printed = run("replay", FORMAT_1, "--sim", "--until", "5")
     assert (status, printed.splitlines()[0]) == (0, "Decision 5 of 6 is due.")

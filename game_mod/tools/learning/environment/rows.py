@@ -10,7 +10,7 @@ from game_mod.protocol import model
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import Kind
 from game_mod.tools.learning.environment.actions import Choices, Offer, Thing
-from game_mod.tools.learning.environment.tables import Row
+from game_mod.tools.learning.environment.tables import LIMIT, Row
 
 
 def rows_of(state: State, choices: Choices) -> dict[str, Sequence[Row]]:
@@ -150,6 +150,7 @@ def _creature(kind: str, creature: model.Creature) -> Row:
         "hits": sum(intent.hits or 0 for intent in intents),
         **dict(zip(("intent", "second_intent"), kinds, strict=False)),
         **_fields(creature, "hp max_hp block"),
+        **({"hp": LIMIT, "max_hp": LIMIT} if creature.hp_is_infinite else {}),
     }
 
 
