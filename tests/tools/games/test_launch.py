@@ -237,7 +237,7 @@ def test_an_installation_that_cannot_run_is_refused(hollow):
         *({"mods": mods} for mods in ("BaseLib", [1], None)),
         {"speed": "warp"},
         {"campaign": "long"},
-        {"faults": "crash"},
+        {"faults": "crash@soon"},
         {"game_dir": "."},
         {"sim": False, "campaign": "full"},
     ],
