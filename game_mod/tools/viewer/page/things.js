@@ -134,7 +134,12 @@ export function health({ hp, max_hp, block, hp_is_infinite }) {
     ".health",
     el(
       ".numbers",
-      el("span.hp", icon("heart"), el("b", hp ?? "∞"), max_hp !== null && el("small", `/ ${max_hp}`)),
+      el(
+        "span.hp",
+        icon("heart"),
+        el("b", hp ?? "∞"),
+        max_hp !== null && el("small", `/ ${max_hp}`),
+      ),
       !!block && el("span.block", icon("shield"), el("b", block), el("small", "block")),
     ),
     max_hp !== null && el(".bar", styled(el("div"), { width: `${100 * share}%` })),
