@@ -34,7 +34,7 @@ SCREENS = {
     "NSimpleCardSelectScreen",
     "NCombatPileCardSelectScreen",
     "NRestSiteRoom",
-    "NMerchantRoom",
+    "NStandardMerchantRoom",
     "NMerchantInventory",
     "NTreasureRoom",
     "NTreasureRoomRelicCollection",

@@ -38,7 +38,14 @@ export function fightSummary({ turn, energy, block, enemies }) {
   const healths = String(enemies ?? "")
     .split(" ")
     .filter(Boolean);
-  const unknown = { name: null, max_hp: null, block: null, powers: null, intents: null };
+  const unknown = {
+    name: null,
+    max_hp: null,
+    hp_is_infinite: null,
+    block: null,
+    powers: null,
+    intents: null,
+  };
   const creatures = healths.map((hp, place) =>
     creature(
       { ...unknown, id: String(place), hp: parseInt(hp) || null },
