@@ -137,13 +137,14 @@ def test_each_kind_of_action_meets_each_fault(assemblies, tmp_path, scene):
 
 
 def check_a_fault(rig, action, fault, expected):
+    is_unknown = isinstance(rig.decision().observation.screen, model.Unsupported)
     receipt = attempt(rig, action)
     if fault == "tutorial":
         assert receipt.stage is Stage.SETTLED
     elif receipt.stage is Stage.SETTLED and action.kind == Kind.ABANDON_RUN:
         assert receipt.snapshot.observation.run is None
     # What an unknown button does is unknown. Settled says only that the game took the press.
-    elif receipt.stage is Stage.SETTLED and action.kind != Kind.PRESS:
+    elif receipt.stage is Stage.SETTLED and not is_unknown:
         assert receipt.snapshot.observation == expected
     rig.command("thaw")  # an action without an animation leaves the fault to the next
     get_out(rig)
