@@ -67,15 +67,20 @@ class Policy(MaskableActorCriticPolicy):
         self.action_net = torch.nn.Identity()  # The scores are already the logits.
 
 
-def play_run(env, choose, seed):
-    """Play the fights of one run. Return their total reward, and whether the last was won."""
+def play_run(env, choose, seed, tries=3):
+    """Play the fights of one run. Return their total reward, and whether none was lost."""
     total, is_won, (observation, info) = 0, False, env.reset(options={"seed": seed})
     while info["state"].observation.run.seed == seed:
         observation, reward, terminated, truncated, info = env.step(choose(observation, info))
         total += reward
         if terminated or truncated:
-            is_won = info.get("won", False)
+            is_won, error = info.get("won", False), info.get("error")
             observation, info = env.reset()
+            # A crash of the game is not the player's defeat, so the run is played again.
+            if error := error or info.get("error"):
+                if tries == 1:
+                    raise SystemExit(f"Seed {seed}: {error}")
+                return play_run(env, choose, seed, tries - 1)
     return total, is_won
 
 
@@ -122,7 +127,7 @@ def main():
         ours, theirs = ([play_run(env, x, seed) for seed in seeds] for x in (trained, at_random))
     for name, runs in (("Trained", ours), ("Random", theirs)):
         rewards, wins = zip(*runs, strict=True)
-        print(f"{name}: won {sum(wins)} of {len(runs)} runs, with a reward of {summary(rewards)}")
+        print(f"{name}: unbeaten in {sum(wins)} of {len(runs)} runs, reward {summary(rewards)}")
     leads = [one[0] - other[0] for one, other in zip(ours, theirs, strict=True)]
     print(f"Difference in reward on the same seeds: {summary(leads)}")
     print(f"Seeds ahead: {sum(x > 0 for x in leads)}, behind: {sum(x < 0 for x in leads)}")

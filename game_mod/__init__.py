@@ -1,9 +1,10 @@
 """A mod that lets a program outside Slay the Spire 2 observe and play it, and its client."""
 
 import importlib
-from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
+
+TYPE_CHECKING = False  # Loading `typing` would put off the moment from which Ctrl-C is handled.
 
 if TYPE_CHECKING:
     from game_mod._public import *  # noqa: F403
@@ -20,3 +21,6 @@ else:
             if name == "__all__" or name in public.__all__:
                 return getattr(public, name)
         raise AttributeError(f"module 'game_mod' has no attribute {name!r}")
+
+    def __dir__():
+        return [*__getattr__("__all__"), *(name for name in globals() if name.startswith("__"))]

@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -16,6 +17,9 @@ settings.load_profile("seeded")
 # The developer's own settings must not reach the games that the tests start.
 for name in [name for name in os.environ if name.startswith(("STS2_", "GAME_MOD_"))]:
     del os.environ[name]
+
+# A shell ignores SIGINT in a background job, which the commands that tests interrupt would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):

@@ -8,6 +8,7 @@ from typing import Any
 import httpx2
 
 from game_mod.client.errors import UnreachableError, problem
+from game_mod.home.folder import IN_WSL, is_in_wsl
 from game_mod.home.records import UNIX, GameRecord, running_games
 from game_mod.protocol.gateway_messages import NAME_PATTERN
 from game_mod.protocol.messages import OFFER_HEADER, PREFIX
@@ -75,6 +76,7 @@ def choose_record(records: list[GameRecord], game: str | None) -> GameRecord:
         return chosen[0]
     if not records:
         remedy = "Start the game with the mod installed, or a simulated one with `game-mod sim`."
+        remedy += f" {IN_WSL}" if is_in_wsl() else ""
         raise UnreachableError(problem("no_game", "No running game was found.", remedy))
     remedy = f"Name one of {', '.join(one.id for one in records)}, as `game-mod list` shows them."
     if chosen:

@@ -243,14 +243,21 @@ class Game:
 
         export_run(self.url, self._record, Path(file), run, with_states=states)
 
-    def replay(self, file: str | os.PathLike[str], *, until: int | None = None) -> State:
+    def replay(
+        self,
+        file: str | os.PathLike[str],
+        *,
+        until: int | None = None,
+        allow_summaries: bool = False,
+    ) -> State:
         """Play a recording from the main menu, to its end or until that decision is due.
 
-        Raises `ToolError` if the file is not usable, and at the first difference.
+        Raises `ToolError` if the file is not usable, and at the first difference. A file whose
+        digests this version cannot check needs `allow_summaries`, which compares only a few values.
         """
         from game_mod.tools.recording.of_a_game import replay_file
 
-        return replay_file(self, Path(file), until)
+        return replay_file(self, Path(file), until, allow_summaries=allow_summaries)
 
     def events(self) -> Iterator[StreamItem]:
         """Yield the current state, then each new state and outcome.

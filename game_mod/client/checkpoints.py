@@ -10,8 +10,9 @@ from game_mod.client import scripts
 from game_mod.client.errors import RefusedError
 from game_mod.client.scripts import Script
 from game_mod.home.text_files import NotTextError, read_text
+from game_mod.home.user_files import write_text
 from game_mod.protocol.checkpoints import MOST_BYTES, Checkpoint, invalid, parse_checkpoint
-from game_mod.protocol.errors import ProblemError, ToolError
+from game_mod.protocol.errors import ProblemError
 from game_mod.protocol.messages import Settled
 
 File = str | os.PathLike[str]
@@ -41,12 +42,7 @@ def to_text(point: Checkpoint) -> str:
 
 def write(point: Checkpoint, file: File) -> None:
     """Write a new file. An existing one is never overwritten."""
-    try:
-        with Path(file).open("x", encoding="utf-8", newline="\n") as opened:
-            opened.write(to_text(point))
-    except OSError as error:
-        remedy = "Name a new file, in a folder that exists and can be written."
-        raise ToolError("cannot_write", str(error), remedy) from error
+    write_text(file, to_text(point))
 
 
 def read(given: Given) -> Checkpoint:

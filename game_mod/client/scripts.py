@@ -29,6 +29,7 @@ Parsed = TypeVar("Parsed", bound=BaseModel)
 ACTION_TIMEOUT = 130.0
 # A gateway refuses with this code while its game is starting or does not answer.
 GAME_IS_AWAY = "instance_unavailable"
+_UNREADABLE = "host_observation_unavailable"
 _POLL_SECONDS = 0.2
 # The mod waits out an unknown screen by the game's clock, which may run fast. This is real time.
 _PASSING_SECONDS = 10.0
@@ -71,7 +72,7 @@ class HttpReply(NamedTuple):
 
 class NoReplyError(Exception):
     def __init__(self, cause: Exception) -> None:
-        super().__init__()
+        super().__init__(cause)
         self.maybe_sent = not isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout)
 
 
@@ -103,11 +104,7 @@ def state(after: messages.State | None, timeout: float) -> Script[messages.State
 
 def decision(timeout: float) -> Script[messages.State]:
     deadline = Deadline(timeout)
-    answer = yield from read("state")
-    while answer.status == 503 and refusal(answer).code == GAME_IS_AWAY and deadline.left():
-        with suppress(NoReplyError):
-            answer = yield HttpRequest("GET", "state", pause=_POLL_SECONDS)
-    now = parse(messages.State, answer)
+    now = yield from _once_readable(deadline, GAME_IS_AWAY)
     while not now.actions:
         if not deadline.left():
             raise errors.no_decision(now, (yield from _reasons()), "no")
@@ -183,9 +180,12 @@ def settle(
     """Send a command, and return its outcome if it settles. What `on` has is not sent again.
 
     If the command may have arrived but no reply did, the script looks the operation up before it
-    sends the command again. Every try uses the same operation id.
+    sends the command again. Every try uses the same operation id, and names the same state, by
+    which the mod can tell that it may have lost the first try's receipt.
     """
     deadline = Deadline(timeout)
+    if "state_id" not in body:
+        body = body | {"since": (yield from _once_readable(deadline, _UNREADABLE)).state_id}
     id = f"op-{secrets.token_hex(8)}" if operation_id is None else operation_id
     headers = {} if isinstance(on, str) else {messages.KNOWN_HEADER: quote(on.state_id, ":")}
     maybe_sent = False
@@ -302,6 +302,15 @@ def read(
                 yield HttpRequest(method, path, query | {"timeout": wait}, None, wait or 0, pause)
             )
     raise unreachable()
+
+
+def _once_readable(deadline: Deadline, passing: str) -> Script[messages.State]:
+    """Read the state, and wait while that is refused with the code `passing`."""
+    answer = yield from read("state")
+    while answer.status == 503 and refusal(answer).code == passing and deadline.left():
+        with suppress(NoReplyError):
+            answer = yield HttpRequest("GET", "state", pause=_POLL_SECONDS)
+    return parse(messages.State, answer)
 
 
 def _change(old: messages.State, deadline: Deadline) -> Script[messages.State]:

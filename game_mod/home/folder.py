@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -13,6 +13,7 @@ from game_mod.home import steam
 from game_mod.protocol.errors import ToolError
 
 NAME = "sts2-game-mod"
+IN_WSL = "This is WSL. For a game on Windows, install and run this package in Windows' own Python."
 
 
 def find_home(environment: Mapping[str, str] = os.environ) -> Path:
@@ -30,6 +31,13 @@ def find_homes() -> list[Path]:
     return list(dict.fromkeys([find_home(), *confined, *map(proton_home, steam.libraries())]))
 
 
+def is_in_wsl() -> bool:
+    """A service or `sudo` has no such variable, but the kernel is still Microsoft's."""
+    if sys.platform != "linux":
+        return False
+    return "WSL_DISTRO_NAME" in os.environ or "microsoft" in os.uname().release.lower()
+
+
 def proton_home(library: Path) -> Path:
     return steam.proton_user(library) / "AppData/Local" / NAME
 
@@ -39,8 +47,25 @@ def home_unusable(error: OSError) -> ToolError:
     return ToolError("home_unusable", str(error), remedy)
 
 
+def broken_link(path: Path) -> str | None:
+    """Name a link on this path that leads nowhere. The system's errors for one are misleading."""
+    for part in (path, *path.parents):
+        try:
+            part.stat()
+        except PermissionError:
+            continue
+        except OSError:
+            with suppress(OSError):
+                return f"{part} is a link to {part.readlink()}, which is not there"
+    return None
+
+
 def make_private_folder(folder: Path) -> None:
     if not folder.is_dir():
+        if link := broken_link(folder):
+            raise OSError(link)
+        if folder.is_file():
+            raise NotADirectoryError(f"{folder} is a file, and not a folder")
         folder.parent.mkdir(parents=True, exist_ok=True)
         folder.mkdir(mode=0o700, exist_ok=True)
 

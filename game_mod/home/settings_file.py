@@ -8,6 +8,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from game_mod.home.folder import broken_link
 from game_mod.home.text_files import NotTextError, read_text
 from game_mod.protocol.errors import ProblemError
 
@@ -36,6 +37,12 @@ def read_file(file: Path, known: Collection[str]) -> dict[str, Given]:
         # Text that is copied from a web page can have no-break spaces, which nobody can see.
         text = read_text(file, MOST_BYTES).replace("\xa0", " ")
     except (FileNotFoundError, NotADirectoryError):
+        if file.is_symlink():
+            cause, remedy = (
+                f"cannot read {file}: {broken_link(file)}",
+                "Mend the link, or delete it.",
+            )
+            raise ProblemError("invalid_settings_file", cause, remedy) from None
         if (misnamed := file.with_name(f"{file.name}.txt")).exists():
             logger.warning("settings_misnamed: %s is not read. Take off its .txt.", misnamed)
         return {}

@@ -5,7 +5,7 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from game_mod.home.folder import draft, make_private_folder
+from game_mod.home.folder import broken_link, draft, make_private_folder
 from game_mod.home.text_files import NotTextError, read_text
 from game_mod.protocol.errors import ProblemError
 
@@ -21,9 +21,14 @@ def kept_token(file: Path) -> str:
     """Return the file's token, making it if needed. Raises `OSError` if that is not possible."""
     if not file.exists():
         make_private_folder(file.parent)
-        with draft(file.parent, secrets.token_urlsafe(32)) as made, suppress(FileExistsError):
+        if link := broken_link(file):
+            raise OSError(link)
+        with draft(file.parent, secrets.token_urlsafe(32)) as made:
             # The link fails if another game made the file first. That game's token is then used.
-            os.link(made, file)
+            with suppress(OSError):
+                os.link(made, file)
+            if not file.exists():  # Not every drive has hard links.
+                made.rename(file)
     if os.name == "posix" and file.stat().st_mode & 0o077:
         file.chmod(0o600)
     return read_token(file)

@@ -10,5 +10,9 @@ def mark_as_ours(folder: Path) -> None:
     (folder / _MARK).write_text(_TEXT, encoding="utf-8")
 
 
+def unmark(folder: Path) -> None:
+    (folder / _MARK).unlink(missing_ok=True)
+
+
 def is_ours(folder: Path) -> bool:
     return folder.is_absolute() and (folder / _MARK).is_file()

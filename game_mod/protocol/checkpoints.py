@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from game_mod.protocol import projection
 from game_mod.protocol.errors import ProblemError, refusal
-from game_mod.protocol.messages import MOST_ASCENSION, Command, Id
+from game_mod.protocol.messages import MOST_ASCENSION, DeferredCommand, Id
 from game_mod.protocol.model import Observation
 from game_mod.protocol.text_view import safe
 
@@ -53,11 +53,12 @@ class Checkpoint(_Part):
     floor: int | None
     screen: _Word
     save: str = Field(repr=False, description="The game's save, as Base64 of a zlib stream.")
-    ids: Annotated[tuple[Id, ...], Field(strict=False, repr=False)]
+    ids: Annotated[tuple[Id, ...], Field(strict=False, fail_fast=True, repr=False)]
     """The ids of the deck, the relics and the potions at the save, which the save does not hold."""
     digest: _Digest = Field(repr=False, description="Of the state that loading the save gives.")
     actions: Annotated[
-        tuple[CheckpointAction, ...], Field(strict=False, max_length=MOST_ACTIONS, repr=False)
+        tuple[CheckpointAction, ...],
+        Field(strict=False, max_length=MOST_ACTIONS, fail_fast=True, repr=False),
     ]
     checksum: _Digest = Field(description="Over all the other keys.")
 
@@ -147,8 +148,7 @@ def first_fault(error: ValidationError) -> str:
     return f"{key}: {first['msg']}" if key else first["msg"].removeprefix("Value error, ")
 
 
-class Restore(Command):
+class Restore(DeferredCommand):
     """Replaces the run that is under way or saved, if there is one, with the checkpoint's."""
 
     checkpoint: Annotated[Checkpoint, BeforeValidator(parse_checkpoint)]
-    state_id: Id | None = None

@@ -20,7 +20,16 @@ class Problem(BaseModel):
     remedy: str
 
 
-class ProblemError(Exception):
+class _RaisedAgain(type):
+    """`type(error)(error)` gives the error, since Gymnasium raises a worker's error that way."""
+
+    def __call__(cls, *arguments: object, **keywords: object) -> object:
+        if len(arguments) == 1 and isinstance(arguments[0], cls):
+            return arguments[0]
+        return super().__call__(*arguments, **keywords)
+
+
+class ProblemError(Exception, metaclass=_RaisedAgain):
     """A failure whose text is all that a user needs to see.
 
     `code` is stable. A server answers with `status`, and AI-Ascension's routes add `details` to

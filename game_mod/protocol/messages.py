@@ -25,6 +25,8 @@ DEFAULT_TIMEOUT = 30.0
 # The longest wait equals the time for which an idle connection is kept.
 MOST_TIMEOUT = 300.0
 SEED_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
+# A seeded run of AI-Ascension's can have any text as its seed, and its replay must start it too.
+ANY_SEED_PATTERN = r"^[^\x00-\x1f\x7f-\x9f]{1,64}$"
 MOST_ASCENSION = 20
 MOST_PLAYERS = 4
 # This is more than any turn takes, and such a request still fits in a body.
@@ -203,6 +205,22 @@ class Tuning(_Reply):
     trouble: str | None = None
 
 
+class EarlyDecision(_Reply):
+    """`action` settled in this state, on this `screen`, and `seconds` later the game moved on."""
+
+    state_id: str
+    screen: str
+    action: str
+    seconds: float
+
+
+class MovedOn(_Reply):
+    """The settled states that have moved on by themselves since the game started."""
+
+    count: int = 0
+    latest: tuple[EarlyDecision, ...] = ()
+
+
 class Health(_Reply):
     """`unsupported` has the routes that this game cannot serve, each with the reason.
 
@@ -221,6 +239,7 @@ class Health(_Reply):
     tuning: Tuning | None = None
     mods: tuple[LoadedMod, ...] | None = None
     notes: tuple[str, ...] = ()
+    moved_on: MovedOn = MovedOn()
 
 
 class Bound(_Reply):
@@ -304,15 +323,26 @@ class Plan(Command):
     )
 
 
-class AbandonRun(Command):
+class DeferredCommand(Command):
+    """Without `state_id`, it is for whichever decision comes next."""
+
     state_id: Id | None = None
+    since: Id | None = Field(
+        None,
+        description="In place of `state_id`, any state that you read before the first try. A repeat"
+        " then never acts again, even if its receipt is lost.",
+    )
 
 
-class StartRun(Command):
+class AbandonRun(DeferredCommand):
+    pass
+
+
+class StartRun(DeferredCommand):
     """Without `seed` or `ascension`, the mod's settings give them."""
 
     character: Id
-    seed: Annotated[str, Field(pattern=SEED_PATTERN)] | None = None
+    seed: Annotated[str, Field(pattern=ANY_SEED_PATTERN)] | None = None
     ascension: Annotated[int, Field(ge=0, le=MOST_ASCENSION)] | None = None
     standard: bool | None = Field(None, description="With a seed: Standard mode, not Custom.")
     save: bool | None = Field(None, description="With a seed: whether the game saves the run.")
@@ -322,13 +352,12 @@ class StartRun(Command):
     verbatim: bool | None = Field(
         None, description="With a seed: use it as written, and the first act of each place."
     )
-    state_id: Id | None = None
 
 
 _Port = Annotated[int, Field(ge=1024, le=65535)]
 
 
-class HostRun(Command):
+class HostRun(DeferredCommand):
     """Opens the game's own port to the network, and a lobby on it."""
 
     port: _Port = GAME_PORT
@@ -339,10 +368,9 @@ class HostRun(Command):
         False, description="Open the saved co-op run, with its own players and setup, to rejoin."
     )
     overwrite: bool = Field(False, description="Let a new run replace a saved co-op run.")
-    state_id: Id | None = None
 
 
-class JoinRun(Command):
+class JoinRun(DeferredCommand):
     """For `join`, the host is by default on this machine, at the game's usual port.
 
     For `rejoin`, what is left out is as in the latest join since the game started.
@@ -356,10 +384,7 @@ class JoinRun(Command):
     overwrite: bool = Field(
         False, description="Join although the run's end will delete a person's saved co-op run."
     )
-    state_id: Id | None = None
 
 
-class LeaveRun(Command):
+class LeaveRun(DeferredCommand):
     """Leaves the lobby or the co-op run. The host keeps the run's save."""
-
-    state_id: Id | None = None

@@ -60,6 +60,22 @@ def is_tutorial(seen: model.Observation) -> bool:
     return is_notice and seen.run is not None
 
 
+def way_past(seen: model.Observation) -> model.Kind | None:
+    """Return the action that closes a tutorial, or whatever a person has opened over the run.
+
+    Neither is a part of the run, and another game would not show it.
+    """
+    if isinstance(seen.screen, model.Paused):
+        return model.Kind.RESUME
+    return model.Kind.PROCEED if is_tutorial(seen) else None
+
+
+def may_be_a_persons(seen: model.Observation) -> bool:
+    """Return whether the screen is of a kind that both the game and a person can open."""
+    is_dialog = isinstance(seen.screen, model.Event) and seen.screen.kind == "dialog"
+    return is_dialog or isinstance(seen.screen, model.Unsupported)
+
+
 def digest(seen: model.Observation, action_ids: Iterable[str]) -> str:
     listed = [id for id in action_ids if id.partition("/")[0] in _KINDS.split()]
     text = json.dumps([_project(seen), listed] if seen.run else [])

@@ -98,7 +98,7 @@ def at_sixty(bridge, plots):
     """Idle, played, watched and flooded frames, and state reads, at 60 frames a second."""
     with bridge.playing() as game:
         play(bridge, game, WARM_UP_SECONDS)
-        time.sleep(2 * Limits.watch_time)
+        time.sleep(Limits.aftermath_time + Limits.watch_time)
         with game.metered() as frames:
             time.sleep(3)
         yield "Idle frame, p50, µs", statistics.median(costs(frames)) * 1000

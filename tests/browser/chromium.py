@@ -3,6 +3,7 @@
 import os
 import shutil
 from contextlib import contextmanager
+from urllib.parse import urljoin
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -44,7 +45,7 @@ def visit(browser, viewer, query="", **options):
         page.goto(viewer + query)
         yield page
     assert asked
-    assert [url for url in asked if not url.startswith(viewer)] == []
+    assert [url for url in asked if not url.startswith(urljoin(viewer, "/"))] == []
     # A game or a viewer that is away makes requests fail, which the browser logs.
     assert [one for one in faults if not one.startswith("Failed to load resource")] == []
 

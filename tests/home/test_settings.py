@@ -168,3 +168,14 @@ def test_a_file_that_notepad_named_txt_is_pointed_out(tmp_path, caplog):
     (tmp_path / "settings.toml.txt").write_text(SAVED)
     assert read(GAME_MOD_HOME=str(tmp_path)).port is None
     assert "settings_misnamed" in caplog.text
+
+
+def test_a_settings_file_that_is_a_link_to_nowhere_is_no_reason_for_the_defaults(tmp_path):
+    (tmp_path / "settings.toml").symlink_to(tmp_path / "drive/settings.toml")
+    with pytest.raises(ProblemError, match=r"^invalid_settings_file.*is a link to"):
+        read_settings({"GAME_MOD_HOME": str(tmp_path)})
+
+
+def test_a_windows_share_is_no_state_dir_elsewhere(saved):
+    with pytest.raises(ProblemError, match=r"^invalid_setting: state_dir .* an absolute path"):
+        saved(r"state_dir = '\\server\share\journals'")

@@ -17,7 +17,7 @@ from game_mod.protocol.model import ON_REQUEST
 from game_mod.tools.cli import bot
 from game_mod.tools.games.simulator import Options
 from tests.stress import callers
-from tests.stress.callers import Command, HungUpError, Impatient, play
+from tests.stress.callers import Caller, Command, HungUpError, Impatient, play
 from tests.support.ascension import TOKEN
 from tests.support.random_bot import expected_inputs
 from tests.support.waiting import eventually
@@ -31,6 +31,8 @@ _NO_OUTCOME = ("settlement_unproven", "completion_unverified", "host_observation
 _CANCELLED_SELECTION = "sts2.game-mod/selection_cancelled"
 # The game tells us of an error in one of these. Of other actions we see only the effect.
 _QUEUED_BY_THE_GAME = ("play_card", "end_turn", "use_potion", "discard_potion")
+# Only dialling tells that no lobby takes the player, and it leaves the game as it was.
+_OF_A_FAILED_JOIN = ("join", "disconnect")
 
 
 @dataclass
@@ -50,11 +52,27 @@ class Machine:
         self._game, self._dice = game, random.Random(seed)
         self._ids, self._epochs = itertools.count(), itertools.count(1)
         self._operations, self._boot = [], ExitStack()
-        self._caller = game.gateway.leased()
-        self._caller.offer = "all"
+        self._caller = Caller(game.gateway.port, offer="all")
 
     def run(self, steps, kills):
-        usual = {
+        usual = self._usual_steps()
+        plan = [self._kill] * kills + [self._restart] * max(kills // 5, 1)
+        plan += self._dice.choices(list(usual), usual.values(), k=steps - len(plan))
+        self._dice.shuffle(plan)
+        with self._boot:
+            self._start()
+            for step in [*self._first_steps(), *plan]:
+                step()
+                self.seen["steps"] += 1
+                self.seen[step.__name__[1:]] += 1
+                assert self._inputs.read() == "", "an input belongs to no operation"
+
+    def _first_steps(self):
+        return []
+
+    def _usual_steps(self):
+        """Give each kind of step with its weight."""
+        return {
             self._command: 50,
             self._retry: 18,
             self._old_command_with_a_new_id: 4,
@@ -66,16 +84,6 @@ class Machine:
             self._change_the_game: 6,
             self._probe: 1,
         }
-        plan = [self._kill] * kills + [self._restart] * max(kills // 5, 1)
-        plan += self._dice.choices(list(usual), usual.values(), k=steps - len(plan))
-        self._dice.shuffle(plan)
-        with self._boot:
-            self._start()
-            for step in plan:
-                step()
-                self.seen["steps"] += 1
-                self.seen[step.__name__[1:]] += 1
-                assert self._inputs.read() == "", "an input belongs to no operation"
 
     # Steps
 
@@ -189,6 +197,7 @@ class Machine:
             "GAME_MOD_SEED": f"S{self._dice.getrandbits(9)}",
             "GAME_MOD_ACTION_TIMEOUT_MS": "400",
             "GAME_MOD_QUIET_FRAMES": "3",
+            "GAME_MOD_CHANGE_USER_DATA": "true",
         }
         self._boot.enter_context(game.running(_OPTIONS, settings, quiet=True))
         game.wait_for_mod()
@@ -220,6 +229,10 @@ class Machine:
             action = bot.choose(game_mod.State.model_validate_json(json.dumps(state))).id
         else:
             action = dice.choice(ordinary if ordinary and dice.random() < 0.9 else listed)
+        return self._as_a_command(state, action)
+
+    def _as_a_command(self, state, action):
+        dice = self._dice
         if dice.random() < 0.5:
             self._renew(self._caller.identity["session_id"])
             if command := callers.of_ascension(self._caller, action, dice):
@@ -278,13 +291,17 @@ class Machine:
         self._note(operation, looked_up)
         if operation.told is None and looked_up.http == 404 and operation.command.route == "v3":
             operation.told = "rejected"
-        assert not (operation.told in _UNTOUCHED and operation.inputs), "a refusal gave input"
+        lasting = [one for one in operation.inputs if one not in _OF_A_FAILED_JOIN]
+        assert not (operation.told in _UNTOUCHED and lasting), "a refusal gave input"
         if operation.command.route == "plan" and "steps" in looked_up:
             self._check_steps(operation, looked_up["steps"])
         if operation.told == "settled":
             assert operation.inputs, "settled without an input"
             if log is not None:
                 self._check_effect(operation, looked_up["state"], log)
+                if look_up := operation.command.look_up:
+                    caller = self._caller.leased(**operation.identity)
+                    self._note(operation, look_up(caller, operation.id))
         self.seen[operation.command.route, operation.told] += 1
 
     def _witness(self, operation):
@@ -338,6 +355,9 @@ class Machine:
         elif kind.endswith("_profile"):
             switched_to = f"profile:{operation.inputs[0].removeprefix('switch_profile ')}"
             assert after["observation"]["screen"]["profile"] == switched_to
+        elif kind in ("host", "join", "leave"):
+            party = after["observation"]["party"] or {}
+            assert party.get("role") == {"host": "host", "join": "client"}.get(kind)
         elif kind == "start_run":
             assert run["character"] == subject
 

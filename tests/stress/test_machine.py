@@ -4,12 +4,12 @@ import pytest
 
 from tests.stress import size
 from tests.stress.machine import Machine
+from tests.stress.tour import Tour
+from tests.support.party import player
 from tests.support.simulated import Game, shadow_package
 
 # Each walk has a journal of its own, and stays within that journal's retention.
 WALKS, STEPS, KILLS = size(1, 40), size(500, 2500), size(3, 25)
-ROUTES = {"act", "run", "run/abandon", "run without a state", "run/abandon without a state"}
-ROUTES |= {"plan", "v2", "v3", "seeded", "v4 use_potion", "v4 rest", "save select", "save create"}
 
 # Each of these puts back a fault that the mod once had.
 FAULTS = {
@@ -44,13 +44,12 @@ potions.NEXT_ACTION = potions.NEXT_ACTION / potions.sts2.GameAction.Exception
 
 
 @pytest.mark.parametrize("seed", range(WALKS))
-def test_no_walk_breaks_a_guarantee(tmp_path, seed):
+def test_a_walk_meets_every_route_and_breaks_no_guarantee(tmp_path, tmp_path_factory, seed):
     game = Game(tmp_path)
-    with game.installed():
-        (machine := Machine(game, seed)).run(STEPS, KILLS)
-    print(f"\nWalk {seed}: {dict(machine.seen)}")
-    met = {key[0] for key in machine.seen if isinstance(key, tuple)}
-    assert len(met & ROUTES) >= len(ROUTES) - 4
+    with game.installed(), player(tmp_path_factory.mktemp("partner")) as partner:
+        (walk := Tour(game, seed, partner)).run(STEPS, KILLS)
+    print(f"\nWalk {seed}: {dict(walk.seen)}")
+    assert walk.unmet() == []
     assert not list(tmp_path.glob("*damaged*"))
 
 

@@ -24,7 +24,7 @@ class BranchingRig(GameRig):
 
     def __init__(self, assemblies, folder, seed="SCENE", **options):
         super().__init__(assemblies, folder, seed, campaign="full", time_scale=20, **options)
-        self.port = CheckpointHost(self.host, self.game, lambda: True)
+        self.port = CheckpointHost(self.host, self.game)
         self.bench = Bench(
             self.port,
             run_frame=self.frame,

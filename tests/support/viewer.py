@@ -68,7 +68,7 @@ def save_recording(path, moves):
             action=action,
             outcome="settled",
             digest=None,
-            summary=summarise(state.observation),
+            summary=summarise(state.observation) if state else {},
             note=note,
         )
         for number, (action, note, state) in enumerate(moves, 1)

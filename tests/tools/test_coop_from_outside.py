@@ -35,7 +35,7 @@ def gateway(tmp_path_factory):
     folder = tmp_path_factory.mktemp("coop")
     with (
         party.players(folder, 2, GAME_MOD_HOME=str(folder / "home")) as players,
-        serve(folder / "home", "gateway") as gateway,
+        serve(folder / "home", "gateway", "--coop") as gateway,
     ):
         Caller(gateway, "player").wait_for(2)
         gateway.token = gateway.token_file("player").read_text()

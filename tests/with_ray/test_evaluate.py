@@ -6,14 +6,22 @@ from tests.support.evaluation import (
     descendants,
     evaluate,
     evaluating,
-    games_below,
     kill,
     results_in,
     wait_for,
 )
 
 SEEDS = size(6, 200)
-WORK = ("random", "--seeds", SEEDS)
+WORK = ("bot.py:choose", "--seeds", SEEDS)
+# The bot shows that its process has been given a run.
+BOT = """
+import os, random
+from pathlib import Path
+
+def choose(state):
+    Path(__file__).with_name(f"playing-{os.getpid()}").touch()
+    return random.choice(state.actions)
+"""
 
 
 def processes_of(node):
@@ -26,6 +34,10 @@ def test_one_game_two_games_and_a_cluster_that_loses_a_node_agree(tmp_path, add_
     _, doomed = add_node(1)
     raylet = doomed.all_processes["raylet"][0].process.pid
     on_ray = tmp_path / "ray"
+    (tmp_path / "bot.py").write_text(BOT)
+
+    def is_playing():
+        return any((tmp_path / f"playing-{pid}").exists() for pid in descendants(raylet))
 
     def done():
         file = on_ray / "results.jsonl"
@@ -36,8 +48,7 @@ def test_one_game_two_games_and_a_cluster_that_loses_a_node_agree(tmp_path, add_
         evaluating(tmp_path / "one", *WORK, "--games", 1) as one_game,
         evaluating(tmp_path / "two", *WORK, "--games", 2) as two_games,
     ):
-        # The node has a game only once it has been given a run.
-        wait_for(spread, lambda: done() >= size(0, SEEDS // 2) and games_below(raylet))
+        wait_for(spread, lambda: done() >= size(0, SEEDS // 2) and is_playing())
         kill(processes_of(doomed))
         before = done()
         for process in (spread, one_game, two_games):

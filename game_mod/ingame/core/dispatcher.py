@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic
 
+from game_mod.ingame.core.aftermath import Aftermath
 from game_mod.ingame.core.host import (
     Action,
     AstrayError,
@@ -21,6 +22,8 @@ from game_mod.ingame.core.host import (
     OvertakenError,
     Sentry,
     Steps,
+    UncopiedError,
+    Wait,
 )
 from game_mod.ingame.core.ledger import GameThreadCall, Ledger
 from game_mod.ingame.core.limits import Clock, Limits
@@ -35,6 +38,7 @@ logger = logging.getLogger(__name__)
 COST_BOUNDS = (0.0001, 0.00025, 0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.05, math.inf)
 _REFUSALS = {
     ForbiddenError: Reason.FORBIDDEN,
+    UncopiedError: Reason.UNCOPIED,
     LackingError: Reason.LACKING,
     OvertakenError: Reason.STALE,
 }
@@ -52,7 +56,8 @@ class _Running(Generic[Observed]):
 class Dispatcher(Generic[Observed]):
     """Runs one action at a time. Only the game thread may call it.
 
-    `on_unknown_outcome` is called with each action whose outcome is unknown, and with the cause.
+    `on_unknown_outcome` is called with each action whose outcome is unknown, and with the cause,
+    before the caller is told.
     """
 
     def __init__(
@@ -75,6 +80,7 @@ class Dispatcher(Generic[Observed]):
         self._clock = clock
         self._limits = limits
         self._observer = Observer(host, snapshots, clock, limits)
+        self.aftermath = Aftermath(self._observer, clock, limits)
         self._running: _Running[Observed] | None = None
         self._looks_to_skip = 0
         self.frame_cost_counts = [0] * len(COST_BOUNDS)
@@ -96,6 +102,7 @@ class Dispatcher(Generic[Observed]):
         self._observer.start_frame()
         if self._sentry:
             self._observer.settling.add_unchanged(self._sentry.relieve())
+        self.aftermath.check()
         if self._running:
             self._follow(self._running)
         acted = self._drain(began + self._limits.frame_budget)
@@ -109,7 +116,12 @@ class Dispatcher(Generic[Observed]):
         self.frame_cost_total += cost
         if acted or self._ledger.queue.waiting():
             return True
-        return bool(watched or self._running) and not (is_served and self._post_the_sentry())
+        if watched or self._running:
+            return not (is_served and self._post_the_sentry())
+        # Only a sentry can follow a settled state without a pump in each frame.
+        if self._sentry and (seconds := self.aftermath.seconds_left()):
+            self._sentry.post(Wait(math.inf, 0), seconds)
+        return False
 
     def is_idle(self) -> bool:
         """Whether nobody waits for anything that further frames would bring."""
@@ -183,11 +195,14 @@ class Dispatcher(Generic[Observed]):
         if not self._snapshots.is_current(generation, submission.state_id):
             return Reason.STALE
         action = submission.action
+        if action in snapshot.forbidden:
+            return Reason.FORBIDDEN
         if action is None or action not in (*snapshot.actions, *snapshot.unlisted):
             return Reason.NOT_LEGAL if generation == snapshot.generation else Reason.STALE
         return action
 
     def _begin(self, operation: Operation[Observed], action: Action) -> None:
+        self.aftermath.stop()
         try:
             evidence = self._host.begin(action)
         except DeclinedError as error:
@@ -231,7 +246,8 @@ class Dispatcher(Generic[Observed]):
             if isinstance(running.evidence, Steps) and running.evidence.has_more():
                 self._take_next_step(running, running.evidence)
                 return
-            self._observer.publish(acting=False, exact=True)
+            if snapshot := self._observer.publish(acting=False, exact=True):
+                self.aftermath.follow(running.action, snapshot)
             self._running = None
             if self._ledger.advance(running.operation, Trigger.SETTLE):
                 self.on_settled(running.operation.receipt)
@@ -255,8 +271,11 @@ class Dispatcher(Generic[Observed]):
         )
         self._running = None
         self._observer.settling.note_unknown_outcome()
+        try:
+            self._on_unknown_outcome(action, cause)
+        except Exception:
+            logger.exception("callback_failed: %s was not wound up. Report this.", action.id)
         self._ledger.advance(operation, Trigger.GIVE_UP, reason)
-        self._on_unknown_outcome(action, cause)
 
     def _look_for_readers(self, began: float) -> bool:
         """Return whether the look was taken, and the next one need not be skipped."""

@@ -46,6 +46,8 @@ class Glance:
     """Differs when other players have changed what is seen. That restarts no quiet window."""
     needs_every_frame: bool = field(default=False, compare=False)
     """The host follows more than a sentry would see, so it must be asked in each frame."""
+    others_have_a_hand: bool = field(default=False, compare=False)
+    """A person or another player may have caused what is seen, and not the game by itself."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ class View(Generic[Observed]):
     """
     lacking: Mapping[str, str] = field(default_factory=dict)
     """The kinds of action that are not listed because the game lacks members, each with those."""
+    forbidden: tuple[Action, ...] = ()
+    """The actions that are not listed because they would destroy a person's own data."""
 
 
 Evidence = Callable[[], bool]
@@ -106,6 +110,10 @@ class DeclinedError(Exception):
 
 class ForbiddenError(DeclinedError):
     """The action would overwrite a person's own data."""
+
+
+class UncopiedError(DeclinedError):
+    """The action could cost a save, of which no copy could be made. The message says why not."""
 
 
 class LackingError(DeclinedError):

@@ -25,11 +25,12 @@ from game_mod.ingame.core.operation import (
 )
 from game_mod.ingame.core.queue import BoundedQueue
 from game_mod.ingame.core.receipts import Receipts, StorageError
-from game_mod.ingame.core.snapshots import Snapshots, boot_of
+from game_mod.ingame.core.snapshots import Snapshots, boot_of, generation_of
 
 Result = TypeVar("Result")
 
 _INVALID = (Reason.STALE, Reason.NOT_LEGAL, Reason.UNREADABLE)
+_REFUSED = (Stage.REJECTED, Stage.CANCELLED)
 
 
 @dataclass(eq=False)
@@ -44,7 +45,7 @@ class ConflictError(Exception):
     """The operation id is taken by a different request."""
 
     def __init__(self, receipt: Receipt[Any]) -> None:
-        super().__init__(receipt.key.operation_id)
+        super().__init__(receipt)
         self.receipt = receipt
 
 
@@ -238,6 +239,8 @@ class Ledger(Generic[Observed]):
             )
             if trigger is Trigger.START:
                 receipt = _started(receipt)
+            elif trigger is Trigger.DECLINE:
+                receipt = _declined(receipt)
             if receipt.is_final:
                 # Tell the store first, because `find` looks there once the operation is finished.
                 keep = receipt.submission.keep_if_invalid or reason not in _INVALID
@@ -281,7 +284,7 @@ class Ledger(Generic[Observed]):
         if stored and submission.is_retry_of(stored.submission):
             return Operation(stored)
         # A request without a state that was refused leaves its id free for a corrected request.
-        if stored and stored.stage is Stage.REJECTED and stored.submission.generation == 0:
+        if stored and stored.stage in _REFUSED and stored.submission.generation == 0:
             stored = None
         if taken := unfinished.receipt if unfinished else stored:
             raise ConflictError(taken)
@@ -292,9 +295,9 @@ class Ledger(Generic[Observed]):
 
         Calling such a request stale would wrongly tell its sender that it never ran.
         """
-        return self._receipts.may_have_lost(
-            submission.generation, boot_of(submission.state_id or "")
-        )
+        named = submission.state_id or submission.since or ""
+        generation = submission.generation or generation_of(named) or 0
+        return self._receipts.may_have_lost(generation, boot_of(named))
 
 
 def _started(receipt: Receipt[Observed]) -> Receipt[Observed]:
@@ -303,6 +306,13 @@ def _started(receipt: Receipt[Observed]) -> Receipt[Observed]:
     if submission.waits_for_decision and now:
         submission = replace(submission, generation=now.generation, state_id=now.state_id)
     return replace(receipt, submission=submission, before=now)
+
+
+def _declined(receipt: Receipt[Observed]) -> Receipt[Observed]:
+    """An action for the next decision names no state again, like any other that was refused."""
+    if not receipt.submission.waits_for_decision:
+        return receipt
+    return replace(receipt, submission=replace(receipt.submission, generation=0, state_id=None))
 
 
 def key_of(lease: AnyLease | None, operation_id: str) -> OperationKey:

@@ -28,6 +28,9 @@ class Limits:
     longest_action: float = 120.0
     # After an unknown outcome, the ways out are offered once the game stands still for this long.
     stall_after_unknown: float = 1.0
+    # A settled state that moves on within this time was offered too early. This is ten quiet
+    # windows, and a later change is more likely a person's doing.
+    aftermath_time: float = 2.0
     # Looks go on for this long after a read, so that a polling client never waits for a frame.
     watch_time: float = 1.0
     # An unconfirmed snapshot is served for this long, which is three frames of an unfocused window.

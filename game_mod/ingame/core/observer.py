@@ -70,7 +70,7 @@ class Observer(Generic[Observed]):
             return None
         while phase is Phase.QUIET and self._has_unread_slices:
             self._read_a_slice()
-        view = self._observe(exact=exact)
+        view = self.observe(exact=exact)
         offered = {Phase.QUIET: view.actions, Phase.STALLED: view.exits}
         self._snapshots.obstacle = view.obstacle if phase in offered else ""
         unlisted = view.unlisted if phase is Phase.QUIET else ()
@@ -83,7 +83,8 @@ class Observer(Generic[Observed]):
             self._view = None
         self._has_unread_slices = is_any_left
 
-    def _observe(self, *, exact: bool) -> View[Observed]:
+    def observe(self, *, exact: bool = False) -> View[Observed]:
+        """Return the latest full look, or take one if that is out of date. Glance first."""
         due = exact or self._clock() - self._viewed_at >= self._limits.reread_time
         if self._view is None or (due and not self._observed):
             if self._view is not None and not exact:

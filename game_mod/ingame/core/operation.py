@@ -53,6 +53,7 @@ class Reason(StrEnum):
     UNREADABLE = "host_observation_unavailable"
     DECLINED = "action_rejected"
     FORBIDDEN = "user_data_not_ours"
+    UNCOPIED = "save_not_copied"
     LACKING = "member_missing"
     EXPIRED = "main_thread_timeout_before_dispatch"
     CANCELLED = "cancelled_before_dispatch"
@@ -92,6 +93,8 @@ class Submission:
     """If True, the action names no state. It is given the next decision's state when it starts."""
     note: str | None = None
     """The caller's words for spectators. A retry may word them anew, and is still a retry."""
+    since: str | None = None
+    """For an action that waits for a decision, a state from before its first try."""
 
     @classmethod
     def for_next_decision(cls, action: Action | None, wording: str, profile: str) -> "Submission":

@@ -12,8 +12,11 @@ class QueueClosedError(Exception):
 
 class QueueFullError(Exception):
     def __init__(self, capacity: int) -> None:
-        super().__init__(f"the queue holds its limit of {capacity} jobs")
+        super().__init__(capacity)
         self.capacity = capacity
+
+    def __str__(self) -> str:
+        return f"the queue holds its limit of {self.capacity} jobs"
 
 
 class BoundedQueue(Generic[Job]):

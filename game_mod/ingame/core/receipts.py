@@ -10,10 +10,13 @@ class StorageError(Exception):
     """Receipts cannot be stored or read, so no action may be taken."""
 
     def __init__(self, code: str, cause: str, remedy: str) -> None:
-        super().__init__(f"{code}: {cause}. {remedy}")
+        super().__init__(code, cause, remedy)
         self.code = code
         self.cause = cause
         self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.cause}. {self.remedy}"
 
 
 class Receipts(Protocol[Observed]):

@@ -23,6 +23,7 @@ class Snapshot(Generic[Observed]):
     actions: tuple[Action, ...]
     unlisted: tuple[Action, ...] = ()
     lacking: Mapping[str, str] = field(default_factory=dict)
+    forbidden: tuple[Action, ...] = ()
 
 
 def generation_of(state_id: str) -> int | None:
@@ -112,13 +113,12 @@ class Snapshots(Generic[Observed]):
             snapshot is None
             or self._outdated
             or (snapshot.observation, snapshot.actions) != (view.observation, view.actions)
-            or snapshot.unlisted != view.unlisted
+            or (snapshot.unlisted, snapshot.forbidden) != (view.unlisted, view.forbidden)
         ):
             generation = snapshot.generation + 1 if snapshot else self._first_generation
             state_id = f"boot-{self._boot}:{generation}"
-            snapshot = Snapshot(
-                generation, state_id, view.observation, view.actions, view.unlisted, view.lacking
-            )
+            not_listed = (view.unlisted, view.lacking, view.forbidden)
+            snapshot = Snapshot(generation, state_id, view.observation, view.actions, *not_listed)
             self.latest = snapshot
             self._outdated = False
             # A follower that the feed wakes must wait, and not be given the previous snapshot.

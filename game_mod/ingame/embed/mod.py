@@ -107,7 +107,7 @@ class Mod:
             "/health/ready": {"status": "ready", "listener": address},
             "/health/report": _report(game.losses),
         }
-        catalogue = Catalogue(game.on_demand.entries)
+        catalogue = Catalogue(game.on_demand.entries, game.on_demand.language)
         apis = (
             play_api(game.on_demand, catalogue, health, settings.setup, game.checkpoints),
             ascension_api(game.show, fixed, catalogue),

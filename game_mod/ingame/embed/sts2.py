@@ -19,6 +19,7 @@ from game_mod.ingame.sts2.mods import ModList
 from game_mod.ingame.sts2.on_demand import Sts2OnDemandReads
 from game_mod.ingame.sts2.overlay import Overlay
 from game_mod.ingame.sts2.report import find_losses, find_unsupported
+from game_mod.ingame.sts2.save_guard import SaveGuard
 from game_mod.ingame.sts2.sentry import ShimSentry
 from game_mod.ingame.sts2.tuning import Tuner
 from game_mod.ingame.sts2.user_data import UserData
@@ -39,10 +40,13 @@ def start(library: Any) -> Mod:
     coop = CoopSettings(is_allowed=settings.coop, player_id=_player_id(settings))
     user_data = UserData(game, is_allowed=settings.change_user_data)
     tuner = Tuner(game, user_data, settings.speed, resets_profile=settings.reset_profile)
-    host = Sts2Host(game, settings.setup, tutorials=settings.tutorials, coop=coop, tuner=tuner)
+    guard = SaveGuard(game, user_data)
+    host = Sts2Host(
+        game, settings.setup, tutorials=settings.tutorials, coop=coop, tuner=tuner, guard=guard
+    )
     sentry = ShimSentry(host.make_sentry(), library.frame_seconds)
     library.set_sentry(sentry.function)
-    with_checkpoints = CheckpointHost(host, game, lambda: user_data.may_change)
+    with_checkpoints = CheckpointHost(host, game)
     binding = Binding(
         tuner=tuner,
         mods=ModList(game),

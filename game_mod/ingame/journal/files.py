@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sqlite3
 import time
 from contextlib import closing, suppress
@@ -114,7 +115,9 @@ def open_to_read(file: Path) -> sqlite3.Connection:
 
     Raises `StorageError` if the file has a newer format.
     """
-    connection = sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)
+    # SQLite takes no host in a URI, so the server of a UNC path has to stay a part of the path.
+    uri = re.sub("^file://(?!/)", "file:////", file.absolute().as_uri())
+    connection = sqlite3.connect(f"{uri}?mode=ro", uri=True)
     try:
         _refuse_if_newer(file, _version_of(connection))
     except BaseException:

@@ -14,16 +14,23 @@ _SLICE_SECONDS = 0.001
 # A caller with a deadline gets longer slices once it has waited a second. They still fit a frame.
 _PATIENT_SECONDS = 1.0
 _HURRIED_SLICE_SECONDS = 0.01
-# Definitions change only with the game's language.
+# Definitions change only with the language, which a game may not name.
 _KEPT_SECONDS = 60.0
 _FRAME_WAIT_SECONDS = 4.0
 
 
 class Catalogue:
-    """`entries` yields the definitions one at a time, and is called on the game thread only."""
+    """`entries` yields the definitions one at a time, and `language` gives that of their text.
 
-    def __init__(self, entries: Callable[[], Iterator[Entry]]) -> None:
+    Both are called on the game thread only.
+    """
+
+    def __init__(
+        self, entries: Callable[[], Iterator[Entry]], language: Callable[[], str | None]
+    ) -> None:
         self._entries = entries
+        self._read_language = language
+        self.language: str | None = None
         self._all: tuple[Entry, ...] = ()
         self._searchable: list[tuple[str, Entry]] = []
         self._read_at = self._confirmed_at = -math.inf
@@ -32,6 +39,7 @@ class Catalogue:
 
     async def searchable(self, call: Call) -> list[tuple[str, Entry]]:
         """Return each definition with the words that find it, however many frames that takes."""
+        await _in_a_frame(call, "language", self._follow_language)
         while _is_old(self._read_at):
             call.service.allow(_FRAME_WAIT_SECONDS)
             await _in_a_frame(call, "lookup", partial(self._read_some, _SLICE_SECONDS))
@@ -43,6 +51,7 @@ class Catalogue:
         Reading them all can take seconds, so old ones are kept if the first is unchanged. What was
         read before the deadline is not lost, so a later call gets further.
         """
+        await _in_a_frame(call, "language", self._follow_language)
         if self._all and _is_old(self._confirmed_at):
             await _in_a_frame(call, "first definition", self._confirm)
         began = time.monotonic()
@@ -52,8 +61,13 @@ class Catalogue:
             await _in_a_frame(call, "definitions", partial(self._read_some, seconds))
         return self._all
 
+    def _follow_language(self) -> None:
+        if (language := self._read_language()) != self.language:
+            self._read_at = self._confirmed_at = -math.inf
+            self._all, self._unread, self.language = (), None, language
+
     def _confirm(self) -> None:
-        if next(self._entries(), None) == self._all[0]:
+        if self._all and next(self._entries(), None) == self._all[0]:
             self._confirmed_at = time.monotonic()
 
     def _read_some(self, seconds: float) -> None:

@@ -3,14 +3,19 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from game_mod.ingame.service import DeclinedError, GameReceipt, GameSnapshot, Reason
+from game_mod.ingame.service import Action, DeclinedError, GameReceipt, GameSnapshot, Reason
 from game_mod.protocol.errors import ProblemError, refusal
-from game_mod.protocol.model import Loading
+from game_mod.protocol.model import Kind, Loading
 
 Result = TypeVar("Result")
 
 MULTIPLAYER = "multiplayer_unsupported"
 UNREADABLE_REMEDY = "The game gave no frame or could not be read. See its log, and try again."
+ASK_THE_PERSON = (
+    "These saves are a person's. Only they can give the run up: in the game, or by setting"
+    " `change_user_data` to true in the mod's settings and restarting it. Otherwise use another"
+    " profile, or a game from `game-mod launch`."
+)
 
 
 def is_host_ready(snapshot: GameSnapshot | None) -> bool:
@@ -22,6 +27,11 @@ def is_refused_for_multiplayer(receipt: GameReceipt) -> bool:
         return False
     seen = receipt.snapshot.observation
     return not seen.party.may_act if seen.party else bool(seen.run and seen.run.multiplayer)
+
+
+def has_a_persons_run(snapshot: GameSnapshot | None) -> bool:
+    """Whether a run is under way or saved that no program may give up."""
+    return snapshot is not None and Action(Kind.ABANDON_RUN) in snapshot.forbidden
 
 
 def unreadable(code: str = Reason.UNREADABLE) -> ProblemError:

@@ -37,7 +37,10 @@ class Stop(NamedTuple):
     cause: str
 
 
-_INTERRUPTED = Stop("plan_interrupted", "it was cancelled, its lease ended, or the game stopped")
+_INTERRUPTED = Stop(
+    "plan_interrupted",
+    "it was cancelled, its lease ended, the game stopped, or the queue or the journal was full",
+)
 
 
 @dataclass
@@ -68,10 +71,12 @@ class Progress:
         if last.stage is not Stage.SETTLED or not (now and before and taken):
             return None
         listed = {action.id: action for action in now.actions}
+        # A forbidden step is submitted, so that its refusal says how it can be allowed.
+        known = listed | {action.id: action for action in now.forbidden}
         if self.left and not self.stop:
             if news := foresight.surprise(before.observation, now.observation, taken.subject):
                 self.stop = Stop("unforeseen", news)
-            elif self.left[0] not in listed:
+            elif self.left[0] not in known:
                 self.stop = Stop("action_not_current", "its next action is not on offer")
         if is_forced := bool(self.stop or not self.left):
             may_force = self.takes_forced and sum(x for _, x in self.steps) < MOST_FORCED
@@ -84,7 +89,7 @@ class Progress:
         # The caller did not choose a forced step, so the caller's note does not explain it.
         note = None if is_forced else first.submission.note
         what = Submission(
-            now.generation, now.state_id, listed[id], json.dumps([id]), STEP_PROFILE, note=note
+            now.generation, now.state_id, known[id], json.dumps([id]), STEP_PROFILE, note=note
         )
         return key, what, is_forced
 

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import trio
 
+from game_mod.ingame.core.aftermath import EarlyDecision
 from game_mod.ingame.core.assembly import Core
 from game_mod.ingame.core.fence import FencedError
 from game_mod.ingame.core.ledger import key_of
@@ -48,6 +49,8 @@ class Statistics:
     is_leased: bool
     queue_depth: int
     outcomes: Mapping[Stage, int]
+    early_count: int
+    early_decisions: Sequence[EarlyDecision[Observation]]
     frame_cost_counts: Sequence[int]
     frame_cost_total: float
 
@@ -182,6 +185,8 @@ class ServiceCall:
             is_leased=ledger.is_leased,
             queue_depth=len(ledger.queue.waiting()),
             outcomes=ledger.outcomes.copy(),
+            early_count=dispatcher.aftermath.count,
+            early_decisions=dispatcher.aftermath.latest,
             frame_cost_counts=tuple(dispatcher.frame_cost_counts),
             frame_cost_total=dispatcher.frame_cost_total,
         )

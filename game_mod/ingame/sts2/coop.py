@@ -97,6 +97,7 @@ class Coop:
         self._claimed: _Claim | None = None
         self._is_a_lobby_open = False
         self._joined = joining.default(settings.player_id)
+        self._joining: joining.Join | None = None
         self.own_actions = OwnActions(game)
         self.changes = 0
         """A number that rises with each change that no glance shows."""
@@ -222,13 +223,17 @@ class Coop:
         setup = setup or HostSetup()
         return hosting.host(now, setup, partial(self._claim, setup.players))
 
-    def _join(
-        self, now: QuickLook, setup: JoinSetup | None = None, overwrite: bool = False
-    ) -> Proof:
+    def _join(self, now: QuickLook, setup: JoinSetup | None = None, **_: object) -> Proof:
+        """The option `overwrite` is for the guard of the saves."""
         self._game.require(NEEDS)
         given = setup.model_dump(exclude_none=True) if setup else {}
         self._joined = self._joined.model_copy(update=given)
-        return joining.join(now, self._joined, partial(self._claim, None), overwrite=overwrite)
+        self._joining = joining.Join(now, self._joined, partial(self._claim, None))
+        return self._joining
+
+    def give_up_joining(self) -> None:
+        if self._joining:
+            self._joining.give_up()
 
     def _claim(self, seats: int | None, service: Ref) -> None:
         self._claimed = _Claim(self._game.reader(HANDLE).read(service), seats)

@@ -5,8 +5,6 @@ that we hosted, because the host's id in it is not the Steam id. So we read the 
 we put such a run back. The disk is touched only at the main menu.
 """
 
-import shutil
-from contextlib import suppress
 from pathlib import Path
 
 from game_mod.ingame.core.host import DeclinedError
@@ -59,24 +57,6 @@ def read(game: GameAccess, save: Path) -> tuple[Ref, Fields]:
     if HOST_ID not in players:
         raise DeclinedError("The saved run was hosted through Steam")
     return run, saved
-
-
-def find_theirs(game: GameAccess, file: Path) -> Path | None:
-    """Return the saved run, unless we hosted it."""
-    save = find(file)
-    with suppress(DeclinedError):
-        if save and _is_there(file.with_name(_NOTE)) and game.has(READING) and read(game, save):
-            return None
-    return save
-
-
-def keep_a_copy(save: Path | None) -> None:
-    """Copy a run that is about to be lost, since an agent may not know whose it is."""
-    if save:
-        try:
-            shutil.copy2(save, save.with_name(f"game-mod-replaced-{save.stat().st_mtime_ns}.save"))
-        except OSError as error:
-            raise DeclinedError(f"The saved run could not be copied: {error.strerror}") from error
 
 
 def begin_hosting(file: Path, continued: Path | None) -> None:

@@ -1,5 +1,6 @@
 """The host port for Slay the Spire 2."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -15,7 +16,8 @@ from game_mod.ingame.sts2.failures import Failures
 from game_mod.ingame.sts2.ids import IdAssigner
 from game_mod.ingame.sts2.piles import PileCache
 from game_mod.ingame.sts2.query import TYPE_NAME, Query, all_of, fields, let, optional, unless, var
-from game_mod.ingame.sts2.screens import SCREENS, escape, pause, potions, shop, starting
+from game_mod.ingame.sts2.save_guard import SaveGuard
+from game_mod.ingame.sts2.screens import SCREENS, combat, escape, pause, potions, shop, starting
 from game_mod.ingame.sts2.screens.base import (
     CURRENT_SCREEN,
     FullLook,
@@ -78,6 +80,9 @@ _PATIENCE_WITH_AN_ALLY = 3.0
 _PATIENCE_WITH_AN_ANIMATION = 12.0
 # If the engine's clock cannot be read, a frame is taken to last as long as on a fast display.
 _SHORT_FRAME = 1 / 144
+# At the speed "instant" a few frames of loading are seconds of game time. So there a frame counts
+# for no more idle time than this, which makes each limit on idling a number of frames too.
+_USUAL_FRAME = 1 / 60
 _WAYS_IN = (Kind.START_RUN, Kind.CONTINUE_RUN, Kind.RESTORE, Kind.HOST, Kind.JOIN)
 _WAYS_OUT = (Kind.ABANDON_RUN, Kind.SAVE_QUIT, Kind.RESUME, Kind.LEAVE, Kind.HOST, Kind.JOIN)
 # These actions pass through dialogs of their own, so a dialog must not end their proofs.
@@ -102,7 +107,9 @@ class Sts2Host:
         tutorials: bool = True,
         coop: CoopSettings = _ALONE,
         tuner: Tuner | None = None,
+        guard: SaveGuard | None = None,
     ) -> None:
+        self._guard = guard
         self._tuner = tuner
         self._game = game
         self._setup = setup
@@ -138,6 +145,8 @@ class Sts2Host:
         if self._glance_reader.changes != self._seen[0]:
             self._quick_look = self._recognise()
             self._note_own_change()
+            if self._guard:
+                self._guard.follow(self._quick_look)
         self._coop.follow(self._quick_look)
         if (seen := (self._glance_reader.changes, self._coop.changes)) != self._seen:
             self._seen = seen
@@ -164,7 +173,9 @@ class Sts2Host:
         self._piles.follow(self._answer)
         self._log.catch_up()
         source = (self._seen, reader.changes, self._piles.changes, self._log.changes)
-        if self._viewed is None or self._viewed[0] != source:
+        # No read shows that a launcher has removed a save of its game from under the main menu.
+        may_lose_a_save = self._quick_look.is_on("menu") and self._tuner and self._tuner.may_tune()
+        if self._viewed is None or self._viewed[0] != source or may_lose_a_save:
             self._viewed, self._moves = None, {}  # if `_view` fails, old moves must not remain
             self.failures.note_reads()
             self._viewed = (source, self._view(answer))
@@ -179,12 +190,18 @@ class Sts2Host:
         if self._tuner and action.kind == Kind.RESTORE:
             self._tuner.expect_another_room()
         with self._log.restarting(self._viewed[1].observation, self._quick_look):
-            proof = self._moves[action](**action.options)
+            move = partial(self._moves[action], **action.options)
+            proof = self._guard.begin(action, self._quick_look, move) if self._guard else move()
         if action.kind in _PAST_DIALOGS:
             proof = escape.past_tutorials(proof)
         else:
             proof = or_interrupted(self._quick_look, shop.once_paid(self._unfinished, proof))
         return self._with_idle_time(self._coop.prove(self._quick_look, action, proof))
+
+    def note_unknown(self, action: Action, cause: str) -> None:
+        """Call this when an action's proof will not be asked again, although it has not held."""
+        self.failures.note_unknown_outcome(action, cause)
+        self._coop.give_up_joining()
 
     def rename(self, new_ids: Mapping[str, str]) -> None:
         """Give things of the latest look other ids, from the next look on."""
@@ -193,9 +210,7 @@ class Sts2Host:
 
     def _with_idle_time(self, proof: Proof) -> Evidence:
         """Ask a proof on each glance, and tell it how long the game has idled since the input."""
-        # At this speed no person plays, and a few frames of loading are seconds of game time.
-        if self._tuner and self._tuner.is_instant():
-            return lambda: holds(proof, self._quick_look)
+        longest_frame = _USUAL_FRAME if self._tuner and self._tuner.is_instant() else math.inf
         calls, mark, idle, longest = self._game.calls, self._glance.mark, 0.0, 0.0
 
         def evidence() -> bool:
@@ -203,8 +218,8 @@ class Sts2Host:
             if calls != self._game.calls:
                 calls, idle, longest = self._game.calls, 0.0, 0.0
             is_idle = self._glance.at_rest and self._glance.mark == mark
-            mark, idle = self._glance.mark, idle + self._frame_time() if is_idle else 0.0
-            longest = max(longest, idle)
+            idle = idle + min(self._frame_time(), longest_frame) if is_idle else 0.0
+            mark, longest = self._glance.mark, max(longest, idle)
             now = replace(self._quick_look, idle_for=longest) if longest else self._quick_look
             return holds(proof, now)
 
@@ -264,6 +279,7 @@ class Sts2Host:
             frame_time=self._frame_time,
             background=self._seen,
             needs_every_frame=now.party is not None,
+            others_have_a_hand=now.party is not None or now.is_paused or combat.is_by_hand(now),
         )
         screen, self._lacks_a_member = now.screen, False
         if screen is None:
@@ -296,10 +312,15 @@ class Sts2Host:
             moves = {}  # there may be other players
         lacking = self._find_lacking(observation.screen)
         moves, exits = _without(lacking, moves), _without(lacking, exits)
+        unlisted = self._coop.unlisted(now) | saves.unlisted(now)
+        forbidden = self._guard.forbidden(moves | exits | unlisted, now) if self._guard else ()
+        moves, exits, unlisted = (
+            {action: move for action, move in some.items() if action not in forbidden}
+            for some in (moves, exits, unlisted)
+        )
         is_blocked = all(action.kind in ON_REQUEST for action in moves)
         every = moves | {action: x for action, x in exits.items() if action not in moves}
         listed = every if is_blocked or now.party or self._may_be_in_a_run() else moves
-        unlisted = self._coop.unlisted(now) | saves.unlisted(now)
         self._moves = every | unlisted
         is_up_to_others = (
             now.party
@@ -317,6 +338,7 @@ class Sts2Host:
             else "",
             unlisted=tuple(unlisted),
             lacking=lacking,
+            forbidden=forbidden,
             basis=(self._mark, observation.screen) if now.party else None,
         )
 

@@ -71,6 +71,7 @@ _MORE_SHELVES: dict[_EntryKind, tuple[Query, Query]] = {
     "power": (sts2.ModelDb.AllPowers / each(HANDLE), _POWER),
     "enemy": (sts2.ModelDb.Monsters / each(HANDLE), _ENEMY),
 }
+_LANGUAGE = sts2.LocManager.Instance / sts2.LocManager.Language
 _IMAGE = (
     sts2.Engine.GetMainLoop
     / sts2.SceneTree.Root
@@ -84,6 +85,7 @@ FEATURES = {
     "lookup": _LISTS,
     **{f"lookup.{kind}": one for kind, (_, one) in _SHELVES.items()},
     **{f"lookup.{kind}": all_of(*shelf) for kind, shelf in _MORE_SHELVES.items()},
+    "language": _LANGUAGE,
     "screenshot": _SCREENSHOT,
 }
 
@@ -122,6 +124,9 @@ class Sts2OnDemandReads:
                 record = self._game.reader(one).read(definition)
                 if record.get("name", "") is not None:
                     yield kind, record
+
+    def language(self) -> str | None:
+        return maybe(self._game.reader(_LANGUAGE).read) or None
 
     def screenshot(self) -> bytes | None:
         self._require(_SCREENSHOT)

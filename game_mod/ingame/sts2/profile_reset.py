@@ -5,11 +5,15 @@ and the profile's id, and it adds to the profile during each run.
 """
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import GameAccess, Ref
+from game_mod.ingame.sts2.checkpoints.saves import FILE
 from game_mod.ingame.sts2.query import HANDLE, IT, Query, all_of, each, fields
+from game_mod.ingame.sts2.save_files import keep_a_copy
 from game_mod.ingame.sts2.screens.menu import HAS_SAVE
+from game_mod.ingame.sts2.user_data import UserData
 
 _ID = "game-mod"
 # The first runs of a profile are scripted. sts2-ai4sts2 gets past them with this many losses.
@@ -53,6 +57,7 @@ class ProfileKeeper:
 
     def __init__(self, game: GameAccess) -> None:
         self._game = game
+        self._user_data = UserData(game, is_allowed=False)
         self._menu = game.reader(_MENU)
         self._seen = 0
 
@@ -63,7 +68,15 @@ class ProfileKeeper:
         if self._menu.changes != self._seen:
             self._seen = self._menu.changes
             if menu is not None and not menu.get("has_save"):
+                self._copy_a_persons_progress()
                 self._reset()
+
+    def _copy_a_persons_progress(self) -> None:
+        """A profile that we made has our id, and its copies would push out the person's."""
+        if not self._user_data.is_ours:
+            file = Path(self._game.reader(FILE).read()).with_name("progress.save")
+            if file.exists() and f'"{_ID}"'.encode() not in file.read_bytes():
+                keep_a_copy(file, "progress", "person")
 
     def _reset(self) -> None:
         """The new profile is complete before it replaces the old, so a failure changes nothing."""

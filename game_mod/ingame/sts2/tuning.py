@@ -53,6 +53,9 @@ class Tuner:
     def is_instant(self) -> bool:
         return self.report is not None and self.report.speed == "instant"
 
+    def may_tune(self) -> bool:
+        return self.report is not None and self.report.may_change_user_data
+
     def tend(self) -> None:
         """Call this at the start of each pump."""
         if self.report is None:

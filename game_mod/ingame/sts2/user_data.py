@@ -22,9 +22,14 @@ class UserData:
         self._is_allowed = is_allowed
 
     @property
+    def is_ours(self) -> bool:
+        """Whether a launcher made it, and no Steam account shares it. Ask on the game thread."""
+        return self._is_marked and not self._steam.read().get("is_on")
+
+    @property
     def may_change(self) -> bool:
-        """Whether speed and restores are allowed. Ask on the game thread."""
-        return self._is_allowed or (self._is_ours and not self._steam.read().get("is_on"))
+        """Whether speed, restores and the loss of a person's run are allowed."""
+        return self._is_allowed or self.is_ours
 
     @property
     def may_replace_profile(self) -> bool:
@@ -33,10 +38,10 @@ class UserData:
         The cloud belongs to the account, whichever folder the game uses. In a person's own folder,
         Steam counts as on unless the game says otherwise.
         """
-        return self.may_change and not self._steam.read().get("is_on", not self._is_ours)
+        return self.may_change and not self._steam.read().get("is_on", not self._is_marked)
 
     @cached_property
-    def _is_ours(self) -> bool:
+    def _is_marked(self) -> bool:
         """The game is asked for its folder, because a launcher's wish may not have reached it."""
         with suppress(FieldError, OSError):
             return is_ours(Path(self._folder.read() or ""))

@@ -1,87 +1,52 @@
-"""The `game-mod` command."""
+"""The `game-mod` command. This module loads little, so that Ctrl-C is handled from the start."""
 
-import argparse
+import errno
 import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
-from typing import NoReturn
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 
-from game_mod import __version__
-from game_mod.client.errors import GameError, RefusedError, UnknownOutcomeError
-from game_mod.protocol.errors import ProblemError
-from game_mod.protocol.text_view import escape, show_state
-from game_mod.tools.cli import (
-    checkpoints,
-    checks,
-    coop,
-    demo,
-    evaluate,
-    games,
-    launch,
-    manifest,
-    moves,
-    play,
-    recordings,
-    servers,
-    shipping,
-    sim,
-    view,
-)
-from game_mod.tools.cli.arguments import print_json
-
-_FAILED, _REFUSED, _UNKNOWN = 1, 3, 4  # argparse exits with 2 for a usage error.
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        super().error(escape(message))
-
-
-_COMMANDS = (
-    demo,
-    shipping,
-    checks,
-    play,
-    view,
-    moves,
-    checkpoints,
-    coop,
-    games,
-    launch,
-    servers,
-    manifest,
-    recordings,
-    evaluate,
-    sim,
-)
+_FAILED, _INTERRUPTED, _PIPE_CLOSED = 1, 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = _Parser(
-        prog="game-mod", description="Lets a program observe and play Slay the Spire 2."
-    )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-    commands = parser.add_subparsers(metavar="COMMAND")
-    for module in _COMMANDS:
-        module.add_commands(commands)
-    options = parser.parse_args(arguments)
-    if "run" not in options:
-        parser.print_help()
-        return 0
-    _prepare_process()
     try:
-        status = _run(options)
+        with _ending_at_once():
+            from game_mod.tools.cli import commands
+        options = commands.parse(arguments)
+        _prepare_process()
+        status = commands.run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        # Otherwise Python would report the broken pipe again when it flushes stdout at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_the_output()
         return _PIPE_CLOSED
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        print(f"cannot_write: {error}. Free some space, and try again.", file=sys.stderr)
+        _drop_the_output()
+        return _FAILED
     return status
+
+
+@contextmanager
+def _ending_at_once() -> Iterator[None]:
+    """A library that is loading can swallow `KeyboardInterrupt`, or make another error of it."""
+    with ExitStack() as undo:
+        with suppress(ValueError):  # Only the main thread has signals.
+            if (usual := signal.getsignal(signal.SIGINT)) is signal.default_int_handler:
+                signal.signal(signal.SIGINT, lambda *_: os._exit(_INTERRUPTED))
+                undo.callback(signal.signal, signal.SIGINT, usual)
+        yield
+
+
+def _drop_the_output() -> None:
+    """Otherwise Python would report the failure again when it flushes stdout at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _prepare_process() -> None:
@@ -93,23 +58,3 @@ def _prepare_process() -> None:
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-
-
-def _run(options: argparse.Namespace) -> int:
-    try:
-        options.run(options)
-    except GameError as error:
-        print(escape(str(error)), file=sys.stderr)
-        if options.json:
-            print_json(
-                {"error": error.problem, "operation_id": error.operation_id, "state": error.state}
-            )
-        elif error.state:
-            print(show_state(error.state), end="")
-        if isinstance(error, UnknownOutcomeError):
-            return _UNKNOWN
-        return _REFUSED if isinstance(error, RefusedError) else _FAILED
-    except ProblemError as error:
-        print(escape(str(error)), file=sys.stderr)
-        return _FAILED
-    return 0

@@ -6,14 +6,14 @@ import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from pathlib import Path
-from typing import TypeAlias, get_args
+from typing import Any, TypeAlias, get_args
 
 from pydantic import BaseModel
 
 from game_mod.client.address import find_address
 from game_mod.client.blocking import Game
-from game_mod.protocol.messages import DEFAULT_TIMEOUT, SEED_PATTERN
+from game_mod.protocol.messages import DEFAULT_TIMEOUT
+from game_mod.tools.games.options import RULES, Rule, path, whole
 from game_mod.tools.games.simulate import simulate
 from game_mod.tools.games.simulator import Campaign, Profile, World
 from game_mod.tools.games.variants import DEFAULT_API, Api
@@ -126,7 +126,7 @@ def add_game_dir(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--game-dir",
         metavar="D",
-        type=Path,
+        type=named_path,
         help="the game's folder (default: found through Steam)",
     )
 
@@ -145,19 +145,27 @@ def add_timeout(parser: argparse.ArgumentParser, default: float = DEFAULT_TIMEOU
     )
 
 
-def seed(text: str) -> str:
-    if not re.fullmatch(SEED_PATTERN, text):
-        raise argparse.ArgumentTypeError("use 1-64 letters, digits, hyphens or underscores")
-    return text
+def parser_of(rule: Rule, *, is_number: bool = False) -> Callable[[str], Any]:
+    """Make the type of a flag from the rule that Python's argument has."""
+
+    def parse(text: str) -> Any:
+        value: object = text
+        if is_number and re.fullmatch(r"[0-9]{1,18}(\.[0-9]+)?|inf", text):
+            value = int(text) if text.isdigit() else float(text)
+        try:
+            return rule(value)
+        except ValueError as wanted:
+            raise argparse.ArgumentTypeError(f"use {wanted}") from None
+
+    return parse
 
 
 def number(least: int, most: int) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        if not re.fullmatch(r"[0-9]{1,18}", text) or not least <= int(text) <= most:
-            raise argparse.ArgumentTypeError(f"use a whole number from {least} to {most}")
-        return int(text)
+    return parser_of(whole(least, most), is_number=True)
 
-    return parse
+
+seed = parser_of(RULES["seed"])
+named_path = parser_of(path)
 
 
 def print_json(value: object) -> None:

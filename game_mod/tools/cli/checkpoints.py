@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from pathlib import Path
 
 from game_mod.client import checkpoints
 from game_mod.protocol.text_view import show_state
@@ -14,6 +13,7 @@ from game_mod.tools.cli.arguments import (
     add_json,
     add_timeout,
     connect_to,
+    named_path,
     print_json,
 )
 
@@ -26,7 +26,9 @@ def add_commands(commands: Commands) -> None:
         "keep the present decision, to come back to it",
         "--output boss.json",
     )
-    take.add_argument("--output", metavar="FILE", type=Path, help="a new file (default: print)")
+    take.add_argument(
+        "--output", metavar="FILE", type=named_path, help="a new file (default: print)"
+    )
     restore = add_command(
         commands,
         "restore",
@@ -34,7 +36,9 @@ def add_commands(commands: Commands) -> None:
         "go to a checkpoint's decision, giving up the run that is under way",
         "boss.json",
     )
-    restore.add_argument("file", type=Path, metavar="FILE", help="a file that checkpoint wrote")
+    restore.add_argument(
+        "file", type=named_path, metavar="FILE", help="a file that checkpoint wrote"
+    )
     add_json(restore)
     add_timeout(restore, checkpoints.RESTORE_TIMEOUT)
     for parser in (take, restore):

@@ -3,10 +3,12 @@
 import argparse
 import platform
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from game_mod import __version__
-from game_mod.protocol.errors import ToolError
+from game_mod.home.user_files import write_text
+from game_mod.protocol.errors import ProblemError, ToolError
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,
@@ -14,6 +16,7 @@ from game_mod.tools.cli.arguments import (
     add_game_dir,
     add_instance,
     connect_to,
+    named_path,
     number,
 )
 from game_mod.tools.games.game_folder import find_game
@@ -40,7 +43,7 @@ def add_commands(commands: Commands) -> None:
     test.add_argument(
         "--report",
         metavar="FILE",
-        type=Path,
+        type=named_path,
         default=Path("game-mod-selftest.md"),
         help="where to write the report (default: %(default)s)",
     )
@@ -69,6 +72,9 @@ def _selftest(options: argparse.Namespace) -> None:
             elif options.watch:
                 print("Play the game now. Ctrl-C ends this sooner.", flush=True)
                 test.watch(options.watch)
+        except ProblemError as error:
+            test.problems[f"The test could not go on. {error}"] = None
+            raise
         finally:
             test.add_failures()
             _write(options.report, "\n".join(test.report()) + "\n")
@@ -80,10 +86,14 @@ def _selftest(options: argparse.Namespace) -> None:
 
 def _write(file: Path, report: str) -> None:
     print(report, end="")
-    try:
-        file.write_text(report, encoding="utf-8")
-    except OSError as error:
-        raise ToolError(
-            "no_permission", f"cannot write {file}", "Give --report another."
-        ) from error
+    write_text(file, report, replace=_is_a_report(file, report.partition("\n")[0]))
     print(f"This is also in {file}", file=sys.stderr)
+
+
+def _is_a_report(file: Path, heading: str) -> bool:
+    """An empty file counts too, as a script makes one with `mktemp`."""
+    with suppress(OSError):
+        if file.is_file():
+            with file.open("rb") as opened:
+                return opened.read(len(heading)) in (b"", heading.encode())
+    return False

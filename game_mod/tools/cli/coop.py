@@ -61,7 +61,7 @@ def add_commands(commands: Commands) -> None:
             help="a number that no other player has",
         )
         parser.add_argument(
-            "--overwrite", action="store_true", help="give up a person's saved co-op run"
+            "--overwrite", action="store_true", help="give up a saved co-op run, if allowed"
         )
 
     ready = add("ready", Game.ready, "character", "get ready in a co-op lobby", "silent")

@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import MOST_ASCENSION
@@ -16,6 +15,7 @@ from game_mod.tools.cli.arguments import (
     add_command,
     add_content,
     add_game_dir,
+    named_path,
     number,
     world_of,
 )
@@ -25,9 +25,8 @@ from game_mod.tools.learning.evaluation import summary
 from game_mod.tools.learning.evaluation.bots import find_bot
 from game_mod.tools.learning.evaluation.folder import REPORT, Folder, open_folder
 from game_mod.tools.learning.evaluation.here import play_here
-from game_mod.tools.learning.evaluation.player import Rules
 from game_mod.tools.learning.evaluation.report import report
-from game_mod.tools.learning.evaluation.results import Played, Result, Trial
+from game_mod.tools.learning.evaluation.results import Played, Result, Rules, Trial
 from game_mod.tools.learning.own_game import MOST_DECISIONS, Setup
 
 # The report has a row for each seed, and a browser is slow on more.
@@ -49,7 +48,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--output",
         metavar="DIR",
-        type=Path,
+        type=named_path,
         required=True,
         help="the folder for the results; the runs that it already has are not played again",
     )
@@ -67,6 +66,24 @@ def add_commands(commands: Commands) -> None:
         "--character", metavar="C", default="ironclad", help="of every run (default: ironclad)"
     )
     parser.add_argument(
+        "--retry-failed",
+        action="store_true",
+        help="also play again the runs that a bot has failed; the report counts these retries",
+    )
+    parser.add_argument(
+        "--assume-same",
+        action="store_true",
+        help="add runs although the folder does not record all that made its earlier ones",
+    )
+    parser.add_argument(
+        "--ignore",
+        metavar="NAME",
+        type=_no_module,
+        action="append",
+        default=[],
+        help="let this variable, package or data file of a bot change; the report says so",
+    )
+    parser.add_argument(
         "--ray",
         metavar="ADDRESS",
         type=_cluster,
@@ -76,6 +93,12 @@ def add_commands(commands: Commands) -> None:
     add_game_dir(which := parser.add_mutually_exclusive_group())
     which.add_argument("--sim", action="store_true", help="play in simulated games")
     add_content(parser)
+
+
+def _no_module(name: str) -> str:
+    if name.endswith(".py"):
+        raise argparse.ArgumentTypeError("other code is another bot: give another --output")
+    return name
 
 
 def _cluster(text: str) -> str:
@@ -91,12 +114,19 @@ def _run(options: argparse.Namespace) -> None:
     # The bots take turns, so that an interrupted evaluation already has pairs to compare.
     wanted = [Trial(bot.name, seed) for seed in seeds for bot in rules.bots]
     with open_folder(options.output, rules) as folder:
-        trials = [trial for trial in wanted if not folder.has(trial)]
+        trials = [
+            trial
+            for trial in wanted
+            if not folder.has(trial) or (options.retry_failed and folder.is_failed(trial))
+        ]
         if len(trials) < len(wanted):
             print(f"{len(wanted) - len(trials)} of {len(wanted)} runs are done.", file=sys.stderr)
         try:
             if trials:
-                _play(_spread(rules, trials, options), folder, len(trials), len(wanted))
+                _play(_spread(rules, trials, folder, options), folder, len(trials), len(wanted))
+            elif unchecked := [x.name for x in rules.bots if x.file and not folder.knows(x.name)]:
+                cause = f"The folder does not record what {', '.join(unchecked)} imported or read"
+                print(safe(f"{cause}, so a change there is not noticed."), file=sys.stderr)
         except KeyboardInterrupt:
             done = f"{sum(map(folder.has, wanted))} of {len(wanted)} runs are done"
             print(f"Stopped. {done}, and the same command plays the rest.", file=sys.stderr)
@@ -104,11 +134,13 @@ def _run(options: argparse.Namespace) -> None:
         finally:
             if results := folder.results:
                 folder.tidy()
-                folder.write_report(report(results, folder.conditions.settings, folder.path))
-        _print_summary(results, folder.path)
+                folder.write_report(report(results, folder.conditions))
+        _print_summary(folder)
         if missing := sum(not folder.has(trial) for trial in wanted):
-            cause = f"{missing} of {len(wanted)} runs have no result, because the game failed"
-            raise ToolError("runs_not_played", cause, "Run the command again to try those anew.")
+            cause = f"{missing} of {len(wanted)} runs have no result, and count in no figure"
+            raise ToolError(
+                "runs_not_played", cause, "See their errors, and run the command again."
+            )
 
 
 def _rules_of(options: argparse.Namespace) -> Rules:
@@ -130,18 +162,19 @@ def _rules_of(options: argparse.Namespace) -> Rules:
         speed=options.speed or "instant",
         game_dir=options.game_dir and options.game_dir.absolute(),
     )
-    return Rules(setup, bots, options.bot_timeout, options.max_decisions)
+    limits = options.bot_timeout, options.max_decisions
+    return Rules(setup, bots, *limits, options.ray is not None, options.assume_same, options.ignore)
 
 
 def _spread(
-    rules: Rules, trials: Sequence[Trial], options: argparse.Namespace
+    rules: Rules, trials: Sequence[Trial], folder: Folder, options: argparse.Namespace
 ) -> Generator[Played, None, None]:
     games = min(options.games, len(trials))
     if options.ray is None:
-        return play_here(rules, trials, games)
+        return play_here(rules, trials, games, folder.admit)
     from game_mod.tools.learning.evaluation.on_ray import play_on_ray  # Ray is an extra.
 
-    return play_on_ray(rules, trials, games, options.ray)
+    return play_on_ray(rules, trials, games, folder.admit, options.ray)
 
 
 def _play(runs: Generator[Played, None, None], folder: Folder, left: int, total: int) -> None:
@@ -181,11 +214,14 @@ def _progress(done: int, total: int) -> Iterator[Callable[[Result], None]]:
         yield show
 
 
-def _print_summary(results: Sequence[Result], folder: Path) -> None:
-    runs = summary.by_bot(results)
-    for headings, rows in (summary.standings(runs), summary.comparisons(runs)):
+def _print_summary(folder: Folder) -> None:
+    results, conditions = folder.results, folder.conditions
+    runs, top = summary.by_bot(results), summary.last_floor(results, conditions.settings)
+    for headings, rows in (summary.standings(runs, top), summary.comparisons(runs, top)):
         if rows:
             lines = [list(map(safe, row)) for row in (headings, *rows)]
             widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
             print(*("  ".join(map(str.ljust, x, widths)).rstrip() for x in lines), "", sep="\n")
-    print(safe(f"The report is {folder / REPORT}"))
+    for remark in summary.remarks(runs, conditions):
+        print(safe(remark))
+    print(safe(f"The report is {folder.path / REPORT}"))

@@ -4,12 +4,14 @@ import argparse
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn, get_args
 
 from game_mod.home.folder import find_home
 from game_mod.home.records import GameRecord
+from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import Speed
 from game_mod.protocol.text_view import escape
 from game_mod.tools.cli.arguments import (
@@ -18,14 +20,19 @@ from game_mod.tools.cli.arguments import (
     add_content,
     add_game_dir,
     add_json,
+    named_path,
     number,
+    parser_of,
     print_json,
     world_of,
 )
 from game_mod.tools.games import fleet
 from game_mod.tools.games.launch import recipe_for
+from game_mod.tools.games.options import RULES
 from game_mod.tools.games.recipe import HANG_SECONDS, HEADLESS_MEMORY_MIB, WINDOWED_MEMORY_MIB
+from game_mod.tools.games.scratch import scratch_folder
 from game_mod.tools.games.supervisor import Supervisor
+from game_mod.tools.recording.export import find_runs
 
 _CHECK_SECONDS = 0.5
 
@@ -36,7 +43,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--games",
         metavar="N",
-        type=number(1, fleet.MOST_GAMES),
+        type=parser_of(RULES["games"], is_number=True),
         default=1,
         help="how many (default: %(default)s)",
     )
@@ -56,20 +63,20 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--folder",
         metavar="D",
-        type=Path,
+        type=named_path,
         help="keeps the games' user data, logs and journals (default: a temporary folder)",
     )
     parser.add_argument(
         "--hang-seconds",
         metavar="S",
-        type=number(1, 86400),
+        type=parser_of(RULES["hang_seconds"], is_number=True),
         default=int(HANG_SECONDS),
         help="restart a game that runs no frame for this long (default: %(default)s)",
     )
     parser.add_argument(
         "--memory-mib",
         metavar="M",
-        type=number(1, 2**20),
+        type=parser_of(RULES["memory_mib"], is_number=True),
         help="restart a game that uses more memory than this "
         f"(default: {HEADLESS_MEMORY_MIB}, or {WINDOWED_MEMORY_MIB} with --window)",
     )
@@ -99,12 +106,31 @@ def _run(options: argparse.Namespace) -> None:
         options.hang_seconds,
         world["campaign"],
         api=world["api"],
+        mods=options.mod,
+        memory_mib=options.memory_mib,
     )
-    recipe = replace(
-        recipe, home=find_home(), port=options.port, mods=options.mod, memory_mib=options.memory_mib
-    )
-    with fleet.running(recipe, options.games, options.folder) as games:
+    recipe = replace(recipe, home=find_home(), port=options.port)
+    with ExitStack() as stack:
+        if (folder := options.folder) is None:
+            folder = stack.enter_context(scratch_folder())
+            stack.callback(tell_of_lost_runs, folder, "--folder")
+        games = stack.enter_context(fleet.running(recipe, options.games, folder))
         _report_on(games, as_json=options.json)
+
+
+def tell_of_lost_runs(folder: Path, flag: str) -> None:
+    """Call this before a temporary folder goes. Its journals are in it, or one level down."""
+    # A journal that cannot be read may hold runs too.
+    with suppress(ToolError):
+        if next(find_runs([folder, *folder.glob("*/")]), None) is None:
+            return
+    # After a hang-up there is no terminal to write to.
+    with suppress(OSError):
+        print(
+            "journal_deleted: the runs that were played are deleted with the temporary folder. "
+            f"To keep runs, give {flag} a folder, or run `game-mod export` while the game is up.",
+            file=sys.stderr,
+        )
 
 
 def _report_on(games: Sequence[Supervisor], *, as_json: bool) -> NoReturn:

@@ -3,18 +3,23 @@
 import argparse
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from game_mod.client.address import choose_record
 from game_mod.home.folder import find_home, find_homes
 from game_mod.home.records import running_games
 from game_mod.home.settings import read_settings
-from game_mod.protocol.errors import ProblemError
 from game_mod.protocol.text_view import show_state
-from game_mod.tools.cli.arguments import Commands, add_command, add_game_or_sim, number, open_game
+from game_mod.tools.cli.arguments import (
+    Commands,
+    add_command,
+    add_game_or_sim,
+    named_path,
+    number,
+    open_game,
+)
 from game_mod.tools.recording import file
-from game_mod.tools.recording.export import find_run, why_unsure
+from game_mod.tools.recording.export import doubts_about, find_run
 from game_mod.tools.recording.replay import is_exact, replay
 
 
@@ -34,10 +39,12 @@ def add_commands(commands: Commands) -> None:
     source.add_argument(
         "--state-dir",
         metavar="D",
-        type=Path,
+        type=named_path,
         help="the journal's folder (default: the settings', a running game's or a gateway's)",
     )
-    export.add_argument("--output", metavar="FILE", type=Path, help="a new file (default: print)")
+    export.add_argument(
+        "--output", metavar="FILE", type=named_path, help="a new file (default: print)"
+    )
     export.add_argument(
         "--states", action="store_true", help="also keep what the player saw, for `view`"
     )
@@ -48,7 +55,7 @@ def add_commands(commands: Commands) -> None:
         "play an exported run again, from the main menu",
         "run.jsonl --until 40",
     )
-    again.add_argument("file", type=Path, metavar="FILE", help="a file that export wrote")
+    again.add_argument("file", type=named_path, metavar="FILE", help="a file that export wrote")
     again.add_argument(
         "--until",
         metavar="N",
@@ -60,9 +67,8 @@ def add_commands(commands: Commands) -> None:
 
 def _state_folders() -> list[Path]:
     folders = find_homes()
-    with suppress(ProblemError):
-        if state_dir := read_settings(os.environ, lambda token_file: token_file.name).state_dir:
-            folders[0] = state_dir
+    if state_dir := read_settings(os.environ, lambda token_file: token_file.name).state_dir:
+        folders[0] = state_dir
     # A simulated game keeps its journal in a folder of its own.
     folders += [Path(game.state_dir) for game in running_games() if game.state_dir]
     return list(dict.fromkeys([*folders, *find_home().glob("gateway/games/*/")]))
@@ -75,7 +81,7 @@ def _export(options: argparse.Namespace) -> None:
         record = choose_record(running_games(), options.game)
         folders, boot = [Path(record.state_dir)] if record.state_dir else folders, record.id
     recording = find_run(folders, options.back, boot, with_states=options.states)
-    if warning := why_unsure(recording):
+    for warning in doubts_about(recording):
         print(warning, file=sys.stderr)
     if options.output:
         file.save(recording, options.output)
@@ -103,5 +109,8 @@ def _replay(options: argparse.Namespace) -> None:
             print(f"The simulated game has ended. {advice}", file=sys.stderr)
     else:
         print(f"All {count} decisions were the same.")
+    played = recording.decisions[: options.until and options.until - 1]
+    if unseen := sum(not (one.digest or one.summary) for one in played):
+        print(f"For {unseen} of them the recording has no state to compare.")
     if not is_exact(recording):
         print("Only their summaries were compared: this version cannot compute the file's digests.")

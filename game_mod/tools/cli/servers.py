@@ -19,6 +19,7 @@ from game_mod.tools.cli.arguments import (
     add_command,
     add_game_dir,
     add_world,
+    named_path,
     number,
     world_of,
 )
@@ -78,6 +79,11 @@ def add_commands(commands: Commands) -> None:
         default=[],
         help="the 2 to 4 peers of a co-op run, for their reports; can be repeated",
     )
+    gateway.add_argument(
+        "--coop",
+        action="store_true",
+        help="let callers join co-op runs and host them, which opens a port to the network",
+    )
     mcp = add_command(commands, "mcp", _mcp, "serve the game to an AI agent, over MCP", "--sim")
     where = mcp.add_mutually_exclusive_group()
     where.add_argument("--sim", action="store_true", help="in a simulated game of its own")
@@ -89,10 +95,13 @@ def add_commands(commands: Commands) -> None:
         "--watch", action="store_true", help="with --sim: show the game at an address for a browser"
     )
     mcp.add_argument(
-        "--token-file", metavar="FILE", type=Path, help="holds the token of a caller of --gateway"
+        "--token-file",
+        metavar="FILE",
+        type=named_path,
+        help="holds the token of a caller of --gateway",
     )
     mcp.add_argument(
-        "--instance", metavar="ID", type=_instance, help="the game to play (default: any free one)"
+        "--instance", metavar="ID", type=_instance, help="the game to play, if several are running"
     )
     mcp.add_argument(
         "--port", metavar="P", type=number(0, 65535), help="serve streamable HTTP, and not stdio"
@@ -170,7 +179,9 @@ def _gateway(options: argparse.Namespace) -> None:
     print(f"The gateway is listening on {serving.url_of(listening)}", file=sys.stderr)
     serving.run(
         open_pool(order),
-        lambda pool: serving.serve_http(Gateway(pool, callers, options.roster), listening),
+        lambda pool: serving.serve_http(
+            Gateway(pool, callers, options.roster, allows_coop=options.coop), listening
+        ),
     )
 
 

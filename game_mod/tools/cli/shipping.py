@@ -8,7 +8,7 @@ from pathlib import Path
 from game_mod.home.folder import make_private_folder
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.text_view import escape
-from game_mod.tools.cli.arguments import Commands, add_command, add_game_dir
+from game_mod.tools.cli.arguments import Commands, add_command, add_game_dir, named_path
 from game_mod.tools.games.game_folder import find_game
 from game_mod.tools.games.platforms import PLATFORMS, this_platform, unsupported
 from game_mod.tools.shipping import installer
@@ -30,7 +30,7 @@ def add_commands(commands: Commands) -> None:
     install.add_argument(
         "--bundle",
         metavar="ZIP",
-        type=Path,
+        type=named_path,
         help="a zip that `game-mod bundle` made (default: the release wheel's own, or a new one)",
     )
     add_game_dir(add_command(commands, "uninstall", _uninstall, "take the mod out of the game", ""))
@@ -56,6 +56,7 @@ def _install(options: argparse.Namespace) -> None:
         # The mod cannot make its folder private from inside Proton.
         with suppress(OSError):
             make_private_folder(game.home())
+            game.home().chmod(0o700)
     print(f"Installed for {game.platform.name} in {escape(str(game.mod))}\n{_NEXT}")
 
 

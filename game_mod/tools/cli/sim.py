@@ -1,12 +1,23 @@
 """`game-mod sim`: runs the simulated game until it is told to stop."""
 
 import argparse
-import tempfile
 from contextlib import ExitStack
-from pathlib import Path
 
 from game_mod.protocol.errors import ToolError
-from game_mod.tools.cli.arguments import Commands, add_command, add_world, number, seed, world_of
+from game_mod.tools.cli.arguments import (
+    Commands,
+    add_command,
+    add_world,
+    named_path,
+    number,
+    parser_of,
+    seed,
+    world_of,
+)
+from game_mod.tools.cli.launch import tell_of_lost_runs
+from game_mod.tools.games.disk import require_room
+from game_mod.tools.games.options import RULES
+from game_mod.tools.games.scratch import named_or_scratch
 from game_mod.tools.games.simulator import FAULTS, Options, SimulatedGame
 
 
@@ -30,7 +41,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--fps",
         metavar="N",
-        type=number(0, 10_000),
+        type=parser_of(RULES["fps"], is_number=True),
         default=Options.fps,
         help="frames a second; 0 is uncapped (default: %(default)s)",
     )
@@ -45,7 +56,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--state-dir",
         metavar="D",
-        type=Path,
+        type=named_path,
         help="where the game, its mods and its logs go (default: a temporary folder)",
     )
     parser.add_argument(
@@ -65,7 +76,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--fault",
         metavar="NAME[@N]",
-        type=_fault,
+        type=parser_of(RULES["faults"]),
         action="append",
         default=[],
         help=f"go wrong at the Nth input, or the first; can be repeated: {', '.join(FAULTS)}",
@@ -77,22 +88,14 @@ def _port(text: str) -> int:
     return 0 if text == "0" else number(1024, 65535)(text)
 
 
-def _fault(text: str) -> str:
-    name, _, when = text.partition("@")
-    if name not in FAULTS:
-        raise argparse.ArgumentTypeError(f"use one of {', '.join(FAULTS)}")
-    return f"{name}@{number(1, 10**6)(when or '1')}"
-
-
 def _run(options: argparse.Namespace) -> None:
     given = {"STS2_RUNTIME_PORT": options.port, "GAME_MOD_SEED": options.seed}
     settings = {name: str(value) for name, value in given.items() if value is not None}
-    # The simulator has no saves to lose, so restores and speed work in it.
-    settings["GAME_MOD_CHANGE_USER_DATA"] = "true"
+    # Only a played profile stands for saves that could be lost. With it, the settings decide.
+    if options.profile != "played":
+        settings["GAME_MOD_CHANGE_USER_DATA"] = "true"
     with ExitStack() as stack:
-        state_dir = options.state_dir or Path(
-            stack.enter_context(tempfile.TemporaryDirectory(prefix="game-mod-"))
-        )
+        state_dir = stack.enter_context(named_or_scratch(options.state_dir, "state_dir_unusable"))
         game = SimulatedGame(state_dir)
         how = Options(
             options.fps,
@@ -104,6 +107,10 @@ def _run(options: argparse.Namespace) -> None:
             faults=",".join(options.fault),
         )
         stack.enter_context(game.installed(how.api))
+        require_room(state_dir)
+        if options.state_dir is None:
+            stack.callback(tell_of_lost_runs, state_dir, "--state-dir")
         stack.enter_context(game.running(how, settings, quiet=False))
         if status := game.process.wait():
+            require_room(state_dir)
             raise ToolError("game_exited", f"the game ended with status {status}", "See its log.")

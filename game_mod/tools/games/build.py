@@ -4,11 +4,11 @@ import hashlib
 import os
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 from game_mod.tools.games.cache import cached
 from game_mod.tools.games.platforms import LINUX, Platform, this_platform
+from game_mod.tools.games.scratch import scratch_folder
 from game_mod.tools.games.toolchain import find_compiler, find_dotnet, run
 from game_mod.tools.games.variants import DEFAULT_API, Api, vary
 
@@ -56,7 +56,7 @@ def build_game(api: Api) -> Path:
 
     def make(folder: Path) -> None:
         print(f"Building the simulated game with the {api} API", file=sys.stderr)
-        with tempfile.TemporaryDirectory() as scratch:
+        with scratch_folder() as scratch:
             ignore = shutil.ignore_patterns("bin", "obj")
             source = shutil.copytree(SOURCE / "host_shim", Path(scratch, "source"), ignore=ignore)
             if api == "varied":
@@ -81,7 +81,7 @@ def compile_library(abi: Path, output: Path, target: Platform | None = None) -> 
     else:
         exports = [str(abi / "exports.def")]
     # Build in a scratch folder, because the Windows linker leaves extra files beside the library.
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         made = Path(scratch, output.name)
         compile_c(made, "-shared", *exports, *sorted(abi.glob("*.c")), target=target)
         shutil.copy(made, output)
@@ -93,8 +93,8 @@ def _build(folder: Path) -> None:
     for place in _ASSEMBLIES.values():
         (folder / place).mkdir(parents=True, exist_ok=True)
     compile_library(SOURCE / "abi", folder / "mod" / this_platform().library)
-    with tempfile.TemporaryDirectory() as artifacts:
-        dotnet_build(SOURCE / "host_shim", Path(artifacts), "All.proj")
+    with scratch_folder() as artifacts:
+        dotnet_build(SOURCE / "host_shim", artifacts, "All.proj")
         for name, place in _ASSEMBLIES.items():
             shutil.copy(Path(artifacts, "bin", name), folder / place)
 

@@ -1,7 +1,6 @@
 """Starts and stops several games, each in a folder of its own."""
 
 import itertools
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -10,8 +9,9 @@ from pathlib import Path
 
 from game_mod.home import locks
 from game_mod.home.folder import make_private_folder
-from game_mod.protocol.errors import ToolError
+from game_mod.tools.games.disk import unusable
 from game_mod.tools.games.recipe import Recipe
+from game_mod.tools.games.scratch import named_or_scratch
 from game_mod.tools.games.supervisor import Supervisor
 
 # At a gigabyte or more each, no machine holds more, and a slip of the finger must not swamp one.
@@ -43,18 +43,13 @@ def stop_all(games: Sequence[Supervisor]) -> None:
 @contextmanager
 def running(recipe: Recipe, count: int, folder: Path | None = None) -> Iterator[list[Supervisor]]:
     """Yield once every game is ready. Without a `folder`, their files go when the block ends."""
-    if type(count) is not int or not 1 <= count <= MOST_GAMES:
-        remedy = f"Ask for 1 to {MOST_GAMES}."
-        raise ToolError("invalid_option", f"cannot launch {count!r} games", remedy)
     with ExitStack() as stack:
+        folder = stack.enter_context(named_or_scratch(folder))
         try:
-            if folder is None:
-                temporary = tempfile.TemporaryDirectory("", "game-mod-", ignore_cleanup_errors=True)
-                folder = Path(stack.enter_context(temporary))
             games = claim(folder, "game", count, recipe)
         except OSError as error:
             remedy = "Name a folder that you can write."
-            raise ToolError("launch_failed", f"cannot use {folder}: {error}", remedy) from error
+            raise unusable("launch_failed", folder, error, remedy) from error
         stack.callback(stop_all, games)
         for game in games:
             game.start()

@@ -10,8 +10,9 @@ from pathlib import Path, PureWindowsPath
 import platformdirs
 
 from game_mod.home import steam
-from game_mod.home.folder import NAME, find_home, proton_home
+from game_mod.home.folder import IN_WSL, NAME, broken_link, find_home, is_in_wsl, proton_home
 from game_mod.protocol.errors import ToolError
+from game_mod.tools.games.disk import MEND_THE_LINK
 from game_mod.tools.games.platforms import MOD_ID, PLATFORMS, WINDOWS, Platform, unsupported
 from game_mod.tools.games.running import is_running
 
@@ -78,7 +79,7 @@ class GameFolder:
             log = _proton_data(library) / "logs/godot.log"
             return _modified(log), _modified(steam.proton_user(library))
 
-        return max([self.path.parents[1], *steam.libraries()], key=last_use)
+        return max([self.path.parent.parent, *steam.libraries()], key=last_use)
 
 
 def _proton_data(library: Path) -> Path:
@@ -89,20 +90,33 @@ def find_game(given: Path | None) -> GameFolder:
     if sys.platform == "darwin":
         raise unsupported("macOS")
     if given is not None:
-        return _examine(given.expanduser())
-    places = (library / _IN_A_LIBRARY for library in steam.libraries())
-    found = [place for place in places if _platform_of(place)]
-    if not found:
-        raise ToolError("game_not_found", "no Steam library has Slay the Spire 2", _NAME_IT)
+        return _examine(given)
+    if not (found := _in_libraries()):
+        places = (library / _IN_A_LIBRARY for library in steam.libraries())
+        if link := next(filter(None, map(broken_link, places)), None):
+            raise ToolError("game_not_found", link, MEND_THE_LINK)
+        remedy = IN_WSL if is_in_wsl() else _NAME_IT
+        raise ToolError("game_not_found", "no Steam library has Slay the Spire 2", remedy)
     if len(found) > 1:
         cause = f"the game is in {' and in '.join(map(str, found))}"
         raise ToolError("several_games", cause, "Give --game-dir the one that you play.")
     return _examine(found[0])
 
 
+def _in_libraries() -> list[Path]:
+    """Links can lead from several libraries to one game."""
+    places = (library / _IN_A_LIBRARY for library in steam.libraries())
+    return list(dict.fromkeys(place.resolve() for place in places if _platform_of(place)))
+
+
 def _examine(path: Path) -> GameFolder:
+    if link := broken_link(path):
+        raise ToolError("not_the_game", link, MEND_THE_LINK)
     path = path.resolve()
     if platform := _platform_of(path):
+        # WSL sees neither the processes of Windows, nor its locks, nor which user plays.
+        if platform is WINDOWS and is_in_wsl() and path not in _in_libraries():
+            raise ToolError("unsupported_platform", f"{path} is a game for Windows", IN_WSL)
         return GameFolder(path, platform)
     try:
         names = os.listdir(path)  # noqa: PTH208

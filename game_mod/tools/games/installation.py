@@ -16,6 +16,8 @@ from game_mod.tools.games.toolchain import find_dotnet
 from game_mod.tools.games.variants import DEFAULT_API, Api
 
 _EXE = ".exe" if sys.platform == "win32" else ""
+# Otherwise a game that is killed leaves the pipes for a debugger in the temporary folder.
+QUIET_RUNTIME = {"DOTNET_EnableDiagnostics": "0"}
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from game_mod.client.address import Address
@@ -14,9 +13,12 @@ from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import Speed
 from game_mod.protocol.model import Kind, MainMenu
 from game_mod.tools.games import fleet
+from game_mod.tools.games.disk import require_room
+from game_mod.tools.games.options import checked
 from game_mod.tools.games.recipe import HANG_SECONDS, Recipe, installed, simulated
-from game_mod.tools.games.simulator import Campaign, Options, checked_faults
+from game_mod.tools.games.simulator import Campaign
 from game_mod.tools.games.supervisor import Supervisor, require_tuned
+from game_mod.tools.games.user_data import remove_coop_saves
 from game_mod.tools.games.variants import DEFAULT_API, Api
 
 _MOST_RESETS = 3
@@ -58,19 +60,24 @@ class LaunchedGame:
     def reset(self, *, all_actions: bool = False) -> Game:
         """Give up any run, and return a new client of a game at the main menu with a reset profile.
 
-        A game that does not get there is restarted.
+        A game that does not get there is restarted, unless its disk is full: that is a `ToolError`.
         """
         for _ in range(_MOST_RESETS):
             record = self._supervisor.wait_until_ready()
+            require_room(self.folder)
+            away = self._supervisor.clock.away()
             try:
                 with client_of(record, all_actions=True) as game:
-                    if _go_to_the_menu(game):
+                    if _go_to_the_menu(game, self.folder):
                         require_tuned(game.health())
                         return client_of(record, all_actions=all_actions)
                 cause = "no action led there"
             except GameError as error:
                 cause = str(error)
-            self._supervisor.give_up(record)
+            require_room(self.folder)
+            # Our waits also run out while we are suspended, which is no fault of the game.
+            if self._supervisor.clock.away() == away:
+                self._supervisor.give_up(record)
         remedy = f"See the logs in {self.folder}. The latest cause: {cause}"
         raise ToolError("reset_failed", f"{self.name} does not get to its main menu", remedy)
 
@@ -107,9 +114,9 @@ def launch(
     `game_dir` is the real game's folder, which is otherwise found through Steam. `folder` keeps
     the games' files, which are otherwise temporary. `campaign`, `faults` and `api` are for `sim`.
     """
-    recipe = recipe_for(sim, speed, headless, game_dir, hang_seconds, campaign, faults, api)
-    recipe = replace(recipe, mods=mods, memory_mib=memory_mib)
-    with fleet.running(recipe, games, None if folder is None else Path(folder)) as running:
+    options = checked(**locals())
+    count, kept = options.pop("games"), options.pop("folder")
+    with fleet.running(recipe_for(**options), count, kept) as running:
         yield tuple(map(LaunchedGame, running))
 
 
@@ -117,35 +124,45 @@ def recipe_for(
     sim: bool,
     speed: Speed,
     headless: bool = True,
-    game_dir: str | os.PathLike[str] | None = None,
+    game_dir: Path | None = None,
     hang_seconds: float = HANG_SECONDS,
     campaign: Campaign = "short",
     faults: str = "",
     api: Api = DEFAULT_API,
+    mods: Sequence[str] = (),
+    memory_mib: float | None = None,
 ) -> Recipe:
+    """Each option must have passed its rule."""
     if game_dir is not None if sim else (campaign != "short" or faults or api != DEFAULT_API):
         cause = "`game_dir` is for the real game, and `campaign`, `faults` and `api` for `sim`"
         raise ToolError("invalid_option", cause, "Leave out what does not apply.")
-    if not sim:
-        return Recipe(installed(game_dir), speed, headless, hang_seconds=hang_seconds)
-    world = [
-        f"campaign={Options(campaign=campaign, api=api).campaign}",
-        f"faults={checked_faults(faults)}",
-    ]
-    return Recipe(simulated(api), speed, headless, hang_seconds=hang_seconds, arguments=world)
+    return Recipe(
+        simulated(api) if sim else installed(game_dir),
+        speed,
+        headless,
+        hang_seconds=hang_seconds,
+        memory_mib=memory_mib,
+        mods=mods,
+        arguments=[f"campaign={campaign}", f"faults={faults}"] if sim else (),
+    )
 
 
 def client_of(record: GameRecord, *, all_actions: bool) -> Game:
     return Game(Address(record.url, record.token, record=record), all_actions=all_actions)
 
 
-def _go_to_the_menu(game: Game) -> bool:
+def _go_to_the_menu(game: Game, folder: Path) -> bool:
     """The mod resets the profile when it sees the main menu without a saved run."""
     state = game.decision()
     for _ in range(_MOST_STEPS_TO_THE_MENU):
         screen = state.observation.screen
         if isinstance(screen, MainMenu) and not screen.has_save:
-            return True
+            if not screen.has_coop_save:
+                return True
+            # No action gives up a co-op run. The mod's next look finds that its save has gone.
+            remove_coop_saves(folder / "user-data")
+            state = game.state(after=state, timeout=1)
+            continue
         ways_out = (one for kind in _WAYS_OUT for one in state.actions if one.kind == kind)
         try:
             state = game.act(state, next(ways_out, state.actions[0]))

@@ -4,11 +4,14 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import get_args
 
-from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import Speed
-from game_mod.tools.games.installation import Installation, find_installed, install_simulated
+from game_mod.tools.games.installation import (
+    QUIET_RUNTIME,
+    Installation,
+    find_installed,
+    install_simulated,
+)
 from game_mod.tools.games.variants import Api
 
 HANG_SECONDS = 30.0
@@ -39,18 +42,10 @@ class Recipe:
     arguments: Sequence[str] = ()
     settings: Mapping[str, str] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        if self.speed not in get_args(Speed):
-            remedy = f"Use one of {', '.join(get_args(Speed))}."
-            raise ToolError("invalid_option", f"there is no speed {self.speed!r}", remedy)
-        if not self.hang_seconds > 0:
-            raise ToolError("invalid_option", "`hang_seconds` is not above 0", "Try 30.")
-        limit = self.memory_mib
-        if limit is not None and not (isinstance(limit, int | float) and limit > 0):
-            remedy = f"Try {HEADLESS_MEMORY_MIB}."
-            raise ToolError("invalid_option", "`memory_mib` is not a number above 0", remedy)
-        if not isinstance(self.mods, list | tuple) or any(type(id) is not str for id in self.mods):
-            raise ToolError("invalid_option", "`mods` is not a list of ids", 'Try ["BaseLib"].')
+    @property
+    def stands_for_a_persons(self) -> bool:
+        """Whether this is a simulated game that stands for one with a person's own user data."""
+        return "profile=played" in self.arguments
 
     @property
     def memory_limit_mib(self) -> float:
@@ -72,23 +67,27 @@ class Recipe:
             for name, value in os.environ.items()
             if not name.upper().startswith(_NOT_INHERITED)
         }
-        return inherited | {
-            "GAME_MOD_HOME": str(self.home_for(folder)),
-            "GAME_MOD_STATE_DIR": str(folder),
-            "GAME_MOD_SPEED": self.speed,
-            "GAME_MOD_RESET_PROFILE": str(self.resets_profile),
-            # The player's own setting must not cover for a game that has missed its user data.
-            "GAME_MOD_CHANGE_USER_DATA": "false",
-            "STS2_RUNTIME_PORT": str(self.port),
-            **self.settings,
-        }
+        return (
+            QUIET_RUNTIME
+            | inherited
+            | {
+                "GAME_MOD_HOME": str(self.home_for(folder)),
+                "GAME_MOD_STATE_DIR": str(folder),
+                "GAME_MOD_SPEED": self.speed,
+                "GAME_MOD_RESET_PROFILE": str(self.resets_profile),
+                # The player's own setting must not cover for a game that has missed its user data.
+                "GAME_MOD_CHANGE_USER_DATA": "false",
+                "STS2_RUNTIME_PORT": str(self.port),
+                **self.settings,
+            }
+        )
 
 
 def simulated(api: Api) -> Callable[[Path], Installation]:
     return lambda folder: install_simulated(folder / "simulated-game", api)
 
 
-def installed(game_dir: str | os.PathLike[str] | None) -> Callable[[Path], Installation]:
+def installed(game_dir: Path | None) -> Callable[[Path], Installation]:
     """Find the real game now, so that a mistake shows before anything starts. All share it."""
-    game = find_installed(None if game_dir is None else Path(game_dir))
+    game = find_installed(game_dir)
     return lambda _: game

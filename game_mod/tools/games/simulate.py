@@ -7,8 +7,9 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from game_mod.client.blocking import Game
 from game_mod.tools.games import fleet
 from game_mod.tools.games.launch import client_of
+from game_mod.tools.games.options import checked
 from game_mod.tools.games.recipe import Recipe, simulated
-from game_mod.tools.games.simulator import Campaign, Options, Profile, checked_faults
+from game_mod.tools.games.simulator import Campaign, Options, Profile
 from game_mod.tools.games.supervisor import Supervisor
 from game_mod.tools.games.variants import DEFAULT_API, Api
 
@@ -39,7 +40,7 @@ def simulate(
 
     With `watch`, a browser can show the game until the block ends. The address goes to stderr.
     """
-    faults = checked_faults(faults)
+    faults = checked(**locals())["faults"]
     options = Options(
         fps, campaign=campaign, profile=profile, api=api, latency_ms=latency_ms, faults=faults
     )

@@ -1,20 +1,22 @@
 """The simulator's options, and a simulated game that stands for one that a player has started."""
 
 import os
-import re
 import subprocess
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal, TypedDict, get_args
+from typing import Literal, TypedDict
 
 from filelock import FileLock, Timeout
 
+from game_mod.home.folder import make_private_folder
 from game_mod.protocol.errors import ToolError
-from game_mod.tools.games.installation import install_simulated
+from game_mod.tools.games.disk import unusable
+from game_mod.tools.games.installation import QUIET_RUNTIME, install_simulated
 from game_mod.tools.games.platforms import MOD_ID
+from game_mod.tools.games.tether import tethered
 from game_mod.tools.games.variants import DEFAULT_API, Api
 
 FAULTS = (
@@ -35,11 +37,13 @@ FAULTS = (
     "crash",
     "freeze",
     "slow-load",
+    "long-gap",
 )
 
 _START_SECONDS = 60
 _QUIT_SECONDS = 5
 _LOG_PREFIX = "[game-mod] "
+_ANOTHER = "Give --state-dir another folder."
 
 Campaign = Literal["short", "full", "rare"]
 Profile = Literal["unlocked", "fresh", "played"]
@@ -83,26 +87,11 @@ class Options:
     latency_ms: int = 0
     """In co-op, how long each message to this game is held back."""
 
-    def __post_init__(self) -> None:
-        for value, kind in ((self.campaign, Campaign), (self.profile, Profile), (self.api, Api)):
-            if value not in get_args(kind):
-                remedy = f"Use one of {', '.join(map(repr, get_args(kind)))}."
-                raise ToolError("invalid_option", f"the simulator does not know {value!r}", remedy)
-
     def arguments(self, state_dir: Path | None = None) -> list[str]:
         """Without a `state_dir`, the game finds its user data as the real one does."""
         options = asdict(self) | {"counted_fps": self.counted_fps or (0 if self.fps else 60)}
         options |= {"user_data": state_dir} if state_dir else {}
         return [f"{name.replace('_', '-')}={value}" for name, value in options.items()]
-
-
-def checked_faults(faults: str) -> str:
-    """Return the faults, each with the number of its input, which is the first by default."""
-    one = rf"({'|'.join(FAULTS)})(@[0-9]{{1,9}})?"
-    if not (isinstance(faults, str) and re.fullmatch(rf"({one}(,{one})*)?", faults)):
-        remedy = f'Write one string, as "crash@9,hang". The faults are {", ".join(FAULTS)}.'
-        raise ToolError("invalid_option", f"the simulator does not know {faults!r}", remedy)
-    return ",".join(x if "@" in x else f"{x}@1" for x in faults.split(",") if x)
 
 
 class SimulatedGame:
@@ -123,16 +112,14 @@ class SimulatedGame:
         lock = FileLock(self._state_dir / "simulated-game.lock")
         try:
             try:
-                self._state_dir.mkdir(parents=True, exist_ok=True)
+                make_private_folder(self._state_dir)
                 lock.acquire(timeout=0)
                 self._installation = install_simulated(self._game, api)
+            except Timeout:
+                cause = f"cannot use {self._state_dir}: another game is using it"
+                raise ToolError("state_dir_unusable", cause, _ANOTHER) from None
             except OSError as error:
-                cause = "another game is using it" if isinstance(error, Timeout) else error
-                raise ToolError(
-                    "state_dir_unusable",
-                    f"cannot use {self._state_dir}: {cause}",
-                    "Give --state-dir another folder.",
-                ) from error
+                raise unusable("state_dir_unusable", self._state_dir, error, _ANOTHER) from error
             yield
         finally:
             lock.release()
@@ -145,22 +132,26 @@ class SimulatedGame:
 
         `settings` are environment variables.
         """
+        # A start with any other profile makes the user data anew.
+        if options.profile != "played" and (self._state_dir / "simulated-profiles/played").exists():
+            cause = f"{self._state_dir} holds the saves of a played profile"
+            remedy = "Give --profile played, or name another folder."
+            raise ToolError("state_dir_unusable", cause, remedy)
         game, own_settings = self._installation, {"GAME_MOD_STATE_DIR": str(self._state_dir)}
         self.log_file.unlink(missing_ok=True)
-        self.process = subprocess.Popen(
-            [game.executable, *options.arguments(self._state_dir)],
-            env={**os.environ, **game.environment, **own_settings, **settings},
-            # The game quits when this pipe closes, so it never outlives this process.
+        with tethered(
+            [str(game.executable), *options.arguments(self._state_dir)],
+            env={**QUIET_RUNTIME, **os.environ, **game.environment, **own_settings, **settings},
+            # The game quits when this pipe closes.
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL if quiet else None,
-            # Ctrl-C then reaches only this process, which lets the game answer its callers before
-            # it quits.
-            start_new_session=True,
-        )
-        try:
-            yield
-        finally:
-            self.quit()
+            # The folder may be one that other users can read.
+            umask=0o077,
+        ) as self.process:
+            try:
+                yield
+            finally:
+                self.quit()
 
     def wait_for_mod(self) -> None:
         """Block until the mod listens. Raises `ToolError` if it does not."""

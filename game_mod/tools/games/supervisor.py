@@ -6,16 +6,19 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx2
 from pydantic import ValidationError
 
 from game_mod.client.address import Address
+from game_mod.home.folder import make_private_folder
 from game_mod.home.records import GameRecord, running_games
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import Health
+from game_mod.tools.games.clock import WakingClock
+from game_mod.tools.games.disk import require_room, unusable
 from game_mod.tools.games.installation import Installation
 from game_mod.tools.games.logs import Log
 from game_mod.tools.games.mods import require_mods, unwanted_mods
@@ -34,6 +37,7 @@ _WATCH_SECONDS = 0.1
 _PROBE_SECONDS = 1.0
 _LOGS = ("godot.log", "stderr.log")
 _LOG_LINES_SHOWN = 10
+_APART = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "umask": 0o077}
 # Games that all start at once would slow each other past the time that a start may take.
 _starting = threading.BoundedSemaphore(max(os.cpu_count() or 0, 4))
 
@@ -54,6 +58,7 @@ class Supervisor:
         """Why the game will not be started again."""
         self.restarts = 0
         self.restart_cause: str | None = None
+        self.clock = WakingClock()
         self._logs: list[Log] = []
         self._lock = lock
         self._recipe = recipe
@@ -97,12 +102,15 @@ class Supervisor:
     def _run(self) -> None:
         failure = ToolError("game_stopped", f"{self.name} has been stopped", "Launch another.")
         try:
+            # The folder above may be one that other users can read.
+            make_private_folder(self.folder)
+            with suppress(OSError):  # Not every drive has modes.
+                self.folder.chmod(0o700)
             self._keep_running(self._recipe.install(self.folder))
         except ToolError as error:
             failure = error
         except OSError as error:
-            remedy = "Free some space, or name another folder."
-            failure = ToolError("launch_failed", f"cannot start {self.name}: {error}", remedy)
+            failure = unusable("launch_failed", self.folder, error, "Name another folder.")
         finally:
             os.close(self._lock)
             with self._changed:
@@ -115,6 +123,7 @@ class Supervisor:
             try:
                 trouble = self._run_once(game)
             except _FailedStartError as error:
+                require_room(self.folder)
                 trouble, failed_starts = str(error), failed_starts + 1
                 if failed_starts == _MOST_FAILED_STARTS and not self._is_stopping:
                     cause = f"{self.name} did not start: {trouble}"
@@ -123,6 +132,8 @@ class Supervisor:
                     ) from None
             else:
                 failed_starts = 0
+                if not self._is_stopping:
+                    require_room(self.folder)
                 if not self._recipe.restarts and not self._is_stopping:
                     cause = f"{self.name} is gone, because {trouble}"
                     logger.warning("%s.", cause)
@@ -160,19 +171,24 @@ class Supervisor:
     def _started(self, game: Installation) -> Iterator["subprocess.Popen[bytes]"]:
         mods_off = unwanted_mods(game.folder, self._recipe.mods)
         environment = self._recipe.environment(self.folder) | dict(game.environment)
-        environment |= make_user_data(self.folder / "user-data", mods_off)
+        environment |= make_user_data(
+            self.folder / "user-data", mods_off, is_ours=not self._recipe.stands_for_a_persons
+        )
         log, errors = self._logs = [Log(self.folder / "logs" / name) for name in _LOGS]
         command = [str(game.executable), *self._recipe.flags(log.spool.path)]
-        with (
-            closing(log),
-            closing(errors),
-            errors.spool.path.open("wb") as stderr,
-            tethered(command, game.folder, environment, stderr) as process,
-        ):
+        with ExitStack() as stack:
+            stack.enter_context(closing(log))
+            stack.enter_context(closing(errors))
+            stderr = stack.enter_context(errors.spool.path.open("wb"))
+            starting = tethered(command, cwd=game.folder, env=environment, stderr=stderr, **_APART)
+            try:
+                process = stack.enter_context(starting)
+            except OSError as error:
+                raise _FailedStartError(f"it cannot be run: {error}") from error
             yield process
 
     def _wait_for_record(self, pid: int, warden: Warden) -> GameRecord:
-        deadline = time.monotonic() + _START_SECONDS
+        deadline = self.clock.now() + _START_SECONDS
         while True:
             for record in running_games(self._recipe.home_for(self.folder)):
                 if record.pid == pid:
@@ -180,13 +196,19 @@ class Supervisor:
             self._pause_in_start(warden, deadline)
 
     def _wait_for_game(self, http: httpx2.Client, warden: Warden) -> None:
-        deadline = time.monotonic() + _START_SECONDS
+        deadline = self.clock.now() + _START_SECONDS
         while (health := _probe(http)) is None or health.status in ("starting", "no_frame"):
             self._pause_in_start(warden, deadline)
-        require_tuned(health)
+        # The mod opens its journal only once, and without one it takes no action.
+        for reason in health.reasons:
+            if reason.startswith("journal_unavailable"):
+                raise _FailedStartError(reason)
+        if not self._recipe.stands_for_a_persons:
+            require_tuned(health)
         require_mods(health, self._recipe.mods)
 
     def _pause_in_start(self, warden: Warden, deadline: float) -> None:
+        require_room(self.folder)
         for line in self._logs[0].lines():
             if line.startswith("[game-mod] The mod is off."):
                 raise ToolError("mod_off", "the mod did not start", f"Its log says:\n{line}")
@@ -194,20 +216,21 @@ class Supervisor:
             raise _FailedStartError("it was stopped")
         if ending := warden.why_ended():
             raise _FailedStartError(ending)
-        if time.monotonic() > deadline:
+        if self.clock.now() > deadline:
             raise _FailedStartError(f"it was not ready after {_START_SECONDS:g} s")
 
     def _watch(self, http: httpx2.Client, warden: Warden) -> str:
         interval = min(_PROBE_SECONDS, self._recipe.hang_seconds / 2)
-        probed_at, silent_for = time.monotonic(), 0.0
+        probed_at, silent_for, away = time.monotonic(), 0.0, self.clock.away()
         while not self._pause(_WATCH_SECONDS):
             if ending := warden.why_ended():
                 return ending
             if time.monotonic() - probed_at >= interval:
                 probed_at, health = time.monotonic(), _probe(http)
-                # Probes are counted instead of time, so a machine that slept kills no game.
+                # Probes are counted instead of time, and anew after we were suspended.
                 is_silent = health is None or health.seconds_since_frame >= interval
-                silent_for = silent_for + interval if is_silent else 0.0
+                was_awake = away == (away := self.clock.away())
+                silent_for = silent_for + interval if is_silent and was_awake else 0.0
                 if silent_for >= self._recipe.hang_seconds:
                     return f"it ran no frame for {silent_for:g} s"
         return warden.why_ended() or "that was asked for"

@@ -7,11 +7,15 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.games.cache import cache_folder, cached
+from game_mod.tools.games.disk import require_room
 from game_mod.tools.games.platforms import LINUX, WINDOWS, Platform, this_platform
+from game_mod.tools.games.scratch import scratch_folder
+from game_mod.tools.games.tether import tethered
 
 _EXE = ".exe" if sys.platform == "win32" else ""
 _ZIG = "0.15.2"
@@ -62,28 +66,33 @@ def run(
     code: str = "build_failed",
 ) -> None:
     try:
-        result = subprocess.run(
-            command,
-            cwd=folder,
-            env=os.environ | _own_caches() | dict(environment or {}),
-            # Our own stdin may be the MCP client's pipe.
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-        )
+        with (
+            scratch_folder() as scratch,
+            tethered(
+                [os.fspath(part) for part in command],
+                cwd=folder,
+                env=os.environ | _own_folders(scratch) | dict(environment or {}),
+                # Our own stdin may be the MCP client's pipe.
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+            ) as tool,
+        ):
+            said = tool.communicate()[0].decode(errors="replace")
+            if tool.returncode != 0:
+                require_room(scratch)
     except FileNotFoundError as error:
         remedy = "If CC names it, correct or unset that. Otherwise delete the mod's cache."
         raise ToolError("tool_missing", f"cannot run {command[0]}", remedy) from error
-    if result.returncode != 0:
-        raise ToolError(code, f"{command[0]} failed", f"It said:\n{result.stdout}")
+    if tool.returncode != 0:
+        raise ToolError(code, f"{command[0]} failed", f"It said:\n{said}")
 
 
-def _own_caches() -> dict[str, str]:
-    """Keep what Zig and .NET store for themselves in our folder, so that it goes with the rest."""
+def _own_folders(scratch: Path) -> dict[str, str]:
+    """Keep what the tools store for themselves in our folders, so that it goes with the rest."""
     zig, dotnet = str(cache_folder() / "zig-objects"), str(cache_folder() / "dotnet-home")
-    return {"ZIG_GLOBAL_CACHE_DIR": zig, "ZIG_LOCAL_CACHE_DIR": zig, "DOTNET_CLI_HOME": dotnet}
+    caches = {"ZIG_GLOBAL_CACHE_DIR": zig, "ZIG_LOCAL_CACHE_DIR": zig, "DOTNET_CLI_HOME": dotnet}
+    return caches | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
 
 
 def fetch(name: str, spec: str, what: str, target: Platform | None = None) -> Path:
@@ -104,13 +113,14 @@ def fetch(name: str, spec: str, what: str, target: Platform | None = None) -> Pa
 
 
 def _has_sdk(dotnet: Path) -> bool:
-    try:
-        listed = subprocess.run(
-            [dotnet, "--list-sdks"], capture_output=True, stdin=subprocess.DEVNULL, timeout=60
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return False
-    return any(line.startswith(b"9.") for line in listed.stdout.splitlines())
+    # A wait also runs out while we are suspended, which must not have us fetch another SDK.
+    for _ in range(2):
+        with suppress(OSError, subprocess.TimeoutExpired):
+            listed = subprocess.run(
+                [dotnet, "--list-sdks"], capture_output=True, stdin=subprocess.DEVNULL, timeout=30
+            )
+            return any(line.startswith(b"9.") for line in listed.stdout.splitlines())
+    return False
 
 
 async def _install(spec: str, prefix: Path, target: Platform | None) -> None:

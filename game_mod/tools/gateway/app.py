@@ -24,6 +24,7 @@ from game_mod.protocol.gateway_messages import (
     GATEWAY_HEADER,
     NAME_PATTERN,
     PREFIX,
+    USE_THE_NETWORK,
     Allocation,
     Listing,
     Renewal,
@@ -46,15 +47,22 @@ logger = logging.getLogger(__name__)
 # One caller can have this many requests of each kind forwarded at once. So long waits use up
 # neither the connections of the gateway or a mod, nor the caller's own room for commands.
 MOST_FORWARDED = 16
+_NO_COOP = "the gateway was started without --coop"
 
 _Handler = Callable[[Caller, Request], Awaitable[Response | BaseModel]]
 
 
 class Gateway:
     def __init__(
-        self, pool: Pool, callers: Sequence[Caller], rosters: Sequence[Roster] = ()
+        self,
+        pool: Pool,
+        callers: Sequence[Caller],
+        rosters: Sequence[Roster] = (),
+        *,
+        allows_coop: bool = False,
     ) -> None:
         self._pool = pool
+        self._barred = {} if allows_coop else dict.fromkeys(USE_THE_NETWORK, _NO_COOP)
         self._peers = PeerRoutes(pool, rosters)
         self._guard = guard.Guard(self._route, callers)
         self._forwarded: Counter[tuple[str, str]] = Counter()
@@ -111,7 +119,8 @@ class Gateway:
 
     async def _list(self, caller: Caller, _: Request) -> Listing:
         instances = tuple(map(self._summary, self._pool.instances.values()))
-        return Listing(caller=caller.name, scope=caller.scope, instances=instances)
+        is_pool = self._pool.is_launched
+        return Listing(caller=caller.name, scope=caller.scope, instances=instances, is_pool=is_pool)
 
     async def _allocate(self, caller: Caller, request: Request) -> BaseModel:
         return await self._pool.allocate(caller.name, parse_body(Allocation, await request.body()))
@@ -132,11 +141,16 @@ class Gateway:
         return self._summary(instance)
 
     def _summary(self, instance: Instance) -> Summary:
-        return instance.summary().model_copy(update={"roster": self._peers.peers_of(instance.id)})
+        summary, roster = instance.summary(), self._peers.peers_of(instance.id)
+        unsupported = summary.unsupported | self._barred
+        return summary.model_copy(update={"roster": roster, "unsupported": unsupported})
 
     async def _forward(self, route: Forward, caller: Caller, request: Request) -> Response:
         if route.needs_lease and caller.scope != "play":
             raise read_only()
+        if route.path.removeprefix(INSTANCE) in self._barred:
+            cause = "Hosting opens a port to the network, and joining connects to any address."
+            raise refusal(403, "coop_not_allowed", cause, "Have the gateway started with --coop.")
         outgoing, target = await _rebuild(route, request), self._target(caller, request)
         if route.kind == "events":
             relay = partial(forward_events, *target, outgoing)

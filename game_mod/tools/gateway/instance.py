@@ -77,6 +77,13 @@ class Instance:
             self._set("unavailable", _NO_ANSWER)
         return self._unavailable()
 
+    async def require_no_persons(self) -> None:
+        """Raise `ProblemError` unless the game's user data is one that programs may change."""
+        await self.ready_connection()
+        if self._health and (tuning := self._health.tuning) and not tuning.may_change_user_data:
+            message = f"{self.id} is a person's game, and is lent only to a caller that names it."
+            raise refusal(503, "no_free_instance", message, "Name the instance.")
+
     async def allocate(self, caller: str, session: str, seconds: float) -> Lease:
         """Grant a lease. A session may replace its own lease, to recover from a lost reply."""
         async with self._changing():

@@ -25,6 +25,7 @@ _GONE = Absence("unavailable", "its process has ended")
 class Pool:
     def __init__(self, source: Source, epochs_folder: Path) -> None:
         self.instances: dict[str, Instance] = {}
+        self.is_launched = isinstance(source, Launched)
         self._source = source
         self._found: Mapping[str, GameRecord | Absence] = {}
         self._epochs_folder = epochs_folder
@@ -40,7 +41,10 @@ class Pool:
         return {id: one for id, one in self._found.items() if isinstance(one, GameRecord)}
 
     async def allocate(self, caller: str, wish: Allocation) -> Lease:
-        """Lease the named instance, or else the session's own, or else the first free one."""
+        """Lease the named instance, or else the session's own, or else the first free one.
+
+        Among several running games, the first free one could be a person's by mere chance.
+        """
         for instance in self.instances.values():
             held = instance.lease
             is_its_own = held and (held.caller, held.session) == (caller, wish.session)
@@ -51,11 +55,13 @@ class Pool:
         causes = []
         for instance in list(self.instances.values()):
             try:
+                if len(self.instances) > 1 and not self.is_launched:
+                    await instance.require_no_persons()
                 return await instance.allocate(caller, wish.session, wish.seconds)
             except ProblemError as error:
                 causes.append(error.cause)
         message = " ".join(causes) or "No game is running."
-        remedy = "Start a game with the mod installed, or wait for one to be free."
+        remedy = "Start a game with the mod installed, wait for a free one, or name an instance."
         raise refusal(503, "no_free_instance", message, remedy)
 
     async def shut_down(self, instance: Instance, claimed: Lease | None) -> None:

@@ -27,6 +27,8 @@ class Order(NamedTuple):
 def simulated_games(count: int, world: World | None = None, speed: Speed = "instant") -> Order:
     """Their profile is the one that `world` names, so it is not reset."""
     options = Options(**world) if world else Options()
+    # The mod changes no speed on a person's user data.
+    speed = "normal" if options.profile == "played" else speed
     install, arguments = simulated(options.api), options.arguments()
     recipe = Recipe(install, speed, headless=False, resets_profile=False, arguments=arguments)
     return Order("sim", count, recipe)

@@ -1,10 +1,9 @@
 """A game that one program has to itself, and plays run after run in."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
@@ -12,9 +11,10 @@ from game_mod.client.blocking import Game
 from game_mod.client.errors import GameError, StaleError
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import MOST_ASCENSION, Action, Speed, State
-from game_mod.protocol.model import Entry, MainMenu, Selection
+from game_mod.protocol.model import Ending, Entry, MainMenu, Selection
 from game_mod.protocol.text_view import safe
 from game_mod.tools.games.launch import LaunchedGame, launch
+from game_mod.tools.games.scratch import scratch_folder
 from game_mod.tools.games.simulator import Campaign
 from game_mod.tools.games.variants import DEFAULT_API, Api
 
@@ -22,6 +22,10 @@ from game_mod.tools.games.variants import DEFAULT_API, Api
 TRIES = 3
 # A run of real length has about 600 decisions.
 MOST_DECISIONS = 5000
+# The room after the last boss has a few lines of dialogue.
+_MOST_STEPS_TO_THE_SUMMARY = 50
+# A game whose states pass this often in a row gives no bot a turn.
+_MOST_PASSED_STATES = 20
 
 
 class Setup(BaseModel):
@@ -51,8 +55,23 @@ class Setup(BaseModel):
         return self.model_dump(include={"sim", "character", "ascension", "campaign", "api"})
 
 
+class Build(NamedTuple):
+    """Which game it is. Each mod is its id and its version. None is what the game does not say."""
+
+    version: str | None
+    mods: tuple[str, ...] | None
+
+
 class GameLostError(ToolError):
     """The game crashed, hung or left the run in doubt. Another run can be started."""
+
+
+class MovedOnError(Exception):
+    """The game moved on by itself, so the action did not run. `state` is the decision now due."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.state = state
 
 
 class OwnGame:
@@ -63,28 +82,68 @@ class OwnGame:
         self._stack = ExitStack()
         self._launched: LaunchedGame | None = None
         self._client: Game | None = None
+        self._passed_states = 0
+        self.build = Build(None, None)
+        """That of the latest run, since a game can be updated between two of its starts."""
+
+    def start(self) -> Build:
+        """Start the game, or leave whatever is under way in it."""
+        with _watched():
+            self._reset()
+            _check_character(self._game.decision(), self._setup)
+            health = self._game.health()
+        mods = sorted(f"{mod.id} {mod.version or ''}".rstrip() for mod in health.mods or ())
+        self.build = Build(health.versions.game, tuple(mods) or None)
+        return self.build
 
     def start_run(self, seed: str) -> State:
         """Leave whatever is under way, reset the profile, and start a run."""
         setup = self._setup
+        self.start()
+        self._passed_states = 0
         with _watched():
-            self._reset()
-            _check_character(self._game.decision(), setup)
             first = self._game.start_run(setup.character, seed=seed, ascension=setup.ascension)
             return self._keep(first)
 
     def act(self, action: Action) -> State:
-        """Take an action of the latest state, and return the next decision of this run."""
+        """Take an action of the latest state, and return the next decision of this run.
+
+        Raises `MovedOnError` if that state has passed.
+        """
         with _watched():
             try:
-                return self._keep(self._game.act(self._state, action))
+                after = self._game.act(self._state, action)
             except StaleError:
-                return self._keep(self._game.decision())
+                self._passed_states += 1
+                if self._passed_states > _MOST_PASSED_STATES:
+                    raise _lost("the game keeps moving on by itself") from None
+                raise MovedOnError(self._keep(self._game.decision())) from None
+        self._passed_states = 0
+        return self._keep(after)
+
+    def score(self) -> int | None:
+        """Return the score of a run that has ended. A victory shows it only some screens later."""
+        state = self._state
+        with _watched():
+            for _ in range(_MOST_STEPS_TO_THE_SUMMARY):
+                onwards = [one for one in state.actions if one.kind == "confirm_victory"]
+                if not onwards:
+                    break
+                state = self._game.act(state, onwards[0])
+        screen = state.observation.screen
+        return screen.score if isinstance(screen, Ending) else None
 
     def recording(self) -> str:
-        """Return the latest run with its states. Raises `ToolError` if the journal lacks it."""
-        with tempfile.TemporaryDirectory(prefix="game-mod-") as folder:
-            self._game.export(file := Path(folder, "run.jsonl"), states=True)
+        """Return the latest run with its states."""
+        assert self._launched is not None
+        with scratch_folder() as folder:
+            try:
+                with _watched():
+                    self._game.export(file := folder / "run.jsonl", states=True)
+            except ToolError as error:
+                # A journal that a full disk has stopped comes back only with the game.
+                self._launched.restart()
+                raise _lost(f"{error.code}: {error.cause}") from error
             return file.read_text(encoding="utf-8")
 
     def catalogue(self) -> Iterator[Entry]:

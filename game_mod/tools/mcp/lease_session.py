@@ -62,7 +62,15 @@ class LeaseSession:
         games = self._listing.instances if self._listing else ()
         if self._instance:
             return next((one for one in games if one.id == self._instance), None)
-        return choose_game(self._listing) if self._listing else None
+        return choose_game(self._listing) if self._listing and not self._choices else None
+
+    @property
+    def _choices(self) -> list[str]:
+        """The games among which only the user can choose, since any of them may be their own."""
+        listing = self._listing
+        if self._instance or listing is None or listing.is_pool or len(listing.instances) < 2:
+            return []
+        return [one.id for one in listing.instances]
 
     async def fetch_games(self) -> None:
         """Fetch the gateway's list of games again. Raises `GameError`."""
@@ -85,14 +93,20 @@ class LeaseSession:
 
         This waits for the first tool call, so that a server that no model uses locks nobody out.
         """
-        if not self.may_play:
-            self._instance = self.game.id if self.game else self._instance
-        elif self._lease is None:
+        # In a pool the gateway chooses, so that two servers at once get a game each.
+        if self.game and not (self.may_play and self._listing and self._listing.is_pool):
+            self._instance = self.game.id
+        if self.may_play and self._lease is None:
             await self._replace(None)
 
     def no_game(self) -> GameError:
+        if choices := ", ".join(self._choices):
+            remedy = f"Ask the user to start this server with --instance and one of {choices}."
+            return UnreachableError(problem("several_games", "Several games are running.", remedy))
         message = f"{self._instance or 'The game'} is not running."
         remedy = "Ask the user to start Slay the Spire 2 with the mod installed."
+        if self._listing and (others := ", ".join(one.id for one in self._listing.instances)):
+            remedy += f" Or they can start this server with --instance and one of {others}."
         return UnreachableError(problem("no_game", message, remedy))
 
     async def follow(self, script: Script[Result]) -> Result:

@@ -25,7 +25,7 @@ _NOTE = f"Your reason, for spectators. At most {MOST_NOTE} characters."
 
 
 class NoArguments(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
 class ViewChoice(NoArguments):
@@ -113,7 +113,8 @@ class Turn(Result):
     screen: str | None = None
     situation: str | None = Field(None, description="In the text view: what the player sees.")
     actions: tuple[str, ...] | None = Field(None, description="None while the game is busy.")
-    state: dict[str, Any] | None = Field(None, description="In the JSON view: the whole state.")
+    state: dict[str, Any] | None = Field(None, description="In the JSON view: the state.")
+    left_out: tuple[str, ...] = Field((), description="What the JSON view had no room for.")
 
 
 class MapResult(Result):

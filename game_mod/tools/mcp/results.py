@@ -9,6 +9,7 @@ from game_mod.protocol import text_view
 from game_mod.protocol.errors import Problem
 from game_mod.protocol.messages import Outcome, State
 from game_mod.protocol.outcome_text import show_steps
+from game_mod.tools.mcp import json_view
 from game_mod.tools.mcp.lease_session import LeaseSession
 from game_mod.tools.mcp.messages import Result, Turn
 from game_mod.tools.mcp.pictures import shrink
@@ -52,7 +53,8 @@ def turn(
     words = "".join(f"{line}\n" for line in lines)
     log = session.untold.take(outcome, state)
     happened = text_view.show_log(log)
-    told = {"log": log} if view == "json" else {"happened": happened or None}
+    in_words = {"log": (), "happened": happened or None}
+    told = {"log": log} if view == "json" else in_words
     ending = ending.model_copy(update=told)
     if outcome:
         words += show_steps(outcome)
@@ -66,7 +68,11 @@ def turn(
         "actions": tuple(action.id for action in state.actions),
     }
     if view == "json":
-        return result(ending.model_copy(update=seen | {"state": state.model_dump(mode="json")}))
+        data = seen | {"state": state.model_dump(mode="json")}
+        if fitted := json_view.fitted(ending.model_copy(update=data)):
+            return result(fitted)
+        seen |= in_words | {"left_out": ("state and log (see situation and happened)",)}
+        words += "The state is too long for the JSON view.\n"
     if outcome and outcome.status == "settled":
         since = outcome.acted_on
     whole = text_view.show_observation(state.observation)

@@ -1,5 +1,8 @@
-"""Makes the tools' schemas small and plain, because a client sends them with every prompt."""
+"""The tools' schemas. They are small and plain, because a client sends them with every prompt."""
 
+import json
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -7,6 +10,7 @@ from pydantic import BaseModel
 _Schema = dict[str, Any]
 
 
+@cache
 def of_arguments(model: type[BaseModel]) -> _Schema:
     schema = model.model_json_schema()
     properties = {
@@ -14,6 +18,26 @@ def of_arguments(model: type[BaseModel]) -> _Schema:
         for name, one in schema["properties"].items()
     }
     return _without(schema, "title", "description") | {"properties": properties}
+
+
+def as_meant(model: type[BaseModel], given: dict[str, Any]) -> dict[str, Any]:
+    """Undo what clients do to arguments. What is still wrong is left for the model to refuse."""
+    known = of_arguments(model)["properties"]
+    meant = {
+        name: _of_type(known.get(name, {}).get("type", "string"), value)
+        for name, value in given.items()
+    }
+    # Some clients send null or an empty text for an argument that the model has left out.
+    return {name: value for name, value in meant.items() if value not in (None, "")}
+
+
+def _of_type(type: str, value: object) -> object:
+    """Some clients send every argument as text, and models give a list's only item by itself."""
+    if type == "string" or not isinstance(value, str):
+        return value
+    with suppress(ValueError, RecursionError):
+        value = json.loads(value)
+    return [value] if type == "array" and value and isinstance(value, str) else value
 
 
 def of_result(model: type[BaseModel]) -> _Schema:

@@ -41,7 +41,8 @@ async def open_server(
             pool = await stack.enter_async_context(open_pool(order))
             if watch:
                 stack.enter_context(watchable(pool.records))
-            transport = httpx2.ASGITransport(Gateway(pool, [Caller("mcp", "play", gateway.token)]))
+            callers = [Caller("mcp", "play", gateway.token)]
+            transport = httpx2.ASGITransport(Gateway(pool, callers, allows_coop=coop))
         http = httpx2.AsyncClient(transport=transport, **gateway.client_options(prefix=PREFIX))
         session = LeaseSession(
             await stack.enter_async_context(http),

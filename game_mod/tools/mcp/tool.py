@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from game_mod.client import scripts
 from game_mod.client.errors import GameError
 from game_mod.client.scripts import Script
+from game_mod.protocol.gateway_messages import USE_THE_NETWORK
 from game_mod.protocol.messages import Outcome, Settled, State
 from game_mod.tools.mcp import messages, results, schemas
 from game_mod.tools.mcp.lease_session import LeaseSession
@@ -20,8 +21,7 @@ from game_mod.tools.mcp.lease_session import LeaseSession
 ACT_SECONDS = 25.0
 # After waiting this long for a decision, a tool returns the state even though it has no actions.
 _DECISION_SECONDS = 10.0
-_USES_THE_NETWORK = ("coop/host", "coop/join")
-_ACTS = ("act", "run", "restore", "coop/leave", *_USES_THE_NETWORK)
+_ACTS = ("act", "run", "restore", "coop/leave", *USE_THE_NETWORK)
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Tool:
             output_schema=schemas.of_result(self.gives) if self.gives else None,
             annotations=types.ToolAnnotations(
                 read_only_hint=self.route not in _ACTS,
-                open_world_hint=self.route in _USES_THE_NETWORK,
+                open_world_hint=self.route in USE_THE_NETWORK,
             ),
         )
 

@@ -12,7 +12,7 @@ from game_mod.protocol import text_view
 from game_mod.protocol.errors import refusal
 from game_mod.protocol.messages import Outcome
 from game_mod.protocol.parsing import parse_fields
-from game_mod.tools.mcp import messages, results
+from game_mod.tools.mcp import messages, results, schemas
 from game_mod.tools.mcp.checkpoint_tools import CHECKPOINT_TOOLS
 from game_mod.tools.mcp.coop_tools import COOP_TOOLS
 from game_mod.tools.mcp.lease_session import LeaseSession
@@ -27,9 +27,7 @@ def applicable(session: LeaseSession) -> dict[str, Tool]:
 
 async def call(session: LeaseSession, tool: Tool, given: dict[str, Any]) -> types.CallToolResult:
     """Run a tool. Raises `ProblemError` for wrong arguments, and `GameError` if it cannot begin."""
-    # Some clients send null or an empty text for an argument that the model has left out.
-    given = {name: value for name, value in given.items() if value not in (None, "")}
-    arguments = parse_fields(tool.takes, given, "call")
+    arguments = parse_fields(tool.takes, schemas.as_meant(tool.takes, given), "call")
     try:
         if tool.route:
             await session.wait_for_game()

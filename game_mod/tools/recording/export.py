@@ -3,9 +3,9 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator
-from contextlib import closing
-from itertools import islice, pairwise
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -13,18 +13,20 @@ from game_mod.ingame.core.host import Action
 from game_mod.ingame.core.receipts import StorageError
 from game_mod.ingame.core.snapshots import Snapshot, generation_of
 from game_mod.ingame.journal import files, rows
+from game_mod.ingame.journal.store import RETENTION
 from game_mod.protocol import projection
 from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.labels import labelled_state
 from game_mod.protocol.messages import State
-from game_mod.protocol.model import ON_REQUEST, Kind, Observation, RunSetup, Selection
-from game_mod.protocol.projection import digest, is_tutorial, summarise
+from game_mod.protocol.model import ON_REQUEST, Kind, Observation, Run, RunSetup, Selection
+from game_mod.protocol.projection import digest, may_be_a_persons, summarise, way_past
+from game_mod.protocol.text_view import safe
 from game_mod.tools.recording import states
 from game_mod.tools.recording.file import MOST_BYTES, VERSION, Decision, Header, Recording
 
 _ACTED = """
-SELECT receipts.generation, intent, mod_version, before.content, after.content
+SELECT number, receipts.generation, intent, mod_version, before.content, after.content
 FROM receipts
 LEFT JOIN boots ON first_generation = boot
 LEFT JOIN snapshots AS before ON before.generation = receipts.before
@@ -34,6 +36,8 @@ WHERE state IN ('settled', 'unknown', 'queued') ORDER BY number
 
 
 class _Step(NamedTuple):
+    number: int
+    size: int
     action: Action
     note: str | None
     mod_version: str | None
@@ -55,56 +59,84 @@ _IS_ALONE_AFTER: dict[str, bool] = {
 }
 # A search restores thousands of times. Past this, its recording goes on as another run.
 _MOST_CHECKPOINT_BYTES = MOST_BYTES // 2
+# These leave the run alike from any state, so it does not matter who opened that.
+_ENDINGS = (Kind.ABANDON_RUN, Kind.RESTORE)
 _CODEC = rows.SnapshotCodec(Observation)
+
+
+class _Found(NamedTuple):
+    journal: Path
+    steps: list[_Step]
+    is_latest: bool
+    """Whether no action has been taken in a later run."""
 
 
 def find_run(
     folders: list[Path], back: int, boot: str | None = None, *, with_states: bool = False
 ) -> Recording:
     """Return the run that is `back` from the newest, counted from 1."""
-    runs = list(islice(find_runs(folders, boot, with_states=with_states), max(back, 0)))
-    if not 0 < back <= len(runs):
-        cause = f"the journals in {folders[0]} have {len(runs)} runs that a program started"
-        raise ToolError("no_such_run", cause, "Check the run's number and the state folder.")
-    return runs[-1]
+    count = 0
+    for count, found in enumerate(find_runs(folders, boot), 1):
+        if count == back:
+            with _reading(found.journal):
+                recording = _record(found.steps, with_states)
+            return recording._replace(was_overtaken=back == 1 and not found.is_latest)
+    cause = f"the journals in {folders[0]} have {count} runs that a program started"
+    raise ToolError("no_such_run", cause, "Check the run's number and the state folder.")
 
 
-def why_unsure(recording: Recording) -> str | None:
-    """Say why a recording may not replay, if there is a reason."""
-    unsure = [str(one.decision) for one in recording.decisions if one.outcome == "unknown"]
-    if not unsure:
-        return None
-    return (
-        f"may_not_replay: the outcome of decision {', '.join(unsure)} is unknown, and the game "
-        f"may have done only a part of it. Replay it until {unsure[0]}."
-    )
-
-
-def find_runs(
-    folders: list[Path], boot: str | None = None, *, with_states: bool = False
-) -> Iterator[Recording]:
-    """Yield the runs in the journals, newest first. With `boot`, only its journal is read.
-
-    A run is left out if a person started it, or if the journal no longer holds its start.
-    """
+def find_runs(folders: list[Path], boot: str | None = None) -> Iterator[_Found]:
+    """Yield the runs that a program started, newest first. With `boot`, only of its journal."""
     journals = [
         one
         for folder in folders
         for one in folder.glob("journal-*.sqlite3")
         if "damaged" not in one.name
     ]
+    latest = None
     for journal in sorted(journals, key=_written, reverse=True):
-        try:
-            for steps in reversed(_runs_in(journal, boot)):
-                if recording := _record(steps, with_states):
-                    yield recording
-        except StorageError as error:
-            raise ToolError(error.code, error.cause, "Update sts2-game-mod.") from error
-        except (sqlite3.Error, zlib.error, ValueError) as error:
-            remedy = "Start the game, which sets a damaged journal aside."
-            raise ToolError(
-                "journal_unavailable", f"cannot read {journal}: {error}", remedy
-            ) from error
+        with _reading(journal):
+            every_step = _steps_in(journal, boot)
+            latest = latest or _first_run_of(reversed(every_step))
+            for steps in reversed(_split_into_runs(every_step)):
+                if latest and (run := _begun_by(steps)):
+                    yield _Found(journal, steps, latest.seed == run.seed and not latest.multiplayer)
+
+
+def doubts_about(recording: Recording) -> Iterator[str]:
+    """Say why an export may not be the run that was meant, or may not replay."""
+    if recording.was_overtaken:
+        yield (
+            "not_the_newest: a later run has no recording, as it was co-op or no program was seen "
+            f"to start it. This is the earlier run with the seed {safe(recording.header.seed)}."
+        )
+    reasons = {
+        one.decision: f"the outcome of decision {one.decision} is unknown, and the game may have "
+        "done only a part of it"
+        for one in recording.decisions
+        if one.outcome == "unknown"
+    } | {
+        number: f"before decision {number} the game moved without a program, as by a person's hand"
+        for number in recording.gaps
+    }
+    if reasons:
+        first, *later = sorted(reasons)
+        more = f" Decision {', '.join(map(str, later))} may differ too." if later else ""
+        yield f"may_not_replay: {reasons[first]}.{more} Replay it until {first}."
+
+
+@contextmanager
+def _reading(journal: Path) -> Iterator[None]:
+    try:
+        yield
+    except StorageError as error:
+        raise ToolError(error.code, error.cause, "Update sts2-game-mod.") from error
+    except (sqlite3.Error, zlib.error) as error:
+        remedy = "Check that you may read it. If it is damaged, the game's start sets it aside."
+        raise ToolError("journal_unavailable", f"cannot read {journal}: {error}", remedy) from error
+    except ValueError as error:
+        cause = safe(f"a run in {journal} is not one that this version can export: {error}")
+        raise ToolError("journal_unavailable", cause, "Update sts2-game-mod.") from error
 
 
 def _written(journal: Path) -> float:
@@ -113,29 +145,42 @@ def _written(journal: Path) -> float:
     return (log if log.exists() and log.stat().st_size else journal).stat().st_mtime
 
 
-def _runs_in(journal: Path, boot: str | None) -> list[list[_Step]]:
-    runs: list[list[_Step]] = []
-    is_alone, checkpoint_bytes = True, 0
+def _steps_in(journal: Path, boot: str | None) -> list[_Step]:
+    steps = []
     with closing(files.open_to_read(journal)) as database:
         if boot and not database.execute("SELECT 1 FROM boots WHERE id = ?", (boot,)).fetchone():
             return []
-        for generation, intent, *rest in database.execute(_ACTED):
+        for number, generation, intent, *rest in database.execute(_ACTED):
             submission = rows.read_submission(generation, intent)
             if action := submission.action:
-                step = _Step(action, submission.note, *rest)
-                is_new = action.kind == Kind.START_RUN
-                if action.kind == Kind.RESTORE:
-                    checkpoint_bytes += len(intent)
-                    has_room = checkpoint_bytes <= _MOST_CHECKPOINT_BYTES
-                    is_new = not (runs and runs[-1][0].after and has_room and _goes_back(step))
-                if is_new:
-                    runs.append([])
-                    checkpoint_bytes = len(intent)
-                # Co-op cannot be replayed, and is no part of a run that was saved before it.
-                is_alone = _IS_ALONE_AFTER.get(action.kind, is_alone)
-                if runs and is_alone:
-                    runs[-1].append(step)
+                steps.append(_Step(number, len(intent), action, submission.note, *rest))
+    return steps
+
+
+def _split_into_runs(steps: list[_Step]) -> list[list[_Step]]:
+    runs: list[list[_Step]] = []
+    is_alone, checkpoint_bytes = True, 0
+    for step in steps:
+        kind = step.action.kind
+        # Co-op cannot be replayed, and is no part of a run that was saved before it.
+        if not (is_alone := _IS_ALONE_AFTER.get(kind, is_alone)):
+            continue
+        # A run whose start is forgotten still counts, or another would be taken for it.
+        is_new = kind == Kind.START_RUN or (step is steps[0] and steps[-1].number > RETENTION)
+        if kind == Kind.RESTORE:
+            checkpoint_bytes += step.size
+            has_room = checkpoint_bytes <= _MOST_CHECKPOINT_BYTES
+            is_new = not (runs and _is_a_start(runs[-1][0]) and has_room and _goes_back(step))
+        if is_new:
+            runs.append([])
+            checkpoint_bytes = step.size
+        if runs:
+            runs[-1].append(step)
     return runs
+
+
+def _is_a_start(step: _Step) -> bool:
+    return bool(step.after) and step.action.kind in (Kind.START_RUN, Kind.RESTORE)
 
 
 def _goes_back(restore: _Step) -> bool:
@@ -167,44 +212,85 @@ def _without_dropped(steps: list[_Step]) -> list[_Step]:
     return [steps[0], *kept, *steps[1:][-1:]]
 
 
-def _record(steps: list[_Step], with_states: bool) -> Recording | None:
-    """Build the recording of a run, or return None if the run never began."""
-    given = steps[0].action.options.get("setup", {})
-    if origin := steps[0].checkpoint:
-        if not steps[0].after:
-            return None
-        given = RunSetup(seed=origin.seed, ascension=origin.ascension or 0).model_dump()
-    setup = RunSetup.model_validate_json(json.dumps(given))
-    # A version of the mod without the `verbatim` key took every seed verbatim, and its states name
-    # no act.
-    is_early = "verbatim" not in cast(dict[str, object], given)
+def _begun_by(steps: list[_Step]) -> Run | None:
+    return _first_run_of(steps[:1] if steps[0].action.kind == Kind.RESTORE else steps)
+
+
+def _first_run_of(steps: Iterable[_Step]) -> Run | None:
+    shown = filter(None, (_snapshot(step.after) for step in steps))
+    return next(filter(None, (one.observation.run for one in shown)), None)
+
+
+def _digest_of(snapshot: Snapshot[Observation]) -> str:
+    return digest(snapshot.observation, (one.id for one in snapshot.actions))
+
+
+def _opened_by_another(led_to: bytes | None, step: _Step) -> Observation | None:
+    """Return what the step was taken on, if that is not what the step before it led to."""
+    if led_to != step.before and (then := _snapshot(led_to)) and (now := _snapshot(step.before)):
+        return now.observation if _digest_of(then) != _digest_of(now) else None
+    return None
+
+
+def _setup_of(start: _Step) -> tuple[RunSetup, bool]:
+    """Return how the run began, and whether a version without the `verbatim` key began it.
+
+    That version took every seed verbatim, and its states name no act.
+    """
+    if origin := start.checkpoint:
+        return RunSetup(seed=origin.seed, ascension=origin.ascension or 0), False
+    if start.action.kind != Kind.START_RUN:
+        cause = f"the journal keeps its newest {RETENTION} actions, and this run began before them"
+        raise ToolError("no_such_run", cause, "Export a run sooner, or keep a checkpoint of it.")
+    given = cast(dict[str, object], start.action.options.get("setup", {}))
+    return RunSetup.model_validate_json(json.dumps(given)), "verbatim" not in given
+
+
+def _record(steps: list[_Step], with_states: bool) -> Recording:
+    setup, is_early = _setup_of(steps[0])
+    # The early version's replays need their tutorials.
+    skipped = (Kind.RESUME,) if is_early else (Kind.RESUME, Kind.PROCEED)
     acts = dict.fromkeys(setup.acts or ())
     seen: Observation | None = None
     decisions: list[Decision] = []
-    shown: dict[int, Snapshot[Observation] | None] = {}
-    was_in_a_tutorial = has_ended = False
+    shown: dict[int, bytes | None] = {}
+    gaps: list[int] = []
+    led_to: bytes | None = None
+    is_aside = has_ended = False
     for step in _without_dropped(steps):
-        if has_ended and step.action.kind != Kind.RESTORE:
+        is_restore = step.action.kind == Kind.RESTORE
+        other = None if is_restore else _opened_by_another(led_to, step)
+        # A person has started another run, in which the program plays on.
+        has_ended |= bool(
+            other and other.run and seen and seen.run and other.run.seed != seen.run.seed
+        )
+        if has_ended and not is_restore:
             continue
         after = _snapshot(step.after)
         *leading, last = _action_ids(step)
-        note = step.note
+        note, point = step.note, step.checkpoint
+        closes_theirs = other is not None and (last == way_past(other) or may_be_a_persons(other))
+        closes = (
+            closes_theirs or last == Kind.RESUME or (is_aside and last in skipped and not other)
+        )
         if seen is None:
             # The game can ask about tutorials before a standard run, but does not ask in a replay.
             # So the recording keeps only the start action until the run has begun.
-            decisions, leading, last = [], [], steps[0].action.id
-            note = steps[0].note
-        elif was_in_a_tutorial and last == Kind.PROCEED:
-            # Tutorials are not recorded, so the state after a tutorial is credited to the decision
-            # that opened the tutorial.
+            decisions, leading, last, note = [], [], steps[0].action.id, steps[0].note
+        elif closes and last not in _ENDINGS and not is_aside:
+            continue
+        elif closes and last not in _ENDINGS:
+            # What follows a tutorial or a pause is credited to the decision that it interrupted.
             opening = decisions.pop()
-            last, note = opening.action, opening.note
-        was_in_a_tutorial = not is_early and bool(after and is_tutorial(after.observation))
+            last, note, point = opening.action, opening.note, opening.checkpoint
+        elif other and not is_aside and last not in _ENDINGS:
+            gaps.append(len(decisions) + 1)
+        is_aside = after is not None and way_past(after.observation) in skipped
         for id in leading:
             decisions.append(_decision(len(decisions) + 1, id, note, after, None, is_seen=False))
-        number, point = len(decisions) + 1, step.checkpoint
-        decisions.append(_decision(number, last, note, after, point, is_seen=not was_in_a_tutorial))
-        shown[len(decisions)] = after
+        number = len(decisions) + 1
+        decisions.append(_decision(number, last, note, after, point, is_seen=not is_aside))
+        shown[number] = led_to = step.after
         if after and after.observation.run:
             seen = seen or after.observation
             acts |= dict.fromkeys(filter(None, [after.observation.run.act_id]))
@@ -215,7 +301,8 @@ def _record(steps: list[_Step], with_states: bool) -> Recording | None:
         )
         has_ended = bool(has_left or (after and after.observation.screen.type == "ending"))
     if seen is None or seen.run is None or not (seed := setup.seed or seen.run.seed):
-        return None
+        remedy = "Start a run with a seed of your own. Health says what this game lacks."
+        raise ToolError("no_such_run", "the game did not show the run's seed", remedy)
     header = Header(
         version=VERSION,
         projection=None if is_early else projection.VERSION,
@@ -231,8 +318,8 @@ def _record(steps: list[_Step], with_states: bool) -> Recording | None:
         decisions=len(decisions),
         has_states=with_states,
     )
-    each = (_to_state(shown.get(one.decision)) for one in decisions)
-    return Recording(header, decisions, states.pack(each) if with_states else None)
+    each = (_to_state(_snapshot(shown.get(one.decision))) for one in decisions)
+    return Recording(header, decisions, states.pack(each) if with_states else None, tuple(gaps))
 
 
 def _to_state(snapshot: Snapshot[Observation] | None) -> State | None:
@@ -270,7 +357,7 @@ def _decision(
         decision=number,
         action=id,
         outcome="settled" if after else "unknown",
-        digest=digest(shown.observation, (one.id for one in shown.actions)) if shown else None,
+        digest=_digest_of(shown) if shown else None,
         summary=summarise(shown.observation) if shown else {},
         note=note,
         checkpoint=point,

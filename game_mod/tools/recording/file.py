@@ -8,16 +8,22 @@ from typing import Annotated, Literal, NamedTuple, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from game_mod.home.text_files import NotTextError, read_text
+from game_mod.home.user_files import write_text
 from game_mod.protocol import checkpoints, model
 from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.messages import MOST_ASCENSION, SEED_PATTERN, Note
+from game_mod.protocol.messages import ANY_SEED_PATTERN, MOST_ASCENSION, Note
 from game_mod.protocol.projection import Summary
 from game_mod.protocol.text_view import safe
 
 VERSION = 2
 # This is several times as much as a full journal holds.
 MOST_BYTES = 32 * 2**20
+_MOST_LINES = 100_000
+# Each faulty value costs hundreds of bytes to report. The largest checkpoint has a fifth as many.
+_MOST_VALUES = 20_000
+MOST_UNPACKED_BYTES = 2**29
+"""For the states, and again for the checkpoints' saves. A small file can unpack to any size."""
 
 
 class _Line(BaseModel):
@@ -35,7 +41,7 @@ class Header(_Line):
     mod_version: str
     game_version: str | None
     character: str
-    seed: Annotated[str, Field(pattern=SEED_PATTERN)]
+    seed: Annotated[str, Field(pattern=ANY_SEED_PATTERN)]
     ascension: int = Field(ge=0, le=MOST_ASCENSION)
     standard: bool
     save: bool
@@ -73,6 +79,10 @@ class Recording(NamedTuple):
     header: Header
     decisions: list[Decision]
     packed: PackedStates | None = None
+    gaps: tuple[int, ...] = ()
+    """The decisions before which the game moved without a program. Only an export knows them."""
+    was_overtaken: bool = False
+    """Whether an export was asked for the newest run, and a newer one cannot be recorded."""
 
 
 Line = TypeVar("Line", bound=_Line)
@@ -80,17 +90,21 @@ Line = TypeVar("Line", bound=_Line)
 
 def write(recording: Recording) -> str:
     lines = (recording.header, *recording.decisions, *filter(None, [recording.packed]))
-    return "".join(json.dumps(line.model_dump(mode="json")) + "\n" for line in lines)
+    text = "".join(json.dumps(line.model_dump(mode="json")) + "\n" for line in lines)
+    if len(text) > MOST_BYTES:
+        raise too_large(f"it takes more than {MOST_BYTES} bytes")
+    return text
+
+
+def too_large(why: str) -> ToolError:
+    """A file that could not be read again is not written."""
+    cause = f"the run does not fit into a recording: {why}"
+    return ToolError("recording_too_large", cause, "Leave out its states, or keep a checkpoint.")
 
 
 def save(recording: Recording, file: Path) -> None:
     """Write a new file. An existing one is never overwritten."""
-    try:
-        with file.open("x", encoding="utf-8", newline="\n") as opened:
-            opened.write(write(recording))
-    except OSError as error:
-        remedy = "Name a new file, in a folder that exists and can be written."
-        raise ToolError("cannot_write", str(error), remedy) from error
+    write_text(file, write(recording))
 
 
 def read(file: Path) -> Recording:
@@ -99,17 +113,24 @@ def read(file: Path) -> Recording:
         text = read_text(file, MOST_BYTES)
     except (OSError, NotTextError) as error:
         raise _invalid(file, f"cannot be read: {error}") from None
+    if text.count("\n") > _MOST_LINES:
+        raise _invalid(file, f"has more than {_MOST_LINES} lines")
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if not lines:
         raise _invalid(file, "is empty")
+    if crowded := next((number for number, line in lines if line.count(",") > _MOST_VALUES), 0):
+        raise _invalid(file, f"line {crowded} has more than {_MOST_VALUES} values")
     _refuse_another_format(file, lines[0][1])
     header = _parse(Header, file, *lines[0])
     # In a file that is cut off earlier, the missing decisions are the better thing to report.
     has_states = header.has_states and len(lines) > header.decisions + 1
     packed = _parse(PackedStates, file, *lines.pop()) if has_states else None
-    decisions = []
+    decisions, unpacked = [], 0
     for expected, (number, line) in enumerate(lines[1:], 1):
         decisions.append(one := _parse(Decision, file, number, line))
+        unpacked += len(one.checkpoint.save_text()) if one.checkpoint else 0
+        if unpacked > MOST_UNPACKED_BYTES:
+            raise _invalid(file, f"has saves that unpack to more than {MOST_UNPACKED_BYTES} bytes")
         if one.decision != expected or expected > header.decisions:
             wanted = f"decision {expected}" if expected <= header.decisions else "the end"
             raise _invalid(

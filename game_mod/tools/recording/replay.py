@@ -6,14 +6,14 @@ from game_mod.client.notices import past_notices
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import Kind, MainMenu
-from game_mod.protocol.projection import VERSION, digest, is_tutorial, summarise
+from game_mod.protocol.projection import VERSION, digest, summarise, way_past
 from game_mod.protocol.text_view import quoted, safe
 from game_mod.tools.recording.file import Decision, Recording
 
 
 def is_exact(recording: Recording) -> bool:
-    """Return whether this version can compute the digests. If not, only summaries are compared."""
-    return recording.header.projection == VERSION
+    """Return whether it has digests that this version can compute, and not only summaries."""
+    return recording.header.projection == VERSION and any(one.digest for one in recording.decisions)
 
 
 def replay(game: Game, recording: Recording, until: int | None = None) -> State:
@@ -22,6 +22,9 @@ def replay(game: Game, recording: Recording, until: int | None = None) -> State:
     Without `until`, return the last state. `game` must have been opened with `all_actions`.
     """
     header, state = recording.header, past_notices(game)
+    # A recording without a projection has its tutorials among its decisions.
+    skipped = (Kind.RESUME, Kind.PROCEED) if header.projection else (Kind.RESUME,)
+    compares_digests = is_exact(recording)
     for decision in recording.decisions[: until and until - 1]:
         if decision.checkpoint:
             # The first restore must not replace a run, just as a start would not.
@@ -39,7 +42,7 @@ def replay(game: Game, recording: Recording, until: int | None = None) -> State:
                     raise
                 how = f"this game does not offer the character {quoted(header.character)}"
                 raise _difference(recording, decision, state, how) from None
-        else:
+        elif decision.action != Kind.RESUME:  # A person's pause, which an export once kept.
             try:
                 state = game.act(state, decision.action, note=decision.note)
             except RefusedError as error:
@@ -49,9 +52,9 @@ def replay(game: Game, recording: Recording, until: int | None = None) -> State:
                 raise _difference(
                     recording, decision, state, f"the game offers {offered}"
                 ) from None
-        while is_exact(recording) and is_tutorial(state.observation):
-            state = game.act(state, Kind.PROCEED)
-        if decision.digest and not _is_same(recording, decision, state):
+        while (closing := way_past(state.observation)) and closing in skipped:
+            state = game.act(state, closing)
+        if not _is_same(decision, state, by_digest=compares_digests):
             raise _difference(recording, decision, state, _compare(decision, state))
     return state
 
@@ -59,12 +62,14 @@ def replay(game: Game, recording: Recording, until: int | None = None) -> State:
 def _require_no_run(state: State) -> None:
     seen = state.observation
     if seen.run or (isinstance(seen.screen, MainMenu) and seen.screen.has_save):
-        remedy = f"Play it to its end, or give it up with the action {Kind.ABANDON_RUN}."
+        remedy = "Play it to its end, or abandon it. A person's own run is theirs to give up."
         raise RefusedError(problem("run_exists", "A run is under way or saved.", remedy), state)
 
 
-def _is_same(recording: Recording, decision: Decision, state: State) -> bool:
-    if is_exact(recording):
+def _is_same(decision: Decision, state: State, *, by_digest: bool) -> bool:
+    if not (decision.digest or decision.summary) or decision.summary.get("screen") == "paused":
+        return True  # The state after it was not seen.
+    if by_digest and decision.digest:
         return decision.digest == digest(state.observation, (one.id for one in state.actions))
     # What is shown outside a run depends on the profile's past.
     is_outside = state.observation.run is None and "floor" not in decision.summary
@@ -84,7 +89,10 @@ def _compare(decision: Decision, state: State) -> str:
 def _difference(recording: Recording, decision: Decision, state: State, how: str) -> ToolError:
     then, now = recording.header.game_version, state.observation.game_version
     remedy = "The game is left there."
-    if now == "simulator":
+    doubts = [one.decision for one in recording.decisions if one.outcome == "unknown"]
+    if doubts and doubts[0] <= decision.decision:
+        remedy += f" The outcome of decision {doubts[0]} was unknown, so replay it until there."
+    elif now == "simulator":
         remedy += " Start the simulated game with the run's --campaign, --profile and --api."
     if then != now:
         remedy += f" It was recorded in version {then}, and this is {now}."

@@ -5,20 +5,25 @@ go into one xz stream. Some builds of Python lack `lzma`, which is why it is imp
 """
 
 import base64
-import io
 from collections.abc import Iterable, Iterator
 
 from pydantic import TypeAdapter
 
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import State
-from game_mod.tools.recording.file import PackedStates, Recording
+from game_mod.tools.recording.file import MOST_UNPACKED_BYTES, PackedStates, Recording, too_large
 
-# A small file can unpack to any size. This is ten times what a long run of the real game needs.
-MOST_UNPACKED_BYTES = 2**29
+# Each limit on one state leaves room for a deck of some thousand cards.
 _MOST_STATE_BYTES = 2**22
+# A faulty value costs hundreds of bytes to report, and an empty object ten times as much.
+_MOST_OBJECTS, _MOST_VALUES = 20_000, 200_000
+# The time to read a recording follows its size, since each decision also has a line of its own.
+_SPARE_BYTES, _BYTES_FOR_A_DECISION = 2**24, 2**18
 # The higher presets take many times as long, and save little more.
 _PRESET = 2
+# A stream names the memory that it needs. Ours needs 3 MB, and one of xz's highest preset 65 MB.
+_MOST_MEMORY = 80 * 2**20
+_PIECE_BYTES = 2**16
 
 _STATE: TypeAdapter[State | None] = TypeAdapter(State | None)
 
@@ -26,8 +31,11 @@ _STATE: TypeAdapter[State | None] = TypeAdapter(State | None)
 def pack(states: Iterable[State | None]) -> PackedStates:
     import lzma
 
-    lines = b"".join(_STATE.dump_json(state) + b"\n" for state in states)
-    return PackedStates(states=base64.b64encode(lzma.compress(lines, preset=_PRESET)).decode())
+    lines = [_STATE.dump_json(state) for state in states]
+    if excess := _excess(lines, len(lines)):
+        raise too_large(f"its states {excess}")
+    packed = lzma.compress(b"\n".join([*lines, b""]), preset=_PRESET)
+    return PackedStates(states=base64.b64encode(packed).decode())
 
 
 def unpack(recording: Recording) -> Iterator[State | None]:
@@ -38,16 +46,50 @@ def unpack(recording: Recording) -> Iterator[State | None]:
     import lzma
 
     try:
-        with lzma.open(io.BytesIO(base64.b64decode(recording.packed.states))) as lines:
-            for decision in recording.decisions:
-                line = lines.readline(_MOST_STATE_BYTES)
-                if len(line) == _MOST_STATE_BYTES or lines.tell() > MOST_UNPACKED_BYTES:
-                    raise _invalid(f"are too large, at decision {decision.decision}")
-                yield _STATE.validate_json(line)
-            if lines.read(1):
-                raise _invalid("outnumber its decisions")
-    except (lzma.LZMAError, EOFError, ValueError):
+        packed = base64.b64decode(recording.packed.states)
+        # Unpacking is much quicker than parsing, so the limits are checked in a pass of their own.
+        if excess := _excess(_lines(packed), len(recording.decisions)):
+            raise _invalid(excess)
+        for _, line in zip(recording.decisions, _lines(packed), strict=True):
+            yield _STATE.validate_json(line)
+    except lzma.LZMAError:
+        raise _invalid(f"are damaged, or need more than {_MOST_MEMORY} bytes to unpack") from None
+    except ValueError:
         raise _invalid("are damaged, or fewer than its decisions") from None
+
+
+def _lines(packed: bytes) -> Iterator[bytes]:
+    """A line that is too long comes cut off. `lzma.open` cannot limit a stream's memory."""
+    import lzma
+
+    unpacker, rest = lzma.LZMADecompressor(memlimit=_MOST_MEMORY), b""
+    while not unpacker.eof and len(rest) <= _MOST_STATE_BYTES:
+        *lines, rest = (rest + unpacker.decompress(packed, _PIECE_BYTES)).split(b"\n")
+        yield from lines
+        packed = b""
+        if unpacker.needs_input and not unpacker.eof:
+            raise ValueError("the stream is cut off")
+    if rest:
+        yield rest
+
+
+def _excess(lines: Iterable[bytes], decisions: int) -> str | None:
+    """Say which limit the states are past, if any."""
+    most, size = min(_SPARE_BYTES + decisions * _BYTES_FOR_A_DECISION, MOST_UNPACKED_BYTES), 0
+    for number, line in enumerate(lines, 1):
+        size += len(line)
+        if number > decisions:
+            return "outnumber its decisions"
+        if size > most:
+            return f"are too large: they unpack to more than {most} bytes"
+        values = line.count(b",") + line.count(b"[")
+        if (
+            len(line) > _MOST_STATE_BYTES
+            or values > _MOST_VALUES
+            or line.count(b"{") > _MOST_OBJECTS
+        ):
+            return f"are too large, at decision {number}"
+    return None
 
 
 def _invalid(fault: str) -> ToolError:

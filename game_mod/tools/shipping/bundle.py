@@ -3,7 +3,6 @@
 import hashlib
 import shutil
 import sys
-import tempfile
 import zipfile
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from game_mod.tools.games.cache import cached
 from game_mod.tools.games.game_python import WHEELS, fetch_wheels
 from game_mod.tools.games.layout import write_manifest, write_paths
 from game_mod.tools.games.platforms import MOD_ID, Platform
+from game_mod.tools.games.scratch import scratch_folder
 from game_mod.tools.shipping import checksums, private_python
 from game_mod.tools.shipping.carried import find_carried, zip_name
 
@@ -36,7 +36,7 @@ def build_bundle(target: Platform) -> Path:
 
     def make(folder: Path) -> None:
         print(f"Making the bundle for {target.name}", file=sys.stderr)
-        with tempfile.TemporaryDirectory() as scratch:
+        with scratch_folder() as scratch:
             _lay_out(target, Path(scratch, MOD_ID))
             _pack(Path(scratch, MOD_ID), folder / name)
 

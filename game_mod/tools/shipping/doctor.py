@@ -4,6 +4,7 @@ import json
 import os
 import re
 import socket
+import stat
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -211,8 +212,9 @@ def _check_token(settings: Settings) -> Finding:
 def _check_privacy(home: Path) -> Iterator[Finding]:
     """Report a token that other users can read. A game under Proton cannot set file modes."""
     with suppress(OSError):
-        is_open = home.stat().st_mode & 0o001 and (home / "token").stat().st_mode & 0o004
-        if is_open and os.name == "posix":
+        # The right to enter the folder is two bits below the right to read the file.
+        readers = (home.stat().st_mode << 2) & (home / "token").stat().st_mode
+        if readers & (stat.S_IRGRP | stat.S_IROTH) and os.name == "posix":
             yield Finding("FAIL", "token", "other users can read it", f"Run chmod 700 on {home}")
 
 

@@ -1,23 +1,29 @@
 """Installs and uninstalls the mod. Settings, tokens and the journal are elsewhere, and are kept."""
 
 import errno
+import filecmp
 import os
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from game_mod.home.folder import broken_link
 from game_mod.protocol.errors import ToolError
+from game_mod.tools.games.disk import MEND_THE_LINK
 from game_mod.tools.games.game_folder import GameFolder, no_permission
 from game_mod.tools.games.platforms import MOD_ID
 from game_mod.tools.shipping import checksums
 
 # This is several times the size of a real bundle.
 _MOST_UNPACKED_BYTES = 400 * 2**20
+_MOST_NAMES_SHOWN = 5
+_MANIFEST = f"{MOD_ID}.json"
+_NEW = f"new/{MOD_ID}"
 
 
 def require_closed(game: GameFolder) -> None:
@@ -27,58 +33,51 @@ def require_closed(game: GameFolder) -> None:
 
 def install(game: GameFolder, bundle: Path) -> None:
     """Install the whole bundle or nothing. Files in the mod's folder that are not ours are kept."""
-    with _locked_scratch_folder(game) as workshop:
-        new, old = workshop / "new" / MOD_ID, workshop / "old"
+    with _locked(game) as mod:
+        workshop = _make_workshop(game, mod)
+        new = workshop / _NEW
         _unpack(bundle, new.parent)
         if checksums.find_wrong(new) or not (new / game.platform.library).is_file():
             raise _bad_bundle(bundle, f"it is damaged, or is not for {game.platform.name}")
-        for name in _foreign_files(game.mod):
-            if not (new / name).exists():
-                (new / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(game.mod / name, new / name, follow_symlinks=False)
-        game.mod.parent.mkdir(exist_ok=True)
-        if game.mod.exists():
-            game.mod.rename(old)
-        new.rename(game.mod)
+        if mod.exists():
+            _carry_over(mod, new)
+            mod.rename(workshop / "old")
+        new.rename(mod)
 
 
 def uninstall(game: GameFolder) -> list[str]:
     """Remove the mod's files. Return the files that were left because they are not ours."""
-    with _locked_scratch_folder(game):
-        if not (ours := checksums.read(game.mod)):
-            cause = (
-                f"{game.mod} has no {checksums.FILE}" if game.mod.exists() else "it is not there"
-            )
+    with _locked(game) as mod:
+        if not (ours := _our_files(mod)):
+            cause = f"{mod} has no {checksums.FILE} of ours" if mod.exists() else "it is not there"
             raise ToolError(
                 "not_installed", f"the mod cannot be removed: {cause}", "Nothing was changed."
             )
         # The manifest goes first, so that the game never loads half a mod. The list of checksums
         # goes last, so that an interrupted uninstall can be run again.
-        present = set(checksums.files_in(game.mod))
-        for name in (f"{MOD_ID}.json", *(present & ours.keys()), checksums.FILE):
-            (game.mod / name).unlink(missing_ok=True)
-        for folder in sorted((game.mod, *game.mod.rglob("*")), reverse=True):
+        present = ours.intersection(checksums.files_in(mod)) - {checksums.FILE}
+        for name in (_MANIFEST, *present, checksums.FILE):
+            (mod / name).unlink(missing_ok=True)
+        for folder in sorted(_folders_of(ours), reverse=True):
             with suppress(OSError):
-                folder.rmdir()
-        return checksums.files_in(game.mod)
+                (game.mod / folder).rmdir()
+        return checksums.files_in(mod)
 
 
 @contextmanager
-def _locked_scratch_folder(game: GameFolder) -> Iterator[Path]:
-    """Lock out other installers, and yield a scratch folder.
-
-    The folder is on the game's drive, so that a rename is atomic. It is outside the mods folder,
-    which the game scans.
-    """
+def _locked(game: GameFolder) -> Iterator[Path]:
+    """Lock out other installers, and yield the mod's folder with its links followed."""
     require_closed(game)
-    workshop, lock = game.path / f".{MOD_ID}.installing", game.path / f".{MOD_ID}.lock"
+    if link := broken_link(game.mod):
+        raise ToolError("install_failed", link, MEND_THE_LINK)
+    mod, lock = game.mod.resolve(), game.path / f".{MOD_ID}.lock"
     try:
         with FileLock(lock, timeout=0):
-            _tidy(game, workshop)  # An installer that was killed may have left files behind.
+            _tidy(game, mod)  # An installer that was killed may have left files behind.
             try:
-                yield workshop
+                yield mod
             finally:
-                _tidy(game, workshop)
+                _tidy(game, mod)
                 # On systems that cannot delete a held lock file, releasing the lock deletes it.
                 with suppress(OSError):
                     lock.unlink()
@@ -87,21 +86,82 @@ def _locked_scratch_folder(game: GameFolder) -> Iterator[Path]:
     except OSError as error:
         if isinstance(error, PermissionError) or error.errno == errno.EROFS:
             raise no_permission(error) from error
-        remedy = "Free some space, and run this again."
-        raise ToolError(
-            "install_failed", f"cannot write to {game.path}: {error}", remedy
-        ) from error
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = f"{'Free some space' if is_full else 'Mend that'}, and run this again."
+        raise ToolError("install_failed", f"cannot change {mod}: {error}", remedy) from error
 
 
-def _tidy(game: GameFolder, workshop: Path) -> None:
-    if (workshop / "old").exists() and not game.mod.exists():
-        (workshop / "old").rename(game.mod)
-    shutil.rmtree(workshop, ignore_errors=True)
+def _workshops(game: GameFolder, mod: Path) -> list[Path]:
+    """The places for an install's scratch folder, best first. The game scans the last for mods."""
+    return [place / f".{MOD_ID}.installing" for place in (game.path, mod.parent.parent, mod.parent)]
+
+
+def _make_workshop(game: GameFolder, mod: Path) -> Path:
+    """The swap needs a folder on the mod's drive, and only a rename shows which folders are."""
+    *outside, beside = _workshops(game, mod)
+    beside.mkdir(parents=True)
+    for place in outside:
+        with suppress(OSError):
+            return beside.rename(place)
+    return beside
+
+
+def _tidy(game: GameFolder, mod: Path) -> None:
+    for workshop in _workshops(game, mod):
+        if (old := workshop / "old").exists():
+            if not mod.exists():
+                old.rename(mod)
+            elif (workshop / _NEW).exists():
+                raise _in_the_way(f"an interrupted install has left the earlier files in {old}")
+        shutil.rmtree(workshop, ignore_errors=True)
+
+
+def _our_files(mod: Path) -> set[str]:
+    """A list that does not name our manifest is somebody else's."""
+    listed = checksums.read(mod)
+    return {*listed, checksums.FILE} if _MANIFEST in listed else set()
+
+
+def _folders_of(names: Iterable[str]) -> set[Path]:
+    return {folder for name in names for folder in Path(name).parents}
+
+
+def _carry_over(mod: Path, new: Path) -> None:
+    """Copy what is not ours into the new folder. Raises `ToolError` if that has the same name."""
+    if not mod.is_dir():
+        raise _in_the_way(f"{mod} is a file")
+    ours = _our_files(mod)
+    foreign = [name for name in checksums.files_in(mod) if name not in ours]
+    taken = [name for name in foreign if (new / name).exists() or _is_below_a_file(new, name)]
+    same = {name for name in taken if _is_same_file(mod / name, new / name)}
+    if clashes := [name for name in taken if name not in same]:
+        names = ", ".join(clashes[:_MOST_NAMES_SHOWN])
+        raise _in_the_way(f"{mod} has files of yours whose names the bundle needs, such as {names}")
+    left_out = {*map(Path, ours | same), *(_folders_of(ours) - _folders_of(foreign))}
+
+    def ignored(folder: str, names: list[str]) -> list[str]:
+        return [name for name in names if Path(folder, name).relative_to(mod) in left_out]
+
+    # A copy also sets times and modes, which not every drive allows.
+    if any(Path(one.name) not in left_out for one in mod.iterdir()):
+        shutil.copytree(mod, new, symlinks=True, ignore=ignored, dirs_exist_ok=True)
+
+
+def _is_below_a_file(folder: Path, name: str) -> bool:
+    return any((folder / above).is_file() for above in Path(name).parents)
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    return other.is_file() and not one.is_symlink() and filecmp.cmp(one, other, shallow=False)
+
+
+def _in_the_way(cause: str) -> ToolError:
+    return ToolError("file_in_the_way", cause, "Move that elsewhere, and run this again.")
 
 
 def _unpack(bundle: Path, folder: Path) -> None:
     if not os.access(bundle, os.R_OK) or not bundle.is_file():
-        raise _bad_bundle(bundle, "there is no such file to read")
+        raise _bad_bundle(bundle, broken_link(bundle) or "there is no such file to read")
     try:
         with zipfile.ZipFile(bundle) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > _MOST_UNPACKED_BYTES:
@@ -109,11 +169,6 @@ def _unpack(bundle: Path, folder: Path) -> None:
             archive.extractall(folder)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise _bad_bundle(bundle, str(error)) from error
-
-
-def _foreign_files(mod: Path) -> list[str]:
-    ours = checksums.read(mod)
-    return [name for name in checksums.files_in(mod) if name not in ours]
 
 
 def _bad_bundle(bundle: Path, cause: str) -> ToolError:

@@ -2,7 +2,6 @@
 
 import shutil
 import sys
-import tempfile
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from hatchling.builders.wheel import WheelBuilder
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.games.build import SOURCE
 from game_mod.tools.games.platforms import PLATFORMS
+from game_mod.tools.games.scratch import scratch_folder
 from game_mod.tools.shipping import checksums
 from game_mod.tools.shipping.bundle import build_bundle
 
@@ -23,11 +23,11 @@ def build_wheel(project: Path, bundles: Sequence[Path], folder: Path) -> Path:
     """
     config = tomllib.loads((project / "pyproject.toml").read_text(encoding="utf-8"))
     included = config["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
-    with tempfile.TemporaryDirectory() as carried:
+    with scratch_folder() as carried:
         for file in bundles:
             shutil.copy(file, carried)
-        checksums.write(Path(carried))
-        included[carried] = "game_mod/tools/shipping/bundles"
+        checksums.write(carried)
+        included[str(carried)] = "game_mod/tools/shipping/bundles"
         builder = WheelBuilder(str(project), config=config)
         (wheel,) = builder.build(directory=str(folder), versions=["standard"])
     return Path(wheel)

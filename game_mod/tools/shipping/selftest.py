@@ -21,6 +21,9 @@ SCREENS = (
 MOST_DECISIONS = 400
 
 _SEED = "SELFTEST"
+# An action on a settled state hides whether that state would have moved on by itself. So the test
+# first waits for twice as long as the last action took, which follows the game's speed.
+_LONGEST_WAIT_SECONDS = 1.0
 _AVOIDED = {*model.ON_REQUEST, Kind.SAVE_QUIT, Kind.DISCARD_POTION, Kind.CANCEL}
 _LEAVING = {Kind.END_TURN, Kind.PROCEED, Kind.SKIP}
 
@@ -85,9 +88,13 @@ class SelfTest:
         self._abandon(state, seed)
 
     def add_failures(self) -> None:
-        """Add the failed reads and proofs that the mod reports, even from before this test."""
+        """Add the failures and early decisions that the mod reports, even from before this test."""
         with suppress(GameError):
-            self.problems |= dict.fromkeys(self._game.health().failures)
+            self._health = health = self._game.health()
+            self.problems |= dict.fromkeys(health.failures)
+            for early in health.moved_on.latest:
+                when = f"{early.seconds:.2f} s after {early.action} had settled"
+                self.problems[f"moved_on: {early.screen} changed {when} in {early.state_id}"] = None
 
     def report(self) -> Iterator[str]:
         """Yield the lines of the report, in Markdown that is safe to publish."""
@@ -102,6 +109,7 @@ class SelfTest:
             if seen and (never := seen.empty - seen.filled):
                 lines.append(f"- always null: {', '.join(sorted(never))}")
         lines += ["", *(f"{name}: {result}" for name, result in self._reads.items())]
+        lines.append(f"settled states that moved on by themselves: {self._health.moved_on.count}")
         lines += ["", "Notes:", *(f"- {x}" for x in self._notes)] if self._notes else []
         lines += [
             "",
@@ -143,13 +151,16 @@ class SelfTest:
         return min(allowed, key=lambda x: (x.kind in _LEAVING, x.kind in settled), default=None)
 
     def _act(self, state: State, action: Action) -> State:
+        began = time.monotonic()
         try:
             after = self._game.act(state, action)
         except StaleError:
             self.problems[f"stale_generation: {state.screen} changed while at rest"] = None
             return self._game.decision()
         self._screens[state.screen].settled[action.kind] += 1
-        return after
+        wait = min(2 * (time.monotonic() - began), _LONGEST_WAIT_SECONDS)
+        has_moved_on = self._game.state(after=after, timeout=wait).state_id != after.state_id
+        return self._game.decision() if has_moved_on else after
 
     def _abandon(self, state: State, seed: str | None) -> None:
         """Abandon the run, but only if the state shows that this test started it."""

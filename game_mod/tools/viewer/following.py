@@ -86,7 +86,7 @@ class Follower(threading.Thread):
             is_running = recording.decisions[-1].outcome == "unknown"
             ended = recording.decisions[: -1 if is_running else None]
             recordings.tell(story, zip(ended, states.unpack(recording), strict=False))
-        except (ToolError, OSError):
+        except (ToolError, OSError, wording.TooLargeError):
             return
         # If a person started this run, the journal's latest is another.
         if (last := story.state) and _is_same_run(last.observation.run, run):

@@ -12,11 +12,13 @@ from game_mod.protocol.messages import State
 from game_mod.tools.recording import file, states
 from game_mod.tools.viewer.messages import Source
 from game_mod.tools.viewer.story import Move, Story
-from game_mod.tools.viewer.wording import name_in
+from game_mod.tools.viewer.wording import TooLargeError, name_in
 
 # The page lists them all in one menu. A link reaches the others too.
 _MOST_LISTED = 2000
-_KEPT_STORIES = 8
+_KEPT_STORIES = 4
+# A run of real length takes about 4 MB.
+_MOST_MB = 100
 _WITHOUT_STATES = "This recording has only summaries. `game-mod export --states` keeps the rest."
 
 
@@ -24,6 +26,8 @@ def tell(story: Story, decisions: Iterable[tuple[file.Decision, State | None]]) 
     """Add recorded decisions to a story. Each comes with the state that followed it."""
     for one, after in decisions:
         story.take_and_see(Move(one.action, one.note, one.outcome == "settled"), after, one.summary)
+        if story.size > _MOST_MB * 10**6:
+            raise TooLargeError(f"it takes more than {_MOST_MB} MB to show")
 
 
 class Shelf:
@@ -85,6 +89,9 @@ def _story_or_fault(path: Path, _written: tuple[int, int]) -> Story | Problem:
     """A page asks every second, so a file is read again only when its time or size has changed."""
     try:
         return _read(path)
+    except TooLargeError as error:
+        cause = f"the recording is too large for the viewer: {error}"
+        return ToolError("invalid_recording", cause, "Export it without --states.").problem
     except ToolError as error:
         if error.code == "invalid_recording":
             return error.problem.model_copy(update={"remedy": "Mend it, or export it again."})

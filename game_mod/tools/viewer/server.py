@@ -1,5 +1,6 @@
 """Serves the page and its stories on loopback. It needs only the standard library's server."""
 
+import hmac
 import socketserver
 import sys
 import threading
@@ -14,6 +15,7 @@ from game_mod.protocol import admission
 from game_mod.protocol.errors import ProblemError, ToolError, refusal
 from game_mod.protocol.http import Reply, error_reply, json_reply
 from game_mod.protocol.parsing import parse_query
+from game_mod.tools.viewer import access
 from game_mod.tools.viewer.messages import Sources
 from game_mod.tools.viewer.sources import Stories
 
@@ -39,6 +41,7 @@ _POLICY = (
 _HEADERS = (
     ("Content-Security-Policy", _POLICY),
     ("Cross-Origin-Resource-Policy", "same-origin"),
+    ("Referrer-Policy", "no-referrer"),
     ("X-Content-Type-Options", "nosniff"),
     ("Cache-Control", "no-store"),
 )
@@ -58,40 +61,48 @@ class _Query(BaseModel):
 def serving(
     stories: Stories, port: int | None = None, default: int = DEFAULT_PORT
 ) -> Iterator[str]:
-    """Serve until the block ends, and yield the page's URL.
+    """Serve until the block ends, and yield the page's URL, which has the secret in it.
 
     Without a `port`, it is the default one, or any free one if that is taken.
     """
-    with closing(stories), _listen(stories, port, default) as server:
+    secret = access.kept_secret()
+    with closing(stories), _listen(stories, secret, port, default) as server:
         threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_address[1]}/"
+            yield f"http://127.0.0.1:{server.server_address[1]}/{secret}/"
         finally:
             server.shutdown()
 
 
-def _listen(stories: Stories, port: int | None, default: int) -> "_Server":
+def _listen(stories: Stories, secret: str, port: int | None, default: int) -> "_Server":
     if port is None:
         with suppress(OSError):
-            return _Server(stories, default)
+            return _Server(stories, secret, default)
     try:
-        return _Server(stories, port or 0)
+        return _Server(stories, secret, port or 0)
     except OSError as error:
         cause = f"cannot listen on port {port}: {error.strerror}"
         raise ToolError("listen_failed", cause, "Give --port another, or 0 for any.") from error
 
 
-def _answer(stories: Stories, target: str) -> Reply:
-    path, _, query_text = target.partition("?")
-    if path == "/api/sources":
+def _answer(stories: Stories, secret: str, target: str) -> Reply:
+    path, _, query_text = target.removeprefix("/").partition("?")
+    first, _, rest = path.partition("/")
+    if hmac.compare_digest(first.encode(), secret.encode()):
+        path = rest
+    # The page's own files need no secret, so that a link in a published report needs none.
+    elif "/" in path:
+        remedy = "Open the address that the viewer printed, once in this browser."
+        raise refusal(401, "unauthorized", "The viewer's secret is missing or wrong.", remedy)
+    if path == "api/sources":
         return json_reply(200, Sources(sources=stories.sources()))
-    if path not in ("/api/update", "/api/view"):
-        return _page_file(path.removeprefix("/") or "index.html")
+    if path not in ("api/update", "api/view"):
+        return _page_file(path or "index.html")
     query = parse_query(_Query, query_text)
     assert isinstance(query, _Query)
     story = stories.story(query.name)
     is_known = query.story == story.id
-    if path == "/api/update":
+    if path == "api/update":
         if is_known and query.version == story.version:
             return Reply(204, b"")
         return json_reply(200, story.update(query.index if is_known else 0))
@@ -107,26 +118,15 @@ def _page_file(name: str) -> Reply:
     return Reply(200, (_PAGE / name).read_bytes(), content_type=kind)
 
 
-def _admit(method: str, headers: dict[str, str]) -> None:
-    """Let in our own page and programs. Another site may link here, and do nothing else."""
-    is_link = headers.get("sec-fetch-dest") == "document"
-    is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_link
-    ours = f"http://{headers.get('host')}"
-    if is_foreign or headers.get("origin", ours) != ours:
-        raise admission.unsupported("origin", "Open the viewer's own page.")
-    admission.refuse_web_pages({"host": headers.get("host", "")})
-    if method not in ("GET", "HEAD"):
-        raise admission.method_not_allowed(method, ("GET", "HEAD"))
-
-
 class _Server(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = MOST_CONNECTIONS
     # On Windows this option would let two viewers listen on one port.
     allow_reuse_address = sys.platform != "win32"
 
-    def __init__(self, stories: Stories, port: int) -> None:
+    def __init__(self, stories: Stories, secret: str, port: int) -> None:
         self.stories = stories
+        self.secret = secret
         self.places = threading.BoundedSemaphore(MOST_CONNECTIONS)
         self.is_closed = False
         super().__init__(("127.0.0.1", port), _Handler)
@@ -146,6 +146,8 @@ class _Handler(BaseHTTPRequestHandler):
         if self.server.places.acquire(blocking=False):
             try:
                 with suppress(ConnectionError):
+                    ends = self.client_address, self.connection.getsockname()
+                    self._is_of_another_account = access.is_of_another_account(*ends)
                     super().handle()
             finally:
                 self.server.places.release()
@@ -160,8 +162,11 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
         try:
             fields = ((name.encode(), value.encode()) for name, value in self.headers.items())
-            _admit(self.command, admission.join_headers(fields))
-            reply = _answer(self.server.stories, self.path)
+            access.admit(self.command, admission.join_headers(fields))
+            if self._is_of_another_account:
+                remedy = "Start a viewer under the account that you watch from."
+                raise refusal(403, "another_account", "This viewer is another account's.", remedy)
+            reply = _answer(self.server.stories, self.server.secret, self.path)
         except ProblemError as error:
             reply = error_reply(error)
         self.send_response(reply.status)

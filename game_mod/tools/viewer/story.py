@@ -14,6 +14,10 @@ from game_mod.tools.viewer.messages import Floor, Line, Status, Taken, Update, V
 
 # Several runs of the real game have fewer. It also bounds what a damaged summary can add.
 _MOST_FLOORS = 1000
+# What a model takes in memory besides its text.
+_MODEL_BYTES = 500
+# However well a view compresses, making it takes time. So at least this share of it counts.
+_LEAST_SHARE = 1 / 16
 
 
 class Move(NamedTuple):
@@ -34,18 +38,19 @@ class Story:
     def __init__(self, status: Status, title: str = "") -> None:
         self.id = secrets.token_hex(8)
         self.version = 0
+        self.size = 0
+        """About how many bytes the decisions take."""
         self._status: Status = status
         self._remark = ""
         self._title = title
         self._lock = threading.Lock()
         self._decisions: list[Taken] = []
-        # Compressed, a view takes about a hundredth of the memory that its models do.
         self._views: list[bytes] = []
         self._floors: dict[int, Floor] = {}
         self._map: ActMap | None = None
         self._room: str | None = None
-        self._places: dict[str, tuple[ActMap | None, str | None]] = {}
-        """The map and the room at each summary, which tell where a recorded restore leads."""
+        self._places: dict[str, tuple[bytes, str | None]] = {}
+        """A view of the map, and the room, at each summary, which tell where a restore leads."""
         self._state: State | None = None
         self._summary: Summary = {}
         self._told: Log = ()
@@ -102,10 +107,11 @@ class Story:
             happened = wording.caused_by(move.action, log, self._state, after)
         else:
             log, happened = (), wording.changes_between(self._summary, summary)
-        self._places[str(self._summary)] = self._map, self._room
+        self._places[str(self._summary)] = self._pack(View(map=self._map)), self._room
         self._add(move, self._state, self._summary, log, happened)
         if move.is_restore:
-            self._map, self._room = self._places.get(str(summary), (None, None))
+            packed, self._room = self._places.get(str(summary), (None, None))
+            self._map = View.model_validate_json(zlib.decompress(packed)).map if packed else None
         self.see(after, summary)
 
     def update(self, first: int) -> Update:
@@ -135,7 +141,7 @@ class Story:
     ) -> None:
         with self._lock:
             view = self._view(before, summary)
-            self._views.append(zlib.compress(view.model_dump_json().encode(), 1))
+            self._views.append(self._pack(view))
             label = wording.label_of(move.action, before)
             choices = dict.fromkeys(one.label for one in before.actions) if before else {}
             taken = Taken(
@@ -147,12 +153,20 @@ class Story:
                 happened=happened,
             )
             self._decisions.append(taken)
+            self.size += len(taken.model_dump_json())
+            self.size += _MODEL_BYTES * (1 + len(taken.earlier) + len(happened))
             self._told, self._notices = log, []
             # In co-op the action is only a vote, and the party may go elsewhere.
             is_alone = not (before and before.observation.party)
             if is_alone and (node := path.destination(move.action)):
                 self._map, self._room = path.after_travel(view.map, node), node.kind
             self.version += 1
+
+    def _pack(self, view: View) -> bytes:
+        """Compressed, a view takes about a hundredth of the memory that its models do."""
+        packed = zlib.compress(whole := view.model_dump_json().encode(), 1)
+        self.size += max(len(packed), int(len(whole) * _LEAST_SHARE))
+        return packed
 
     def _view(self, state: State | None, summary: Summary) -> View:
         return View(summary=summary, state=state, map=path.map_in(state, self._map))

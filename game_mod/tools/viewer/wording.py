@@ -1,7 +1,7 @@
 """Puts actions and the game's log into words for a spectator, who wants names and no ids."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from game_mod.protocol import labels, model
@@ -11,6 +11,12 @@ from game_mod.tools.viewer.messages import Line, Tone
 
 _WORD_BREAK = re.compile(r"[_:]|(?<=[a-z])(?=[A-Z])")
 _NUMBERS = {"hp": "health", "max_hp": "maximum health", "gold": "gold", "block": "block"}
+# A log can name a creature any number of times, so its words can be far longer than it is.
+_MOST_CHARACTERS = 1_000_000
+
+
+class TooLargeError(ValueError):
+    """No game gives this much to show. The message names the limit."""
 
 
 def name_in(id: str) -> str:
@@ -36,9 +42,7 @@ def lines_of(log: Iterable[model.LogEntry], *states: State | None) -> list[Line]
     for state in filter(None, states):
         names |= labels.names_in(state.observation)
     lines = []
-    for (tone, start), entries in groupby(
-        (_word(entry, names) for entry in log), key=lambda words: words[:2]
-    ):
+    for (tone, start), entries in groupby(_words(log, names), key=lambda words: words[:2]):
         lines.append(Line(tone=tone, text=f"{start} {', '.join(end for *_, end in entries)}"))
     return lines
 
@@ -58,6 +62,16 @@ def changes_between(before: Summary, after: Summary) -> list[Line]:
         if isinstance(old, int) and isinstance(new, int) and old != new:
             lines.append(Line(tone=_tone_of(name, new - old), text=f"{new - old:+} {words}"))
     return lines
+
+
+def _words(log: Iterable[model.LogEntry], names: dict[str, str]) -> Iterator[tuple[Tone, str, str]]:
+    characters = 0
+    for entry in log:
+        tone, start, end = _word(entry, names)
+        characters += len(start) + len(end)
+        if characters > _MOST_CHARACTERS:
+            raise TooLargeError(f"a decision's log has more than {_MOST_CHARACTERS:,} characters")
+        yield tone, start, end
 
 
 def _word(entry: model.LogEntry, names: dict[str, str]) -> tuple[Tone, str, str]:

@@ -1,10 +1,13 @@
 """A request that names no state is an operation from its arrival, and stays one across restarts."""
 
+import socket
+
 import pytest
 
 import game_mod
 from tests.support.ascension import TOKEN
 from tests.support.direct import Direct, problem
+from tests.support.party import settled, unused_port
 from tests.support.simulated import launch
 from tests.support.waiting import eventually
 
@@ -21,6 +24,22 @@ def test_it_can_be_found_and_cancelled_while_it_waits_for_a_decision(game, direc
         assert direct.call("GET", "operations/a1").json()["status"] == "queued"
         assert client.cancel("a1")
         eventually(lambda: direct.get("operations/a1")["status"] == "cancelled")
+        corrected = direct.call("POST", "run", body | {"character": "silent"})
+        assert corrected.json().get("status") == "queued"
+    assert game.inputs() == inputs
+
+
+def test_a_request_that_the_game_itself_declined_leaves_its_id_free_too(game, direct):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        body = {"operation_id": "h1", "port": taken.getsockname()[1]}
+        assert problem(direct.call("POST", "coop/host", body))[1] == "action_rejected"
+    settled(direct.call("POST", "coop/host", body | {"port": unused_port()}))
+    assert direct.get("operations/h1")["status"] == "settled"
+    inputs = game.inputs()
+    assert problem(direct.call("POST", "coop/host", body))[1] == "action_rejected"
+    assert (
+        problem(direct.call("POST", "coop/host", body | {"seed": "A"}))[1] == "operation_conflict"
+    )
     assert game.inputs() == inputs
 
 

@@ -119,6 +119,18 @@ def test_tutorials_are_no_part_of_a_checkpoint(boot, kept):
     assert restored(boot(), point) == seen(snapshot)
 
 
+@pytest.mark.parametrize("cover", ["pause", "person-deck", "person-card"])
+def test_a_restore_closes_what_a_person_opens_meanwhile(boot, kept, cover):
+    point, expected = kept
+    enter(rig := boot(), "Monster")
+    first, operation = rig.input_count(), rig.begin_restore(point)
+    # Leaving the run and loading take three inputs. The fourth is the first card.
+    rig.bench.until(lambda: rig.input_count() == first + 4)
+    rig.command(cover)
+    receipt = rig.bench.finish(operation)
+    assert (receipt.stage, seen(receipt.snapshot)) == (Stage.SETTLED, expected)
+
+
 def test_after_a_persons_move_there_is_no_checkpoint_until_the_next_save(boot):
     enter(rig := boot(), "Monster")
     commanded(rig, "pause")

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from game_mod.tools.recording.export import find_runs
+from game_mod.tools.games.user_data import remove_coop_saves
+from game_mod.tools.recording.export import find_run
 from tests.support.direct import problem
 from tests.support.party import (
     at_once,
@@ -35,6 +36,8 @@ def pair(two_games):
     """Both games on their main menus. They go back there afterwards."""
     yield two_games
     for one in two_games:
+        # A run that a person hosted would keep the next test from hosting or joining.
+        remove_coop_saves(one.game.home.parent)
         one.go_home()
 
 
@@ -330,6 +333,6 @@ def test_coop_is_no_part_of_the_recording_of_a_run_that_was_saved_before_it(pair
     host.take("save_quit")
     start(pair, "Monster")
     settled(host.post("leave"))
-    recording = next(find_runs([host.game.inputs_file.parent.parent]))
+    recording = find_run([host.game.inputs_file.parent.parent], 1)
     assert [one.action for one in recording.decisions] == ["start_run/IRONCLAD", "save_quit"]
     assert ids(host.direct.decision(), "continue_run")

@@ -1,10 +1,12 @@
 """Hosting and joining, on each version of the game and when things go wrong."""
 
 import socket
+import time
 from dataclasses import replace
 
 import pytest
 
+from game_mod.ingame.core.limits import Limits
 from tests.support.direct import problem
 from tests.support.party import (
     QUICK,
@@ -174,3 +176,26 @@ def test_an_ended_turn_that_the_game_will_not_give_back_has_no_undo(tmp_path):
         party[0].take("undo_end_turn")
         party[0].game.command("final-turns")
         assert ids(party[0].take("end_turn")) == ["leave"]
+
+
+def test_a_join_whose_outcome_is_unknown_is_hung_up_and_holds_no_seat(tmp_path):
+    with (
+        player(tmp_path / "host") as host,
+        player(tmp_path / "guest", GAME_MOD_ACTION_TIMEOUT_MS="2500") as guest,
+    ):
+        settled(host.post("host", port=(port := unused_port())))
+        with host.game.frozen():
+            reply = guest.post("join", port=port)
+            assert problem(reply) == (503, "settlement_deadline_exceeded", "maybe")
+            assert guest.game.inputs() == ["join", "disconnect"]
+        settled(guest.post("join", port=port))
+        assert len(party_of(host.offered("ready"))["allies"]) == 1
+
+
+def test_health_tells_of_a_lost_connection_at_once_though_nobody_reads_the_state(tmp_path):
+    with player(tmp_path) as host:
+        settled(host.post("host", port=unused_port()))
+        time.sleep(Limits.watch_time)
+        host.game.command("drop")
+        time.sleep(1)  # Any request that waited for the game's notice would also make it look.
+        assert host.reasons() == ["coop_disconnected"]

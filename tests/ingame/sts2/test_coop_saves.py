@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.support.direct import problem
-from tests.support.party import gather, ids, party_of, play, players, settled, unused_port
+from tests.support.party import gather, ids, party_of, play, player, players, settled, unused_port
 
 SAVE = "current_run_mp.save"
 
@@ -105,35 +105,50 @@ def test_a_save_of_which_only_the_games_backup_is_left_counts(party, saves, edit
     assert problem(party[0].post("host", port=unused_port())) == (409, "run_exists", "no")
 
 
-def test_a_persons_save_is_copied_before_it_is_overwritten_and_ours_is_not(party, saves, edited):
-    (saves / SAVE).write_text(text := theirs(edited))
-    for _ in range(2):
-        start_and_leave(party)
-        assert [x.read_text() for x in saves.glob("game-mod-replaced-*")] == [text]
+def copies(saves, owner):
+    return [one.read_text() for one in sorted(saves.glob(f"game-mod-copies/{owner}/*"))]
 
 
-def test_a_join_does_not_cost_a_person_their_save(party, saves, edited):
-    guest, host = party
-    (saves / SAVE).write_text(text := theirs(edited))
-    settled(host.post("host", port=(port := unused_port()), overwrite=True))
-    reply = guest.post("join", port=port)
-    assert problem(reply) == (409, "action_rejected", "no")
-    assert "`overwrite`" in reply.json()["error"]["message"]
-    assert contents(saves) == {SAVE: text}
-
-    settled(guest.post("join", port=port, overwrite=True))
-    play(party, "to the end")
-    assert not (saves / SAVE).exists()
-    assert [x.read_text() for x in saves.glob("game-mod-replaced-*")] == [text]
+def started_by_a_person(text):
+    return json.dumps(json.loads(text) | {"start_time": 1_770_000_000})
 
 
-def test_a_join_keeps_a_copy_of_a_run_that_we_hosted(party, saves, edited):
+def test_no_request_gives_up_a_persons_save_even_where_we_have_hosted(party, saves):
+    start_and_leave(party)
+    (saves / SAVE).write_text(text := started_by_a_person((saves / SAVE).read_text()))
+    ways = [("host", True), ("join", True), ("join", False), ("rejoin", True), ("rejoin", False)]
+    for route, overwrite in ways:
+        reply = party[0].post(route, port=unused_port(), overwrite=overwrite)
+        assert problem(reply) == (409, "user_data_not_ours", "no")
+    assert ((saves / SAVE).read_text(), copies(saves, "person")) == (text, [])
+
+    settled(party[0].post("host", port=unused_port(), saved=True))
+    assert copies(saves, "person") == [text]
+
+
+def test_with_permission_a_persons_save_is_copied_and_then_given_up(party, edited, tmp_path):
+    with player(tmp_path, GAME_MOD_CHANGE_USER_DATA="true") as guest:
+        (saves,) = tmp_path.rglob("profile1/saves")
+        (saves / SAVE).write_text(text := started_by_a_person(edited()))
+        settled(party[1].post("host", port=(port := unused_port()), overwrite=True))
+        reply = guest.post("join", port=port)
+        assert problem(reply) == (409, "action_rejected", "no")
+        assert "`overwrite`" in reply.json()["error"]["message"]
+
+        settled(guest.post("join", port=port, overwrite=True))
+        play([party[1], guest], "to the end")
+        assert ((saves / SAVE).exists(), copies(saves, "person")) == (False, [text])
+
+
+def test_a_run_that_we_hosted_is_replaced_as_asked_and_has_a_copy(party, saves):
     guest, host = party
     start_and_leave(party)
-    text = (saves / SAVE).read_text()
+    first = (saves / SAVE).read_text()
+    start_and_leave(party)
+    second = (saves / SAVE).read_text()
     settled(host.post("host", port=(port := unused_port()), overwrite=True))
     settled(guest.post("join", port=port))
-    assert [x.read_text() for x in saves.glob("game-mod-replaced-*")] == [text]
+    assert (copies(saves, "program"), copies(saves, "person")) == ([first, second], [])
 
 
 def test_a_run_that_a_steam_game_has_set_aside_is_put_back(party, saves, edited):

@@ -7,6 +7,7 @@ import pytest
 
 from game_mod.home.user_data import mark_as_ours
 from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.operation import Reason
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2 import speed as speed_keeping
 from game_mod.ingame.sts2.host import Sts2Host
@@ -212,6 +213,16 @@ def test_frames_of_loading_are_not_taken_for_a_dropped_input(tuned):
     way = rig.enter("Monster")
     rig.command("slow-load")
     assert isinstance(rig.act(way).observation.screen, Combat)
+
+
+def test_at_full_speed_a_screen_that_follows_a_dropped_click_proves_nothing(tuned):
+    rig = tuned()
+    site = rig.act(rig.enter("RestSite"))
+    rig.command("ignore")
+    operation = rig.begin(site.actions[0])
+    rig.bench.frames(20)
+    rig.command("unknown-screen")
+    assert rig.bench.finish(operation).reason is Reason.DEADLINE
 
 
 @pytest.mark.parametrize("resets", [True, False])

@@ -77,10 +77,10 @@ def test_sim_takes_an_api_a_missing_member_and_a_fault():
 def test_the_game_ends_with_the_command(tmp_path, ending):
     with sim(STS2_RUNTIME_TOKEN=TOKEN, TMPDIR=str(tmp_path)) as (process, port):
         assert Gateway(port).ready().http == 200
-        (game,) = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        guard, game = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
         process.send_signal(ending)
         process.wait()
-        eventually(lambda: is_gone(game))
+        eventually(lambda: is_gone(game) and is_gone(guard))
     assert bool(list(tmp_path.glob("game-mod-*"))) == (ending == signal.SIGKILL)
 
 

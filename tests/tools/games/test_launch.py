@@ -231,13 +231,7 @@ def test_an_installation_that_cannot_run_is_refused(hollow):
 @pytest.mark.parametrize(
     "options",
     [
-        *({"games": count} for count in (0, 257, 1.5, "2")),
-        *({"hang_seconds": seconds} for seconds in (0, float("nan"))),
-        *({"memory_mib": limit} for limit in (0, float("nan"), "4G")),
-        *({"mods": mods} for mods in ("BaseLib", [1], None)),
-        {"speed": "warp"},
-        {"campaign": "long"},
-        {"faults": "crash@soon"},
+        {"games": 0},
         {"game_dir": "."},
         {"sim": False, "campaign": "full"},
     ],

@@ -99,6 +99,8 @@ def test_four_callers_on_two_games_never_act_in_each_others(tmp_path):
     @contextmanager
     def started(game):
         settings = {"GAME_MOD_HOME": str(home), "STS2_RUNTIME_PORT": str(game.gateway.port)}
+        # The callers name no instance, and so would not be lent a person's game.
+        settings["GAME_MOD_CHANGE_USER_DATA"] = "true"
         with game.running(ARENA, settings, quiet=True):
             game.wait_for_mod()
             (boot,) = (one.id for one in running_games(home) if one.url == game.url)

@@ -83,6 +83,16 @@ def test_a_masked_action_does_no_harm(fights):
     assert data_equivalence(env.step(best(env.reset(seed=1)[1]))[0], disturbed, exact=True)
 
 
+def test_an_action_that_comes_too_late_does_not_run(fights):
+    env, _ = fights
+    env.reset(seed=1)
+    behind_its_back = env.unwrapped._game._game
+    behind_its_back.act(behind_its_back.decision(), "end_turn")
+    *outcome, info = env.step(0)[1:]
+    assert (outcome, info["stale"]) == ([0, False, False], True)
+    assert info["state"].observation.fight.turn == 2
+
+
 def test_each_fight_of_a_run_is_one_episode(fights):
     env, _ = fights
     floors, (_, info) = [], env.reset(options={"seed": "DEM0"})
@@ -123,7 +133,7 @@ def test_nothing_of_gymnasium_or_ray_is_in_the_game_or_in_a_command(fights):
         False,
         False,
     )
-    script = "import sys, game_mod.tools.cli; print(*sys.modules)"
+    script = "import sys, game_mod.tools.cli.commands; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"gymnasium", "numpy", "ray"} & set(modules)
 
@@ -166,7 +176,7 @@ def test_an_act_ends_with_its_boss_and_a_reward_can_be_replaced(tmp_path):
 @pytest.mark.full_size
 @pytest.mark.parametrize("campaign", ["short", "full"])
 def test_every_action_is_within_reach_in_whole_runs(campaign):
-    with gymnasium.make(ID, campaign=campaign) as env:
+    with gymnasium.make(ID, campaign=campaign, grow_vocabulary=False) as env:
         env.action_space.seed(0)
 
         def any_legal(info):

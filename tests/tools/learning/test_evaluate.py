@@ -2,11 +2,15 @@
 
 import json
 import re
+import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
+from game_mod import __version__
 from game_mod.tools.cli import main
+from game_mod.tools.games.platforms import MOD_ID
 from game_mod.tools.recording import file as recordings
 from tests.support.evaluation import (
     courses,
@@ -41,9 +45,10 @@ def faulty(state):
     print("thinking")
     match state.observation.run.seed:
         case "1": raise ValueError("\\x1b[2J<b>no idea")
-        case "2": time.sleep(600)
+        case "2" if not Path("mended").exists(): time.sleep(600)
     return idle(state)
 """
+RELEASED = Path(__file__).parents[2] / "released" / "evaluation-1"
 IDLE = ("bot.py:idle", "--seeds", 3)
 
 
@@ -69,7 +74,13 @@ def test_it_shows_progress_and_writes_results_recordings_and_a_report(undisturbe
         (seed, False, 0) for seed in "123"
     ]
     assert len({one["digest"] for one in results}) == 3
+    assert str(output.parent) not in report + (output / "evaluation.json").read_text()
+    assert len({one["bot_digest"] for one in results}) == 1
     for result in results:
+        assert (result["game_version"], result["mods"]) == (
+            "simulator",
+            [f"{MOD_ID} {__version__}"],
+        )
         recording = recordings.read(output / result["recording"])
         assert (recording.header.seed, recording.header.has_states) == (result["seed"], True)
         assert recording.header.decisions == result["decisions"] + 1
@@ -90,7 +101,8 @@ def test_it_resumes_and_one_game_gives_what_two_gave(undisturbed, output, ending
         process.send_signal(ending)
         assert "Traceback" not in (printed := process.communicate()[0])
     assert ("Stopped. 1 of 3 runs are done" in printed) == (ending == signal.SIGINT)
-    assert len(started) == 2
+    # These are the game and the bot, each with the guard that ends it.
+    assert len(started) == 4
     eventually(lambda: all(map(is_gone, started)))
     (first,) = results_in(output)
     wait.unlink()
@@ -124,7 +136,7 @@ def test_a_game_that_always_crashes_is_no_defeat_and_is_tried_anew_later(undistu
 
 
 def test_a_bot_that_throws_or_hangs_fails_only_that_run(undisturbed, output):
-    printed = evaluate(output, "bot.py:faulty", "--seeds", 3, "--bot-timeout", 2)
+    printed = evaluate(output, *(faulty := ("bot.py:faulty", "--seeds", 3, "--bot-timeout", 2)))
     threw, hung, played = results_in(output)
     assert (threw["outcome"], threw["won"]) == (hung["outcome"], False) == ("bot_failed", False)
     assert threw["error"] == r"bot_threw: ValueError: \x1b[2J<b>no idea"
@@ -134,13 +146,55 @@ def test_a_bot_that_throws_or_hangs_fails_only_that_run(undisturbed, output):
     assert played["digest"] == results_in(undisturbed[0])[2]["digest"]
     assert "\x1b" not in printed + (output / threw["log"]).read_text()
 
+    output.with_name("mended").touch()
+    printed = evaluate(output, *faulty, "--retry-failed")
+    again = results_in(output)
+    assert [(one["outcome"], one["retries"]) for one in again] == [
+        *(("bot_failed", 1), ("defeat", 1), ("defeat", 0))
+    ]
+    assert again[1]["digest"] == results_in(undisturbed[0])[1]["digest"]
+    for text in (printed, (output / "report.html").read_text()):
+        assert "played again after the bot had failed them: 2." in text
+
+
+def test_a_module_that_is_changed_during_an_evaluation_ends_it(output):
+    source = "import os, policy\ndef choose(state): os.system('echo 1 >> policy.py'); os._exit(0)"
+    output.with_name("bot.py").write_text(source)
+    output.with_name("policy.py").write_text("")
+    printed = evaluate(output, "bot.py:choose", "--seeds", 2, status=1)
+    assert "evaluation_differs" in printed
+    assert "the file policy.py of bot.py:choose has changed" in printed
+    assert [one["seed"] for one in results_in(output)] == ["1"]
+
+
+@pytest.mark.slow
+def test_a_folder_of_the_release_resumes_and_asks_about_what_it_did_not_record(output):
+    shutil.copytree(RELEASED, output)
+    stored = results_in(output)
+    output.with_name("bot.py").write_text("from policy import choose\n")
+    output.with_name("policy.py").write_text("def choose(state): return state.actions[0]\n")
+    assert "does not record what bot.py:choose" in evaluate(output, "bot.py:choose", "--seeds", 2)
+    printed = evaluate(output, "bot.py:choose", "--seeds", 3, status=1)
+    assert re.search("evaluation_unchecked: .* file policy.py.* --assume-same", printed)
+
+    # The first seed is played anew, which shows that each bot still plays as it did.
+    rest = (json.dumps(one) + "\n" for one in stored if one["seed"] != "1")
+    (output / "results.jsonl").write_text("".join(rest))
+    evaluate(output, "greedy", "random", "--seeds", 2)
+    printed = evaluate(output, "bot.py:choose", "--seeds", 2, "--assume-same")
+    assert "assumed to be the same" in printed
+    for old, new in zip(stored, results_in(output), strict=True):
+        is_new_victory = old["won"] and old["seed"] == "1"
+        expected = old | {"seconds": new["seconds"]} | ({"score": 120} if is_new_victory else {})
+        assert {key: new[key] for key in old} == expected
+
 
 @pytest.mark.full_size
 def test_the_built_in_bots_are_compared_and_a_long_run_is_cut_off(output):
     printed = evaluate(output, "greedy", "random", "--seeds", 8, "--games", 2)
-    # Equal bots split 6 to 0 with a chance of 2 in 64, and 4 to 0 with one of 2 in 16.
-    assert re.search(r"(?m)^greedy +random +Win rate .* 6 +0 +2 +0.031 +greedy$", printed)
-    assert re.search(r"(?m)^greedy +random +Floor .* 4 +0 +4 +0.125 +undecided$", printed)
+    assert re.search(r"(?m)^greedy +random +Win rate +\+75.0% .* 6 +0 +2 +0.047 +greedy$", printed)
+    # On two of those seeds, the random bot dies at the last boss.
+    assert re.search(r"(?m)^greedy +random +Floor .* 6 +0 +2 +0.284 +undecided$", printed)
     evaluate(short := output.with_name("short"), "random", "--seeds", 1, "--max-decisions", 3)
     assert results_in(short)[0]["error"].startswith("too_many_decisions")
     printed = evaluate(output.with_name("none"), "random", "--character", "jester", status=1)
@@ -173,6 +227,7 @@ def run_here(capsys, *arguments):
         ("random random --sim", 2, "named twice"),
         ("bot.py:idle ./bot.py:idle --sim", 2, "named twice"),
         ("random --campaign full", 2, "give --sim too"),
+        ("random --sim --ignore policy.py", 2, "another bot"),
         ("random --sim --seeds 0", 2, "from 1 to"),
         ("random --sim --games 300", 2, "give --ray too"),
         ("random --sim --ray local", 2, "HOST:PORT"),

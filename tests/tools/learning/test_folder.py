@@ -1,14 +1,11 @@
 """A folder of results is resumed, or else refused and left as it was."""
 
-import json
-
 import pytest
 
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.learning.evaluation.bots import Bot
 from game_mod.tools.learning.evaluation.folder import open_folder
-from game_mod.tools.learning.evaluation.player import Rules
-from game_mod.tools.learning.evaluation.results import Played, Result, Trial, unplayed
+from game_mod.tools.learning.evaluation.results import Played, Result, Rules, Trial, unplayed
 from game_mod.tools.learning.own_game import Setup
 
 BOT = Bot("../玩家/bot.py:choose", None, "source", "choose")
@@ -105,11 +102,38 @@ def test_a_run_that_the_game_failed_is_still_to_be_played(path):
     assert [one.outcome for one in reopened(path)] == ["defeat"] * 3
 
 
-def test_a_folder_in_use_or_with_a_strangers_files_is_refused(path):
+def test_a_retry_replaces_a_bots_failure_only_once_it_has_been_played(path):
+    failed = Result(bot=BOT.name, seed="11", outcome="bot_failed", won=False, error="bot_threw")
+    with open_folder(path, RULES) as folder:
+        first = folder.add(Played(failed, log="429"))
+        folder.add(unplayed(failed.trial, "game_lost", 3))
+        assert folder.is_failed(failed.trial)
+        folder.add(Played(failed))
+        folder.add(defeat("11"))
+    assert [(one.outcome, one.retries) for one in reopened(path)][-1] == ("defeat", 2)
+    assert (path / first.log).read_text() == "429"
+
+
+def test_a_folder_in_use_is_refused(path):
     with open_folder(path, RULES), pytest.raises(ToolError, match="output_in_use"):
         reopened(path)
-    (mine := path / "mine").mkdir()
-    (mine / "results.jsonl").write_text(json.dumps([1]))
+
+
+@pytest.mark.parametrize(
+    "names",
+    ["results.jsonl", "report.html", "logs", "evaluation.json", "evaluation.json report.html"],
+)
+@pytest.mark.parametrize("content", ['{"version": 1, "accuracy": 0.9}', "[1]", ""])
+def test_a_strangers_files_are_refused_and_kept(tmp_path, names, content):
+    for name in names.split():
+        (tmp_path / name).write_text(content)
     with pytest.raises(ToolError, match="output_in_use"):
-        reopened(mine)
-    assert (mine / "results.jsonl").read_text() == "[1]"
+        reopened(tmp_path)
+    assert {(tmp_path / name).read_text() for name in names.split()} == {content}
+
+
+def test_a_strangers_files_of_other_names_are_kept(tmp_path):
+    for name in (names := (".lock", ".draft", "notes.txt")):
+        (tmp_path / name).write_text("mine")
+    reopened(tmp_path)
+    assert {(tmp_path / name).read_text() for name in names} == {"mine"}

@@ -2,15 +2,16 @@
 
 import math
 from html.parser import HTMLParser
-from pathlib import Path
 
 import pytest
 
 from game_mod.tools.learning.evaluation import statistics, summary
+from game_mod.tools.learning.evaluation.conditions import FORMAT, Conditions
 from game_mod.tools.learning.evaluation.report import report
 from game_mod.tools.learning.evaluation.results import Result, Trial, unplayed
 
 SETTINGS = {"sim": True, "campaign": "short", "character": "ironclad", "ascension": 0}
+CONDITIONS = Conditions(format=FORMAT, version=1, settings=SETTINGS)
 
 
 def close_to(*values):
@@ -22,19 +23,20 @@ def test_intervals_and_tests_give_what_scipy_gives():
     assert statistics.share(81, 263)[1:] == close_to(0.2553, 0.3662)
     assert statistics.share(0, 20) == close_to(0, 0, 0.1611)
     assert statistics.share(20, 20) == close_to(1, 0.8389, 1)
-    assert statistics.mean([2, 4, 4, 4, 5, 5, 7, 9]) == close_to(5, 3.2125, 6.7875)
-    assert statistics.mean([0, 2]) == close_to(1, -11.7062, 13.7062)
-    assert statistics.mean([1, 2, 3]) == close_to(2, -0.4841, 4.4841)
-    assert statistics.mean(range(101))[1:] == close_to(44.2158, 55.7842)
-    assert statistics.mean([7]) == (7, -math.inf, math.inf)
-    assert statistics.sign_test(9, 1) == statistics.sign_test(1, 9) == 22 / 1024
-    assert statistics.sign_test(0, 0) == statistics.sign_test(5, 5) == 1
-    assert statistics.sign_test(5100, 4900) == pytest.approx(0.04659, abs=1e-5)
+    assert statistics.mean([2, 4, 4, 4, 5, 5, 7, 9], 1, 12) == close_to(5, 3.2125, 6.7875)
+    assert statistics.mean([0, 2], -99, 99) == close_to(1, -11.7062, 13.7062)
+    assert statistics.mean([1, 2, 3], -99, 99) == close_to(2, -0.4841, 4.4841)
+    assert statistics.mean(range(101), 0, 100)[1:] == close_to(44.2158, 55.7842)
+    # This is ttest_1samp of the leads with 5 and -5, at 97.5% and with p doubled.
+    estimate, chance = statistics.difference([2, 4, 4, 4, 5, 5, 3, 1], 5, 12, 2)
+    assert (*estimate, chance) == close_to(3.5, 0.2122, 5.3878, 0.0349)
 
 
-def test_the_interval_of_paired_shares_is_that_of_agresti_and_min():
-    # With a half added to each cell: 8/22 ± 1.96 * sqrt(11 - 64/22) / 22.
-    assert statistics.paired_shares(9, 1, 20) == close_to(0.4, 0.1102, 0.6170)
+def test_an_interval_stays_within_what_is_possible():
+    assert statistics.mean([2, 12], 1, 12) == (7, 1, 12)
+    assert statistics.difference([11], 11, 12, 2).estimate == (11, -12, 12)
+    # Runs that are all alike do not show how much runs vary.
+    assert all(map(math.isnan, statistics.mean([7, 7], 1, 12)[1:]))
 
 
 def run(bot, seed, floor, **more):
@@ -50,20 +52,34 @@ def test_a_games_failure_does_not_count_and_a_bots_failure_does():
         unplayed(Trial("b", "7"), "game_lost", 3).result,
     ]
     runs = summary.by_bot(results)
-    assert summary.standings(runs).rows[1] == [
-        *("b", "0 of 6", "0.0% (0.0% to 39.0%)", "2.17 (1.74 to 2.60)", "1", "1")
+    assert summary.standings(runs, 12).rows[1] == [
+        *("b", "0 of 6", "0.0% (0.0% to 39.0%)", "2.17 (1.74 to 2.60)", "1", "1", "0")
     ]
-    wins, floors = summary.comparisons(runs).rows
-    assert wins[4:] == floors[4:] == ["6", "0", "0", "0.031", "a"]
-    assert floors[3] == "+9.83 (+9.40 to +10.26)"
+    wins, floors = summary.comparisons(runs, 12).rows
+    better = "a (rests on 1 failed run)"
+    assert wins[3:] == ["+100.0% (+4.0% to +100.0%)", "6", "0", "0", "0.039", better]
+    assert floors[3:] == ["+10.83 (+0.35 to +12.00)", "6", "0", "0", "0.041", better]
+    assert "The figures of b cover only some of the 7 seeds." in summary.remarks(runs, CONDITIONS)
     assert [one.value for one in summary.survival(runs["b"], 4)] == [1, 1 / 6, 0, 0]
     killers = [(cause, len(ended)) for cause, ended in summary.killers(runs["b"])]
     assert killers == [("Newt", 5), ("Its own failure: bot_hung", 1)]
 
 
-def test_a_few_seeds_name_no_better_bot():
-    runs = summary.by_bot([run(bot, x, n) for bot, n in (("a", 12), ("b", 2)) for x in "12345"])
-    assert {row[-1] for row in summary.comparisons(runs).rows} == {"undecided"}
+def test_a_failure_before_the_first_floor_is_on_floor_0():
+    runs = summary.by_bot([run("a", "1", 1), run("b", "1", 0, error="bot_threw")])
+    assert summary.comparisons(runs, 12).rows[1][3].startswith("+1.00 ")
+
+
+def test_runs_of_two_versions_of_the_game_are_neither_summed_nor_paired():
+    versions = {("a", "1"): "v1", ("a", "2"): "v2", ("b", "1"): "v2", ("b", "2"): "v2"}
+    runs = summary.by_bot([run(*trial, 3, game_version=x) for trial, x in versions.items()])
+    assert {bot: len(own) for bot, own in runs.items()} == {
+        "a on v1": 1,
+        "a on v2": 1,
+        "b on v2": 2,
+    }
+    wins, _ = summary.comparisons(runs, 12).rows
+    assert (wins[:2], wins[4:7]) == (["a on v2", "b on v2"], ["0", "0", "1"])
 
 
 class Page(HTMLParser):
@@ -81,12 +97,22 @@ class Page(HTMLParser):
 
 def page_with(text):
     results = [
-        run(text, "1", 2, killed_by=text, game_version=text, recording="recordings/a.jsonl"),
+        run(
+            text,
+            "1",
+            2,
+            killed_by=text,
+            game_version=text,
+            mods=(text,),
+            recording="recordings/a.jsonl",
+        ),
         run(text, "2", 2, error=text, log="logs/a.txt"),
         run("other", "1", 12),
         unplayed(Trial("never", "1"), text, 3).result,
     ]
-    return report(results, SETTINGS | {"sim": False, "character": text}, Path(text))
+    made = {"bots": {text: text}, "parts": {text: {text: text}}, "assumed": [text]}
+    settings = SETTINGS | {"sim": False, "character": text}
+    return report(results, CONDITIONS.model_copy(update=made | {"settings": settings}))
 
 
 def test_hostile_text_stays_text():
@@ -98,5 +124,5 @@ def test_hostile_text_stays_text():
 
 
 def test_a_report_of_runs_that_were_all_not_played_has_no_figures():
-    html = report([unplayed(Trial("a", "1"), "game_lost", 3).result], SETTINGS, Path("out"))
+    html = report([unplayed(Trial("a", "1"), "game_lost", 3).result], CONDITIONS)
     assert "0 of 0" in html

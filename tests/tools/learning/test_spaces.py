@@ -25,7 +25,7 @@ SPACE = tables.observation_space()
 
 
 def observed(state, choices):
-    arrays = tables.fill(rows_of(state, choices), Vocabulary())
+    arrays = tables.fill(rows_of(state, choices), Vocabulary(grows=False))
     return arrays | {"action_mask": np.zeros(actions.COUNT, np.int8)}
 
 
@@ -114,10 +114,11 @@ def test_the_shipped_words_keep_their_numbers():
 def test_two_users_of_a_file_agree_and_it_only_grows(tmp_path):
     first, second = Vocabulary(file := tmp_path / "words.json"), Vocabulary(file)
     shipped = Vocabulary().words
-    numbers = [first.number("card:A"), second.number("card:B"), first.number("card:B")]
-    assert numbers == [len(shipped), len(shipped) + 1, len(shipped) + 1]
+    a, b = first.number("card:A"), second.number("card:B")
+    assert (second.number("card:A"), first.number("card:B")) == (a, b)
     frozen = Vocabulary(file, grows=False)
-    assert frozen.words == (*shipped, "card:A", "card:B")
+    assert frozen.words[: len(shipped)] == shipped
+    assert (frozen.words[a], frozen.words[b]) == ("card:A", "card:B")
     with pytest.warns(UserWarning, match="unknown_word"):
         assert frozen.number("card:C") == UNKNOWN
     first.add(map(str, range(CAPACITY)))

@@ -121,6 +121,7 @@ def test_a_running_games_run_with_a_fault_replays_or_export_says_why_not(
         )
     else:
         assert (status, "may_not_replay: the outcome of decision 3 " in warning) == (0, True)
+        assert "The outcome of decision 3 was unknown" in run("replay", file, "--sim")[1]
 
 
 def test_a_game_exports_its_own_run_and_another_replays_it(tmp_path):

@@ -39,9 +39,9 @@ def as_the_simulator(machine, monkeypatch):
     monkeypatch.setattr(GameFolder, "has_mod_at", lambda _, folder: folder == simulated)
 
 
-def write(file, text):
+def write(file, text, folder_mode=0o755):
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.parent.chmod(0o755)
+    file.parent.chmod(folder_mode)
     file.write_text(text)
     file.chmod(0o644)
 
@@ -86,6 +86,8 @@ FAULTS = [
     ),
     (lambda game: write(game.home() / "settings.toml", "prot = 1"), "settings", "line 1"),
     (lambda game: write(game.home() / "token", TOKEN), "token", "other users"),
+    # Wine lets the user's group into a folder that the mod makes private.
+    (lambda game: write(game.home() / "token", TOKEN, 0o750), "token", "other users"),
 ]
 
 

@@ -74,7 +74,10 @@ def test_early_late_and_recorded_spectators_are_told_the_same(game, tmp_path, mo
             for secret in (record.token, record.read_token):
                 assert not any(secret in one for one in spectator.received)
 
-        as_a_page = {"authorization": f"Bearer {TOKEN}", "origin": early.url.rstrip("/")}
+        as_a_page = {
+            "authorization": f"Bearer {TOKEN}",
+            "origin": f"http://127.0.0.1:{early.base_url.port}",
+        }
         reply = httpx2.get(f"{game.url}/play/v1/state", headers=as_a_page, trust_env=False)
         assert reply.json()["error"]["code"] == "unsupported_header"
     assert set(used) == {record.read_token} != {record.token}

@@ -11,6 +11,7 @@ import pytest
 
 from game_mod.tools import cli
 from game_mod.tools.viewer.recordings import Shelf
+from game_mod.tools.viewer.story import Move, Story
 from tests.support.servers import serve
 from tests.support.shared import RELEASED
 from tests.support.viewer import Spectator, spectating
@@ -99,7 +100,7 @@ def test_no_name_leads_out_of_the_folder(folder, spectator):
 def test_no_path_leads_to_anything_but_the_page(spectator, path):
     # Unlike httpx, this client sends the path as it is written.
     with closing(http.client.HTTPConnection("127.0.0.1", spectator.base_url.port)) as client:
-        client.request("GET", path)
+        client.request("GET", spectator.base_url.path.rstrip("/") + path)
         assert client.getresponse().status == 404
 
 
@@ -161,3 +162,14 @@ def test_a_damaged_file_says_what_is_wrong_and_spoils_no_other(
     assert capsys.readouterr().err.startswith("invalid_recording")
     assert cli.main(["view", str(folder), "--port", str(spectator.base_url.port)]) == 1
     assert capsys.readouterr().err.startswith("listen_failed")
+
+
+def test_a_recorded_restore_takes_the_path_back():
+    story = Story("recorded")
+    for action, floor in (
+        ("travel/node:0:1:monster", 1),
+        ("travel/node:1:2:shop", 2),
+        ("restore", 1),
+    ):
+        story.take_and_see(Move(action, None, True), None, {"floor": floor})
+    assert story.update(0).now.map.visited == ("node:0:1:monster",)

@@ -1,6 +1,7 @@
 """seeded-run-v1: starts a standard Ironclad run from a chosen seed."""
 
 import hashlib
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -20,6 +21,7 @@ from game_mod.ingame.profiles.ascension.envelope import (
     pass_fence,
     plain_error,
 )
+from game_mod.ingame.profiles.outcomes import ASK_THE_PERSON, has_a_persons_run
 from game_mod.ingame.service import (
     Action,
     ConflictError,
@@ -222,9 +224,9 @@ def _report(
     if reason is Reason.NOT_LEGAL:
         context = Asked.model_validate_json(submission.wording).selected_context
         code = _obstacle(context, receipt.snapshot) or "host_not_ready"
-    return _reply(
-        sender, kind, submission, "unknown" if receipt.may_have_acted else "rejected", code
-    )
+    status: Status = "unknown" if receipt.may_have_acted else "rejected"
+    remedy = ASK_THE_PERSON if has_a_persons_run(receipt.snapshot) else None
+    return replace(_reply(sender, kind, submission, status, code), remedy=remedy)
 
 
 def _reply(

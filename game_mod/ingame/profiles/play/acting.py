@@ -7,6 +7,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from game_mod.ingame.http.router import Call
+from game_mod.ingame.profiles.outcomes import ASK_THE_PERSON, has_a_persons_run
 from game_mod.ingame.profiles.play import encode, planning
 from game_mod.ingame.service import (
     PLAN_PROFILE,
@@ -66,6 +67,8 @@ async def start_run(
             raise refusal(409, "run_exists", "A run has ended, and is still shown.", remedy)
         if seen.run or (isinstance(menu, MainMenu) and menu.has_save):
             remedy = f"Play it to its end, or give it up with the action {Kind.ABANDON_RUN}."
+            if has_a_persons_run(call.service.latest):
+                remedy = ASK_THE_PERSON
             raise refusal(409, "run_exists", "A run is under way or saved.", remedy)
         if isinstance(menu, MainMenu):
             _check_unlocked(menu, body.character.upper(), setup.ascension, default.ascension)
@@ -151,13 +154,14 @@ def _not_found() -> ProblemError:
 def _listed(call: Call, action_id: str, same: Callable[[str], str] = str) -> Action | None:
     """Find an action in the latest state. A request that names an older state is stale anyway.
 
-    An action for which the game lacks members is not listed, and is passed on to be refused so.
+    One that is forbidden, or for which the game lacks members, is passed on to be refused so.
     """
     latest, kind = call.service.latest, action_id.partition("/")[0]
     if latest is None:
         return None
     lacking = Action(kind) if kind in latest.lacking else None
-    return next((one for one in latest.actions if same(one.id) == same(action_id)), lacking)
+    known = (*latest.actions, *latest.forbidden)
+    return next((one for one in known if same(one.id) == same(action_id)), lacking)
 
 
 def on_state(state_id: str | None, action: Action | None, *wording: object) -> Submission:
@@ -202,6 +206,8 @@ async def submit(
     call.service.allow(body.timeout)
     if body.note:
         submission = replace(submission, note=body.note)
+    if isinstance(body, messages.DeferredCommand):
+        submission = replace(submission, since=body.since)
     with _refusing_conflicts():
         receipt = await call.service.act(lease, body.operation_id or _new_id(), submission)
     receipt = _as_first_try(receipt, body)

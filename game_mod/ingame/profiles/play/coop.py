@@ -20,7 +20,10 @@ async def host(call: Call, query: ViewQuery, body: messages.HostRun) -> Reply:
         has_save = isinstance(seen.screen, MainMenu) and seen.screen.has_coop_save
         _require_the_menu(seen)
         if has_save and not (body.saved or body.overwrite):
-            remedy = "Continue it with `saved`, or give it up with `overwrite`."
+            remedy = (
+                "Continue it with `saved`, or give it up with `overwrite`. If it is a person's,"
+                " they must first set `change_user_data` to true in the mod's settings."
+            )
             raise refusal(409, "run_exists", "A co-op run is saved.", remedy)
         if body.saved and has_save is False and isinstance(seen.screen, MainMenu):
             raise refusal(409, "no_run", "No co-op run is saved.", "Only its host has the save.")

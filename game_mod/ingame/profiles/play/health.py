@@ -1,4 +1,4 @@
-"""Health and metrics. Neither waits for the game thread."""
+"""Health and metrics. Both answer even if the game gives no frame."""
 
 import itertools
 import math
@@ -18,6 +18,8 @@ METRICS = "text/plain; version=0.0.4; charset=utf-8"
 NO_FRAME_SECONDS = 2.0
 # After this time, a game that is still loading is looked at only when a client asks.
 _START_UP_SECONDS = 120.0
+# This covers a quiet window, and is well below the second that a launcher gives its probe.
+_LOOK_SECONDS = 0.4
 _FINAL = (Stage.SETTLED, Stage.REJECTED, Stage.CANCELLED, Stage.UNKNOWN)
 
 
@@ -54,6 +56,10 @@ class HealthRoutes:
             await call.read_when(self._is_up)
 
     async def health(self, call: Call) -> Reply:
+        # In co-op the latest look soon goes out of date, even though nobody acts here.
+        if (latest := call.service.latest) and latest.observation.party:
+            call.service.allow(_LOOK_SECONDS)
+            await call.service.read()
         now, silence = call.service.statistics(), self._frame_seconds()
         seen = now.latest and now.latest.observation
         reasons = list(self._faults)
@@ -69,8 +75,7 @@ class HealthRoutes:
         party = seen.party if seen else None
         if party and seen and not isinstance(seen.screen, Ending):
             reasons += party.troubles
-        # In co-op the latest look soon goes out of date, even though nobody acts here.
-        if party or len(reasons) > len(self._faults) or not self._is_up(now.latest):
+        if len(reasons) > len(self._faults) or not self._is_up(now.latest):
             call.service.ask_for_a_look()
         if (tuning := self._tuning()) and tuning.trouble:
             reasons.append(tuning.trouble)
@@ -81,6 +86,15 @@ class HealthRoutes:
             status = "no_frame"
         elif now.is_readable and not self._is_up(now.latest):
             status = "starting"
+        early = (
+            messages.EarlyDecision(
+                state_id=snapshot.state_id,
+                screen=snapshot.observation.screen.type,
+                action=action.id,
+                seconds=round(seconds, 3),
+            )
+            for action, snapshot, seconds in now.early_decisions
+        )
         health = messages.Health(
             status=status,
             reasons=tuple(reasons),
@@ -90,6 +104,7 @@ class HealthRoutes:
             tuning=tuning,
             mods=self._mods(),
             notes=self._notes,
+            moved_on=messages.MovedOn(count=now.early_count, latest=tuple(early)),
             lease_bound=now.is_leased,
             versions=messages.Versions(
                 mod=__version__, game=seen and seen.game_version, python=platform.python_version()

@@ -32,6 +32,9 @@ class OnDemandReads(Protocol):
     def entries(self) -> Iterator[Entry]:
         """Yield the definitions one at a time, so that reading them can be spread over frames."""
 
+    def language(self) -> str | None:
+        """Return the game's code for the language of its text, or None if it does not say."""
+
     def screenshot(self) -> bytes | None:
         """Return a PNG, or None if the game draws nothing."""
 

@@ -1,6 +1,7 @@
 """Each reason why an action did not settle, in the words of the direct API."""
 
 from game_mod.ingame.profiles.outcomes import (
+    ASK_THE_PERSON,
     MULTIPLAYER,
     UNREADABLE_REMEDY,
     is_refused_for_multiplayer,
@@ -14,7 +15,7 @@ _LOOK_FIRST = "Read the state to see what happened. Do not assume that it failed
 _RESTORE_AGAIN = "The earlier run is gone. Play on from this state, or restore again."
 _ASTRAY = f"Health names the step. Use the same mods and language. {_RESTORE_AGAIN}"
 _UPDATE = "Update the mod. Health lists all that this game lacks."
-_LAUNCH = "Start the game with `game-mod launch`, or set `change_user_data` to true."
+_MAKE_ROOM = "Free some space, or let the game write to the folder of its saves."
 
 _REASONS = {
     Reason.STALE: (409, "The game has moved on from that state.", _CHOOSE_AGAIN),
@@ -25,7 +26,8 @@ _REASONS = {
     Reason.EXPIRED: (503, "The action could not start in time.", "See that the game is running."),
     Reason.CANCELLED: (409, "The action was cancelled before it started.", _CHOOSE_AGAIN),
     Reason.LEASE_CHANGED: (409, "The lease changed before it started.", "See who is playing."),
-    Reason.FORBIDDEN: (409, "That would overwrite a player's own saved run.", _LAUNCH),
+    Reason.FORBIDDEN: (409, "That could destroy a person's own run or saves.", ASK_THE_PERSON),
+    Reason.UNCOPIED: (409, "No copy could be made of the save that is at risk.", _MAKE_ROOM),
     Reason.LACKING: (
         409,
         "This version of the game lacks a member that the action needs.",
@@ -40,6 +42,12 @@ _REASONS = {
     Reason.FORGOTTEN: (503, "No record says whether that action ran.", _LOOK_FIRST),
 }
 _OF_A_RESTORE = {
+    Reason.FORBIDDEN: (
+        Reason.FORBIDDEN.value,
+        "A restore overwrites the saved run, and these saves are a person's.",
+        "Use a game from `game-mod launch`. Or the person can set `change_user_data` to true in"
+        " the mod's settings, and restart the game.",
+    ),
     Reason.DECLINED: (
         "foreign_checkpoint",
         "This game cannot load the checkpoint's save, or it is not a single player's.",
@@ -76,6 +84,8 @@ def problem_of(receipt: GameReceipt, reason: Reason) -> Problem:
         )
     if reason is Reason.LACKING and receipt.cause:
         message = f"This version of the game lacks {receipt.cause}, which the action needs."
+    if reason is Reason.UNCOPIED and receipt.cause:
+        message = f"{message.removesuffix('.')}: {receipt.cause}."
     if is_refused_for_multiplayer(receipt):
         code, message = MULTIPLAYER, "A person set up this game for several players."
         remedy = "Play it by hand, or set `coop` to true in the mod's settings."

@@ -1,11 +1,10 @@
 """Adds checkpoints to the host port. An ordinary decision pays for two reads of a counter."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from game_mod.ingame.core.host import Action, DeclinedError, Evidence, ForbiddenError
+from game_mod.ingame.core.host import Action, DeclinedError, Evidence
 from game_mod.ingame.core.operation import Receipt
 from game_mod.ingame.sts2.access import FieldError, GameAccess
 from game_mod.ingame.sts2.checkpoints import saves
@@ -29,13 +28,9 @@ class Way(NamedTuple):
 
 
 class CheckpointHost:
-    """The host port. Tell it of each outcome, through `note_settled` and `note_unknown`.
+    """The host port. Tell it of each outcome, through `note_settled` and `note_unknown`."""
 
-    `may_restore` says whether the game's saved run is ours to overwrite.
-    """
-
-    def __init__(self, host: Sts2Host, game: GameAccess, may_restore: Callable[[], bool]) -> None:
-        self._may_restore = may_restore
+    def __init__(self, host: Sts2Host, game: GameAccess) -> None:
         self.glance, self.refresh, self.observe = host.glance, host.refresh, host.observe
         self._host = host
         self._saves = saves.SaveCounter(game) if game.has(saves.FOLLOWING) else None
@@ -46,8 +41,6 @@ class CheckpointHost:
         self._save_before = self._latest_save()
         if action.kind != Kind.RESTORE:
             return self._host.begin(action)
-        if not self._may_restore():
-            raise ForbiddenError(action.id)
         return Replay(self._host, action, cast(Checkpoint, action.options["checkpoint"]), self._add)
 
     def note_settled(self, receipt: Receipt[Observation]) -> None:
@@ -58,7 +51,7 @@ class CheckpointHost:
 
     def note_unknown(self, action: Action, cause: str) -> None:
         self._trail.lose()
-        self._host.failures.note_unknown_outcome(action, cause)
+        self._host.note_unknown(action, cause)
 
     def way_to(self, now: Shown) -> Way | None:
         """Return None while the save is being written. Call this on the game thread only.

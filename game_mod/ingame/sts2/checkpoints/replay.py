@@ -9,10 +9,10 @@ from game_mod.ingame.sts2.checkpoints.trail import digest_of
 from game_mod.ingame.sts2.host import Sts2Host
 from game_mod.protocol.checkpoints import Checkpoint, lasting_ids
 from game_mod.protocol.model import Kind, Observation
-from game_mod.protocol.projection import is_tutorial
+from game_mod.protocol.projection import way_past
 
-# The game has about half as many, so more would mean that one does not close.
-_MOST_TUTORIALS = 32
+# The game has about half as many tutorials, so more would mean that one does not close.
+_MOST_ASIDES = 32
 
 _Reached = Callable[[View[Observation], Action, View[Observation]], None]
 
@@ -34,8 +34,8 @@ class Replay(Steps):
         if self._view.observation.game_version != checkpoint.game_version:
             raise DeclinedError("the checkpoint is of another version of the game")
         self._action, self._evidence = restore, host.begin(restore)
-        self._taken = self._tutorials = 0
-        self._is_in_a_tutorial = False
+        self._taken = self._asides = 0
+        self._way_past: Kind | None = None
 
     def __call__(self) -> bool:
         try:
@@ -48,8 +48,8 @@ class Replay(Steps):
         while self._host.refresh():
             pass
         view, actions = self._host.observe(), self._checkpoint.actions
-        self._is_in_a_tutorial = is_tutorial(view.observation)
-        if self._is_in_a_tutorial:
+        self._way_past = way_past(view.observation)
+        if self._way_past:
             return True
         if not self._taken:
             view = self._with_the_old_ids(view)
@@ -61,11 +61,11 @@ class Replay(Steps):
         return self._taken < len(actions)
 
     def take_next(self) -> None:
-        if self._is_in_a_tutorial:
-            self._tutorials += 1
-            if self._tutorials > _MOST_TUTORIALS:
-                raise self._astray("met a tutorial that does not end")
-            self._begin(Action(Kind.PROCEED))
+        if self._way_past:
+            self._asides += 1
+            if self._asides > _MOST_ASIDES:
+                raise self._astray("met a tutorial or a pause that does not end")
+            self._begin(Action(self._way_past))
             return
         wanted = self._checkpoint.actions[self._taken]
         self._taken += 1

@@ -16,7 +16,7 @@ from game_mod.protocol.model import Kind
 
 _SAVES, _RUNS = sts2.SaveManager.Instance, sts2.RunManager.Instance
 _WRITE = _SAVES / sts2.SaveManager.CurrentRunSaveTask / sts2.Task.Status
-_FILE = sts2.ProjectSettings.GlobalizePath(
+FILE = sts2.ProjectSettings.GlobalizePath(
     _SAVES / sts2.SaveManager.GetProfileScopedPath("saves/current_run.save")
 )
 _PLAYERS = sts2.SerializableRun.Players / each(fields())
@@ -26,7 +26,7 @@ _ENDED = (None, *TASK_ENDS)
 # process, so a restore always goes by the main menu, and stays there for this long.
 _FRAMES_AT_THE_MENU = 5
 
-FOLLOWING = all_of(sts2.SaveManager.Saved, _WRITE, _FILE)
+FOLLOWING = all_of(sts2.SaveManager.Saved, _WRITE, FILE)
 LOADING = all_of(
     _WRITE,
     sts2.SaveManager.FromJson,
@@ -67,7 +67,7 @@ class SaveCounter:
         return self._write.read() not in _ENDED
 
     def file(self) -> Path:
-        return Path(self._game.reader(_FILE).read())
+        return Path(self._game.reader(FILE).read())
 
 
 def unlisted(now: QuickLook) -> Moves:

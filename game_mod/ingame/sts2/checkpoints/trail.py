@@ -8,7 +8,7 @@ from game_mod.ingame.core.snapshots import Snapshot
 from game_mod.protocol import projection
 from game_mod.protocol.checkpoints import MOST_ACTIONS
 from game_mod.protocol.errors import ProblemError, refusal
-from game_mod.protocol.model import Ending, Kind, Observation, Paused
+from game_mod.protocol.model import Ending, Kind, Observation
 
 Shown = Snapshot[Observation] | View[Observation]
 
@@ -47,8 +47,7 @@ def digest_of(shown: Shown) -> str:
 
 
 def _is_aside(shown: Shown) -> bool:
-    """A tutorial or the pause menu is no part of the run, and another game would not show it."""
-    return projection.is_tutorial(shown.observation) or isinstance(shown.observation.screen, Paused)
+    return projection.way_past(shown.observation) is not None
 
 
 class Trail:
@@ -76,7 +75,10 @@ class Trail:
             if _is_aside(points[-1].shown):
                 points[-1] = Waypoint(points[-1].action, after)
         elif not points[-1].shows(before):
-            self.lose()
+            # Closing what a person has opened, such as a dialog, leads back to the last decision.
+            # If it does not, the next action or checkpoint finds that out.
+            if not projection.may_be_a_persons(before.observation):
+                self.lose()
         elif len(points) > MOST_ACTIONS:
             self.lose(_TOO_LONG)
         else:

@@ -110,6 +110,7 @@ class GameMode(GameType, namespace=f"{CORE}.Runs"):
 class RunManager(GameType, namespace=f"{CORE}.Runs"):
     Instance = Member()
     History = Member()
+    _startTime = Member(used_by=LENS)
     DebugOnlyGetState = Method()
     ActionQueueSynchronizer = Member()
     ActionQueueSet = Member()

@@ -104,6 +104,11 @@ def is_ending(now: QuickLook) -> bool:
     return bool(now.seen.get("ending"))
 
 
+def is_by_hand(now: QuickLook) -> bool:
+    """Whether a card is held or the turn is being ended, as when a person plays."""
+    return bool(now.seen.get("dragging") or now.seen.get("turn_ended"))
+
+
 def _may_yet_end(now: QuickLook) -> bool:
     """In co-op the last enemy can fall to an ally, some time before the game says so."""
     return bool(now.party and now.fight and not any(x["hp"] for x in now.fight["enemies"]))

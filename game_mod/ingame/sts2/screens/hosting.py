@@ -46,7 +46,6 @@ def _host_new(now: QuickLook, setup: HostSetup, file: Path, claim: Claim) -> Non
         game.require(ASCENDING)
     if coop_saves.find(file) and not setup.overwrite:
         raise DeclinedError("A new run would replace the saved one")
-    coop_saves.keep_a_copy(coop_saves.find_theirs(game, file))
     # A standard lobby throws when it is given a seed.
     screen = NEW_CUSTOM if setup.seed else NEW
     its_lobby = sts2.NCustomRunScreen.Lobby if setup.seed else sts2.NCharacterSelectScreen.Lobby

@@ -13,12 +13,12 @@ from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.access import GameAccess, Ref, maybe
 from game_mod.ingame.sts2.query import all_of, fields, only, optional, whichever
 from game_mod.ingame.sts2.screens import connecting
-from game_mod.ingame.sts2.screens.base import Proof, QuickLook
+from game_mod.ingame.sts2.screens.base import QuickLook
 from game_mod.ingame.sts2.screens.connecting import NEW, NEW_CUSTOM, SAVED, SAVED_CUSTOM, Claim
 from game_mod.protocol.model import GAME_PORT, JoinSetup
 
-# A headless game now and then misses the host's answer. Both tries together must end before an
-# action's deadline of 20 s, or a late answer would leave a connection without a lobby.
+# A headless game now and then misses the host's answer. Both tries together end before an
+# action's usual deadline of 20 s, so that a host that never answers gives a refusal.
 _TRIES = 2
 _SECONDS_FOR_A_TRY = 8.0
 _TIMEOUT = "Timeout"
@@ -66,38 +66,38 @@ def default(player_id: int) -> JoinSetup:
     return JoinSetup(address="127.0.0.1", port=GAME_PORT, player_id=player_id)
 
 
-def join(start: QuickLook, setup: JoinSetup, claim: Claim, *, overwrite: bool) -> Proof:
-    game = start.game
-    game.require(NEEDS)
-    file = coop_saves.file_of(game)
-    if not overwrite and coop_saves.find_theirs(game, file):
-        raise DeclinedError(
-            "A person's co-op run is saved in this profile, and the game deletes it when a joined"
-            " run ends. Switch to another profile, or give it up with `overwrite`"
-        )
-    # A run that we hosted may be a person's too, and nobody has asked to give that one up.
-    coop_saves.keep_a_copy(coop_saves.find(file))
-    connecting.clear_the_notice(start)
-    tries, has_entered = [_dial(game, setup)], False
+class Join:
+    """Dials as it is made, and is then the proof of the join."""
 
-    def proof(now: QuickLook) -> bool:
-        nonlocal has_entered
-        if has_entered:
+    def __init__(self, start: QuickLook, setup: JoinSetup, claim: Claim) -> None:
+        self._game, self._setup, self._claim = start.game, setup, claim
+        self._game.require(NEEDS)
+        connecting.clear_the_notice(start)
+        self._tries_left = _TRIES - 1
+        self._open: _Try | None = _dial(self._game, setup)
+
+    def __call__(self, now: QuickLook) -> bool:
+        if (latest := self._open) is None:
             return connecting.is_in_a_lobby(now)
-        latest = tries[-1]
+        game, setup = self._game, self._setup
         status = game.reader(sts2.Task.Status).read(latest.task)
         if status == "RanToCompletion":
-            has_entered = True
-            _enter(now, latest, claim)
+            self._open = None
+            _enter(now, latest, self._claim)
         elif status in ("Faulted", "Canceled") or time.monotonic() > latest.deadline:
+            self._open = None
             reason = _hang_up(game, latest, has_failed=status == "Faulted")
-            if len(tries) == _TRIES or reason not in _WORTH_ANOTHER_TRY:
+            if not self._tries_left or reason not in _WORTH_ANOTHER_TRY:
                 where, why = f"{setup.address} port {setup.port}", f" ({reason})" if reason else ""
                 raise DeclinedError(f"No lobby at {where} took this player{why}")
-            tries.append(_dial(game, setup))
+            self._open, self._tries_left = _dial(game, setup), self._tries_left - 1
         return False
 
-    return proof
+    def give_up(self) -> None:
+        """Hang up, or a late answer would take a seat for a game that shows no lobby."""
+        latest, self._open = self._open, None
+        if latest:
+            _hang_up(self._game, latest, has_failed=False)
 
 
 def _dial(game: GameAccess, setup: JoinSetup) -> _Try:

@@ -4,6 +4,7 @@ import inspect
 import os
 import re
 import reprlib
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, SupportsFloat, get_args
@@ -20,7 +21,14 @@ from game_mod.tools.learning.environment.episodes import Episode, Reward
 from game_mod.tools.learning.environment.rows import rows_of
 from game_mod.tools.learning.environment.tables import Arrays
 from game_mod.tools.learning.environment.vocabulary import Vocabulary
-from game_mod.tools.learning.own_game import MOST_DECISIONS, TRIES, GameLostError, OwnGame, Setup
+from game_mod.tools.learning.own_game import (
+    MOST_DECISIONS,
+    TRIES,
+    GameLostError,
+    MovedOnError,
+    OwnGame,
+    Setup,
+)
 
 Info = dict[str, Any]
 
@@ -88,22 +96,25 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
         the game's own seed as `options["seed"]`, it is always a new run.
         """
         super().reset(seed=seed)
-        run_seed = _run_seed(options or {})
-        goes_on = self._run_goes_on and seed is None and run_seed is None
+        named = _run_seed(options or {})
+        goes_on = self._run_goes_on and seed is None and named is None
         self._steps, self._run_goes_on = None, False
         # Every try takes the same seed, so that a crash does not change what a seed gives.
-        run_seed = run_seed or self._draw_seed()
+        run_seed, error = named or self._draw_seed(), None
         for tries_left in reversed(range(TRIES)):
             try:
-                self._first = self._begin(self._state if goes_on else None, run_seed)
+                self._first = self._begin(self._state if goes_on else None, run_seed, bool(named))
                 break
-            except GameLostError:
-                goes_on = False
+            except GameLostError as lost:
                 if not tries_left:
                     raise
+                if goes_on:
+                    goes_on, error = False, str(lost)
         self._show(self._first)
         self._steps = 0
-        return self._observe()
+        self._rewarded = self._first
+        self._taken: Action | None = None
+        return self._observe(error=error)
 
     def step(self, action: np.int64 | int) -> tuple[Arrays, float, bool, bool, Info]:
         """Take the action of this index. A masked one changes nothing, but counts as a step."""
@@ -112,26 +123,27 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
         if not self.action_space.contains(action):
             remedy = f"Use a whole number from 0 to {actions.COUNT - 1}."
             raise ToolError("invalid_action", f"there is no action {action!r}", remedy)
-        before, masked = self._state, int(action) not in self._choices.legal()
-        reward, won, error = 0.0, None, None
+        masked = int(action) not in self._choices.legal()
+        reward, won, error, stale = 0.0, None, None, False
         if chosen := self._choices.actions().get(int(action)):
             try:
-                self._show(self._game.act(chosen))
+                stale = not self._take(chosen)
             except GameLostError as lost:
                 error = str(lost)
             else:
                 won = episodes.outcome(self._episode, self._first, self._state)
-                reward = _number(self._reward(before, chosen, self._state))
+                # What the game did by itself is rewarded with the next step, if there is one.
+                if self._taken and (not stale or won is not None):
+                    reward = _number(self._reward(self._rewarded, self._taken, self._state))
+                    self._rewarded = self._state
         elif not masked:
             self._choices.turn_page()
-        self._steps += 1
+        self._steps += not stale
         terminated = won is not None
         truncated = not terminated and (error is not None or self._steps >= self._max_steps)
         if terminated or truncated:
             self._steps, self._run_goes_on = None, terminated and self._state.screen != "ending"
-        observation, info = self._observe()
-        news = {"masked": masked, "won": won, "error": error}
-        info |= {key: value for key, value in news.items() if value is not None}
+        observation, info = self._observe(masked=masked, stale=stale, won=won, error=error)
         return observation, reward, terminated, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -153,7 +165,17 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
         # The letter keeps these apart from the seeds of an evaluation, which are plain numbers.
         return f"T{self.np_random.integers(10**9):09}"
 
-    def _begin(self, state: State | None, run_seed: str) -> State:
+    def _take(self, action: Action) -> bool:
+        """Go on to the next decision, and return whether the action ran."""
+        try:
+            self._show(self._game.act(action))
+        except MovedOnError as moved:
+            self._show(moved.state)
+            return False
+        self._taken = action
+        return True
+
+    def _begin(self, state: State | None, run_seed: str, is_named: bool) -> State:
         """Go on from `state`, or else start a run, and return where the episode begins."""
         for _ in range(_MOST_RUNS_WITHOUT_A_FIGHT):
             state = state or self._start_run(run_seed)
@@ -162,29 +184,43 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
                     break
                 if self._episode != "fight" or episodes.is_fighting(state):
                     return state
-                state = self._game.act(_listed(self._between_fights(state), state))
+                try:
+                    state = self._game.act(_listed(self._between_fights(state), state))
+                except MovedOnError as moved:
+                    state = moved.state
+            if is_named:
+                cause = f"the seed {run_seed} led to no fight"
+                break
             state, run_seed = None, self._draw_seed()
-        cause = f"{_MOST_RUNS_WITHOUT_A_FIGHT} runs led to no fight"
+        else:
+            cause = f"{_MOST_RUNS_WITHOUT_A_FIGHT} runs led to no fight"
         raise ToolError("no_fight", cause, "See that `between_fights` moves on from each screen.")
 
     def _start_run(self, run_seed: str) -> State:
         state = self._game.start_run(run_seed)
         if self._vocabulary.grows and not self._has_catalogue:
-            self._vocabulary.add(sorted(f"{x.kind}:{x.id}" for x in self._game.catalogue()))
+            # No table shows a keyword, and their ids depend on the game's language.
+            entries = [one for one in self._game.catalogue() if one.kind != "keyword"]
+            self._vocabulary.add(f"{one.kind}:{one.id}" for one in entries)
             self._has_catalogue = True
         return state
 
     def _show(self, state: State) -> None:
         self._state, self._choices = state, actions.Choices(state)
 
-    def _observe(self) -> tuple[Arrays, Info]:
+    def _observe(self, **news: object) -> tuple[Arrays, Info]:
         content, mask = rows_of(self._state, self._choices), self.action_masks().astype(np.int8)
         listed = self._choices.actions()
+        overflow = tables.overflowing(content)
+        for name in overflow:
+            cause = f"`{name}` has room for {tables.TABLES[name].rows} rows, and lacks the rest"
+            warnings.warn(f'table_overflow: {cause}. info["state"] has them.', stacklevel=2)
         info = {
             "state": self._state,
             "actions": tuple(map(listed.get, range(actions.COUNT))),
             "action_mask": mask.copy(),
-            "overflow": tables.overflowing(content),
+            "overflow": overflow,
+            **{key: value for key, value in news.items() if value is not None},
         }
         return tables.fill(content, self._vocabulary) | {"action_mask": mask}, info
 

@@ -1,22 +1,27 @@
-"""Numbers the names of cards, enemies and all else. A word keeps its number for ever."""
+"""Numbers the names of cards, enemies and all else.
 
+A new word's number comes from its hash, so it does not depend on when or where the word is met.
+"""
+
+import hashlib
+import itertools
 import warnings
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
-from game_mod.home.folder import draft
 from game_mod.home.text_files import NotTextError, read_text
+from game_mod.home.user_files import write_text
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.text_view import safe
 
 NOTHING, UNKNOWN = 0, 1
 # This fixes the bounds of the observation. It is meant to hold the real game several times over.
 CAPACITY = 8192
-# Trained models depend on this file, so words are only ever added at its end.
+# Trained models depend on this file, and other words take the numbers that it leaves free.
 SHIPPED = Path(__file__).with_name("vocabulary.json")
 
 _VERSION = 1
@@ -31,61 +36,93 @@ class _File(BaseModel):
 
 
 class Vocabulary:
-    """The shipped words, or those of a `file`, which several processes can share and grow."""
+    """Begins with the shipped words, or with those of a `file`, which processes can share."""
 
     def __init__(self, file: Path | None = None, *, grows: bool = True) -> None:
-        self._file = file or SHIPPED
-        self.grows = grows and file is not None
+        self._file = file
+        self.grows = grows
+        self._listed: dict[int, str] = {}
+        """The words whose numbers no other can take."""
+        self._unlisted: dict[int, str] = {}
+        """Words that were only met. To list them would make numbers depend on their order."""
         self._numbers: dict[str, int] = {}
-        self._missed: set[str] = set()
-        if self.grows:
+        if grows and file:
             self.add(())
         else:
-            self._adopt(_read(self._file).words)
+            self._adopt(file or SHIPPED)
 
     @property
     def words(self) -> tuple[str, ...]:
         """Each word, at the place of its number."""
-        return tuple(self._numbers)
+        known = self._unlisted | self._listed
+        return tuple(known.get(number, _free(number)) for number in range(max(known) + 1))
 
     def number(self, word: str | None) -> int:
         if word is None:
             return NOTHING
-        if word not in self._numbers and word not in self._missed:
-            self._meet(word)
-        return self._numbers.get(word, UNKNOWN)
+        if word not in self._numbers:
+            self._numbers[word] = self._meet(word)
+        return self._numbers[word]
 
     def add(self, words: Iterable[str]) -> None:
-        """Append the new words to the file, after those that other processes have appended."""
+        """Give each word a number of its own, beside those that other processes have given."""
+        if self._file is None:
+            self._list(words)
+            return
         try:
-            with FileLock(f"{self._file}.lock", timeout=_LOCK_SECONDS):
+            with FileLock(f"{self._file.resolve()}.lock", timeout=_LOCK_SECONDS):
                 exists = self._file.exists()
-                stored = _read(self._file if exists else SHIPPED)
-                grown = list(dict.fromkeys([*stored.words, *words]))[:CAPACITY]
-                self._adopt(grown)
-                if grown != stored.words or not exists:
+                stored = self._adopt(self._file if exists else SHIPPED)
+                self._list(words)
+                if (grown := list(self.words)) != stored.words or not exists:
                     text = stored.model_copy(update={"words": grown}).model_dump_json(indent=0)
-                    with draft(self._file.parent, text + "\n") as written:
-                        written.replace(self._file)
+                    write_text(self._file, text + "\n", replace=True)
         except OSError as error:
             remedy = "Name a file that you can write, or pass grow_vocabulary=False."
             raise ToolError("cannot_write", safe(str(error)), remedy) from error
 
-    def _adopt(self, words: list[str]) -> None:
-        if tuple(words[: len(self._numbers)]) != self.words:
-            raise _invalid(self._file, "has lost or changed words that are in use")
-        self._numbers = {word: number for number, word in enumerate(words)}
+    def _adopt(self, file: Path) -> _File:
+        stored = _read(file)
+        listed = {number: word for number, word in enumerate(stored.words) if word != _free(number)}
+        if not self._listed.items() <= listed.items():
+            raise _invalid(self._file or file, "has lost or changed words that are in use")
+        self._listed = listed
+        self._numbers |= {word: number for number, word in listed.items()}
+        return stored
 
-    def _meet(self, word: str) -> None:
-        if self.grows:
+    def _list(self, words: Iterable[str]) -> None:
+        for word in sorted(set(words) - self._numbers.keys())[: CAPACITY - len(self._listed)]:
+            self._numbers[word] = number = _first_free(word, self._listed)
+            self._listed[number] = word
+
+    def _meet(self, word: str) -> int:
+        if self.grows and self._file:
             self.add([word])
         if word in self._numbers:
-            return
-        if not self._missed:
-            remedy = "It is full." if self.grows else "Give `vocabulary` a file that may grow."
+            return self._numbers[word]
+        if not self.grows or len(self._listed) == CAPACITY:
+            remedy = "It is full." if self.grows else "Leave out `grow_vocabulary=False`."
             cause = f"{word!r} is not in the vocabulary, so it shows as {UNKNOWN}, as all such do"
-            warnings.warn(f"unknown_word: {cause}. {remedy}", stacklevel=2)
-        self._missed.add(word)
+            if len(self._numbers) == len(self._listed):  # It is the first such word.
+                warnings.warn(f"unknown_word: {cause}. {remedy}", stacklevel=2)
+            return UNKNOWN
+        number = _first_free(word, self._listed)
+        if (other := self._unlisted.setdefault(number, word)) != word:
+            cause = f"{other!r} and {word!r} both show as {number}"
+            remedy = "Give `vocabulary` a file to tell them apart."
+            warnings.warn(f"shared_number: {cause}. {remedy}", stacklevel=2)
+        return number
+
+
+def _first_free(word: str, taken: Container[int]) -> int:
+    """Trained models depend on these numbers, so never change how they are made."""
+    hashes = (hashlib.sha256(f"{turn}:{word}".encode()).digest() for turn in itertools.count())
+    numbers = (int.from_bytes(one) % CAPACITY for one in hashes)
+    return next(number for number in numbers if number not in taken)
+
+
+def _free(number: int) -> str:
+    return f"<free {number}>"
 
 
 def _read(file: Path) -> _File:

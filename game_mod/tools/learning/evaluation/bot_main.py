@@ -1,90 +1,128 @@
 """The program of a bot's process. It reads a request on each line, and answers with a line.
 
-The first request has the bot. Each later one is a seed, which loads the bot anew, or a state.
+The first line has the bot. The requests are `load`, which comes once, and then for each run `seed`,
+a `state` for each decision, and `end`.
 """
 
+import errno
 import faulthandler
 import json
 import linecache
 import os
-import queue
-import random
-import signal
 import sys
-import threading
+import time
 import traceback
-from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from types import ModuleType
-from typing import Any, BinaryIO
+from typing import Any
 
 from game_mod.protocol.messages import Action, State
-from game_mod.tools.learning.evaluation.bots import Bot
+from game_mod.tools.learning.evaluation.bot_output import END_OF_OUTPUT
+from game_mod.tools.learning.evaluation.bots import MODULE, PLACES, Bot
+from game_mod.tools.learning.evaluation.independence import OwnModules, seed_dice
+from game_mod.tools.learning.evaluation.parts import secrets_in
+from game_mod.tools.learning.evaluation.parts_watcher import PartsWatcher
+
+_SHORTAGES = {errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.ENFILE, errno.EIO}
 
 
 class _NoFunctionError(Exception):
     """A traceback of this would show only our own code."""
 
 
+class _Session:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._output = os.dup(2)
+        self._parts, self._modules = _watch()
+
+    def load(self, _: str) -> dict[str, Any]:
+        """Import the bot's modules, so that the first run begins as each later one does."""
+        self._parts.note_source(self._bot.source)
+        self.seed("0")
+        self._modules.remember()
+        return self.end("")
+
+    def seed(self, seed: str) -> dict[str, Any]:
+        """Run the bot's file afresh, so that it keeps nothing from earlier runs."""
+        seed_dice(seed)
+        source, file = self._bot.source, self._bot.file or f"<{self._bot.name}>"
+        module = sys.modules[MODULE] = ModuleType(MODULE)
+        module.__file__ = file
+        # Tracebacks then quote the source that runs, also on a machine that lacks the file.
+        linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+        exec(compile(source, file, "exec"), vars(module))
+        self._choose: Any = getattr(module, self._bot.function, None)
+        if not callable(self._choose):
+            raise _NoFunctionError(f"the file has no function {self._bot.function}")
+        return {}
+
+    def state(self, state: str) -> dict[str, Any]:
+        self._parts.note_play()
+        choice = self._choose(State.model_validate_json(state))
+        if not isinstance(choice, Action | str):
+            choice = f"a value of type {type(choice).__name__}"
+        return {"action": choice.id if isinstance(choice, Action) else choice}
+
+    def end(self, _: str) -> dict[str, Any]:
+        self._parts.note_the_rest()
+        os.write(self._output, END_OF_OUTPUT)
+        return {"is_spent": self._modules.have_changed()}
+
+
+def _places() -> list[Path]:
+    return [Path(place) for place in json.loads(os.environ[PLACES])]
+
+
+def _watch() -> tuple[PartsWatcher, OwnModules]:
+    parts = PartsWatcher(*_places())
+    return parts, OwnModules(parts.note_module)
+
+
 def main() -> None:
     # The pipes are moved out of the bot's way, so that it can print, and reads no request.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
+    requests, replies = os.fdopen(os.dup(0), encoding="utf-8"), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     faulthandler.enable()
     bot = Bot(*json.loads(requests.readline()))
-    if bot.file:
-        sys.path.insert(0, str(Path(bot.file).parent))
-    lines = queue.SimpleQueue[bytes]()
-    threading.Thread(target=_listen, args=(requests, lines), daemon=True).start()
-    while True:
-        kind, seconds, content = lines.get().split(b" ", 2)
-        # This shows where a bot hangs, and ends it even if it holds the GIL.
-        faulthandler.dump_traceback_later(float(seconds), exit=True)
+    sys.path[:0] = [str(_places()[0]), str(bot.folder)] if bot.file else []
+    session = _Session(bot)
+    for line in requests:
+        kind, seconds, content = line.removesuffix("\n").split(" ", 2)
+        # This shows where a bot hangs, even if it holds the GIL.
+        faulthandler.dump_traceback_later(float(seconds), file=2)
+        began = time.monotonic()
         try:
-            if kind == b"seed":
-                choose, reply = _load(bot, content.decode().strip()), {}
-            else:
-                reply = {"action": _id_of(choose(State.model_validate_json(content)))}
+            reply = getattr(session, kind)(content)
         except _NoFunctionError as error:
             reply = {"error": str(error)}
         except BaseException as error:  # noqa: BLE001 - a bot may also call sys.exit
             traceback.print_exc()
-            reply = {"error": f"{type(error).__name__}: {error}"}
+            reply = {"error": f"{type(error).__name__}: {error}", "lacks": _lacks(error)}
         faulthandler.cancel_dump_traceback_later()
+        reply["seconds"] = time.monotonic() - began
+        if "action" not in reply:
+            reply["secrets"] = secrets_in(os.environ)
         print(json.dumps(reply), file=replies, flush=True)
 
 
-def _listen(requests: BinaryIO, lines: queue.SimpleQueue[bytes]) -> None:
-    """The requests end when the evaluation does, even if it is killed. The bot then ends too."""
-    for line in requests:
-        lines.put(line)
-    if sys.platform != "win32":
-        # This process leads a group, which also holds those that the bot has started.
-        os.killpg(os.getpid(), signal.SIGKILL)
-    os._exit(0)
-
-
-def _load(bot: Bot, seed: str) -> Callable[[State], Any]:
-    """Run the bot's file afresh, so that a run does not depend on those played before it."""
-    random.seed(seed)
-    file = bot.file or f"<{bot.name}>"
-    module = sys.modules["evaluated_bot"] = ModuleType("evaluated_bot")
-    module.__file__ = file
-    # Tracebacks then quote the source that runs, also on a machine that lacks the file.
-    linecache.cache[file] = (len(bot.source), None, bot.source.splitlines(keepends=True), file)
-    exec(compile(bot.source, file, "exec"), vars(module))
-    choose: Callable[[State], Any] | None = getattr(module, bot.function, None)
-    if not callable(choose):
-        raise _NoFunctionError(f"the file has no function {bot.function}")
-    return choose
-
-
-def _id_of(choice: object) -> str:
-    if isinstance(choice, Action):
-        return choice.id
-    return choice if isinstance(choice, str) else f"a value of type {type(choice).__name__}"
+def _lacks(error: BaseException) -> str | None:
+    """Name what the machine may be short of. A pool breaks when a worker is killed."""
+    chain: list[BaseException] = [error]
+    for one in chain:
+        members = one.exceptions if isinstance(one, BaseExceptionGroup) else ()
+        chain += [x for x in (one.__cause__, one.__context__, *members) if x and x not in chain]
+    for one in chain:
+        is_of_the_system = isinstance(one, OSError) and one.errno in _SHORTAGES
+        # The last is PyTorch's, for a graphics card, which all games' bots share.
+        if is_of_the_system or isinstance(one, BrokenExecutor) or "OutOfMemory" in repr(type(one)):
+            return "resources"
+    return "memory" if any(isinstance(one, MemoryError) for one in chain) else None
 
 
 if __name__ == "__main__":
     main()
+elif __name__ == "__mp_main__":  # This is a spawned worker of the bot's pool.
+    _watch()[0].note_play(is_worker=True)

@@ -1,4 +1,4 @@
-"""Runs a bot in a process of its own, so that nothing that it does can end the evaluation."""
+"""Runs a bot in a process of its own, and tells the bot's failures from those of the machine."""
 
 import json
 import os
@@ -8,26 +8,53 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import IO, Any
 
 from game_mod.protocol.messages import Action, State
 from game_mod.protocol.text_view import safe
-from game_mod.tools.learning.evaluation.bots import Bot
+from game_mod.tools.games.disk import require_room
+from game_mod.tools.games.scratch import scratch_folder
+from game_mod.tools.games.tether import tethered
+from game_mod.tools.learning.evaluation.bot_output import Output
+from game_mod.tools.learning.evaluation.bots import PLACES, Bot
+from game_mod.tools.learning.evaluation.parts import WRITTEN, Parts, secrets_in
+from game_mod.tools.learning.evaluation.parts_watcher import take_news
+from game_mod.tools.learning.evaluation.stopwatch import TICK_SECONDS, Stopwatch
 
 # A bot's file may import a large library or read a model.
 _LOAD_SECONDS = 300
-# The process ends itself when its time is up. This much later, we stop waiting for that.
-_GRACE_SECONDS = 5
-_MOST_LOG_BYTES = 2**16
+# When its time is up, the process prints where it hangs. This much later it is killed.
+_GRACE_SECONDS = 1
 _MOST_ERROR_CHARACTERS = 300
+# How a process ends when a person, a scheduler or a shortage of memory has killed it.
+if sys.platform == "win32":
+    _KILLED = {1, 0xC000013A}
+else:
+    _KILLED = {-signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP, -signal.SIGXCPU}
 
 
 class BotError(Exception):
     """The bot has failed this run. The text is a code and a cause."""
 
     def __init__(self, code: str, cause: str) -> None:
-        super().__init__(f"{code}: {safe(cause)[:_MOST_ERROR_CHARACTERS]}")
+        super().__init__(code, cause)
+        self.code, self.cause = code, _shown(cause)
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.cause}"
+
+
+class DisturbedError(Exception):
+    """The bot has failed, but perhaps not through its own fault."""
+
+    def __str__(self) -> str:
+        return _shown(super().__str__())
+
+
+class OutOfMemoryError(DisturbedError):
+    """If this comes at the same decision of every try, the bot asks for too much."""
 
 
 class BotProcess:
@@ -35,15 +62,22 @@ class BotProcess:
 
     def __init__(self, bot: Bot, seconds: float) -> None:
         self._bot, self._seconds = bot, seconds
+        self._stack = ExitStack()
         self._process: subprocess.Popen[bytes] | None = None
-        self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self._scratch: Path | None = None
+        self._parts: Parts = {}
+        self._read = 0
+        self._secrets = set(secrets_in(os.environ))
+
+    def load(self) -> None:
+        """Start a process with the bot in it, unless there is one. Call `end` if this fails."""
+        if self._process is None or self._process.poll() is not None:
+            self.close()
+            self._start()
+            self._ask("load", max(_LOAD_SECONDS, self._seconds), "")
+            self._output.take()
 
     def begin(self, seed: str) -> None:
-        """Load the bot for a new run, in a new process if the earlier one has ended."""
-        self._log.seek(0)
-        self._log.truncate()
-        if self._process is None or self._process.poll() is not None:
-            self._start()
         self._ask("seed", max(_LOAD_SECONDS, self._seconds), seed)
 
     def choose(self, state: State) -> Action:
@@ -51,76 +85,127 @@ class BotProcess:
         for action in state.actions:
             if action.id == id:
                 return action
-        raise BotError("illegal_action", f"it returned {id}, which is not among state.actions")
+        cause = f"it returned {id}, which is not among state.actions"
+        raise _blame("illegal_action", self._hide_secrets(cause))
 
-    def log(self) -> str:
-        """Return the end of what the bot has printed in this run."""
-        self._log.seek(max(self._log.seek(0, os.SEEK_END) - _MOST_LOG_BYTES, 0))
-        return self._log.read(_MOST_LOG_BYTES).decode(errors="replace")
+    def end(self) -> str:
+        """End the run, and return the last of what the bot has printed in it."""
+        is_spent = True
+        with suppress(BotError, DisturbedError):
+            is_spent = self._ask("end", _LOAD_SECONDS, "")["is_spent"]
+        if is_spent:
+            self.close()
+        return self._hide_secrets(self._output.take())
+
+    def take_parts(self) -> Parts:
+        """Return the parts that the bot has used, or that have changed, since the last call."""
+        self._collect_parts()
+        parts, self._parts = self._parts, {}
+        return parts
 
     def kill(self) -> None:
-        """End the process, and those that the bot has started."""
-        if (process := self._process) is None:
-            return
-        if sys.platform != "win32" and process.returncode is None:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-        process.kill()
-        process.wait()
+        if process := self._process:
+            process.kill()
 
     def close(self) -> None:
+        """End the process, and those that the bot has started."""
         self.kill()
-        self._close_requests()
-        self._log.close()
+        self._collect_parts()
+        self._process = self._scratch = None
+        with suppress(BrokenPipeError):  # Closing its input sends what it has not read.
+            self._stack.close()
+
+    def _collect_parts(self) -> None:
+        if self._scratch:
+            news, self._read = take_news(self._scratch, self._bot.folder, self._read)
+            self._parts |= {name: x for name, x in news.items() if self._parts.get(name) != WRITTEN}
+
+    def _hide_secrets(self, text: str) -> str:
+        """Errors of HTTP libraries quote keys, and results and logs get published."""
+        for secret in sorted(self._secrets, key=len, reverse=True):
+            text = text.replace(secret, "<secret>")
+        return text
 
     def _start(self) -> None:
-        self._close_requests()
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-m", "game_mod.tools.learning.evaluation.bot_main"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            # With a fixed hash seed, a bot goes through a set in the same order in every process.
-            env=os.environ | {"PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8:backslashreplace"},
-            # Ctrl-C must not reach the bot, or its run would be stored as the bot's failure.
-            start_new_session=True,
-        )
+        self._scratch, self._read = self._stack.enter_context(scratch_folder()), 0
+        self._bot.make_importable(self._scratch)
+        file = self._bot.file or self._bot.folder / self._bot.name
+        program = "game_mod.tools.learning.evaluation.bot_main"
+        command = [sys.executable, "-P", "-u", "-m", program]
+        # With a fixed hash seed, a bot goes through a set in the same order in every process.
+        fixed = {"PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8:backslashreplace"}
+        fixed[PLACES] = json.dumps([str(self._scratch), str(file)])
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        process = self._stack.enter_context(tethered(command, env=os.environ | fixed, **pipes))
+        assert process.stdout is not None
+        assert process.stderr is not None
+        self._process, self._output = process, Output(process.stderr)
         self._replies = queue.SimpleQueue[bytes]()
-        threading.Thread(target=_read, args=(self._process, self._replies), daemon=True).start()
-        self._send(json.dumps(self._bot))
+        # The thread has a pipe of its own, because closing one waits for whoever reads it.
+        replies = os.fdopen(os.dup(process.stdout.fileno()), "rb")
+        threading.Thread(target=_read, args=(replies, self._replies), daemon=True).start()
+        _send(process, json.dumps(self._bot))
 
-    def _close_requests(self) -> None:
-        if self._process and self._process.stdin:
-            with suppress(OSError):
-                self._process.stdin.close()
-
-    def _send(self, line: str) -> None:
-        assert self._process is not None
-        assert self._process.stdin is not None
-        # If the process has ended, the missing reply shows that.
-        with suppress(OSError):
-            self._process.stdin.write(f"{line}\n".encode())
-            self._process.stdin.flush()
-
-    def _ask(self, kind: str, seconds: float, content: str) -> dict[str, str]:
-        deadline, line = time.monotonic() + seconds, b""
-        self._send(f"{kind} {seconds} {content}")
-        with suppress(queue.Empty):
-            line = self._replies.get(timeout=seconds + _GRACE_SECONDS)
-        if not line.endswith(b"\n"):
-            self.kill()
-            if time.monotonic() >= deadline:
-                raise BotError("bot_hung", f"it gave no answer within {seconds:g} s")
-            raise BotError("bot_crashed", "its process ended")
-        reply: dict[str, str] = json.loads(line)
+    def _ask(self, kind: str, seconds: float, content: str) -> dict[str, Any]:
+        if (process := self._process) is None:
+            raise DisturbedError("its process has ended")
+        watch = Stopwatch(process.pid)
+        _send(process, f"{kind} {seconds} {content}")
+        reply = self._await_reply(process, watch, seconds + _GRACE_SECONDS)
+        self._secrets.update(reply.get("secrets", ()))
         if "error" in reply:
-            raise BotError("bot_threw", reply["error"])
+            failure = "bot_threw", self._hide_secrets(reply["error"])
+        elif reply and watch.own(reply["seconds"]) <= seconds:
+            return reply
+        elif reply or process.poll() is None:
+            failure = "bot_hung", f"it gave no answer within {seconds:g} s"
+        else:
+            failure = "bot_crashed", "its process ended"
+        was_killed = process.poll() in _KILLED
+        if "error" not in reply:
+            self.close()
+        if was_killed:
+            raise DisturbedError("its process was killed, perhaps for lack of memory")
+        if watch.was_paused:
+            raise DisturbedError(f"{failure[1]}, during a pause")
+        if lacks := reply.get("lacks"):
+            raise (OutOfMemoryError if lacks == "memory" else DisturbedError)(failure[1])
+        raise _blame(*failure)
+
+    def _await_reply(
+        self, process: "subprocess.Popen[bytes]", watch: Stopwatch, seconds: float
+    ) -> dict[str, Any]:
+        """Return nothing if the process has ended, or if its time is up."""
+        line = b""
+        while not line and process.poll() is None and watch.own() <= seconds:
+            with suppress(queue.Empty):
+                line = self._replies.get(timeout=TICK_SECONDS)
+            watch.tick()
+        reply: dict[str, Any] = json.loads(line) if line else {}
         return reply
 
 
-def _read(process: subprocess.Popen[bytes], replies: queue.SimpleQueue[bytes]) -> None:
-    assert process.stdout is not None
-    with process.stdout:
-        for line in process.stdout:
-            replies.put(line)
-    replies.put(b"")
+def _blame(code: str, cause: str) -> BotError:
+    """Raises `ToolError` instead if a disk is full, which not every library reports as such."""
+    for folder in (tempfile.gettempdir(), os.curdir):
+        require_room(Path(folder))
+    return BotError(code, cause)
+
+
+def _shown(cause: str) -> str:
+    return safe(cause)[:_MOST_ERROR_CHARACTERS]
+
+
+def _send(process: "subprocess.Popen[bytes]", line: str) -> None:
+    assert process.stdin is not None
+    # If the process has ended, the missing reply shows that.
+    with suppress(OSError):
+        process.stdin.write(f"{line}\n".encode())
+        process.stdin.flush()
+
+
+def _read(pipe: IO[bytes], replies: queue.SimpleQueue[bytes]) -> None:
+    with pipe:
+        for line in pipe:
+            if line.endswith(b"\n"):
+                replies.put(line)

@@ -5,8 +5,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from game_mod.home.text_files import NotTextError, read_text
+from game_mod.home.user_files import write_text
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.text_view import safe
+
+MODULE = "evaluated_bot"
+"""The name of the module in which a bot runs."""
+PLACES = "EVALUATED_BOT"
+"""This variable names a folder from which the bot can be imported, and the bot's file.
+
+The workers of a pool inherit it. Arguments would upset a bot that parses its own.
+"""
 
 _MOST_BYTES = 2**23
 _BUILT_IN = {
@@ -26,6 +35,15 @@ class Bot(NamedTuple):
     @property
     def digest(self) -> str:
         return hashlib.sha256(self.source.encode()).hexdigest()[:32]
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.file).parent if self.file else Path.cwd()
+
+    def make_importable(self, folder: Path) -> None:
+        """The workers of a process pool import the bot, and must get the source that plays."""
+        code = f"__file__ = {self.file!a}\nexec(compile({self.source!a}, __file__, 'exec'))"
+        write_text(folder / f"{MODULE}.py", code)
 
 
 def find_bot(name: str) -> Bot:

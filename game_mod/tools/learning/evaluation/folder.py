@@ -6,38 +6,27 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, JsonValue, ValidationError
+from pydantic import ValidationError
 
 from game_mod.home.text_files import NotTextError, read_text
+from game_mod.home.user_files import write_text
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.text_view import escape, safe
-from game_mod.tools.games.variants import DEFAULT_API
-from game_mod.tools.learning.evaluation.player import Rules
-from game_mod.tools.learning.evaluation.results import Played, Result, Trial
+from game_mod.tools.learning.evaluation.conditions import FORMAT, VERSION, Agreement, Conditions
+from game_mod.tools.learning.evaluation.results import Makers, Played, Result, Rules, Trial
 
-VERSION = 1
 CONDITIONS, RESULTS, REPORT = "evaluation.json", "results.jsonl", "report.html"
+_SUBFOLDERS = ("recordings", "logs")
 # This is about two million runs.
 _MOST_BYTES = 2**30
-
-
-class Conditions(BaseModel):
-    """What must be the same for a later command to add runs to the folder."""
-
-    format: Literal["sts2-game-mod/evaluation"] = "sts2-game-mod/evaluation"
-    version: int
-    settings: dict[str, JsonValue] = {}
-    bots: dict[str, str] = {}
-    """The digest of each bot's source."""
 
 
 @contextmanager
 def open_folder(path: Path, rules: Rules) -> Iterator["Folder"]:
     """Lock the folder, and read the results that it already has."""
-    lock = FileLock(path / ".lock", timeout=0)
+    lock = FileLock(path / ".game-mod.lock", timeout=0)
     with _writing(path):
         path.mkdir(parents=True, exist_ok=True)
         try:
@@ -54,11 +43,19 @@ def open_folder(path: Path, rules: Rules) -> Iterator["Folder"]:
 class Folder:
     def __init__(self, path: Path, rules: Rules) -> None:
         self.path = path
-        self._results: dict[Trial, Result] = {}
-        stored = self._stored_conditions()
-        self._read_results()
-        self.conditions = self._agree_on(rules, stored)
-        self._replace(CONDITIONS, self.conditions.model_dump_json(indent=2) + "\n")
+        stored, self._results = _stored_conditions(path), _stored_results(path)
+        if strangers := {bot for bot, _ in self._results} - stored.bots.keys():
+            raise _damaged(
+                path, f"{RESULTS} has the bot {min(strangers)}, and {CONDITIONS} has not"
+            )
+        self._agreement = Agreement(stored, self._results.values(), rules)
+        self.conditions, self._stored_text = self._agreement.conditions, ""
+        with _writing(path):
+            # A command that was killed while it wrote a file has left that file's draft.
+            for name in _SUBFOLDERS:
+                for draft in (path / name).glob(".draft-*"):
+                    draft.unlink()
+        self._store_conditions()
         self.tidy()
 
     @property
@@ -73,14 +70,33 @@ class Folder:
         """Return whether the run has a result that counts."""
         return trial in self._results and self._results[trial].won is not None
 
+    def knows(self, bot: str) -> bool:
+        """Return whether the folder records what the bot is made of."""
+        return bot in self.conditions.parts
+
+    def is_failed(self, trial: Trial) -> bool:
+        return self.has(trial) and self._results[trial].outcome == "bot_failed"
+
+    def admit(self, makers: Makers) -> None:
+        """Raises `ToolError` if bots that have just loaded, or their game, do not belong here."""
+        self._agreement.admit(makers, is_at_start=True)
+        self._store_conditions()
+
     def add(self, played: Played) -> Result:
         """Store the files first, so that a result never names a file that is not there."""
-        stem, files = _stem(played.result.trial), {}
+        trial = played.result.trial
+        self._agreement.admit(played.makers, is_at_start=False)
+        self._store_conditions()
+        if self.has(trial) and played.result.won is None:
+            return played.result  # The bot's failure stands until a retry has been played.
+        retries = self._results[trial].retries + 1 if self.has(trial) else 0
+        stem, files = _stem(trial) + (f"-retry-{retries}" if retries else ""), {}
         if played.recording:
             files["recording"] = self._replace(f"recordings/{stem}.jsonl", played.recording)
         if played.log:
             files["log"] = self._replace(f"logs/{stem}.txt", escape(played.log))
-        result = played.result.model_copy(update=files)
+        facts = {"retries": retries, "bot_digest": self._agreement.digest_of(trial.bot)}
+        result = played.result.model_copy(update=files | facts)
         with _writing(self.path), (self.path / RESULTS).open("ab") as file:
             file.write(result.line().encode())
         self._results[result.trial] = result
@@ -93,83 +109,70 @@ class Folder:
     def write_report(self, html: str) -> None:
         self._replace(REPORT, html)
 
+    def _store_conditions(self) -> None:
+        if (text := self.conditions.model_dump_json(indent=2) + "\n") != self._stored_text:
+            self._replace(CONDITIONS, text)
+            self._stored_text = text
+
     def _replace(self, name: str, text: str) -> str:
-        file, draft = self.path / name, self.path / ".draft"
         with _writing(self.path):
-            file.parent.mkdir(exist_ok=True)
-            with draft.open("wb") as opened:
-                opened.write(text.encode())
-                opened.flush()
-                os.fsync(opened.fileno())
-            draft.replace(file)
+            (self.path / name).parent.mkdir(exist_ok=True)
+        write_text(self.path / name, text, replace=True)
         return name
 
-    def _read(self, name: str) -> str:
+
+def _stored_conditions(path: Path) -> Conditions:
+    """Refuse a folder in which we would replace the files of another program."""
+    text = _read(path, CONDITIONS)
+    if FORMAT not in text:
+        for name in (CONDITIONS, RESULTS, REPORT, *_SUBFOLDERS):
+            if os.path.lexists(path / name):
+                cause = safe(f"{path / name} was not written by an evaluation")
+                raise ToolError("output_in_use", cause, "Give --output another folder.")
+        return Conditions(format="sts2-game-mod/evaluation", version=VERSION)
+    try:
+        stored = Conditions.model_validate_json(text)
+    except ValidationError:
+        raise _damaged(path, f"{CONDITIONS} is not as an evaluation writes it") from None
+    if stored.version != VERSION:
+        cause = f"{path} has format {stored.version}, and this command knows {VERSION}"
+        raise ToolError("evaluation_version", safe(cause), "Update sts2-game-mod.")
+    return stored
+
+
+def _stored_results(path: Path) -> dict[Trial, Result]:
+    results: dict[Trial, Result] = {}
+    lines = _read(path, RESULTS).split("\n")
+    for number, line in enumerate(lines, 1):
         try:
-            return read_text(self.path / name, _MOST_BYTES)
-        except FileNotFoundError:
-            return ""
-        except (OSError, NotTextError) as error:
-            raise self._damaged(f"{name} cannot be read: {error}") from None
+            result = Result.model_validate_json(line)
+        except ValidationError as error:
+            first = error.errors()[0]
+            # A last line without its end was cut off by a crash, and that run is played again.
+            if not line.strip() or (number == len(lines) and first["type"] == "json_invalid"):
+                continue
+            fault = ": ".join([*map(str, first["loc"]), first["msg"]])
+            raise _damaged(path, f"line {number} of {RESULTS} is no result: {fault}") from None
+        earlier = results.get(result.trial, result)
+        is_retry = earlier.outcome == "bot_failed" and result.retries > earlier.retries
+        if earlier != result and earlier.won is not None and not is_retry:
+            raise _damaged(path, f"line {number} of {RESULTS} is a second result of its run")
+        results[result.trial] = result
+    return results
 
-    def _read_results(self) -> None:
-        lines = self._read(RESULTS).split("\n")
-        for number, line in enumerate(lines, 1):
-            try:
-                result = Result.model_validate_json(line)
-            except ValidationError as error:
-                first = error.errors()[0]
-                # A last line without its end was cut off by a crash, and that run is played again.
-                if not line.strip() or (number == len(lines) and first["type"] == "json_invalid"):
-                    continue
-                fault = ": ".join([*map(str, first["loc"]), first["msg"]])
-                raise self._damaged(f"line {number} of {RESULTS} is no result: {fault}") from None
-            if self.has(result.trial) and result != self._results[result.trial]:
-                raise self._damaged(f"line {number} of {RESULTS} is a second result of its run")
-            self._results[result.trial] = result
 
-    def _agree_on(self, rules: Rules, stored: Conditions) -> Conditions:
-        limits = {"bot_timeout": rules.bot_seconds, "max_decisions": rules.most_decisions}
-        bots = {bot.name: bot.digest for bot in rules.bots}
-        wanted = Conditions(version=VERSION, settings=rules.setup.deciding() | limits, bots=bots)
-        played = {result.bot for result in self._results.values()}
-        if strangers := played - stored.bots.keys():
-            raise self._damaged(f"{RESULTS} has the bot {min(strangers)}, and {CONDITIONS} has not")
-        # A bot without a counted run binds nobody, so a mistake in a command can be corrected.
-        counted = {result.bot for result in self._results.values() if result.won is not None}
-        # A folder that names no API was played on the default one.
-        was = {"api": DEFAULT_API} | stored.settings
-        changes = [
-            f"{name} was {was.get(name)} and is {value}"
-            for name, value in wanted.settings.items()
-            if counted and was.get(name) != value
-        ]
-        changes += [f"{x} has changed" for x in bots if x in counted and bots[x] != stored.bots[x]]
-        if changes:
-            cause = safe(f"{self.path} holds another evaluation: {'; '.join(changes)}")
-            raise ToolError("evaluation_differs", cause, "Give --output another folder.")
-        kept = {name: x for name, x in stored.bots.items() if name in played or name in bots}
-        return wanted.model_copy(update={"bots": kept | bots})
+def _read(path: Path, name: str) -> str:
+    try:
+        return read_text(path / name, _MOST_BYTES)
+    except FileNotFoundError:
+        return ""
+    except (OSError, NotTextError) as error:
+        raise _damaged(path, f"{name} cannot be read: {error}") from None
 
-    def _stored_conditions(self) -> Conditions:
-        if not (self.path / CONDITIONS).exists():
-            for name in (RESULTS, REPORT, "recordings", "logs"):
-                if (self.path / name).exists():
-                    cause = safe(f"{self.path} has {name} and no {CONDITIONS}")
-                    raise ToolError("output_in_use", cause, "Give --output another folder.")
-            return Conditions(version=VERSION)
-        try:
-            stored = Conditions.model_validate_json(self._read(CONDITIONS))
-        except ValidationError:
-            raise self._damaged(f"{CONDITIONS} is not as an evaluation writes it") from None
-        if stored.version != VERSION:
-            cause = f"{self.path} has format {stored.version}, and this command knows {VERSION}"
-            raise ToolError("evaluation_version", safe(cause), "Update sts2-game-mod.")
-        return stored
 
-    def _damaged(self, cause: str) -> ToolError:
-        remedy = "Mend it, or give --output another folder."
-        return ToolError("invalid_evaluation", safe(f"in {self.path}, {cause}"), remedy)
+def _damaged(path: Path, cause: str) -> ToolError:
+    remedy = "Mend it, or give --output another folder."
+    return ToolError("invalid_evaluation", safe(f"in {path}, {cause}"), remedy)
 
 
 def _stem(trial: Trial) -> str:

@@ -7,7 +7,7 @@ cannot do that: it also gives runs to an actor that waits for room, and those mi
 
 import logging
 from collections import Counter, deque
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import Any
 
 import ray
@@ -15,22 +15,22 @@ from ray.exceptions import RayError, RayTaskError
 
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.text_view import safe
-from game_mod.tools.learning.evaluation.player import Player, Rules
-from game_mod.tools.learning.evaluation.results import Played, Trial, unplayed
+from game_mod.tools.learning.evaluation.player import Player
+from game_mod.tools.learning.evaluation.results import Makers, Played, Rules, Trial, unplayed
 from game_mod.tools.learning.own_game import TRIES
 
 _CLOSE_SECONDS = 10
 
 
 def play_on_ray(
-    rules: Rules, trials: Sequence[Trial], games: int, address: str
+    rules: Rules, trials: Sequence[Trial], games: int, admit: Callable[[Makers], None], address: str
 ) -> Generator[Played, None, None]:
     """Yield each run as it ends. Closing the generator ends the actors."""
     _connect(address)
     try:
         remote: Any = ray.remote(num_cpus=1, max_restarts=-1, scheduling_strategy="SPREAD")(Player)
         actors = [remote.remote(rules) for _ in range(games)]
-        yield from _play(actors, trials)
+        yield from _play(actors, trials, admit)
         # An actor that is killed loses its game too, but would leave the game's folder behind.
         closing = [actor.close.remote() for actor in actors]
         ray.wait(closing, num_returns=len(closing), timeout=_CLOSE_SECONDS)
@@ -52,7 +52,9 @@ def _connect(address: str) -> None:
         ) from None
 
 
-def _play(actors: Sequence[Any], trials: Sequence[Trial]) -> Generator[Played, None, None]:
+def _play(
+    actors: Sequence[Any], trials: Sequence[Trial], admit: Callable[[Makers], None]
+) -> Generator[Played, None, None]:
     waiting, losses = deque(trials), Counter[Trial]()
     calls: dict[Any, tuple[Any, Trial | None]] = {}
     idle: list[Any] = []
@@ -81,7 +83,9 @@ def _play(actors: Sequence[Any], trials: Sequence[Trial]) -> Generator[Played, N
                 yield unplayed(trial, "node_lost: Ray lost the run's actor or its node", TRIES)
         else:
             idle.append(actor)
-            if trial:
+            if trial is None:
+                admit(played)
+            else:
                 tries = {"tries": played.result.tries + losses[trial]}
                 yield played._replace(result=played.result.model_copy(update=tries))
         while waiting and idle:

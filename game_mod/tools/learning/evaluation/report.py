@@ -1,14 +1,15 @@
 """Writes the report: one page without scripts, which fetches nothing."""
 
-import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, tostring
 
 from game_mod.tools.learning.evaluation import summary
+from game_mod.tools.learning.evaluation.conditions import Conditions
 from game_mod.tools.learning.evaluation.markup import Content, tag
-from game_mod.tools.learning.evaluation.results import Result, Trial
+from game_mod.tools.learning.evaluation.parts import ANSWER, WRITTEN
+from game_mod.tools.learning.evaluation.results import Result
 from game_mod.tools.learning.evaluation.survival_plot import survival_plot
 
 _VIEWER_PORT = 15528
@@ -16,8 +17,9 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _EXAMPLES = 5
 
 
-def report(results: Sequence[Result], settings: Mapping[str, object], folder: Path) -> str:
-    runs = summary.by_bot(results)
+def report(results: Sequence[Result], conditions: Conditions) -> str:
+    """A report gets published, so it names no folder of this machine."""
+    runs, top = summary.by_bot(results), summary.last_floor(results, conditions.settings)
     head = tag(
         "head",
         tag("meta", charset="utf-8"),
@@ -26,60 +28,78 @@ def report(results: Sequence[Result], settings: Mapping[str, object], folder: Pa
         tag("title", f"Evaluation of {', '.join(runs)}"),
         tag("style", Path(__file__).with_suffix(".css").read_text(encoding="utf-8")),
     )
-    recordings = shlex.quote(str(folder.absolute() / "recordings"))
-    view = tag("code", f"game-mod view --port {_VIEWER_PORT} {recordings}")
+    view = tag("code", f"game-mod view --port {_VIEWER_PORT} recordings")
     body = tag(
         "body",
         tag("h1", "Evaluation"),
-        *_introduction(results, settings),
+        _introduction(results, conditions.settings),
+        *(tag("p", text, class_="warning") for text in summary.remarks(runs, conditions)),
         tag("h2", "Win rate and floors"),
         tag(
             "p",
             "Intervals are at 95%. A run that the bot failed counts as not won, on the floor that "
-            "it had reached. A run that the game failed is not played, and does not count.",
+            "it had reached. A run that the game or the machine failed is not played, and does "
+            "not count.",
         ),
-        _table(*summary.standings(runs)),
-        *_comparisons(runs),
+        _table(*summary.standings(runs, top)),
+        *_comparisons(runs, top),
         tag("h2", "Survival"),
         tag("p", "The share of runs that got past each floor, with its interval."),
         survival_plot(runs),
         tag("h2", "What killed each bot"),
-        tag("p", "Links to runs open in the viewer. First start it with ", view),
+        tag(
+            "p",
+            "Links to runs open in the viewer. First run ",
+            view,
+            " in this report's folder, and open the address that it prints once in this browser.",
+        ),
         *(part for bot, own in runs.items() for part in _killers(bot, own)),
         tag("h2", "Every run"),
         _every_run(runs),
+        tag("h2", "What made these results"),
+        _makers(conditions),
     )
     page = tostring(tag("html", head, body, lang="en"), encoding="unicode", method="html")
     return f"<!doctype html>\n{page}\n"
 
 
-def _introduction(results: Sequence[Result], settings: Mapping[str, object]) -> Iterator[Element]:
+def _introduction(results: Sequence[Result], settings: Mapping[str, object]) -> Element:
     game = "The real game"
     if settings["sim"]:
         game = f"The simulated game, {settings['campaign']} campaign"
         game += f", API {settings['api']}" if "api" in settings else ""
     versions = sorted({result.game_version for result in results if result.game_version})
     version = "" if settings["sim"] else "".join(f", {one}" for one in versions)
+    mods = sorted({mod for result in results for mod in result.mods or ()})
     seeds = len({result.seed for result in results})
-    yield tag(
+    return tag(
         "p",
-        f"{game}{version}. {str(settings['character']).title()} at ascension "
-        f"{settings['ascension']}. Runs: {len(results)}. Seeds: {seeds}.",
+        f"{game}{version}. Mods: {', '.join(mods) or 'not recorded'}. "
+        f"{str(settings['character']).title()} at ascension {settings['ascension']}. "
+        f"Runs: {len(results)}. Seeds: {seeds}.",
     )
-    if len(versions) > 1:
-        yield tag("p", "These runs come from different versions of the game.", class_="warning")
 
 
-def _comparisons(runs: summary.Runs) -> Iterator[Element]:
-    if (table := summary.comparisons(runs)).rows:
+def _comparisons(runs: summary.Runs, top: int) -> Iterator[Element]:
+    if (table := summary.comparisons(runs, top)).rows:
         yield tag("h2", "On the same seeds")
         yield tag(
             "p",
-            "The counts are seeds. p is the chance that equal bots split the seeds that are not "
-            "tied at least this unevenly. A bot is named as better if p is below 0.05. That is "
-            "not corrected for the number of rows. With few seeds, trust p more than an interval.",
+            "A - B is the mean difference, in which a victory counts as one floor past the last. "
+            "The counts are seeds. A bot is named as better if the interval leaves out 0, and p is "
+            "then below 0.05. Both are corrected for the number of rows, so between equal bots at "
+            "most one table in twenty names a winner.",
         )
         yield _table(*table)
+
+
+def _makers(conditions: Conditions) -> Element:
+    rows = [["Every bot", name, str(value)] for name, value in conditions.settings.items()]
+    for bot, digest in conditions.bots.items():
+        parts = sorted(conditions.parts.get(bot, {}).items())
+        rows += [[bot, "its source", digest]]
+        rows += [[bot, name, value] for name, value in parts if value not in (WRITTEN, ANSWER)]
+    return _table(("Bot", "Part", "Value or digest"), rows)
 
 
 def _killers(bot: str, results: Sequence[Result]) -> Iterator[Element]:
@@ -97,9 +117,9 @@ def _killers(bot: str, results: Sequence[Result]) -> Iterator[Element]:
 
 
 def _every_run(runs: summary.Runs) -> Element:
-    cells = {result.trial: _cell(result) for results in runs.values() for result in results}
+    cells = {(bot, result.seed): _cell(result) for bot, own in runs.items() for result in own}
     seeds = sorted({seed for _, seed in cells}, key=lambda seed: (len(seed), seed))
-    rows = ([seed, *(cells.get(Trial(bot, seed), "") for bot in runs)] for seed in seeds)
+    rows = ([seed, *(cells.get((bot, seed), "") for bot in runs)] for seed in seeds)
     return _table(("Seed", *runs), rows)
 
 
@@ -113,6 +133,8 @@ def _cell(result: Result) -> Element:
     parts = [_link(result, headline)]
     if detail := result.error or result.killed_by:
         parts.append(f" · {detail}")
+    if result.retries:
+        parts.append(f" · retry {result.retries}")
     if result.log:
         parts += [" · ", tag("a", "log", href=quote(result.log))]
     return tag("span", *parts)

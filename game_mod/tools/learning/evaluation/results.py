@@ -1,16 +1,40 @@
 """What an evaluation plays, and what comes of each run."""
 
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from game_mod.protocol.messages import SEED_PATTERN
+from game_mod.tools.learning.evaluation.bots import Bot
+from game_mod.tools.learning.evaluation.parts import Parts
+from game_mod.tools.learning.own_game import Build, Setup
 
 Outcome = Literal["victory", "defeat", "bot_failed", "game_failed"]
 
 _WON = {"victory": True, "defeat": False, "bot_failed": False, "game_failed": None}
 # No run comes near this, and the survival plot has a step for each floor.
 _MOST_FLOORS = 10_000
+
+
+class Rules(NamedTuple):
+    """What is the same for every run of an evaluation."""
+
+    setup: Setup
+    bots: Sequence[Bot]
+    bot_seconds: int
+    most_decisions: int
+    is_on_ray: bool = False
+    assumes_same: bool = False
+    """Whether the user vouches for what an earlier command did not record."""
+    ignored: Sequence[str] = ()
+
+
+class Makers(NamedTuple):
+    """What a machine has found its bots and its game to be."""
+
+    parts: Mapping[str, Parts] = {}
+    build: Build | None = None
 
 
 class Trial(NamedTuple):
@@ -30,7 +54,7 @@ class Result(BaseModel):
     seed: str = Field(pattern=SEED_PATTERN)
     outcome: Outcome
     won: bool | None
-    """None if the game failed. Such a run counts neither for the bot nor against it."""
+    """None if the game or the machine failed. Such a run counts for nothing."""
     floor: int | None = Field(None, ge=0, le=_MOST_FLOORS)
     act: int | None = None
     hp: int | None = None
@@ -40,7 +64,11 @@ class Result(BaseModel):
     error: str | None = None
     digest: str | None = None
     """Covers every action and the last state, so two equal digests mean the same run."""
+    bot_digest: str | None = None
     game_version: str | None = None
+    mods: tuple[str, ...] | None = None
+    retries: int = Field(0, ge=0)
+    """How often the run was played anew, at the user's wish, after the bot had failed it."""
     tries: int = 1
     seconds: float = 0.0
     recording: str | None = Field(None, pattern=r"^recordings/[\w-]+\.jsonl$")
@@ -60,6 +88,10 @@ class Result(BaseModel):
     def trial(self) -> Trial:
         return Trial(self.bot, self.seed)
 
+    @property
+    def build(self) -> Build:
+        return Build(self.game_version, self.mods)
+
 
 class Played(NamedTuple):
     """A result with the content of its files, since it may come from another machine."""
@@ -67,6 +99,7 @@ class Played(NamedTuple):
     result: Result
     recording: str = ""
     log: str = ""
+    makers: Makers = Makers()
 
 
 def unplayed(trial: Trial, error: str, tries: int) -> Played:

@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 _LEVEL = 0.95
@@ -10,11 +11,18 @@ _Z = statistics.NormalDist().inv_cdf((1 + _LEVEL) / 2)
 
 
 class Estimate(NamedTuple):
-    """A value and its interval. One sample gives no interval for a mean, so that is infinite."""
+    """A value and its interval. Where the samples give no interval, its ends are NaN."""
 
     value: float
     low: float
     high: float
+
+
+class Difference(NamedTuple):
+    """`chance` is p. It is below 0.05 exactly if the interval leaves out 0."""
+
+    estimate: Estimate
+    chance: float
 
 
 def share(hits: int, count: int) -> Estimate:
@@ -24,42 +32,43 @@ def share(hits: int, count: int) -> Estimate:
     return Estimate(hits / count, max(centre - half, 0), min(centre + half, 1))
 
 
-def mean(values: Sequence[float]) -> Estimate:
-    """Use Student's interval."""
-    centre, count = statistics.fmean(values), len(values)
-    if count == 1:
-        return Estimate(centre, -math.inf, math.inf)
-    half = _student_quantile(count - 1) * statistics.stdev(values) / math.sqrt(count)
-    return Estimate(centre, centre - half, centre + half)
+def mean(values: Sequence[int], least: int, most: int) -> Estimate:
+    """Use Student's interval, cut to what a value can be. Values that are all alike give none."""
+    centre = statistics.fmean(values)
+    if min(values) == max(values):
+        return Estimate(centre, math.nan, math.nan)
+    half = _student_quantile(len(values) - 1, _LEVEL) * _standard_error(values)
+    return Estimate(centre, max(centre - half, least), min(centre + half, most))
 
 
-def paired_shares(only_first: int, only_second: int, count: int) -> Estimate:
-    """Estimate how much the first share exceeds the second, with Agresti and Min's interval."""
-    first, second, total = only_first + 0.5, only_second + 0.5, count + 2
-    centre = (first - second) / total
-    half = _Z * math.sqrt(first + second - (first - second) ** 2 / total) / total
-    difference = (only_first - only_second) / count
-    return Estimate(difference, max(centre - half, -1), min(centre + half, 1))
+def difference(leads: Sequence[int], reach: int, most: int, questions: int) -> Difference:
+    """Estimate the mean lead, as one of several `questions` that share the chance of an error.
 
-
-def sign_test(ahead: int, behind: int) -> float:
-    """Return the two-sided chance of so uneven a split between equal bots.
-
-    Applied to the seeds that only one bot won, this is McNemar's exact test.
+    This is Student's paired test, with Bonferroni's correction for the questions. Alone it would
+    take three equal leads for a certainty. So it is given two more seeds, on one of which each bot
+    leads by `reach`, which for wins is the adjustment of Bonett and Price. No lead exceeds `most`.
     """
-    count, ways, tail = ahead + behind, 1, 0
-    for fewer in range(min(ahead, behind) + 1):
-        tail += ways
-        ways = ways * (count - fewer) // (fewer + 1)
-    return min(2 * tail / (1 << count), 1)
+    padded = [*leads, reach, -reach]
+    centre, error, freedom = statistics.fmean(padded), _standard_error(padded), len(padded) - 1
+    half = _student_quantile(freedom, 1 - (1 - _LEVEL) / questions) * error
+    chance = 1 - _student_mass(math.atan(abs(centre) / error / math.sqrt(freedom)), freedom)
+    low, high = max(centre - half, -most), min(centre + half, most)
+    return Difference(Estimate(statistics.fmean(leads), low, high), min(chance * questions, 1))
 
 
-def _student_quantile(freedom: int) -> float:
+def _standard_error(values: Sequence[int]) -> float:
+    count = len(values)
+    spread = count * sum(value**2 for value in values) - sum(values) ** 2
+    return math.sqrt(spread / (count - 1)) / count
+
+
+@cache
+def _student_quantile(freedom: int, level: float) -> float:
     # SciPy has this, but would be by far the largest dependency of the command.
     low, high = 0.0, math.pi / 2
     for _ in range(50):
         angle = (low + high) / 2
-        low, high = (angle, high) if _student_mass(angle, freedom) < _LEVEL else (low, angle)
+        low, high = (angle, high) if _student_mass(angle, freedom) < level else (low, angle)
     return math.sqrt(freedom) * math.tan(low)
 
 

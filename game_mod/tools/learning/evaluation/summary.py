@@ -3,14 +3,15 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from game_mod.tools.learning.evaluation import statistics
+from game_mod.tools.learning.evaluation.conditions import Conditions
 from game_mod.tools.learning.evaluation.results import Result
-from game_mod.tools.learning.evaluation.statistics import Estimate
+from game_mod.tools.learning.evaluation.statistics import Difference, Estimate
 
-_SIGNIFICANT = 0.05
+_SHORT_FLOORS, _FULL_FLOORS = 12, 48
 
 Runs = dict[str, list[Result]]
 """The results of each bot."""
@@ -21,15 +22,28 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
 
 
-def by_bot(results: Iterable[Result]) -> Runs:
+class _Measure(NamedTuple):
+    name: str
+    form: str
+    of: Callable[[Result], int]
+    most_lead: int
+
+
+_Pair = tuple[Result, Result]
+
+
+def by_bot(results: Sequence[Result]) -> Runs:
+    """A stored folder may hold runs from several versions of the game, and those stay apart."""
+    is_mixed = len({result.game_version for result in counted(results)}) > 1
     runs: Runs = {}
     for result in results:
-        runs.setdefault(result.bot, []).append(result)
+        version = f" on {result.game_version}" if is_mixed and result.game_version else ""
+        runs.setdefault(result.bot + version, []).append(result)
     return runs
 
 
 def counted(results: Iterable[Result]) -> list[Result]:
-    """Leave out the runs in which the game failed.
+    """Leave out the runs in which the game or the machine failed.
 
     A bot's own failure counts as a run that it did not win. Otherwise a bot would gain from
     throwing whenever it is about to lose.
@@ -37,7 +51,15 @@ def counted(results: Iterable[Result]) -> list[Result]:
     return [result for result in results if result.won is not None]
 
 
-def standings(runs: Runs) -> Table:
+def last_floor(results: Iterable[Result], settings: Mapping[str, object]) -> int:
+    """A victory shows where the game ends. Without one, the campaign's usual length stands in."""
+    is_short = settings["sim"] and settings["campaign"] == "short"
+    floors = [(result.floor or 0, result.won) for result in results]
+    usual = 0 if any(won for _, won in floors) else _SHORT_FLOORS if is_short else _FULL_FLOORS
+    return max([usual, *(floor for floor, _ in floors)])
+
+
+def standings(runs: Runs, top: int) -> Table:
     rows = []
     for bot, results in runs.items():
         played, outcomes = counted(results), Counter(result.outcome for result in results)
@@ -47,40 +69,87 @@ def standings(runs: Runs) -> Table:
                 bot,
                 f"{outcomes['victory']} of {len(played)}",
                 _range(statistics.share(outcomes["victory"], len(played)), ".1%") if played else "",
-                _range(statistics.mean(floors), ".2f") if floors else "",
+                _range(statistics.mean(floors, min(1, *floors), top), ".2f") if floors else "",
                 str(outcomes["bot_failed"]),
                 str(outcomes["game_failed"]),
+                str(sum(result.retries for result in results)),
             ]
         )
-    return Table(("Bot", "Won", "Win rate", "Mean floor", "Bot failed", "Not played"), rows)
+    headings = ("Bot", "Won", "Win rate", "Mean floor", "Bot failed", "Not played", "Retries")
+    return Table(headings, rows)
 
 
-def comparisons(runs: Runs) -> Table:
-    """Compare each pair of bots on the seeds that both have played."""
-    rows = []
-    for first, second in itertools.combinations(runs, 2):
-        theirs = {result.seed: result for result in counted(runs[second])}
-        if pairs := [(one, theirs[one.seed]) for one in counted(runs[first]) if one.seed in theirs]:
-            rows += _compare(first, second, pairs)
+def comparisons(runs: Runs, top: int) -> Table:
+    """Compare each pair of bots on the seeds that both have played in the same game."""
+    duels = [
+        (first, second, pairs)
+        for first, second in itertools.combinations(runs, 2)
+        if (pairs := _pairs(runs[first], runs[second]))
+    ]
+    # A victory counts as one floor past the last, so that it ranks above every defeat.
+    measures = (
+        _Measure("Win rate", "+.1%", lambda run: bool(run.won), 1),
+        _Measure("Floor", "+.2f", lambda run: top + 1 if run.won else run.floor or 0, top),
+    )
+    questions = len(duels) * len(measures)
+    rows = [_compare(*duel, measure, questions) for duel in duels for measure in measures]
     return Table(("A", "B", "Measure", "A - B", "A ahead", "B ahead", "Tied", "p", "Better"), rows)
 
 
-def _compare(first: str, second: str, pairs: list[tuple[Result, Result]]) -> list[list[str]]:
-    def row(measure: str, leads: Sequence[int], difference: str) -> list[str]:
-        ahead, behind = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
-        chance = statistics.sign_test(ahead, behind)
-        better = "undecided" if chance >= _SIGNIFICANT else first if ahead > behind else second
-        counts = map(str, (ahead, behind, leads.count(0)))
-        shown = "< 0.001" if chance < 0.001 else f"{chance:.3f}"
-        return [first, second, measure, difference, *counts, shown, better]
+def _pairs(first: Sequence[Result], second: Sequence[Result]) -> list[_Pair]:
+    theirs = {(run.seed, run.game_version): run for run in counted(second)}
+    own = {(run.seed, run.game_version): run for run in counted(first)}
+    return [(run, theirs[key]) for key, run in own.items() if key in theirs]
 
-    wins = [bool(a.won) - bool(b.won) for a, b in pairs]
-    floors = [a.floor - b.floor for a, b in pairs if a.floor is not None and b.floor is not None]
-    gain = statistics.paired_shares(wins.count(1), wins.count(-1), len(wins))
-    rows = [row("Win rate", wins, _range(gain, "+.1%"))]
-    if floors:
-        rows.append(row("Floor", floors, _range(statistics.mean(floors), "+.2f")))
-    return rows
+
+def _compare(
+    first: str, second: str, pairs: Sequence[_Pair], measure: _Measure, questions: int
+) -> list[str]:
+    def judge(some: Sequence[_Pair]) -> tuple[list[int], Difference, str | None]:
+        values = [(measure.of(a), measure.of(b)) for a, b in some]
+        leads = [a - b for a, b in values]
+        reach = max(max(map(max, values)) - min(map(min, values)), 1)
+        found = statistics.difference(leads, reach, max(measure.most_lead, reach), questions)
+        _, low, high = found.estimate
+        return leads, found, first if low > 0 else second if high < 0 else None
+
+    leads, (estimate, chance), better = judge(pairs)
+    sound = [pair for pair in pairs if all(run.outcome != "bot_failed" for run in pair)]
+    if better and len(sound) < len(pairs) and not (sound and judge(sound)[2] == better):
+        failed = sum(run.outcome == "bot_failed" for pair in pairs for run in pair)
+        better += f" (rests on {failed} failed run{'s' * (failed > 1)})"
+    counts = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads), leads.count(0)
+    # Rounding down keeps a chance just below 0.05 from reading as 0.050.
+    shown = "< 0.001" if chance < 0.001 else f"{math.floor(chance * 1000) / 1000:.3f}"
+    difference = _range(estimate, measure.form)
+    return [
+        first,
+        second,
+        measure.name,
+        difference,
+        *map(str, counts),
+        shown,
+        better or "undecided",
+    ]
+
+
+def remarks(runs: Runs, conditions: Conditions) -> Iterator[str]:
+    """Say what a reader must know before trusting the tables."""
+    results = [result for own in runs.values() for result in own]
+    if failed := sum(result.outcome == "bot_failed" for result in results):
+        yield (
+            f"Runs that a bot failed, which count as not won: {failed}. If the cause lay outside "
+            "the bot, such as an outage of its model, --retry-failed plays them again."
+        )
+    if retried := sum(result.retries > 0 for result in results):
+        yield f"Runs that were played again after the bot had failed them: {retried}."
+    seeds = len({result.seed for result in results})
+    if short := [bot for bot, own in runs.items() if len(counted(own)) < seeds]:
+        yield f"The figures of {', '.join(short)} cover only some of the {seeds} seeds."
+    if conditions.ignored:
+        yield f"Changes in these were ignored: {', '.join(conditions.ignored)}."
+    for unknown in conditions.assumed:
+        yield f"The folder does not record {unknown}. That was assumed to be the same."
 
 
 def killers(results: Sequence[Result]) -> list[tuple[str, list[Result]]]:

@@ -5,6 +5,11 @@
 // The server is on this machine. Only the first reading of a long recording takes seconds.
 const TIMEOUT_MS = 60_000;
 
+// A link in a report has no secret, so the browser keeps the last one that worked. Unlike a
+// cookie, this storage is not shared with the other ports of this host.
+const SECRET_KEY = "secret";
+const secretInAddress = /^\/(?!index\.html)([^/]+)/.exec(location.pathname)?.[1];
+
 export class RefusedError extends Error {}
 
 /**
@@ -14,7 +19,10 @@ export class RefusedError extends Error {}
  */
 async function ask(route, query = {}) {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const reply = await fetch(`api/${route}?${new URLSearchParams(query).toString()}`, { signal });
+  const secret = secretInAddress ?? localStorage.getItem(SECRET_KEY) ?? "none";
+  const search = new URLSearchParams(query).toString();
+  const reply = await fetch(`/${secret}/api/${route}?${search}`, { signal });
+  if (reply.ok) localStorage.setItem(SECRET_KEY, secret);
   if (reply.status === 204) return null;
   const body = /** @type {unknown} */ (await reply.json());
   if (reply.ok) return body;

@@ -143,8 +143,9 @@ namespace MegaCrit.Sts2.Core.GameActions
     {
         internal override string Input => $"undo_end_turn {turnNumber}";
 
+        /// <summary>If the last enemy goes in its own turn, no new turn begins, and only the stage shows that the old one is over.</summary>
         internal override bool IsAllowed =>
-            Fight is { IsBetweenTurns: false } && player.PlayerCombatState is { HasEndedTurn: true } piles && piles.Turn == turnNumber;
+            Fight is { IsBetweenTurns: false } && player.PlayerCombatState is { HasEndedTurn: true, Stage: PlayerTurnPhase.Play } piles && piles.Turn == turnNumber;
 
         internal override Order ToOrder() => new(nameof(UndoEndPlayerTurnAction)) { Turn = turnNumber };
 

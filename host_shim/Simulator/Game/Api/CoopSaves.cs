@@ -19,7 +19,8 @@ namespace MegaCrit.Sts2.Core.Saves
             }
             else
             {
-                File.WriteAllText(CoopPath, new SoloSave(World.Current.IsFull, [], run.Ascension, IsStandard: true, run) { Unlocks = [] }.ToJson());
+                run = run with { StartTime = RunManager.Instance.State!.StartTime };
+                File.WriteAllText(CoopPath, new SoloSave(World.Current.IsFull, [], run.Ascension, IsStandard: true, run) { Unlocks = [], StartTime = run.StartTime }.ToJson());
             }
         }
 

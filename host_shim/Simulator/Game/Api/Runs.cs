@@ -14,6 +14,10 @@ namespace MegaCrit.Sts2.Core.Runs
 
         private RunManager() { }
 
+        /// <summary>The second at which the latest run began. It is 0 before the first, and outlasts its run.</summary>
+        [UsedBy(UsedByAttribute.Lens)]
+        private long _startTime { get => this.Read(field); set; }
+
         public static RunManager Instance { get => typeof(RunManager).Read(field); } = new();
 
         public bool IsInProgress => this.Read(State != null);
@@ -85,7 +89,7 @@ namespace MegaCrit.Sts2.Core.Runs
 
         internal void Begin(RunState state)
         {
-            State = state;
+            (State, _startTime) = (state, state.StartTime);
             ActionQueueSet = new ActionQueueSet();
             ActionExecutor = new ActionExecutor(ActionQueueSet);
             ActionQueueSynchronizer = new ActionQueueSynchronizer(ActionExecutor);
@@ -106,6 +110,8 @@ namespace MegaCrit.Sts2.Core.Runs
 
     public sealed class RunState : IPlayerCollection
     {
+        private static long _latestStartTime;
+
         private Player? _pretendedAlly;
 
         internal RunState(RunSetup setup, Player? local = null, Player[]? party = null)
@@ -149,6 +155,13 @@ namespace MegaCrit.Sts2.Core.Runs
         public static RunState FromSerializable(SerializableRun save) => typeof(RunState).Read(AsTheGame(save.Solo!.Load));
 
         internal RunSetup Setup { get; set; }
+
+        /// <summary>In Unix seconds. No two runs of the real game begin within a second, so ours get one each.</summary>
+        internal long StartTime
+        {
+            get => field != 0 ? field : field = _latestStartTime = Math.Max(_latestStartTime + 1, DateTimeOffset.UtcNow.ToUnixTimeSeconds());
+            init;
+        }
 
         /// <summary>The save from which this run was loaded, if any.</summary>
         internal SoloSave? Loaded { get; init; }

@@ -1,8 +1,10 @@
 namespace MegaCrit.Sts2.Core.Saves
 {
-    /// <summary>The simulator's profiles and saves last as long as its process.</summary>
+    /// <summary>The simulator's profiles and saves last as long as its process. Only a played profile's files outlast it.</summary>
     public sealed partial class SaveManager
     {
+        private const long LongAgo = 1_770_000_000;
+
         private ProgressState[] _profiles = [];
         private ProgressState _progress = null!;
 
@@ -58,7 +60,8 @@ namespace MegaCrit.Sts2.Core.Saves
             (_profiles, CurrentProfileId, Replacements) = ([Make(), Make(), Make()], 1, 0);
             InitProgressData();
             (_unwritten, Saved, SavesParsed) = (null, null, 0);
-            if (Directory.Exists(OnDisk(UserDataPathProvider.Root)))
+            string playedMark = OnDisk($"{UserDataPathProvider.Root}/played");
+            if (Directory.Exists(OnDisk(UserDataPathProvider.Root)) && !(kind == "played" && File.Exists(playedMark)))
             {
                 Directory.Delete(OnDisk(UserDataPathProvider.Root), recursive: true);
             }
@@ -68,10 +71,25 @@ namespace MegaCrit.Sts2.Core.Saves
             {
                 WriteProgress();
             }
-            // The first start with a mod copies the player's saves, with any run that is under way.
             if (kind == "played")
             {
-                _ = SaveRun(SoloSave.Of(new RunState(new(Content.Characters[1], "MINE", ActModel.Roll("MINE"), Ascension: 0, IsStandard: true, Saves: true))));
+                File.WriteAllText(playedMark, "");
+                LoadPlayed();
+            }
+        }
+
+        /// <summary>The first start with a mod copies the player's saves, with any run that is under way.</summary>
+        private void LoadPlayed()
+        {
+            foreach ((int index, ProgressState profile) in _profiles.Index())
+            {
+                string file = OnDisk($"{UserDataPathProvider.Root}/profile{index + 1}/{RunFile}");
+                profile.Save = File.Exists(file) ? SoloSave.Parse(File.ReadAllText(file)) : null;
+            }
+            if (_progress.Save == null)
+            {
+                var setup = new RunSetup(Content.Characters[1], "MINE", ActModel.Roll("MINE"), Ascension: 0, IsStandard: true, Saves: true);
+                _ = SaveRun(SoloSave.Of(new RunState(setup) { StartTime = LongAgo }));
                 FinishWriting();
             }
         }

@@ -1,5 +1,23 @@
 namespace MegaCrit.Sts2.Core.Localization
 {
+    /// <summary>The command "language" changes only this code. All text stays English.</summary>
+    [UsedBy(UsedByAttribute.Ritsu)]
+    public sealed class LocManager
+    {
+        private static readonly LocManager One = new();
+
+        private LocManager() { }
+
+        /// <summary>Until the game has started there is none.</summary>
+        [UsedBy(UsedByAttribute.Ritsu)]
+        public static LocManager? Instance => typeof(LocManager).Read(AsTheGame(() => NGame.Instance) == null ? null : One);
+
+        [UsedBy(UsedByAttribute.Ritsu)]
+        public string Language => this.Read(Code);
+
+        internal static string Code { get; set; } = "";
+    }
+
     public sealed class LocString
     {
         private readonly bool _exists;

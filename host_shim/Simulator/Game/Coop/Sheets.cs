@@ -39,7 +39,7 @@ internal sealed record Sheet(ulong Id, string Character, int Gold, int Hp, int M
 /// <summary>A run's players and their place on the map. In co-op the host saves one, and every game starts from one.</summary>
 internal sealed record SavedRun(string Seed, int Act, int Floor, int[][] Visited, Sheet[] Players)
 {
-    // Only a co-op run has these three, and they are left out of a single player's save.
+    // Only a co-op run has these four, and they are left out of a single player's save.
     [JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingDefault)]
     public Mode Mode { get; init; }
 
@@ -49,6 +49,9 @@ internal sealed record SavedRun(string Seed, int Act, int Floor, int[][] Visited
     /// <summary>The version of the save's format.</summary>
     [JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingDefault)]
     public int Schema { get; init; }
+
+    [JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingDefault)]
+    public long StartTime { get; init; }
 
     public static SavedRun Of(RunState run) => new(
         run.Setup.Seed, run.CurrentActIndex, run.TotalFloor, [.. run.Visited.Select(place => new[] { place.row, place.col })], [.. run.Party.Select(Sheet.Of)]);
@@ -63,7 +66,7 @@ internal sealed record SavedRun(string Seed, int Act, int Floor, int[][] Visited
         }
         Player local = party.First(player => player.NetId == me);
         var setup = new RunSetup(local.Character, Seed, ActModel.Roll(Seed), Ascension, IsStandard: true, Saves: false);
-        return Place(new RunState(setup, local, party));
+        return Place(new RunState(setup, local, party) { StartTime = StartTime });
     }
 
     /// <summary>Moves a new run to the saved place on the map.</summary>

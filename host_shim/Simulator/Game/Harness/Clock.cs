@@ -75,5 +75,5 @@ internal static class Clock
     internal static Task LongAnimation() => Faults.SpoilAnimation() ?? Delay(_animationMs * Pace.Share * (World.Current.IsFull ? 4 : 1));
 
     /// <summary>The pause before a chained effect, in which nothing shows that more is coming.</summary>
-    internal static Task ChainGap() => Pace.IsNonInteractive && _chainGapMs > 0 ? Frames(1) : Delay(_chainGapMs);
+    internal static Task ChainGap() => Faults.SpoilChainGap() ?? (Pace.IsNonInteractive && _chainGapMs > 0 ? Frames(1) : Delay(_chainGapMs));
 }

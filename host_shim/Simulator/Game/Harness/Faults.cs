@@ -5,7 +5,7 @@ namespace Simulator;
 /// <summary>Injects faults, either at a numbered input or on a command between frames.</summary>
 internal static class Faults
 {
-    private const int SlowFrameMilliseconds = 200, SlowLoadFrames = 30, InterludeMs = 10_000;
+    private const int SlowFrameMilliseconds = 200, SlowLoadFrames = 30, InterludeMs = 10_000, LongGapMs = 500;
     private static readonly TimeSpan StopTime = TimeSpan.FromSeconds(10);
 
     private static readonly List<byte[]> Hoard = [];
@@ -14,7 +14,7 @@ internal static class Faults
     private static int _inputs;
     private static string? _nextInput, _nextAnimation;
     private static DateTime _stoppedUntil;
-    private static bool _slow, _throwsInThisRun;
+    private static bool _slow, _throwsInThisRun, _lengthensAGap;
 
     internal static ConcurrentQueue<string> Commands { get; } = new();
 
@@ -28,7 +28,8 @@ internal static class Faults
             .Select(fault => fault.Split('@'))
             .ToLookup(parts => int.Parse(parts[1]), parts => parts[0]);
         (_inputs, _nextInput, _nextAnimation, _stoppedUntil, _slow) = (0, null, null, default, false);
-        (_throwsInThisRun, NextRoom) = (false, null);
+        (_throwsInThisRun, _lengthensAGap, NextRoom) = (false, false, null);
+        LocManager.Code = "eng";
         CoopFaults.Reset();
     }
 
@@ -76,6 +77,8 @@ internal static class Faults
         };
     }
 
+    internal static Task? SpoilChainGap() => Interlocked.Exchange(ref _lengthensAGap, false) ? Delay(LongGapMs) : null;
+
     internal static void LeaveRun()
     {
         Access.Throwing = _throwsInThisRun ? [] : Access.Throwing;
@@ -114,6 +117,7 @@ internal static class Faults
             case "thaw": (_stoppedUntil, _slow, _nextAnimation) = (default, false, null); break;
             case "disarm": (_nextInput, _nextAnimation) = (null, null); break;
             case "potion": GivePotion(words[^1]); break;
+            case "long-gap": _lengthensAGap = true; break;
             case "slow-frames": _slow = true; break;
             case "unknown-screen": Spawn(ShowAnUnknownModal); break;
             case "passing-screen": Spawn(() => Interrupt(new NInterlude(), screen => screen.Pass(InterludeMs))); break;
@@ -133,6 +137,7 @@ internal static class Faults
             case "census": Meter.TakeCensus(); break;
             case "hoard": Hoard.AddRange(Enumerable.Range(0, 3_000_000).Select(_ => new byte[128])); break;
             case "throwing": ThrowUntilTheRunIsLeft(words[^1]); break;
+            case "language": LocManager.Code = words[^1]; break;
             case "room": NextRoom = words[^1]; break;
             case "crash": EngineLoop.Crash("A fault was switched on"); break;
             case "time-scale": TimeScale = Pace.UsualTimeScale = int.Parse(words[^1]); break;

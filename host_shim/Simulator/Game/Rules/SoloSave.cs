@@ -1,4 +1,5 @@
 using System.Text.Json;
+using System.Text.Json.Serialization;
 
 namespace Simulator;
 
@@ -37,6 +38,10 @@ internal sealed record SoloSave(bool IsFull, string[] Acts, int Ascension, bool 
     /// <summary>What the profile has made of the run. The real save holds the unlock state for the same reason.</summary>
     public string Bend { get; init; } = "";
 
+    /// <summary>Mods read this key of the real save, to tell one run from another.</summary>
+    [JsonPropertyName("start_time")]
+    public long StartTime { get; init; }
+
     public long SaveTime { get; init; } = DateTimeOffset.UtcNow.ToUnixTimeMilliseconds();
 
     public int NumReloads { get; init; }
@@ -49,6 +54,7 @@ internal sealed record SoloSave(bool IsFull, string[] Acts, int Ascension, bool 
         IsRare = World.Current.IsRare,
         Mode = run.Setup.Mode,
         Bend = run.Setup.Bend,
+        StartTime = run.StartTime,
         NumReloads = run.Loaded?.NumReloads ?? 0,
     };
 
@@ -78,6 +84,7 @@ internal sealed record SoloSave(bool IsFull, string[] Acts, int Ascension, bool 
         var run = new RunState(new RunSetup(Content.Character(sheet.Character), Run.Seed, acts, Ascension, IsStandard, Saves: true) { Bend = Bend, Mode = Mode })
         {
             Loaded = this with { NumReloads = NumReloads + 1 },
+            StartTime = StartTime,
         };
         sheet.CopyTo(run.Player);
         return Run.Place(run);

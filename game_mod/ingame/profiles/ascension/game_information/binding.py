@@ -33,7 +33,7 @@ async def answer(source: ContentSource, call: Call) -> Reply:
     scope = asked.model_dump(exclude={"operation", "authority_epoch"})
     bound = {
         "authority_epoch": asked.authority_epoch,
-        "content_manifest_id": (await source.get(call)).id,
+        "content_manifest_id": (await source.get(call, locale)).id,
         "game_profile": "sts2-native-v1",
         "locale": locale,
     }

@@ -47,7 +47,7 @@ async def answer(source: ContentSource, call: Call) -> Reply:
     if (scope.instance_id, scope.locale) != (lease.instance, locale):
         cause, remedy = "The scope differs from the headers.", "Send one instance and one locale."
         raise refusal(400, "invalid_binding", cause, remedy, field="scope")
-    content = await source.get(call)
+    content = await source.get(call, locale)
     if {scope.content_manifest_id, definition.content_manifest_id} != {content.id}:
         cause, remedy = "It is not this game's.", f"Configure the manifest id {content.id}."
         raise refusal(409, "invalid_binding", cause, remedy, field="content_manifest_id")

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from game_mod.ingame.http.router import Call
 from game_mod.ingame.profiles.ascension.envelope import wait_for_state
+from game_mod.ingame.profiles.ascension.game_information.languages import require_language
 from game_mod.ingame.profiles.ascension.game_information.things import KINDS, Thing, of_entry
 from game_mod.ingame.profiles.ascension.game_information.wire import digest
 from game_mod.ingame.profiles.catalogue import Catalogue
@@ -20,8 +21,9 @@ _NOT_RULES = {*_WORDS, "upgrade", "min_hp", "max_hp"}
 class Content:
     """One reading of the game's definitions."""
 
-    def __init__(self, build: str, entries: Iterable[Entry]) -> None:
+    def __init__(self, build: str, language: str | None, entries: Iterable[Entry]) -> None:
         self.build = build
+        self.language = language
         self.kinds: dict[str, dict[str, Entry]] = {kind: {} for kind in KINDS}
         """Each kind's definitions by id, in the order of the ids."""
         for entry in sorted(entries, key=lambda one: one.id):
@@ -73,15 +75,18 @@ class ContentSource:
         self._build: str | None = None
         self._latest: tuple[tuple[Entry, ...], Content] | None = None
 
-    async def get(self, call: Call) -> Content:
-        """Raises `ProblemError` if the definitions cannot be had before the call's deadline."""
+    async def get(self, call: Call, locale: str | None) -> Content:
+        """Raises `ProblemError` unless the definitions can be had in that locale, and in time."""
         if self._build is None:
             # A mod starts before the game has its definitions, and a part of them has another id.
             snapshot = await wait_for_state(call, is_host_ready)
             self._build = snapshot.observation.game_version or "unknown"
         entries = await self._catalogue.in_time(call)
+        language = self._catalogue.language
+        if locale:
+            require_language(locale, language)
         if self._latest is None or self._latest[0] is not entries:
-            self._latest = (entries, Content(self._build, entries))
+            self._latest = (entries, Content(self._build, language, entries))
         return self._latest[1]
 
 

@@ -4,6 +4,7 @@ from game_mod.ingame.http.router import Call
 from game_mod.ingame.profiles.ascension.envelope import Profile
 from game_mod.ingame.profiles.ascension.game_information import wire
 from game_mod.ingame.profiles.ascension.game_information.content import ContentSource
+from game_mod.ingame.profiles.ascension.game_information.languages import tag_of
 from game_mod.protocol.errors import ProblemError
 from game_mod.protocol.http import Reply, Request
 from game_mod.protocol.ids import id_part
@@ -21,12 +22,12 @@ _UNDETERMINED_LOCALE = "und"
 async def answer(source: ContentSource, call: Call) -> Reply:
     """The list is never shortened, although the gateway refuses one of over 128 KiB."""
     wire.require_correlation(call)
-    content = await source.get(call)
+    content = await source.get(call, locale := wire.locale_of(call))
     manifest = {
         "game_build": id_part(content.build),
         "adapter_compatibility": "game_content_manifest_producer_v1",
         "catalog_generation": 1,
-        "locale": wire.locale_of(call) or _UNDETERMINED_LOCALE,
+        "locale": locale or tag_of(content.language or _UNDETERMINED_LOCALE),
         "packages": [],
         "families": [
             {"entity_kind": kind, "handled": bool(entries), "definition_count": len(entries)}
@@ -53,5 +54,7 @@ async def answer(source: ContentSource, call: Call) -> Reply:
 
 
 def error_reply(request: Request, error: ProblemError) -> Reply | None:
-    failure = {"code": "missing_capability", "reason": "source_unavailable"}
+    failure: dict[str, object] = {"code": "missing_capability", "reason": "source_unavailable"}
+    if error.code == "malformed":
+        failure = {"code": "malformed", "reason": None}
     return wire.typed_error(PROFILE, request, error, {"manifest": None, "error": failure})

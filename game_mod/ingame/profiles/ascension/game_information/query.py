@@ -68,7 +68,7 @@ async def answer(source: ContentSource, kind: str, call: Call) -> Reply:
     _require_served(query, kind, call)
     if parent := query.parent_observation:
         _pass_fence(call, query, parent)
-    content = await source.get(call)
+    content = await source.get(call, query.binding.locale)
     ids = {
         query.binding.content_manifest_id,
         *(x.content_manifest_id for x in query.definition_refs),

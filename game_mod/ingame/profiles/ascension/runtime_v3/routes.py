@@ -10,6 +10,7 @@ from game_mod.ingame.profiles.ascension.runtime_v3 import dialects, encode, tran
 from game_mod.ingame.profiles.ascension.runtime_v3 import messages as wire
 from game_mod.ingame.profiles.ascension.views import Views
 from game_mod.ingame.profiles.outcomes import (
+    ASK_THE_PERSON,
     MULTIPLAYER,
     UNREADABLE_REMEDY,
     is_refused_for_multiplayer,
@@ -62,6 +63,7 @@ class _Exchange(Generic[Parsed]):
         return self.reply(
             504 if code == Reason.EXPIRED else 409,
             self.game_of(receipt),
+            ASK_THE_PERSON if code == Reason.FORBIDDEN else None,
             operation_id=receipt.key.operation_id,
             status=status,
             error_code=code,

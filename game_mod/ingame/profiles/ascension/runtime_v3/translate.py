@@ -28,8 +28,8 @@ def legal_actions(view: View, dialect: Dialect) -> list[wire.LegalAction]:
 
 
 def find_action(asked: wire.LegalAction, view: View, dialect: Dialect) -> Action | None:
-    """Find the listed action that equals `asked` in both id and payload."""
-    for action in _offered(view, dialect):
+    """Find the listed or forbidden action that equals `asked` in both id and payload."""
+    for action in (*_offered(view, dialect), *view.snapshot.forbidden):
         if action.id == asked.action_id and _legal_action(action, dialect) == asked:
             return action
     return None
