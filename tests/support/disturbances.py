@@ -127,7 +127,9 @@ class Disturbed:
         for pid in self._bots():
             with suppress(OSError):
                 parents.append(Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[1])
-        return self._end(list(map(int, parents[:1])), signal.SIGKILL)
+        # A bot whose parent has just ended is adopted by a process that is not ours.
+        ours = {self._command.pid, *descendants(self._command.pid)}
+        return self._end([pid for pid in map(int, parents) if pid in ours][:1], signal.SIGKILL)
 
     def kill_a_game(self):
         return _send(self._one_of(games_below(self._command.pid)), signal.SIGKILL)
