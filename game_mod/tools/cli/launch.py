@@ -124,13 +124,14 @@ def tell_of_lost_runs(folder: Path, flag: str) -> None:
     with suppress(ToolError):
         if next(find_runs([folder, *folder.glob("*/")]), None) is None:
             return
+    say_runs_are_lost(f"give {flag} a folder, or run `game-mod export` while the game is up")
+
+
+def say_runs_are_lost(remedy: str) -> None:
+    cause = "the runs that were played are deleted with the temporary folder"
     # After a hang-up there is no terminal to write to.
     with suppress(OSError):
-        print(
-            "journal_deleted: the runs that were played are deleted with the temporary folder. "
-            f"To keep runs, give {flag} a folder, or run `game-mod export` while the game is up.",
-            file=sys.stderr,
-        )
+        print(f"journal_deleted: {cause}. To keep runs, {remedy}.", file=sys.stderr)
 
 
 def _report_on(games: Sequence[Supervisor], *, as_json: bool) -> NoReturn:

@@ -16,4 +16,4 @@ def _run(options: argparse.Namespace) -> None:
     from game_mod.tools.cli.session import Session
 
     with open_game(options) as game:
-        Session(game, options.seed).run()
+        Session(game, options.seed, is_private=options.sim).run()

@@ -100,7 +100,8 @@ def _replay(options: argparse.Namespace) -> None:
         if options.until and options.sim and sys.stdin.isatty():
             from game_mod.tools.cli.session import Session
 
-            Session(game, None).run(f"Decision {options.until} of {count} is due.")
+            session = Session(game, None, is_private=True)
+            session.run(f"Decision {options.until} of {count} is due.")
             return
     if options.until:
         print(f"Decision {options.until} of {count} is due.\n{show_state(state)}", end="")

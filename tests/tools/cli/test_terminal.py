@@ -42,6 +42,12 @@ def example(language, holding):
     return block
 
 
+@pytest.mark.parametrize(("typed", "is_lost"), [("1\n2\nq\n", True), ("q\n", False)])
+def test_playing_a_private_game_says_when_a_run_goes_with_it(typed, is_lost):
+    said = run("play", "--sim", typed=typed).stderr
+    assert ("journal_deleted" in said, "sim --state-dir" in said) == (is_lost, is_lost)
+
+
 def test_the_bot_of_the_readme_has_ten_lines_and_plays_to_the_end(unconfigured):
     source = example("python", "game_mod.connect()")
     assert len(source.splitlines()) <= 10
