@@ -223,7 +223,10 @@ class Game:
     def lookup(
         self, words: str = "", *, kind: str | None = None, offset: int = 0, limit: int = 20
     ) -> Page:
-        """Search the game's cards, relics, potions, powers, enemies and keywords."""
+        """Search the game's cards, relics, potions, powers, enemies and keywords.
+
+        Events, their options and the other things that have only a name need their `kind`.
+        """
         return self._follow(scripts.lookup(words, kind, offset, limit))
 
     def screenshot(self) -> bytes:

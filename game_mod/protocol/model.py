@@ -314,7 +314,12 @@ class ActMap(_Model):
     nodes: tuple[MapNode, ...]
 
 
-EntryKind = Literal["card", "relic", "potion", "power", "enemy", "keyword"]
+DefinedKind = Literal["card", "relic", "potion", "power", "enemy", "keyword"]
+TitledKind = Literal[
+    "event", "option", "encounter", "enchantment", "affliction", "orb", "act", "character"
+]
+"""Such an entry has only an id and a name, and is found only by a search for its kind."""
+EntryKind = Literal[DefinedKind, TitledKind]
 
 
 class Entry(_Model):

@@ -75,6 +75,9 @@ class NoOnDemandReads:
     def entries(self):
         raise DeclinedError
 
+    def titles(self):
+        raise DeclinedError
+
     def language(self):
         return None
 

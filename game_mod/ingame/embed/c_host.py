@@ -78,6 +78,9 @@ class _NoOnDemandReads:
     def entries(self) -> Iterator[Entry]:
         raise DeclinedError
 
+    def titles(self) -> Iterator[Entry]:
+        raise DeclinedError
+
     def language(self) -> str | None:
         return None
 

@@ -39,10 +39,10 @@ class Catalogue:
 
     async def searchable(self, call: Call) -> list[tuple[str, Entry]]:
         """Return each definition with the words that find it, however many frames that takes."""
-        await _in_a_frame(call, "language", self._follow_language)
+        await self._in_a_frame(call, "language", self._follow_language)
         while _is_old(self._read_at):
             call.service.allow(_FRAME_WAIT_SECONDS)
-            await _in_a_frame(call, "lookup", partial(self._read_some, _SLICE_SECONDS))
+            await self._in_a_frame(call, "lookup", partial(self._read_some, _SLICE_SECONDS))
         return self._searchable
 
     async def in_time(self, call: Call) -> tuple[Entry, ...]:
@@ -51,15 +51,19 @@ class Catalogue:
         Reading them all can take seconds, so old ones are kept if the first is unchanged. What was
         read before the deadline is not lost, so a later call gets further.
         """
-        await _in_a_frame(call, "language", self._follow_language)
+        await self._in_a_frame(call, "language", self._follow_language)
         if self._all and _is_old(self._confirmed_at):
-            await _in_a_frame(call, "first definition", self._confirm)
+            await self._in_a_frame(call, "first definition", self._confirm)
         began = time.monotonic()
         while _is_old(self._confirmed_at):
             is_late = time.monotonic() - began > _PATIENT_SECONDS
             seconds = _HURRIED_SLICE_SECONDS if is_late else _SLICE_SECONDS
-            await _in_a_frame(call, "definitions", partial(self._read_some, seconds))
+            await self._in_a_frame(call, "definitions", partial(self._read_some, seconds))
         return self._all
+
+    async def _in_a_frame(self, call: Call, name: str, work: Callable[[], None]) -> None:
+        """Callers of the same catalogue share one call of each name."""
+        await call.service.on_game_thread(partial(guarded, "lookup", work), f"{name} {id(self)}")
 
     def _follow_language(self) -> None:
         if (language := self._read_language()) != self.language:
@@ -87,10 +91,6 @@ class Catalogue:
         self._all = tuple(self._read)
         self._searchable = [(_searched(entry), entry) for entry in self._read]
         self._read_at = self._confirmed_at = time.monotonic()
-
-
-async def _in_a_frame(call: Call, shared_as: str, work: Callable[[], None]) -> None:
-    await call.service.on_game_thread(partial(guarded, "lookup", work), shared_as)
 
 
 def _is_old(moment: float) -> bool:

@@ -1,10 +1,10 @@
 """Reads what is needed only on request: the map, the game's definitions, and a screenshot."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 from game_mod.ingame.core.host import DeclinedError
 from game_mod.ingame.sts2 import members as sts2
+from game_mod.ingame.sts2 import titles
 from game_mod.ingame.sts2.access import Fields, GameAccess, maybe
 from game_mod.ingame.sts2.query import HANDLE, Query, all_of, each, fields, optional, when
 from game_mod.ingame.sts2.screens import map as map_screen
@@ -25,9 +25,7 @@ from game_mod.ingame.sts2.things import (
 )
 from game_mod.ingame.sts2.tips import TIPS
 from game_mod.protocol.ids import id_part
-from game_mod.protocol.model import ActMap, Entry
-
-_EntryKind = Literal["card", "relic", "potion", "power", "enemy", "keyword"]
+from game_mod.protocol.model import ActMap, DefinedKind, Entry, EntryKind
 
 # A card's definition has no owner, so we read its printed costs and not the modified ones.
 _CARD = fields(
@@ -60,14 +58,14 @@ _ENEMY = fields(
     min_hp=sts2.MonsterModel.MinInitialHp,
     max_hp=sts2.MonsterModel.MaxInitialHp,
 )
-_SHELVES: dict[_EntryKind, tuple[Query, Query]] = {
+_SHELVES: dict[DefinedKind, tuple[Query, Query]] = {
     "card": (sts2.ModelDb.AllCards / each(HANDLE), _CARD),
     "relic": (sts2.ModelDb.AllRelics / each(HANDLE), RELIC),
     "potion": (sts2.ModelDb.AllPotions / each(HANDLE), potion_fields()),
 }
 _LISTS = all_of(*(listing for listing, _ in _SHELVES.values()), ENTRY)
 # The lookup works without these, if the game lacks their lists.
-_MORE_SHELVES: dict[_EntryKind, tuple[Query, Query]] = {
+_MORE_SHELVES: dict[DefinedKind, tuple[Query, Query]] = {
     "power": (sts2.ModelDb.AllPowers / each(HANDLE), _POWER),
     "enemy": (sts2.ModelDb.Monsters / each(HANDLE), _ENEMY),
 }
@@ -85,6 +83,7 @@ FEATURES = {
     "lookup": _LISTS,
     **{f"lookup.{kind}": one for kind, (_, one) in _SHELVES.items()},
     **{f"lookup.{kind}": all_of(*shelf) for kind, shelf in _MORE_SHELVES.items()},
+    "lookup.titles": titles.NEEDS,
     "language": _LANGUAGE,
     "screenshot": _SCREENSHOT,
 }
@@ -116,7 +115,7 @@ class Sts2OnDemandReads:
                 id = name.upper() if name.isascii() else tip.get("id") or name
                 yield _to_entry("keyword", Fields(tip, entry=id))
 
-    def _definitions(self) -> Iterator[tuple[_EntryKind, Fields]]:
+    def _definitions(self) -> Iterator[tuple[DefinedKind, Fields]]:
         more = {kind: one for kind, one in _MORE_SHELVES.items() if self._game.has(one[0])}
         for kind, (listing, one) in (_SHELVES | more).items():
             shelf = self._game.reader(listing)
@@ -124,6 +123,9 @@ class Sts2OnDemandReads:
                 record = self._game.reader(one).read(definition)
                 if record.get("name", "") is not None:
                     yield kind, record
+
+    def titles(self) -> Iterator[Entry]:
+        return (_to_entry(kind, record) for kind, record in titles.read(self._game))
 
     def language(self) -> str | None:
         return maybe(self._game.reader(_LANGUAGE).read) or None
@@ -144,7 +146,7 @@ class Sts2OnDemandReads:
             raise DeclinedError
 
 
-def _to_entry(kind: _EntryKind, record: Fields) -> Entry:
+def _to_entry(kind: EntryKind, record: Fields) -> Entry:
     return Entry(
         kind=kind,
         id=id_part(record["entry"]),

@@ -146,11 +146,11 @@ class OwnGame:
                 raise _lost(f"{error.code}: {error.cause}") from error
             return file.read_text(encoding="utf-8")
 
-    def catalogue(self) -> Iterator[Entry]:
+    def catalogue(self, kind: str | None) -> Iterator[Entry]:
         offset: int | None = 0
         with _watched():
             while offset is not None:
-                page = self._game.lookup(offset=offset, limit=100)
+                page = self._game.lookup(kind=kind, offset=offset, limit=100)
                 yield from page.entries
                 offset = page.next_offset
 

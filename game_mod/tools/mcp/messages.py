@@ -17,7 +17,7 @@ from game_mod.protocol.messages import (
     Status,
     Step,
 )
-from game_mod.protocol.model import ActMap, Entry, EntryKind, Log
+from game_mod.protocol.model import ActMap, DefinedKind, Entry, Log
 from game_mod.protocol.synchronization import RosterEntry, Synchronization
 
 _Port = Annotated[int, Field(ge=1024, le=65535)]
@@ -59,7 +59,7 @@ class OperationStatus(ViewChoice):
 
 class Lookup(NoArguments):
     words: str = Field("", max_length=200, description="All must be in its id, name or text.")
-    kind: EntryKind | None = None
+    kind: DefinedKind | None = None
     offset: int = Field(0, ge=0, description="The `next_offset` of the page before.")
 
 

@@ -26,6 +26,7 @@ internal sealed class UsedByAttribute(string repository) : Attribute
         Pvp = "Hablapatabla/SpirePvp",
         Replays = "boardengineer/RunReplays",
         Ritsu = "BAKAOLC/STS2-RitsuLib",
+        Saki = "ArthornY/HBRGOSakimod",
         SayTheSpire = "bradjrenshaw/say-the-spire2",
         SlayTheHuman = "wilsonluc/slay-the-human",
         Spirectl = "tfoxy/spirectl",

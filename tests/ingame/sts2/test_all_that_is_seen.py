@@ -1,5 +1,7 @@
 """What a player learns by looking and hovering is in the model and in the text view."""
 
+from typing import get_args
+
 import pytest
 
 from game_mod.ingame.core.host import Action
@@ -240,6 +242,15 @@ def test_the_sphere_shows_only_what_is_uncovered(rig):
 )
 def test_what_other_screens_say(rig, scene, words):
     assert words in text(SCENES[scene](rig))
+
+
+def test_the_titles_name_each_event_and_option_once_and_no_page(rig):
+    rig.decision()
+    titles = [(one.kind, one.id, one.name) for one in Sts2OnDemandReads(rig.game).titles()]
+    assert {kind for kind, _, _ in titles} == set(get_args(model.TitledKind))
+    assert titles.count(("option", "LET_IT", "Let It")) == 1
+    assert ("event", "NEOW", "Neow") in titles
+    assert "INITIAL" not in str(titles).upper()
 
 
 def test_the_definitions_include_upgrades_powers_enemies_and_keywords(rig):

@@ -73,3 +73,25 @@ def test_the_fools_cards_have_numbers_by_default():
     assert deck - set(Vocabulary().words)
     assert words[observation["scene_words"][0, 2]] == "character:FOOL"
     assert not any(np.any(observation[key] == UNKNOWN) for key in observation if "_words" in key)
+
+
+def test_only_the_names_of_screens_get_their_numbers_when_they_are_met():
+    with gymnasium.make("game_mod.gym:Spire-v0", campaign="rare") as env:
+        _, info = env.reset(seed=1)
+        first = env.unwrapped.words
+        for _ in range(400):
+            action = env.unwrapped.np_random.choice(np.flatnonzero(info["action_mask"]))
+            _, _, is_over, is_cut, info = env.step(action)
+            if is_over or is_cut:
+                _, info = env.reset()
+        later = set(env.unwrapped.words) - set(first)
+    listed = {"event:WAGER", "option:STAKE_IT_ALL", "option:DRY_CORK", "boss:DUST_MITE_BOSS"}
+    assert listed <= set(first) - set(Vocabulary().words)
+    screens = ("new_cards", "between_acts", "fight_over", "NVerticalPopup")
+    assert later == {f"event:{screen}" for screen in screens}
+
+
+def test_the_words_of_the_default_campaign_are_the_shipped_ones():
+    with gymnasium.make("game_mod.gym:Spire-v0") as env:
+        env.reset(seed=1)
+        assert env.unwrapped.words == Vocabulary().words

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, get_args
 
 from game_mod.ingame.http.router import Call
 from game_mod.ingame.profiles.catalogue import Catalogue
@@ -11,7 +11,7 @@ from game_mod.ingame.profiles.outcomes import guarded
 from game_mod.protocol import messages, text_view
 from game_mod.protocol.errors import refusal
 from game_mod.protocol.http import PNG, Reply, json_reply, text_reply
-from game_mod.protocol.model import ActMap, Entry
+from game_mod.protocol.model import ActMap, Entry, TitledKind
 
 Result = TypeVar("Result")
 
@@ -32,6 +32,9 @@ class OnDemandReads(Protocol):
     def entries(self) -> Iterator[Entry]:
         """Yield the definitions one at a time, so that reading them can be spread over frames."""
 
+    def titles(self) -> Iterator[Entry]:
+        """Yield the entries that have only an id and a name, as far as this game lists them."""
+
     def language(self) -> str | None:
         """Return the game's code for the language of its text, or None if it does not say."""
 
@@ -45,6 +48,8 @@ class OnDemandRoutes:
     def __init__(self, reads: OnDemandReads, catalogue: Catalogue) -> None:
         self._reads = reads
         self._catalogue = catalogue
+        # These are apart, so that a game reads them only for a program that asks for them.
+        self._titles = Catalogue(reads.titles, reads.language)
         self._pictured_at = -math.inf
 
     async def act_map(self, call: Call, query: messages.ViewQuery) -> Reply:
@@ -64,7 +69,8 @@ class OnDemandRoutes:
         return Reply(200, picture, content_type=PNG)
 
     async def lookup(self, call: Call, query: messages.LookupQuery) -> Reply:
-        searchable = await self._catalogue.searchable(call)
+        catalogue = self._titles if query.kind in get_args(TitledKind) else self._catalogue
+        searchable = await catalogue.searchable(call)
         phrase = query.q.casefold().strip()
         found = [
             entry

@@ -1,6 +1,16 @@
 """The game's definitions of cards, relics, potions, powers and acts, and their texts."""
 
-from game_mod.ingame.sts2.members.names import AGENT, CORE, HUMAN, MCP, PVP, RITSU, SAY
+from game_mod.ingame.sts2.members.names import (
+    AGENT,
+    BASELIB,
+    CORE,
+    HUMAN,
+    MCP,
+    PVP,
+    RITSU,
+    SAKI,
+    SAY,
+)
 from game_mod.ingame.sts2.query import ANY, OUT, GameType, Member, Method
 
 # fmt: off
@@ -32,10 +42,16 @@ class ModelId(GameType, namespace=f"{CORE}.Models"):
 class LocString(GameType, namespace=f"{CORE}.Localization"):
     GetFormattedText = Method()
     Exists = Method(used_by=AGENT)
+    GetRawText = Method(used_by=BASELIB)
+    LocEntryKey = Member(used_by=AGENT)
 
 class LocManager(GameType, namespace=f"{CORE}.Localization", used_by=RITSU):
     Instance = Member()
     Language = Member()
+    GetTable = Method("String")
+
+class LocTable(GameType, namespace=f"{CORE}.Localization", used_by=SAKI):
+    GetLocStringsWithPrefix = Method("String")
 
 class IHoverTip(GameType, namespace=f"{CORE}.HoverTips", used_by=MCP):
     Id = Member()

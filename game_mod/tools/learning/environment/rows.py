@@ -12,6 +12,14 @@ from game_mod.protocol.model import Kind
 from game_mod.tools.learning.environment.actions import Choices, Offer, Thing
 from game_mod.tools.learning.environment.tables import LIMIT, Row
 
+# An ancient's option has the id of the relic that it gives. No table shows a keyword.
+_SHOWN_AS: dict[str, list[str]] = {
+    "relic": ["relic", "option"],
+    "enemy": ["enemy", "pet"],
+    "encounter": ["boss"],
+    "keyword": [],
+}
+
 
 def rows_of(state: State, choices: Choices) -> dict[str, Sequence[Row]]:
     run, fight, screen = state.observation.run, state.observation.fight, state.observation.screen
@@ -46,6 +54,11 @@ def rows_of(state: State, choices: Choices) -> dict[str, Sequence[Row]]:
     if isinstance(screen, model.Map):
         tables["map"] = _map(screen)
     return tables
+
+
+def words_of(catalogue: Iterable[model.Entry]) -> list[str]:
+    """Return each word under which the tables can show one of these things."""
+    return [f"{kind}:{one.id}" for one in catalogue for kind in _SHOWN_AS.get(one.kind, [one.kind])]
 
 
 def _word(kind: str, id: str | None) -> str | None:

@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import SEED_PATTERN, Action, State
+from game_mod.protocol.model import TitledKind
 from game_mod.tools.learning import greedy
 from game_mod.tools.learning.environment import actions, episodes, tables
 from game_mod.tools.learning.environment.episodes import Episode, Reward
-from game_mod.tools.learning.environment.rows import rows_of
+from game_mod.tools.learning.environment.rows import rows_of, words_of
 from game_mod.tools.learning.environment.tables import Arrays
 from game_mod.tools.learning.environment.vocabulary import Vocabulary
 from game_mod.tools.learning.own_game import (
@@ -71,13 +72,14 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
         self.action_space = gymnasium.spaces.Discrete(actions.COUNT)
         self.observation_space = tables.observation_space()
         self.render_mode = render_mode
-        self._game = OwnGame(Setup.checked(sim=sim, **setup))
+        self._game = OwnGame(checked := Setup.checked(sim=sim, **setup))
         self._episode, self._max_steps, self._between_fights = episode, max_steps, between_fights
         default = episodes.fight_reward if episode == "fight" else episodes.climb_reward
         self._reward = reward or default
         file = Path(vocabulary).absolute() if vocabulary else None
         self._vocabulary = Vocabulary(file, grows=grow_vocabulary)
-        self._has_catalogue = False
+        # The shipped words are all those of these two campaigns.
+        self._has_catalogue = checked.sim and checked.campaign in ("short", "full")
         self._steps: int | None = None
         """How many steps this episode has had. It is None between episodes."""
         self._run_goes_on = False
@@ -199,9 +201,9 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
     def _start_run(self, run_seed: str) -> State:
         state = self._game.start_run(run_seed)
         if self._vocabulary.grows and not self._has_catalogue:
-            # No table shows a keyword, and their ids depend on the game's language.
-            entries = [one for one in self._game.catalogue() if one.kind != "keyword"]
-            self._vocabulary.add(f"{one.kind}:{one.id}" for one in entries)
+            kinds = (None, *get_args(TitledKind))
+            entries = [one for kind in kinds for one in self._game.catalogue(kind)]
+            self._vocabulary.add(words_of(entries))
             self._has_catalogue = True
         return state
 

@@ -16,6 +16,22 @@ namespace MegaCrit.Sts2.Core.Localization
         public string Language => this.Read(Code);
 
         internal static string Code { get; set; } = "";
+
+        /// <summary>Mods guard against the error that a missing table gives.</summary>
+        [UsedBy(UsedByAttribute.Ritsu)]
+        public LocTable GetTable(string name) => new(this.Read(AsTheGame(() => TextTables.KeysOf(name)?.ToArray())) ?? throw new KeyNotFoundException($"There is no table {name}"));
+    }
+
+    [UsedBy(UsedByAttribute.Saki)]
+    public sealed class LocTable
+    {
+        private readonly string[] _keys;
+
+        internal LocTable(string[] keys) => _keys = keys;
+
+        [UsedBy(UsedByAttribute.Saki)]
+        public IReadOnlyList<LocString> GetLocStringsWithPrefix(string prefix) =>
+            [.. this.Read(_keys).Where(key => key.StartsWith(prefix, StringComparison.Ordinal)).Select(key => new LocString(Content.TitleOf(key.Split('.')[^2])) { LocEntryKey = key })];
     }
 
     public sealed class LocString
@@ -28,7 +44,13 @@ namespace MegaCrit.Sts2.Core.Localization
         internal string Text { get; set; }
 
         [UsedBy(UsedByAttribute.Agent)]
+        public string LocEntryKey { get => this.Read(field); internal init; } = "";
+
+        [UsedBy(UsedByAttribute.Agent)]
         public bool Exists() => this.Read(_exists);
+
+        [UsedBy(UsedByAttribute.BaseLib)]
+        public string GetRawText() => this.Read(Text);
 
         /// <summary>As in the real game, a placeholder that no variable has filled stays in the text, and an error is logged.</summary>
         public string GetFormattedText()
