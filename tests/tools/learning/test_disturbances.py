@@ -53,7 +53,7 @@ UNSAFE = {
     ),
     "a full disk counts as the bot's failure": (
         [
-            ("bot_main.py", "_lacks(error)}", "None}"),
+            ("bot_main.py", "_lacks(error)}", "_lacks(error) if kind == 'load' else None}"),
             ("bot_process.py", "require_room(Path(folder))", "pass"),
         ],
         ["fill_the_temporary_disk"],
