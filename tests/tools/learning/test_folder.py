@@ -129,7 +129,14 @@ def test_a_strangers_files_are_refused_and_kept(tmp_path, names, content):
         (tmp_path / name).write_text(content)
     with pytest.raises(ToolError, match="output_in_use"):
         reopened(tmp_path)
-    assert {(tmp_path / name).read_text() for name in names.split()} == {content}
+    kept = {file.name: file.read_text() for file in tmp_path.iterdir()}
+    assert kept == dict.fromkeys(names.split(), content)
+
+
+def test_a_report_that_someone_has_put_in_the_place_of_ours_is_kept(path):
+    (path / "report.html").write_text("<title>Mine</title>")
+    with pytest.raises(ToolError, match=r"output_in_use.*report\.html"):
+        reopened(path)
 
 
 def test_a_strangers_files_of_other_names_are_kept(tmp_path):

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -21,11 +21,13 @@ CONDITIONS, RESULTS, REPORT = "evaluation.json", "results.jsonl", "report.html"
 _SUBFOLDERS = ("recordings", "logs")
 # This is about two million runs.
 _MOST_BYTES = 2**30
+_REPORT_TITLE, _REPORT_HEAD_BYTES = b"<title>Evaluation of ", 4096
 
 
 @contextmanager
 def open_folder(path: Path, rules: Rules) -> Iterator["Folder"]:
     """Lock the folder, and read the results that it already has."""
+    _stored_conditions(path)  # A folder that is refused must not even get the lock's file.
     lock = FileLock(path / ".game-mod.lock", timeout=0)
     with _writing(path):
         path.mkdir(parents=True, exist_ok=True)
@@ -125,11 +127,10 @@ def _stored_conditions(path: Path) -> Conditions:
     """Refuse a folder in which we would replace the files of another program."""
     text = _read(path, CONDITIONS)
     if FORMAT not in text:
-        for name in (CONDITIONS, RESULTS, REPORT, *_SUBFOLDERS):
-            if os.path.lexists(path / name):
-                cause = safe(f"{path / name} was not written by an evaluation")
-                raise ToolError("output_in_use", cause, "Give --output another folder.")
+        _refuse_strangers(path, CONDITIONS, RESULTS, REPORT, *_SUBFOLDERS)
         return Conditions(format="sts2-game-mod/evaluation", version=VERSION)
+    if not _may_be_our_report(path / REPORT):
+        _refuse_strangers(path, REPORT)
     try:
         stored = Conditions.model_validate_json(text)
     except ValidationError:
@@ -138,6 +139,19 @@ def _stored_conditions(path: Path) -> Conditions:
         cause = f"{path} has format {stored.version}, and this command knows {VERSION}"
         raise ToolError("evaluation_version", safe(cause), "Update sts2-game-mod.")
     return stored
+
+
+def _may_be_our_report(file: Path) -> bool:
+    with suppress(OSError), file.open("rb") as report:
+        return _REPORT_TITLE in report.read(_REPORT_HEAD_BYTES)
+    return True
+
+
+def _refuse_strangers(path: Path, *names: str) -> None:
+    for name in names:
+        if os.path.lexists(path / name):
+            cause = safe(f"{path / name} was not written by an evaluation")
+            raise ToolError("output_in_use", cause, "Move it, or give --output another folder.")
 
 
 def _stored_results(path: Path) -> dict[Trial, Result]:
