@@ -21,8 +21,8 @@ from game_mod.protocol.messages import Action, State
 from game_mod.tools.learning.evaluation.bot_output import END_OF_OUTPUT
 from game_mod.tools.learning.evaluation.bots import MODULE, PLACES, Bot
 from game_mod.tools.learning.evaluation.independence import OwnModules, seed_dice
-from game_mod.tools.learning.evaluation.parts import secrets_in
 from game_mod.tools.learning.evaluation.parts_watcher import PartsWatcher
+from game_mod.tools.learning.evaluation.secrecy import secrets_in
 
 _SHORTAGES = {errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.ENFILE, errno.EIO}
 
@@ -39,7 +39,7 @@ class _Session:
 
     def load(self, _: str) -> dict[str, Any]:
         """Import the bot's modules, so that the first run begins as each later one does."""
-        self._parts.note_source(self._bot.source)
+        self._parts.note_source(self._bot.source, self._bot.folder)
         self.seed("0")
         self._modules.remember()
         return self.end("")
@@ -69,6 +69,10 @@ class _Session:
         self._parts.note_the_rest()
         os.write(self._output, END_OF_OUTPUT)
         return {"is_spent": self._modules.have_changed()}
+
+    def secrets(self, *, with_variables: bool) -> list[str]:
+        """Going through the environment takes too long to do it at each decision."""
+        return [*self._parts.secrets, *(secrets_in(os.environ) if with_variables else ())]
 
 
 def _places() -> list[Path]:
@@ -103,8 +107,7 @@ def main() -> None:
             reply = {"error": f"{type(error).__name__}: {error}", "lacks": _lacks(error)}
         faulthandler.cancel_dump_traceback_later()
         reply["seconds"] = time.monotonic() - began
-        if "action" not in reply:
-            reply["secrets"] = secrets_in(os.environ)
+        reply["secrets"] = session.secrets(with_variables="action" not in reply)
         print(json.dumps(reply), file=replies, flush=True)
 
 

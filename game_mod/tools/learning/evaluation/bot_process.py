@@ -19,8 +19,9 @@ from game_mod.tools.games.scratch import scratch_folder
 from game_mod.tools.games.tether import tethered
 from game_mod.tools.learning.evaluation.bot_output import Output
 from game_mod.tools.learning.evaluation.bots import PLACES, Bot
-from game_mod.tools.learning.evaluation.parts import WRITTEN, Parts, secrets_in
+from game_mod.tools.learning.evaluation.parts import WRITTEN, Parts
 from game_mod.tools.learning.evaluation.parts_watcher import take_news
+from game_mod.tools.learning.evaluation.secrecy import hide, secrets_in
 from game_mod.tools.learning.evaluation.stopwatch import TICK_SECONDS, Stopwatch
 
 # A bot's file may import a large library or read a model.
@@ -86,7 +87,7 @@ class BotProcess:
             if action.id == id:
                 return action
         cause = f"it returned {id}, which is not among state.actions"
-        raise _blame("illegal_action", self._hide_secrets(cause))
+        raise _blame("illegal_action", hide(cause, self._secrets))
 
     def end(self) -> str:
         """End the run, and return the last of what the bot has printed in it."""
@@ -95,7 +96,7 @@ class BotProcess:
             is_spent = self._ask("end", _LOAD_SECONDS, "")["is_spent"]
         if is_spent:
             self.close()
-        return self._hide_secrets(self._output.take())
+        return hide(self._output.take(), self._secrets)
 
     def take_parts(self) -> Parts:
         """Return the parts that the bot has used, or that have changed, since the last call."""
@@ -119,12 +120,6 @@ class BotProcess:
         if self._scratch:
             news, self._read = take_news(self._scratch, self._bot.folder, self._read)
             self._parts |= {name: x for name, x in news.items() if self._parts.get(name) != WRITTEN}
-
-    def _hide_secrets(self, text: str) -> str:
-        """Errors of HTTP libraries quote keys, and results and logs get published."""
-        for secret in sorted(self._secrets, key=len, reverse=True):
-            text = text.replace(secret, "<secret>")
-        return text
 
     def _start(self) -> None:
         self._scratch, self._read = self._stack.enter_context(scratch_folder()), 0
@@ -154,7 +149,7 @@ class BotProcess:
         reply = self._await_reply(process, watch, seconds + _GRACE_SECONDS)
         self._secrets.update(reply.get("secrets", ()))
         if "error" in reply:
-            failure = "bot_threw", self._hide_secrets(reply["error"])
+            failure = "bot_threw", hide(reply["error"], self._secrets)
         elif reply and watch.own(reply["seconds"]) <= seconds:
             return reply
         elif reply or process.poll() is None:

@@ -8,9 +8,14 @@ value shows the content, because evaluations get published.
 import hashlib
 import importlib.metadata
 import os
-import re
-from collections.abc import Mapping
 from pathlib import Path
+
+from game_mod.tools.learning.evaluation.secrecy import (
+    assignments_in,
+    is_dotenv,
+    is_secret,
+    without_passwords,
+)
 
 Parts = dict[str, str]
 """Values by names such as "file policy.py", "variable DEPTH" and "package numpy"."""
@@ -21,33 +26,13 @@ WRITTEN = "written"
 ANSWER = "made during play"
 """Such a file is the answer of a program that the bot has started."""
 
-_SECRET = re.compile(r"(?i)(?:api_?key|(?:^|[_.-])(?:token|secrets?|password|credentials?))$")
-# A name such as SORT_KEY can also be a parameter, and those have shorter values than keys have.
-_LEAST_KEY_CHARACTERS = 16
-# To blot out a shorter one would garble ordinary text.
-_LEAST_SECRET_CHARACTERS = 8
-
-
-def is_secret(name: str, value: str = "") -> bool:
-    """A new key makes no new bot, and even its digest is better not published."""
-    is_key = name.upper().endswith("KEY") and not 0 < len(value) < _LEAST_KEY_CHARACTERS
-    return is_key or bool(_SECRET.search(name))
-
-
-def secrets_in(environment: Mapping[str, str]) -> list[str]:
-    return [
-        value
-        for name, value in environment.items()
-        if is_secret(name, value) and len(value) >= _LEAST_SECRET_CHARACTERS
-    ]
-
 
 def value_now(name: str, folder: Path) -> str:
     """Return what a part is at present. Files are named from the bot's `folder`."""
     kind, _, thing = name.partition(" ")
     if kind == "variable":
         is_known = thing in os.environ and not is_secret(thing, os.environ[thing])
-        return _digest(os.environ[thing]) if is_known else ABSENT
+        return _digest(without_passwords(os.environ[thing])) if is_known else ABSENT
     try:
         return _package(thing) if kind == "package" else _content(whole(folder / thing))
     except (OSError, importlib.metadata.PackageNotFoundError):
@@ -71,9 +56,9 @@ def _package(name: str) -> str:
 def _content(file: Path) -> str:
     if not file.is_file():  # Reading a pipe would take the bot's input.
         return ABSENT
-    if ".env" in (file.name, file.stem, file.suffix):
-        lines = (os.fsdecode(line).partition("=") for line in file.read_bytes().splitlines())
-        return _digest(repr([x for x in lines if not is_secret(x[0].strip(), x[2].strip())]))
+    if is_dotenv(file):
+        lines = (one for one in assignments_in(file.read_bytes()) if not is_secret(*one))
+        return _digest(repr([(name, without_passwords(value)) for name, value in lines]))
     with file.open("rb") as opened:
         return hashlib.file_digest(opened, "sha256").hexdigest()[:32]
 

@@ -1,6 +1,5 @@
 """Finds a bot's parts by watching what its process, and the workers of its pools, read."""
 
-import ast
 import importlib.metadata
 import json
 import os
@@ -11,21 +10,17 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 import game_mod
 from game_mod.tools.learning.evaluation.bots import MODULE
-from game_mod.tools.learning.evaluation.parts import (
-    ANSWER,
-    WRITTEN,
-    Parts,
-    is_secret,
-    value_now,
-    whole,
-)
+from game_mod.tools.learning.evaluation.mentions import Mentions, is_native_file
+from game_mod.tools.learning.evaluation.parts import ANSWER, WRITTEN, Parts, value_now, whole
+from game_mod.tools.learning.evaluation.secrecy import is_dotenv, is_secret_file, secrets_in_file
 
 # Each of the bot's processes adds a line to this file for each part.
 _NEWS = "parts.jsonl"
@@ -62,6 +57,9 @@ class PartsWatcher:
         # The evaluation has read the bot's own file, and later edits of it do not play.
         self._settled = {whole(file)}
         self._variables: set[str] = set()
+        self._mentions = Mentions()
+        self.secrets: set[str] = set()
+        """The keys in the files that the bot has read."""
         self._own_work = threading.local()
         sys.addaudithook(self._hear)
         self._watch_the_environment()
@@ -76,18 +74,25 @@ class PartsWatcher:
         if not self._is_temporary(file):
             self._note(self._name(file))
             with suppress(FileNotFoundError):
-                self.note_source(file.read_bytes())
+                self.note_source(file.read_bytes(), file.parent)
 
-    def note_source(self, source: bytes | str) -> None:
-        with suppress(SyntaxError, ValueError):  # Python reports these when it runs the source.
-            for module in set(_imports(ast.parse(source))) - sys.stdlib_module_names:
-                for package in _packages().get(module, ()) if module != game_mod.__name__ else ():
-                    self._note(f"package {package}")
+    def note_source(self, source: bytes | str, folder: Path) -> None:
+        known = {game_mod.__name__, *sys.stdlib_module_names, *self._mentions.modules}
+        self._mentions.add(source)
+        for module in self._mentions.modules - known:
+            for package in _packages().get(module, ()):
+                self._note(f"package {package}")
+        for name in self._mentions.variables():
+            self._note_variable(name)
+        for path in self._mentions.native_files():
+            self._note_native_file(path, folder)
 
     def note_the_rest(self) -> None:
         """Call this after a run, for what no single read shows."""
         for file in list(self._writable):
-            self._note_use(file, os.O_RDONLY)
+            # SQLite can keep a change in its log, and leave the database as it was.
+            log = _stamp(Path(f"{file}-wal"))
+            self._note_use(file, os.O_WRONLY if log and log[1] else os.O_RDONLY)
         # This library copies the whole environment, and then picks its fields from the copy.
         if library := sys.modules.get("pydantic_settings"):
             for settings in library.BaseSettings.__subclasses__():
@@ -117,11 +122,21 @@ class PartsWatcher:
         if name not in self._variables:
             self._note(f"variable {name}", "")
             self._variables.add(name)
+            if is_native_file(value := os.environ.get(name, "")):
+                self._note_native_file(value, self._folder)
+
+    def _note_native_file(self, path: str, folder: Path) -> None:
+        for place in (folder, *self._near):
+            if _stamp(file := place / path):
+                self._note_use(file, os.O_RDONLY)
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         match event, arguments:
             case "open", (path, _, flags):
                 self._note_use(path, flags)
+            case "sqlite3.connect", (path,) if path not in ("", ":memory:"):
+                is_uri = isinstance(path, str) and path.startswith("file:")
+                self._note_use(unquote(urlsplit(path).path) if is_uri else path, os.O_RDWR)
             case "os.rename", (_, path, *_):
                 self._note_use(path, os.O_WRONLY)
             case ("import", (_, path, *_)) | ("ctypes.dlopen", (path,)):
@@ -131,6 +146,9 @@ class PartsWatcher:
         if not isinstance(path, str | bytes | os.PathLike) or vars(self._own_work):
             return
         file = whole(os.fsdecode(path))
+        if (is_dotenv(file) or is_secret_file(file)) and not is_library(file):
+            with self._unheard():
+                self.secrets.update(secrets_in_file(file))
         if file in self._settled or not self._is_data(file) or self._is_temporary(file):
             return
         stamp, is_new = _stamp(file), file not in self._stamps
@@ -150,7 +168,7 @@ class PartsWatcher:
         """The hidden files of a user's home hold keys, and the caches of libraries."""
         is_near = any(map(file.is_relative_to, self._near))
         others = _NO_FILES if is_near else _NO_FILES + _OF_THE_SYSTEM
-        if is_library(file) or any(map(file.is_relative_to, others)) or is_secret(file.stem):
+        if is_library(file) or any(map(file.is_relative_to, others)) or is_secret_file(file):
             return False
         return "__pycache__" not in file.parts and not any(
             one.parent == _HOME and one.name.startswith(".") and one.name != ".env"
@@ -174,11 +192,17 @@ class PartsWatcher:
         return f"file {file.as_posix()}"
 
     def _note(self, name: str, value: str | None = None) -> None:
-        self._own_work.is_under_way = True
-        try:
+        with self._unheard():
             line = json.dumps([name, value_now(name, self._folder) if value is None else value])
             with self._news.open("a", encoding="ascii") as news:
                 news.write(f"\n{line}\n")
+
+    @contextmanager
+    def _unheard(self) -> Iterator[None]:
+        """The files that this thread opens meanwhile are ours, and not the bot's."""
+        self._own_work.is_under_way = True
+        try:
+            yield
         finally:
             del self._own_work.is_under_way
 
@@ -198,14 +222,6 @@ def take_news(scratch: Path, folder: Path, known: int) -> tuple[Parts, int]:
                 if parts.get(name) != WRITTEN:
                     parts[name] = value or value_now(name, folder)
     return parts, known
-
-
-def _imports(tree: ast.AST) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]
 
 
 def _stamp(file: Path) -> tuple[int, int] | None:
