@@ -32,7 +32,7 @@ from game_mod.tools.games.options import RULES
 from game_mod.tools.games.recipe import HANG_SECONDS, HEADLESS_MEMORY_MIB, WINDOWED_MEMORY_MIB
 from game_mod.tools.games.scratch import scratch_folder
 from game_mod.tools.games.supervisor import Supervisor
-from game_mod.tools.recording.export import find_runs
+from game_mod.tools.recording.export import was_played
 
 _CHECK_SECONDS = 0.5
 
@@ -118,11 +118,16 @@ def _run(options: argparse.Namespace) -> None:
         _report_on(games, as_json=options.json)
 
 
+def with_its_games(folder: Path) -> list[Path]:
+    """The journals of launched games are one level down."""
+    return [folder, *folder.glob("*/")]
+
+
 def tell_of_lost_runs(folder: Path, flag: str) -> None:
-    """Call this before a temporary folder goes. Its journals are in it, or one level down."""
+    """Call this before a temporary folder goes."""
     # A journal that cannot be read may hold runs too.
     with suppress(ToolError):
-        if next(find_runs([folder, *folder.glob("*/")]), None) is None:
+        if not was_played(with_its_games(folder)):
             return
     say_runs_are_lost(f"give {flag} a folder, or run `game-mod export` while the game is up")
 

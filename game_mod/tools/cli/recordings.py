@@ -18,6 +18,7 @@ from game_mod.tools.cli.arguments import (
     number,
     open_game,
 )
+from game_mod.tools.cli.launch import with_its_games
 from game_mod.tools.recording import file
 from game_mod.tools.recording.export import doubts_about, find_run
 from game_mod.tools.recording.replay import is_exact, replay
@@ -75,7 +76,7 @@ def _state_folders() -> list[Path]:
 
 
 def _export(options: argparse.Namespace) -> None:
-    folders = [options.state_dir] if options.state_dir else _state_folders()
+    folders = with_its_games(options.state_dir) if options.state_dir else _state_folders()
     boot = None
     if options.game:
         record = choose_record(running_games(), options.game)

@@ -36,7 +36,10 @@ class Session:
             self._play(greeting)
         finally:
             if self._is_private and self._has_shown_a_run:
-                say_runs_are_lost("start `game-mod sim --state-dir FOLDER`, and leave out --sim")
+                say_runs_are_lost(
+                    "run `game-mod sim --state-dir FOLDER` in another terminal, "
+                    "and then this command without --sim"
+                )
 
     def _play(self, greeting: str) -> None:
         note: RenderableType | None = Text(greeting) if greeting else None

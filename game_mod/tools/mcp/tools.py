@@ -183,7 +183,7 @@ _ALL = (
     ),
     Tool(
         "lookup",
-        f"Search all that the game defines, upgraded cards too, {_PAGE} to a page, names first.",
+        f"Search definitions, such as cards and their upgrades, {_PAGE} to a page, names first.",
         _lookup,
         messages.Lookup,
         messages.Found,

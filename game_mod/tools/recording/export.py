@@ -76,25 +76,33 @@ def find_run(
 ) -> Recording:
     """Return the run that is `back` from the newest, counted from 1."""
     count = 0
-    for count, found in enumerate(find_runs(folders, boot), 1):
+    for count, found in enumerate(_find_runs(folders, boot), 1):
         if count == back:
             with _reading(found.journal):
                 recording = _record(found.steps, with_states)
             return recording._replace(was_overtaken=back == 1 and not found.is_latest)
-    cause = f"the journals in {folders[0]} have {count} runs that a program started"
+    cause = f"the number of runs that a program started is {count} in the journals in {folders[0]}"
     raise ToolError("no_such_run", cause, "Check the run's number and the state folder.")
 
 
-def find_runs(folders: list[Path], boot: str | None = None) -> Iterator[_Found]:
+def was_played(folders: list[Path]) -> bool:
+    """Whether a program has entered any run, even one that cannot be exported."""
+    for journal in _journals_in(folders):
+        with _reading(journal):
+            if any(step.action.kind in _IS_ALONE_AFTER for step in _steps_in(journal, None)):
+                return True
+    return False
+
+
+def _journals_in(folders: list[Path]) -> list[Path]:
+    found = (one for folder in folders for one in folder.glob("journal-*.sqlite3"))
+    return [one for one in found if "damaged" not in one.name]
+
+
+def _find_runs(folders: list[Path], boot: str | None) -> Iterator[_Found]:
     """Yield the runs that a program started, newest first. With `boot`, only of its journal."""
-    journals = [
-        one
-        for folder in folders
-        for one in folder.glob("journal-*.sqlite3")
-        if "damaged" not in one.name
-    ]
     latest = None
-    for journal in sorted(journals, key=_written, reverse=True):
+    for journal in sorted(_journals_in(folders), key=_written, reverse=True):
         with _reading(journal):
             every_step = _steps_in(journal, boot)
             latest = latest or _first_run_of(reversed(every_step))

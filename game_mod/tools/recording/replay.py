@@ -88,7 +88,7 @@ def _compare(decision: Decision, state: State) -> str:
 
 def _difference(recording: Recording, decision: Decision, state: State, how: str) -> ToolError:
     then, now = recording.header.game_version, state.observation.game_version
-    remedy = "The game is left there."
+    remedy = "The replay stops there."
     doubts = [one.decision for one in recording.decisions if one.outcome == "unknown"]
     if doubts and doubts[0] <= decision.decision:
         remedy += f" The outcome of decision {doubts[0]} was unknown, so replay it until there."

@@ -80,6 +80,7 @@ def test_a_full_disk_is_named_and_costs_no_running_game(tmp_path):
     [
         ("sim --port 0", True, "--state-dir"),
         ("launch --sim", True, "--folder"),
+        ("sim --port 0 --profile played", True, "--state-dir"),
         ("sim --port 0", False, "--state-dir"),
     ],
 )
@@ -89,11 +90,21 @@ def test_a_command_says_when_runs_go_with_its_folder(command, plays, flag, user)
         try:
             eventually(running_games, 0.05)
             with game_mod.connect() as game:
-                game.start_run("ironclad", seed="A") if plays else game.decision()
+                menu = game.decision()
+                if "played" in command:
+                    game.act(menu, "continue_run")
+                elif plays:
+                    game.start_run("ironclad", seed="A")
         finally:
             process.send_signal(signal.SIGTERM)
         said = process.stderr.read()
     assert ("journal_deleted" in said, f"give {flag}" in said) == (plays, plays)
+
+
+def test_a_run_is_exported_from_the_folder_that_a_launcher_was_given(tmp_path):
+    with game_mod.launch(sim=True, folder=tmp_path) as (launched,), launched.reset() as game:
+        game.start_run("ironclad", seed="KEPT")
+    assert b'"KEPT"' in subprocess.check_output([GAME_MOD, "export", "--state-dir", tmp_path])
 
 
 def test_no_other_user_can_read_what_a_game_writes_into_a_shared_folder(tmp_path):
