@@ -122,7 +122,9 @@ class Tour(Machine):
         caller.v3("legal_actions", state_id=state["state_id"], generation=state["generation"])
         caller.map()
         Saves(caller).list()
-        self._look_up_a_card(Information(caller))
+        # A fault can strand the game between two screens, where it may refuse its definitions.
+        if state["screen"] != "loading":
+            self._look_up_a_card(Information(caller))
 
     def _look_up_a_card(self, info):
         info.capabilities()
