@@ -234,7 +234,7 @@ class Dispatcher(Generic[Observed]):
         except Exception as error:  # noqa: BLE001 - whatever it is, the outcome is unknown
             self._give_up(running.operation, running.action, Reason.HOST_FAULT, repr(error))
         if self._running and self._observer.settling.is_overdue(running.began):
-            cause = f"it was not seen to finish in {self._clock() - running.began:.0f} s"
+            cause = f"it was not seen to finish in {self._clock() - running.began:.1f} s"
             self._give_up(running.operation, running.action, Reason.DEADLINE, cause)
 
     def _settle_if_done(self, running: _Running[Observed]) -> None:
