@@ -27,10 +27,10 @@ _REPORT_TITLE, _REPORT_HEAD_BYTES = b"<title>Evaluation of ", 4096
 @contextmanager
 def open_folder(path: Path, rules: Rules) -> Iterator["Folder"]:
     """Lock the folder, and read the results that it already has."""
-    _stored_conditions(path)  # A folder that is refused must not even get the lock's file.
     lock = FileLock(path / ".game-mod.lock", timeout=0)
     with _writing(path):
         path.mkdir(parents=True, exist_ok=True)
+        _stored_conditions(path)  # A folder that is refused must not even get the lock's file.
         try:
             lock.acquire()
         except Timeout:
