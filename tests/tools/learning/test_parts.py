@@ -24,6 +24,7 @@ os.environ.get("DEPTH"), os.getenv("OPENAI_API_KEY"), os.environ.get("SORT" + "_
 dict(os.environ), os.environ.copy(), [*os.environ.items()]
 for name in (".cache/weights.bin", ".env", "api_key.txt", "cache.json", "../shared.bin"):
     (HERE / name).read_bytes()
+(HERE / "monkey.txt").read_text()
 numpy.memmap(HERE / "mapped.bin")
 with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile():
     Path(folder, "generated.py").write_text("")
@@ -49,7 +50,7 @@ HERE = Path(__file__).parent
 def choose(state): return "end_turn"
 """
 POLICY = "import os\ndef read(file): return file.read_bytes(), os.environ.get('WIDTH')"
-READ = (".cache/weights.bin", ".env", "../shared.bin", "mapped.bin", "prompt.txt")
+READ = (".cache/weights.bin", ".env", "../shared.bin", "mapped.bin", "monkey.txt", "prompt.txt")
 READ_BY_WORKERS = ("fork.bin", "spawn.bin")
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 _SECRET_NAME = re.compile(
     r"(?i)(?:api_?key|pass(?:word|wd|phrase)|(?:^|[_.-])(?:token|secrets?|credentials?))$"
 )
+_KEY_FILE_NAME = re.compile(r"(?i)(?:^|[_.-])key$")
 # A name such as SORT_KEY can also be a parameter, and those have shorter values than keys have.
 _LEAST_KEY_CHARACTERS = 16
 # To blot out a shorter one would garble ordinary text.
@@ -21,14 +22,14 @@ _MOST_FILE_BYTES = 2**16
 _HIDDEN = "<secret>"
 
 
-def is_secret(name: str, value: str = "") -> bool:
+def is_secret(name: str, value: str) -> bool:
     """A new key makes no new bot, and even its digest is better not published."""
     is_key = name.upper().endswith("KEY") and not 0 < len(value) < _LEAST_KEY_CHARACTERS
     return is_key or bool(_SECRET_NAME.search(name))
 
 
 def is_secret_file(file: Path) -> bool:
-    return is_secret(file.stem) or is_secret(file.name)
+    return any(_SECRET_NAME.search(x) or _KEY_FILE_NAME.search(x) for x in (file.stem, file.name))
 
 
 def is_dotenv(file: Path) -> bool:
