@@ -291,7 +291,8 @@ class Machine:
         self._note(operation, looked_up)
         if operation.told is None and looked_up.http == 404 and operation.command.route == "v3":
             operation.told = "rejected"
-        lasting = [one for one in operation.inputs if one not in _OF_A_FAILED_JOIN]
+        passing = _OF_A_FAILED_JOIN if operation.command.action == "join" else ()
+        lasting = [one for one in operation.inputs if one not in passing]
         assert not (operation.told in _UNTOUCHED and lasting), "a refusal gave input"
         if operation.command.route == "plan" and "steps" in looked_up:
             self._check_steps(operation, looked_up["steps"])
