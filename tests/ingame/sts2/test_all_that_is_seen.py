@@ -6,6 +6,7 @@ import pytest
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.profiles.play.encode import to_state
+from game_mod.ingame.sts2 import titles
 from game_mod.ingame.sts2.on_demand import Sts2OnDemandReads
 from game_mod.protocol import model
 from game_mod.protocol.model import Kind, RunSetup
@@ -246,11 +247,19 @@ def test_what_other_screens_say(rig, scene, words):
 
 def test_the_titles_name_each_event_and_option_once_and_no_page(rig):
     rig.decision()
-    titles = [(one.kind, one.id, one.name) for one in Sts2OnDemandReads(rig.game).titles()]
-    assert {kind for kind, _, _ in titles} == set(get_args(model.TitledKind))
-    assert titles.count(("option", "LET_IT", "Let It")) == 1
-    assert ("event", "NEOW", "Neow") in titles
-    assert "INITIAL" not in str(titles).upper()
+    found = [(one.kind, one.id, one.name) for one in Sts2OnDemandReads(rig.game).titles()]
+    assert {kind for kind, _, _ in found} == set(get_args(model.TitledKind))
+    assert found.count(("option", "LET_IT", "Let It")) == 1
+    assert ("event", "NEOW", "Neow") in found
+    assert "INITIAL" not in str(found).upper()
+
+
+def test_a_text_table_that_the_game_lacks_costs_only_its_own_titles(rig, monkeypatch):
+    rig.decision()
+    monkeypatch.setitem(titles._TABLES, "encounters", titles._texts_of("renamed"))
+    kinds = {one.kind for one in Sts2OnDemandReads(rig.game).titles()}
+    assert kinds == set(get_args(model.TitledKind)) - {"encounter"}
+    assert "There is no table renamed" in rig.game.thrown.pop()
 
 
 def test_the_definitions_include_upgrades_powers_enemies_and_keywords(rig):
