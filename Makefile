@@ -14,7 +14,7 @@ SIZED_TESTS = $(sort $(shell grep -rlE --include='test_*.py' --exclude-dir=with_
 
 # Fetches the tools that are missing, then builds the C library, the shim and the simulated game.
 setup: $(VENV)/installed
-	@$(BIN)/python -m game_mod.tools.games
+	@$(BIN)/python -m game_mod.tools.building
 
 demo: setup
 	@$(BIN)/game-mod demo
@@ -84,7 +84,7 @@ lock:
 		--output-file tests/browser/requirements.lock
 	uv pip compile --group bundle --constraints requirements.lock --python-platform windows \
 		--python-version 3.12 --generate-hashes --no-header --no-annotate --quiet \
-		--output-file game_mod/tools/games/wheels.lock
+		--output-file game_mod/tools/building/wheels.lock
 
 # Debian and Ubuntu ship venv without ensurepip. There the system's pip installs into the venv.
 $(VENV)/installed: pyproject.toml requirements.lock

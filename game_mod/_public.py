@@ -60,8 +60,8 @@ from game_mod.protocol.model import (
     Upgrade,
     Vote,
 )
-from game_mod.tools.games.launch import LaunchedGame, launch
-from game_mod.tools.games.simulate import simulate
+from game_mod.tools.launching.launch import LaunchedGame, launch
+from game_mod.tools.launching.simulate import simulate
 
 __all__ = [
     "ActMap",

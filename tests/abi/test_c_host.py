@@ -16,7 +16,7 @@ from game_mod.ingame.core.snapshots import UnreadableError
 from game_mod.ingame.embed import abi
 from game_mod.ingame.embed.c_host import MOST_BYTES, CHost
 from game_mod.testing import CONFORMANCE_CHECKS, Move, ScriptedHost
-from game_mod.tools.games.layout import install_mod
+from game_mod.tools.building.layout import install_mod
 from tests.support.bench import Bench
 from tests.support.load import request
 from tests.support.shared import ROOT

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from game_mod.tools.games.game_python import find_python
+from game_mod.tools.building.game_python import find_python
 from tests.support.sanitized import SANITIZERS, compile_sanitized
 from tests.support.shared import ROOT
 

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from game_mod.tools.games.build import build, dotnet_build
-from game_mod.tools.games.game_python import fetch_wheels
-from game_mod.tools.games.layout import write_paths
-from game_mod.tools.games.platforms import LINUX
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.building.build import build, dotnet_build
+from game_mod.tools.building.game_python import fetch_wheels
+from game_mod.tools.building.layout import write_paths
+from game_mod.tools.building.platforms import LINUX
+from game_mod.tools.launching.simulator import Options
 from game_mod.tools.shipping import private_python
 from tests.support.load import Line
 from tests.support.shared import ROOT

@@ -10,7 +10,7 @@ import socket
 import subprocess
 from pathlib import Path
 
-from game_mod.tools.games.toolchain import find_dotnet
+from game_mod.tools.building.toolchain import find_dotnet
 
 _TOOLS = ("cc", "gcc", "clang", "as", "ld", "zig", "dotnet")
 # It prints what it can do of these: reach a port, write into a folder, and run each program.

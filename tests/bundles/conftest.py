@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from game_mod.tools.games.platforms import PLATFORMS
+from game_mod.tools.building.platforms import PLATFORMS
 from game_mod.tools.shipping.carried import zip_name
 from tests.support.shared import ROOT
 

@@ -4,7 +4,7 @@ import zipfile
 
 import platformdirs
 
-from game_mod.tools.games.platforms import MOD_ID
+from game_mod.tools.building.platforms import MOD_ID
 
 _OUTSIDE_THE_GAME = (
     "sts2.dll", "godotsharp", "simulat", "uvicorn", "httpx", "packages/rich", "tkinter",

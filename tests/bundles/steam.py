@@ -11,12 +11,12 @@ from pathlib import Path
 import game_mod
 from game_mod.home.folder import find_homes
 from game_mod.home.records import running_games
+from game_mod.tools.building.build import build, build_game, compile_c, dotnet_build
+from game_mod.tools.building.platforms import WINDOWS
+from game_mod.tools.building.toolchain import fetch, find_dotnet
+from game_mod.tools.building.variants import DEFAULT_API
 from game_mod.tools.cli import bot
-from game_mod.tools.games.build import build, build_game, compile_c, dotnet_build
-from game_mod.tools.games.platforms import WINDOWS
-from game_mod.tools.games.simulator import Options
-from game_mod.tools.games.toolchain import fetch, find_dotnet
-from game_mod.tools.games.variants import DEFAULT_API
+from game_mod.tools.launching.simulator import Options
 from tests.support.machine import make_game_folder
 from tests.support.servers import GAME_MOD
 from tests.support.shared import ROOT

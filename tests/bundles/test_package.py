@@ -6,9 +6,9 @@ from shutil import rmtree, which
 
 import pytest
 
-from game_mod.tools.games.cache import cache_folder
-from game_mod.tools.games.platforms import LINUX, MOD_ID
-from game_mod.tools.games.toolchain import find_dotnet
+from game_mod.tools.building.cache import cache_folder
+from game_mod.tools.building.platforms import LINUX, MOD_ID
+from game_mod.tools.building.toolchain import find_dotnet
 from game_mod.tools.shipping import checksums
 from tests.bundles.bare import BareMachine
 from tests.bundles.contents import check_contents

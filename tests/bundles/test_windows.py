@@ -14,17 +14,17 @@ from mcp import Client, StdioServerParameters, stdio_client
 
 import game_mod
 from game_mod.home.records import running_games
-from game_mod.tools.games.build import compile_c
-from game_mod.tools.games.cache import cache_folder
-from game_mod.tools.games.logs import MOST_BYTES
-from game_mod.tools.games.platforms import MOD_ID, WINDOWS
+from game_mod.tools.building.build import compile_c
+from game_mod.tools.building.cache import cache_folder
+from game_mod.tools.building.platforms import MOD_ID, WINDOWS
+from game_mod.tools.launching.logs import MOST_BYTES
 from game_mod.tools.shipping import checksums, private_python
 from tests.bundles.bare import BareMachine
 from tests.bundles.contents import check_contents
 from tests.bundles.steam import command, lay_out_game, play_the_demos_run, playing, succeed
 from tests.support.machine import add_library, consent
 from tests.support.waiting import eventually
-from tests.tools.games.other_mods import build_unruly
+from tests.tools.launching.other_mods import build_unruly
 
 WINE = shutil.which("wine")
 # Wine's server opens the sockets and files of its programs, so one must not outlive its sandbox

@@ -3,7 +3,7 @@
 import importlib
 import re
 
-from game_mod.ingame.sts2.text import snake_case
+from game_mod.ingame.sts2.state.text import snake_case
 from tests.support.header import CONSTANTS, layouts
 from tests.support.rig import flags
 

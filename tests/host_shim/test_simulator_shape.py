@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from game_mod.tools.games.build import build_game
+from game_mod.tools.building.build import build_game
 from tests.support.known import is_repository, known
 from tests.support.rig import flags
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from game_mod.tools.games.build import dotnet_build
-from game_mod.tools.games.toolchain import find_dotnet
+from game_mod.tools.building.build import dotnet_build
+from game_mod.tools.building.toolchain import find_dotnet
 from tests.support.ascension import TOKEN
 from tests.support.direct import Direct
 from tests.support.servers import GAME_MOD, Caller, serve

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 import game_mod
 from game_mod.protocol.model import ON_REQUEST
 from game_mod.tools.cli import bot
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.launching.simulator import Options
 from tests.stress import callers
 from tests.stress.callers import Caller, Command, HungUpError, Impatient, play
 from tests.support.ascension import TOKEN

@@ -16,7 +16,7 @@ from game_mod.ingame.core.host import Action
 from game_mod.protocol.admission import Guard
 from game_mod.protocol.errors import ProblemError
 from game_mod.protocol.http import Request
-from game_mod.tools.games.game_python import find_python
+from game_mod.tools.building.game_python import find_python
 from tests.stress import size
 from tests.support.ascension import TOKEN, Gateway
 from tests.support.sanitized import SANITIZERS, compile_sanitized

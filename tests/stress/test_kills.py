@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.launching.simulator import Options
 from tests.stress import size
 from tests.support.ascension import TOKEN
 from tests.support.load import Line

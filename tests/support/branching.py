@@ -12,7 +12,7 @@ from game_mod.protocol import checkpoints
 from game_mod.protocol.checkpoints import Checkpoint, CheckpointAction
 from game_mod.protocol.model import Kind
 from game_mod.tools.cli import bot
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.launching.simulator import Options
 from tests.support.ascension import TOKEN
 from tests.support.bench import Bench
 from tests.support.rig import GameRig

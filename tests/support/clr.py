@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 import pythonnet
 
-from game_mod.tools.games.build import build
-from game_mod.tools.games.toolchain import find_dotnet
+from game_mod.tools.building.build import build
+from game_mod.tools.building.toolchain import find_dotnet
 from tests.support.rig import GameRig
 
 

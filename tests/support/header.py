@@ -3,7 +3,7 @@
 import re
 import subprocess
 
-from game_mod.tools.games.build import compile_c
+from game_mod.tools.building.build import compile_c
 from tests.support.shared import ROOT
 
 _HEADER = re.sub(r"(?s)/\*.*?\*/", "", (ROOT / "abi/game_mod.h").read_text())

@@ -8,7 +8,7 @@ from pathlib import Path
 import platformdirs
 import pytest
 
-from game_mod.tools.games.platforms import LINUX, MOD_ID
+from game_mod.tools.building.platforms import LINUX, MOD_ID
 from game_mod.tools.shipping import checksums
 
 

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.launching.simulator import Options
 from tests.support.direct import Direct
 from tests.support.simulated import launch
 

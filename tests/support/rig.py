@@ -4,11 +4,11 @@ import itertools
 import random
 
 from game_mod.ingame.core.operation import Stage
-from game_mod.ingame.sts2.access import GameAccess
 from game_mod.ingame.sts2.host import Sts2Host
-from game_mod.ingame.sts2.sentry import ShimSentry
+from game_mod.ingame.sts2.reader.access import GameAccess
+from game_mod.ingame.sts2.reader.sentry import ShimSentry
 from game_mod.protocol.model import ON_REQUEST, Kind, MainMenu, RunSetup
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.launching.simulator import Options
 from tests.support.bench import Bench
 
 _DETOURS = {*ON_REQUEST, Kind.SAVE_QUIT}

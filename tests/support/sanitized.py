@@ -1,4 +1,4 @@
-from game_mod.tools.games.build import compile_c
+from game_mod.tools.building.build import compile_c
 from tests.support.shared import ROOT
 
 # The library never shuts Python down, so Python's memory would count as a leak.

@@ -32,9 +32,9 @@ from game_mod.ingame.profiles.play.health import HealthRoutes
 from game_mod.ingame.profiles.play.on_demand import OnDemandReads
 from game_mod.ingame.service import GameReceipt, Service, observation_json
 from game_mod.ingame.service.wakeup import Wakeup
-from game_mod.ingame.sts2.mods import ModList
 from game_mod.ingame.sts2.report import Loss
-from game_mod.ingame.sts2.tuning import Tuner
+from game_mod.ingame.sts2.tuning.mods import ModList
+from game_mod.ingame.sts2.tuning.tuner import Tuner
 from game_mod.protocol.admission import Guard
 from game_mod.protocol.errors import ProblemError
 from game_mod.protocol.model import Observation

@@ -11,18 +11,18 @@ from game_mod.home.settings import Settings, read_settings
 from game_mod.ingame.embed import abi
 from game_mod.ingame.embed.mod import Binding, Mod
 from game_mod.ingame.profiles.play.checkpoints import CheckpointRoutes
-from game_mod.ingame.sts2.access import GameAccess
 from game_mod.ingame.sts2.checkpoints.host import CheckpointHost
-from game_mod.ingame.sts2.coop import CoopSettings
+from game_mod.ingame.sts2.coop.policy import CoopSettings
 from game_mod.ingame.sts2.host import Sts2Host
-from game_mod.ingame.sts2.mods import ModList
 from game_mod.ingame.sts2.on_demand import Sts2OnDemandReads
 from game_mod.ingame.sts2.overlay import Overlay
+from game_mod.ingame.sts2.reader.access import GameAccess
+from game_mod.ingame.sts2.reader.sentry import ShimSentry
 from game_mod.ingame.sts2.report import find_losses, find_unsupported
-from game_mod.ingame.sts2.save_guard import SaveGuard
-from game_mod.ingame.sts2.sentry import ShimSentry
-from game_mod.ingame.sts2.tuning import Tuner
-from game_mod.ingame.sts2.user_data import UserData
+from game_mod.ingame.sts2.saves.save_guard import SaveGuard
+from game_mod.ingame.sts2.tuning.mods import ModList
+from game_mod.ingame.sts2.tuning.tuner import Tuner
+from game_mod.ingame.sts2.tuning.user_data import UserData
 from game_mod.protocol.errors import REINSTALL, ProblemError
 
 logger = logging.getLogger(__name__)

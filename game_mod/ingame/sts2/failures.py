@@ -5,8 +5,8 @@ from collections import Counter
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import GameAccess
-from game_mod.ingame.sts2.query import TYPE_NAME, each, fields
+from game_mod.ingame.sts2.reader.access import GameAccess
+from game_mod.ingame.sts2.reader.query import TYPE_NAME, each, fields
 from game_mod.ingame.sts2.screens.base import CURRENT_SCREEN
 from game_mod.ingame.sts2.screens.controls import find
 

@@ -6,17 +6,33 @@ from dataclasses import replace
 from functools import partial
 
 from game_mod.ingame.core.host import Action, DeclinedError, Evidence, Glance, View
-from game_mod.ingame.sts2 import allies, coop, fight, obstacles, run
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import FieldError, Fields, GameAccess, MissingError, Ref, maybe
-from game_mod.ingame.sts2.action_log import ActionLog
+from game_mod.ingame.sts2 import obstacles
 from game_mod.ingame.sts2.checkpoints import saves
-from game_mod.ingame.sts2.coop import Coop, CoopSettings
+from game_mod.ingame.sts2.coop import allies
+from game_mod.ingame.sts2.coop import policy as coop
+from game_mod.ingame.sts2.coop.policy import Coop, CoopSettings
 from game_mod.ingame.sts2.failures import Failures
-from game_mod.ingame.sts2.ids import IdAssigner
-from game_mod.ingame.sts2.piles import PileCache
-from game_mod.ingame.sts2.query import TYPE_NAME, Query, all_of, fields, let, optional, unless, var
-from game_mod.ingame.sts2.save_guard import SaveGuard
+from game_mod.ingame.sts2.log.action_log import ActionLog
+from game_mod.ingame.sts2.reader.access import (
+    FieldError,
+    Fields,
+    GameAccess,
+    MissingError,
+    Ref,
+    maybe,
+)
+from game_mod.ingame.sts2.reader.query import (
+    TYPE_NAME,
+    Query,
+    all_of,
+    fields,
+    let,
+    optional,
+    unless,
+    var,
+)
+from game_mod.ingame.sts2.saves.save_guard import SaveGuard
 from game_mod.ingame.sts2.screens import SCREENS, combat, escape, pause, potions, shop, starting
 from game_mod.ingame.sts2.screens.base import (
     CURRENT_SCREEN,
@@ -27,8 +43,11 @@ from game_mod.ingame.sts2.screens.base import (
     ScreenBinding,
 )
 from game_mod.ingame.sts2.screens.controls import holds, or_interrupted
-from game_mod.ingame.sts2.skips import SkippedRewards
-from game_mod.ingame.sts2.tuning import Tuner
+from game_mod.ingame.sts2.state import fight, run
+from game_mod.ingame.sts2.state.ids import IdAssigner
+from game_mod.ingame.sts2.state.piles import PileCache
+from game_mod.ingame.sts2.state.skips import SkippedRewards
+from game_mod.ingame.sts2.tuning.tuner import Tuner
 from game_mod.protocol.model import (
     ON_REQUEST,
     Kind,

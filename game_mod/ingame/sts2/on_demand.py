@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from game_mod.ingame.core.host import DeclinedError
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2 import titles
-from game_mod.ingame.sts2.access import Fields, GameAccess, maybe
-from game_mod.ingame.sts2.query import HANDLE, Query, all_of, each, fields, optional, when
+from game_mod.ingame.sts2.reader.access import Fields, GameAccess, maybe
+from game_mod.ingame.sts2.reader.query import HANDLE, Query, all_of, each, fields, optional, when
 from game_mod.ingame.sts2.screens import map as map_screen
-from game_mod.ingame.sts2.text import plain
-from game_mod.ingame.sts2.things import (
+from game_mod.ingame.sts2.state import titles
+from game_mod.ingame.sts2.state.text import plain
+from game_mod.ingame.sts2.state.things import (
     ENTRY,
     KEYWORDS,
     NUMBERS,
@@ -23,7 +23,7 @@ from game_mod.ingame.sts2.things import (
     upgraded_copy,
     word,
 )
-from game_mod.ingame.sts2.tips import TIPS
+from game_mod.ingame.sts2.state.tips import TIPS
 from game_mod.protocol.ids import id_part
 from game_mod.protocol.model import ActMap, DefinedKind, Entry, EntryKind
 

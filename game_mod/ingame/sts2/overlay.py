@@ -1,6 +1,5 @@
 """A line of text over the game, by which a person can see that the mod is there."""
 
-from game_mod.ingame.sts2.access import GameAccess, Ref
 from game_mod.ingame.sts2.members import (
     CanvasItem,
     CanvasLayer,
@@ -10,7 +9,8 @@ from game_mod.ingame.sts2.members import (
     Node,
     SceneTree,
 )
-from game_mod.ingame.sts2.query import all_of
+from game_mod.ingame.sts2.reader.access import GameAccess, Ref
+from game_mod.ingame.sts2.reader.query import all_of
 
 _ABOVE_THE_GAME = 1000
 

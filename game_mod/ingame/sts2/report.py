@@ -4,27 +4,15 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from game_mod.ingame.sts2 import (
-    availability,
-    coop,
-    failures,
-    fight,
-    history,
-    host,
-    mods,
-    on_demand,
-    overlay,
-    profile_reset,
-    run,
-    save_guard,
-    speed,
-    tuning,
-    user_data,
-)
+from game_mod.ingame.sts2 import failures, host, on_demand, overlay
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import GameAccess
 from game_mod.ingame.sts2.checkpoints import saves
-from game_mod.ingame.sts2.query import Query, all_of, fields
+from game_mod.ingame.sts2.coop import policy as coop
+from game_mod.ingame.sts2.log import history
+from game_mod.ingame.sts2.reader import availability
+from game_mod.ingame.sts2.reader.access import GameAccess
+from game_mod.ingame.sts2.reader.query import Query, all_of, fields
+from game_mod.ingame.sts2.saves import save_guard
 from game_mod.ingame.sts2.screens import (
     SCREENS,
     dialogs,
@@ -36,6 +24,9 @@ from game_mod.ingame.sts2.screens import (
     rewards,
     starting,
 )
+from game_mod.ingame.sts2.state import fight, run
+from game_mod.ingame.sts2.tuning import mods, profile_reset, speed, user_data
+from game_mod.ingame.sts2.tuning import tuner as tuning
 
 FEATURES: dict[str, Query] = {
     "game_version": host.VERSION,

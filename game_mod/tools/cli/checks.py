@@ -19,7 +19,7 @@ from game_mod.tools.cli.arguments import (
     named_path,
     number,
 )
-from game_mod.tools.games.game_folder import find_game
+from game_mod.tools.launching.game_folder import find_game
 from game_mod.tools.shipping.doctor import Finding, examine
 from game_mod.tools.shipping.redaction import redact
 from game_mod.tools.shipping.selftest import SelfTest

@@ -10,8 +10,8 @@ from game_mod.client.errors import StaleError
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import Ally, Ending, Run
 from game_mod.tools.cli import bot, commentary
-from game_mod.tools.games.simulate import simulate
-from game_mod.tools.games.simulator import World
+from game_mod.tools.launching.simulate import simulate
+from game_mod.tools.launching.simulator import World
 
 _CHARACTERS = ("IRONCLAD", "SILENT", "DEFECT", "NECROBINDER")
 

@@ -3,13 +3,13 @@
 import argparse
 
 from game_mod.client.blocking import Game
-from game_mod.protocol.labels import name_of
 from game_mod.protocol.messages import MOST_PLAYERS, State
 from game_mod.protocol.model import Ending
+from game_mod.protocol.text.labels import name_of
 from game_mod.tools.cli import bot, commentary
 from game_mod.tools.cli.arguments import Commands, add_command, add_world, number, seed, world_of
 from game_mod.tools.cli.coop_demo import play_together
-from game_mod.tools.games.simulate import simulate
+from game_mod.tools.launching.simulate import simulate
 
 
 def add_commands(commands: Commands) -> None:

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import MOST_ASCENSION
-from game_mod.protocol.text_view import safe
+from game_mod.protocol.text.text_view import safe
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,
@@ -20,7 +20,7 @@ from game_mod.tools.cli.arguments import (
     world_of,
 )
 from game_mod.tools.cli.launch import add_speed
-from game_mod.tools.games.fleet import MOST_GAMES
+from game_mod.tools.launching.fleet import MOST_GAMES
 from game_mod.tools.learning.evaluation import summary
 from game_mod.tools.learning.evaluation.bots import find_bot
 from game_mod.tools.learning.evaluation.folder import REPORT, Folder, open_folder

@@ -13,7 +13,7 @@ from game_mod.home.folder import find_home
 from game_mod.home.records import GameRecord
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import Speed
-from game_mod.protocol.text_view import escape
+from game_mod.protocol.text.text_view import escape
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,
@@ -26,13 +26,13 @@ from game_mod.tools.cli.arguments import (
     print_json,
     world_of,
 )
-from game_mod.tools.games import fleet
-from game_mod.tools.games.launch import recipe_for
-from game_mod.tools.games.options import RULES
-from game_mod.tools.games.recipe import HANG_SECONDS, HEADLESS_MEMORY_MIB, WINDOWED_MEMORY_MIB
-from game_mod.tools.games.scratch import scratch_folder
-from game_mod.tools.games.supervisor import Supervisor
+from game_mod.tools.launching import fleet
+from game_mod.tools.launching.launch import recipe_for
+from game_mod.tools.launching.options import RULES
+from game_mod.tools.launching.recipe import HANG_SECONDS, HEADLESS_MEMORY_MIB, WINDOWED_MEMORY_MIB
+from game_mod.tools.launching.supervisor import Supervisor
 from game_mod.tools.recording.export import was_played
+from game_mod.tools.system.scratch import scratch_folder
 
 _CHECK_SECONDS = 0.5
 

@@ -6,8 +6,8 @@ from game_mod.client.blocking import Game
 from game_mod.client.events import StreamItem
 from game_mod.protocol.messages import MOST_ASCENSION, Gap, Outcome, State
 from game_mod.protocol.model import ON_REQUEST, Kind, Log
-from game_mod.protocol.outcome_text import with_log
-from game_mod.protocol.text_view import safe, show_cards, show_log, show_outcome, show_state
+from game_mod.protocol.text.outcome_text import with_log
+from game_mod.protocol.text.text_view import safe, show_cards, show_log, show_outcome, show_state
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,

@@ -24,8 +24,8 @@ from game_mod.tools.cli.arguments import (
     world_of,
 )
 from game_mod.tools.cli.launch import add_speed
-from game_mod.tools.games.fleet import MOST_GAMES
-from game_mod.tools.games.launch import recipe_for
+from game_mod.tools.launching.fleet import MOST_GAMES
+from game_mod.tools.launching.launch import recipe_for
 
 # The AI-Ascension gateway uses port 15525, and the mod uses 15526.
 _GATEWAY_PORT = 15527
@@ -156,11 +156,11 @@ def _gateway(options: argparse.Namespace) -> None:
         options.complain("--speed is for games that the gateway starts: give --launch or --sim")
     world = world_of(options)
     _require_extra()
-    from game_mod.tools.gateway import serving
     from game_mod.tools.gateway.app import Gateway
-    from game_mod.tools.gateway.guard import Caller
     from game_mod.tools.gateway.pool import open_pool
     from game_mod.tools.gateway.sources import Order, simulated_games
+    from game_mod.tools.serving import serving
+    from game_mod.tools.serving.guard import Caller
 
     speed: Speed = options.speed or "instant"
     order = simulated_games(options.sim, world, speed) if options.sim else None
@@ -193,8 +193,8 @@ def _mcp(options: argparse.Namespace) -> None:
     world = world_of(options)
     gateway = _gateway_address(options.gateway, options.token_file) if options.token_file else None
     _require_extra()
-    from game_mod.tools.gateway import serving
     from game_mod.tools.mcp.start import open_server
+    from game_mod.tools.serving import serving
 
     opening = open_server(
         gateway,

@@ -15,10 +15,10 @@ from game_mod.tools.cli.arguments import (
     world_of,
 )
 from game_mod.tools.cli.launch import tell_of_lost_runs
-from game_mod.tools.games.disk import require_room
-from game_mod.tools.games.options import RULES
-from game_mod.tools.games.scratch import named_or_scratch
-from game_mod.tools.games.simulator import FAULTS, Options, SimulatedGame
+from game_mod.tools.launching.options import RULES
+from game_mod.tools.launching.simulator import FAULTS, Options, SimulatedGame
+from game_mod.tools.system.disk import require_room
+from game_mod.tools.system.scratch import named_or_scratch
 
 
 def add_commands(commands: Commands) -> None:

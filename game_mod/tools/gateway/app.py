@@ -32,15 +32,15 @@ from game_mod.protocol.gateway_messages import (
 )
 from game_mod.protocol.lease import Lease
 from game_mod.protocol.parsing import parse_body, parse_query
-from game_mod.tools.gateway import guard
 from game_mod.tools.gateway.endpoints import FORWARDS, INSTANCE, LEASE, Endpoint, Forward
 from game_mod.tools.gateway.fence import claimed_lease
 from game_mod.tools.gateway.forwarding import forward, forward_events
-from game_mod.tools.gateway.guard import Caller
 from game_mod.tools.gateway.instance import Instance
 from game_mod.tools.gateway.party import Roster
 from game_mod.tools.gateway.peer_routes import REPORT, SYNCHRONIZATION, PeerRoutes
 from game_mod.tools.gateway.pool import Pool
+from game_mod.tools.serving import guard
+from game_mod.tools.serving.guard import Caller
 
 logger = logging.getLogger(__name__)
 

@@ -14,9 +14,9 @@ from game_mod.protocol.parsing import parse_body, parse_query
 from game_mod.protocol.synchronization import PeerReport, SynchronizationView
 from game_mod.tools.gateway.endpoints import ANY_LEASE, INSTANCE, Endpoint
 from game_mod.tools.gateway.fence import claimed_lease
-from game_mod.tools.gateway.guard import Caller
 from game_mod.tools.gateway.party import Party, Roster
 from game_mod.tools.gateway.pool import Pool
+from game_mod.tools.serving.guard import Caller
 
 _HEADERS = (*ANY_LEASE, Header(CORRELATION_HEADER, "The reply repeats it."))
 _VIEW = {200: SynchronizationView}

@@ -8,10 +8,10 @@ from typing import NamedTuple, Protocol
 from game_mod.home.records import GameRecord, running_games
 from game_mod.protocol.gateway_messages import Status
 from game_mod.protocol.messages import Speed
-from game_mod.tools.games import fleet
-from game_mod.tools.games.recipe import Recipe, simulated
-from game_mod.tools.games.simulator import Options, World
-from game_mod.tools.games.supervisor import Supervisor
+from game_mod.tools.launching import fleet
+from game_mod.tools.launching.recipe import Recipe, simulated
+from game_mod.tools.launching.simulator import Options, World
+from game_mod.tools.launching.supervisor import Supervisor
 
 logger = logging.getLogger(__name__)
 

@@ -12,11 +12,11 @@ from game_mod.client.errors import GameError, StaleError
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import MOST_ASCENSION, Action, Speed, State
 from game_mod.protocol.model import Ending, Entry, MainMenu, Selection
-from game_mod.protocol.text_view import safe
-from game_mod.tools.games.launch import LaunchedGame, launch
-from game_mod.tools.games.scratch import scratch_folder
-from game_mod.tools.games.simulator import Campaign
-from game_mod.tools.games.variants import DEFAULT_API, Api
+from game_mod.protocol.text.text_view import safe
+from game_mod.tools.building.variants import DEFAULT_API, Api
+from game_mod.tools.launching.launch import LaunchedGame, launch
+from game_mod.tools.launching.simulator import Campaign
+from game_mod.tools.system.scratch import scratch_folder
 
 # A crash rarely repeats. One that comes this often belongs to the run or to the machine.
 TRIES = 3

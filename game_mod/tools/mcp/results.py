@@ -5,10 +5,10 @@ import base64
 import mcp_types as types
 
 from game_mod.client.errors import GameError, StillRunningError
-from game_mod.protocol import text_view
 from game_mod.protocol.errors import Problem
 from game_mod.protocol.messages import Outcome, State
-from game_mod.protocol.outcome_text import show_steps
+from game_mod.protocol.text import text_view
+from game_mod.protocol.text.outcome_text import show_steps
 from game_mod.tools.mcp import json_view
 from game_mod.tools.mcp.lease_session import LeaseSession
 from game_mod.tools.mcp.messages import Result, Turn

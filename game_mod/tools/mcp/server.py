@@ -18,12 +18,12 @@ from mcp.shared.subscriptions import ToolsListChanged
 from game_mod import __version__
 from game_mod.client.errors import GameError
 from game_mod.protocol.errors import ProblemError
-from game_mod.tools.gateway.guard import Caller, Guard
-from game_mod.tools.gateway.serving import serve_http
 from game_mod.tools.mcp import results, tools
 from game_mod.tools.mcp.lease_session import LeaseSession
 from game_mod.tools.mcp.tools import EVERY_TOOL, TOOLS
 from game_mod.tools.mcp.transports import MOST_LINE_BYTES, MOST_SESSIONS, SessionLimit, read_lines
+from game_mod.tools.serving.guard import Caller, Guard
+from game_mod.tools.serving.serving import serve_http
 
 _INSTRUCTIONS = """\
 These tools play Slay the Spire 2, a deck-building game. You climb a map of fights, events, shops \

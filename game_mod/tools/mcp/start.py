@@ -9,13 +9,13 @@ import httpx2
 
 from game_mod.client.address import Address
 from game_mod.protocol.gateway_messages import PREFIX
-from game_mod.tools.games.simulator import World
 from game_mod.tools.gateway.app import Gateway
-from game_mod.tools.gateway.guard import Caller
 from game_mod.tools.gateway.pool import open_pool
 from game_mod.tools.gateway.sources import simulated_games
+from game_mod.tools.launching.simulator import World
 from game_mod.tools.mcp.lease_session import LeaseSession
 from game_mod.tools.mcp.server import GameServer
+from game_mod.tools.serving.guard import Caller
 from game_mod.tools.viewer.private import watchable
 
 

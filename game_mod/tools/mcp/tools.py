@@ -8,10 +8,10 @@ import mcp_types as types
 
 from game_mod.client import scripts
 from game_mod.client.errors import GameError, RefusedError, problem
-from game_mod.protocol import text_view
 from game_mod.protocol.errors import refusal
 from game_mod.protocol.messages import Outcome
 from game_mod.protocol.parsing import parse_fields
+from game_mod.protocol.text import text_view
 from game_mod.tools.mcp import messages, results, schemas
 from game_mod.tools.mcp.checkpoint_tools import CHECKPOINT_TOOLS
 from game_mod.tools.mcp.coop_tools import COOP_TOOLS

@@ -17,11 +17,11 @@ from game_mod.ingame.journal.store import RETENTION
 from game_mod.protocol import projection
 from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.labels import labelled_state
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import ON_REQUEST, Kind, Observation, Run, RunSetup, Selection
 from game_mod.protocol.projection import digest, may_be_a_persons, summarise, way_past
-from game_mod.protocol.text_view import safe
+from game_mod.protocol.text.labels import labelled_state
+from game_mod.protocol.text.text_view import safe
 from game_mod.tools.recording import states
 from game_mod.tools.recording.file import MOST_BYTES, VERSION, Decision, Header, Recording
 

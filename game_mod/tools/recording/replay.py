@@ -7,7 +7,7 @@ from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import Kind, MainMenu
 from game_mod.protocol.projection import VERSION, digest, summarise, way_past
-from game_mod.protocol.text_view import quoted, safe
+from game_mod.protocol.text.text_view import quoted, safe
 from game_mod.tools.recording.file import Decision, Recording
 
 

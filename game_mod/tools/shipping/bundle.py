@@ -7,14 +7,14 @@ import zipfile
 from pathlib import Path
 
 import game_mod
-from game_mod.tools.games.build import SOURCE, build, compile_library
-from game_mod.tools.games.cache import cached
-from game_mod.tools.games.game_python import WHEELS, fetch_wheels
-from game_mod.tools.games.layout import write_manifest, write_paths
-from game_mod.tools.games.platforms import MOD_ID, Platform
-from game_mod.tools.games.scratch import scratch_folder
+from game_mod.tools.building.build import SOURCE, build, compile_library
+from game_mod.tools.building.cache import cached
+from game_mod.tools.building.game_python import WHEELS, fetch_wheels
+from game_mod.tools.building.layout import write_manifest, write_paths
+from game_mod.tools.building.platforms import MOD_ID, Platform
 from game_mod.tools.shipping import checksums, private_python
 from game_mod.tools.shipping.carried import find_carried, zip_name
+from game_mod.tools.system.scratch import scratch_folder
 
 _PACKAGE = Path(game_mod.__file__).parent
 _IN_THE_GAME = ("protocol", "home", "ingame")

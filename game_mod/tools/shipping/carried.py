@@ -4,7 +4,7 @@ from pathlib import Path
 
 import game_mod
 from game_mod.protocol.errors import ToolError
-from game_mod.tools.games.platforms import MOD_ID, Platform
+from game_mod.tools.building.platforms import MOD_ID, Platform
 from game_mod.tools.shipping import checksums
 
 # It holds each platform's zip, and a list of their checksums.

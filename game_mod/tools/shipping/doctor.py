@@ -18,9 +18,9 @@ from game_mod.home.records import GameRecord, running_games
 from game_mod.home.settings import DEFAULT_ADDRESS, DEFAULT_PORT, Settings, read_settings
 from game_mod.home.tokens import read_token
 from game_mod.protocol.errors import ProblemError
-from game_mod.tools.games.game_folder import GameFolder
-from game_mod.tools.games.layout import OLDEST_GAME
-from game_mod.tools.games.platforms import MOD_ID
+from game_mod.tools.building.layout import OLDEST_GAME
+from game_mod.tools.building.platforms import MOD_ID
+from game_mod.tools.launching.game_folder import GameFolder
 from game_mod.tools.shipping import checksums
 from game_mod.tools.shipping.carried import find_carried
 from game_mod.tools.shipping.redaction import redact

@@ -14,10 +14,10 @@ from filelock import FileLock, Timeout
 
 from game_mod.home.folder import broken_link
 from game_mod.protocol.errors import ToolError
-from game_mod.tools.games.disk import MEND_THE_LINK
-from game_mod.tools.games.game_folder import GameFolder, no_permission
-from game_mod.tools.games.platforms import MOD_ID
+from game_mod.tools.building.platforms import MOD_ID
+from game_mod.tools.launching.game_folder import GameFolder, no_permission
 from game_mod.tools.shipping import checksums
+from game_mod.tools.system.disk import MEND_THE_LINK
 
 # This is several times the size of a real bundle.
 _MOST_UNPACKED_BYTES = 400 * 2**20

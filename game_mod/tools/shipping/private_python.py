@@ -5,9 +5,9 @@ import re
 import shutil
 from pathlib import Path
 
-from game_mod.tools.games.game_python import VERSION, fetch_python
-from game_mod.tools.games.platforms import WINDOWS, Platform, this_platform
-from game_mod.tools.games.toolchain import run
+from game_mod.tools.building.game_python import VERSION, fetch_python
+from game_mod.tools.building.platforms import WINDOWS, Platform, this_platform
+from game_mod.tools.building.toolchain import run
 from game_mod.tools.shipping.elf import without_debug_data
 
 _UNUSED_MODULES = (

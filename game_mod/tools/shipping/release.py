@@ -9,11 +9,11 @@ from pathlib import Path
 from hatchling.builders.wheel import WheelBuilder
 
 from game_mod.protocol.errors import ToolError
-from game_mod.tools.games.build import SOURCE
-from game_mod.tools.games.platforms import PLATFORMS
-from game_mod.tools.games.scratch import scratch_folder
+from game_mod.tools.building.build import SOURCE
+from game_mod.tools.building.platforms import PLATFORMS
 from game_mod.tools.shipping import checksums
 from game_mod.tools.shipping.bundle import build_bundle
+from game_mod.tools.system.scratch import scratch_folder
 
 
 def build_wheel(project: Path, bundles: Sequence[Path], folder: Path) -> Path:

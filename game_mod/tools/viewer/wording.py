@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from game_mod.protocol import labels, model
+from game_mod.protocol import model
 from game_mod.protocol.messages import State
 from game_mod.protocol.projection import Summary
+from game_mod.protocol.text import labels
 from game_mod.tools.viewer.messages import Line, Tone
 
 _WORD_BREAK = re.compile(r"[_:]|(?<=[a-z])(?=[A-Z])")

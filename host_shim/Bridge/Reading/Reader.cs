@@ -9,7 +9,7 @@ namespace GameMod.Bridge;
 internal delegate IntPtr NativeRead();
 
 /// <summary>
-/// Runs a query of game_mod.ingame.sts2.query in one call, and gives the answer as JSON. A query is a
+/// Runs a query of game_mod.ingame.sts2.reader.query in one call, and gives the answer as JSON. A query is a
 /// path of steps, each from one value to the next, which ends early at null. Its last step may
 /// say how to write the value. Build it on any thread; read on the game thread.
 /// </summary>

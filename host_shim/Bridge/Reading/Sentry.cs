@@ -5,7 +5,7 @@ namespace GameMod.Bridge;
 
 /// <summary>
 /// Takes the glance in the frames that Python sits out, and counts those in which it has not changed.
-/// game_mod.ingame.sts2.sentry gives it its orders.
+/// game_mod.ingame.sts2.reader.sentry gives it its orders.
 /// </summary>
 public sealed unsafe class Sentry
 {

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from game_mod.tools.games.build import compile_library
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.building.build import compile_library
+from game_mod.tools.launching.simulator import Options
 from tests.support.ascension import TOKEN
 from tests.support.direct import problem
 from tests.support.shared import ROOT

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.launching.simulator import Options
 from tests.support.contract_harness import ENDINGS
 from tests.support.harness import Episode
 from tests.support.schemas import DIGESTS, MCP_DIALECT, V3

@@ -3,7 +3,7 @@
 import os
 
 from game_mod.protocol.model import Kind
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.launching.simulator import Options
 from tests.support.random_bot import RandomBot
 from tests.support.schemas import V3_DIALECTS
 from tests.support.simulated import launch

@@ -4,7 +4,7 @@ import pytest
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.http import connection
-from game_mod.ingame.sts2.text import plain
+from game_mod.ingame.sts2.state.text import plain
 from game_mod.protocol import model
 from tests.support.still import CARD, ENEMY, FIGHT, RUN, changed, serving
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.launching.simulator import Options
 from tests.support.simulated import launch, play, timeless
 
 

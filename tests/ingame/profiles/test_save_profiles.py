@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from game_mod.ingame.sts2 import save_slots
-from game_mod.ingame.sts2.access import Fields
+from game_mod.ingame.sts2.reader.access import Fields
+from game_mod.ingame.sts2.saves import save_slots
 from tests.stress.callers import HungUpError, Impatient
 from tests.support.information import Saves, changed
 from tests.support.simulated import BRISK, launch

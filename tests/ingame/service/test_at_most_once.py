@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.launching.simulator import Options
 from tests.support.schemas import V3
 from tests.support.simulated import launch, play, timeless
 from tests.support.waiting import eventually

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.launching.simulator import Options
 from tests.support.schemas import POTION
 from tests.support.simulated import BRISK, launch
 from tests.support.waiting import eventually

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from game_mod.tools.games.user_data import remove_coop_saves
+from game_mod.tools.launching.user_data import remove_coop_saves
 from game_mod.tools.recording.export import find_run
 from tests.support.direct import problem
 from tests.support.party import (

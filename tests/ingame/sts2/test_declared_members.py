@@ -3,7 +3,7 @@
 import re
 
 from game_mod.ingame.sts2.members import TYPES
-from game_mod.ingame.sts2.query import ANY, GameType, Member, Method
+from game_mod.ingame.sts2.reader.query import ANY, GameType, Member, Method
 from tests.support.known import is_repository, known
 
 

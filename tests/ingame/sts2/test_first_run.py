@@ -12,7 +12,7 @@ import pytest
 
 import game_mod
 from game_mod.tools.cli import bot
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.launching.simulator import Options
 from game_mod.tools.shipping.selftest import SelfTest
 from tests.stress import size
 from tests.support.ascension import TOKEN

@@ -1,5 +1,5 @@
-from game_mod.ingame.sts2.access import Fields
-from game_mod.ingame.sts2.ids import IdAssigner
+from game_mod.ingame.sts2.reader.access import Fields
+from game_mod.ingame.sts2.state.ids import IdAssigner
 
 
 def cards(*handles):

@@ -4,9 +4,9 @@ import pytest
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members
-from game_mod.ingame.sts2.access import GameAccess
 from game_mod.ingame.sts2.host import Sts2Host
-from game_mod.ingame.sts2.query import GameType, Member
+from game_mod.ingame.sts2.reader.access import GameAccess
+from game_mod.ingame.sts2.reader.query import GameType, Member
 from game_mod.ingame.sts2.report import find_losses
 from game_mod.ingame.sts2.screens import SCREENS
 from game_mod.protocol import model

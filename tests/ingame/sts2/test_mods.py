@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 import game_mod
-from game_mod.tools.games.platforms import MOD_ID
+from game_mod.tools.building.platforms import MOD_ID
 from tests.support.ascension import TOKEN
 from tests.support.simulated import BRISK, launch
 

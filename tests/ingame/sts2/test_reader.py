@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import FieldError, GameAccess
-from game_mod.ingame.sts2.query import (
+from game_mod.ingame.sts2.reader.access import FieldError, GameAccess
+from game_mod.ingame.sts2.reader.query import (
     ANY,
     HANDLE,
     TYPE_NAME,
@@ -20,9 +20,9 @@ from game_mod.ingame.sts2.query import (
     shared,
     var,
 )
-from game_mod.ingame.sts2.run import PLAYER, RUN
 from game_mod.ingame.sts2.screens.base import CURRENT_SCREEN
 from game_mod.ingame.sts2.screens.controls import find
+from game_mod.ingame.sts2.state.run import PLAYER, RUN
 from game_mod.protocol import model
 
 

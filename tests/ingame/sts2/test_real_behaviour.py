@@ -5,7 +5,7 @@ import pytest
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.core.operation import Reason, Stage
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.query import TYPE_NAME, fields
+from game_mod.ingame.sts2.reader.query import TYPE_NAME, fields
 from game_mod.ingame.sts2.screens.base import CURRENT_SCREEN
 from game_mod.protocol import model
 from game_mod.protocol.model import Kind, RunSetup

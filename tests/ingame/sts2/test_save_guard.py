@@ -8,12 +8,12 @@ from game_mod.home.user_data import mark_as_ours
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.core.operation import Reason, Stage
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2 import save_files
 from game_mod.ingame.sts2.checkpoints.host import CheckpointHost
 from game_mod.ingame.sts2.host import Sts2Host
-from game_mod.ingame.sts2.profile_reset import ProfileKeeper
-from game_mod.ingame.sts2.save_guard import SaveGuard
-from game_mod.ingame.sts2.user_data import UserData
+from game_mod.ingame.sts2.saves import save_files
+from game_mod.ingame.sts2.saves.save_guard import SaveGuard
+from game_mod.ingame.sts2.tuning.profile_reset import ProfileKeeper
+from game_mod.ingame.sts2.tuning.user_data import UserData
 from game_mod.protocol.model import Ending, Kind, Map, RunSetup
 from tests.support.bench import Bench
 from tests.support.branching import BranchingRig

@@ -1,6 +1,6 @@
 import pytest
 
-from game_mod.ingame.sts2.text import plain
+from game_mod.ingame.sts2.state.text import plain
 
 ICON = "[img]res://images/red_energy_icon.png[/img]"
 STAR = "[img]res://images/star_icon.png[/img]"

@@ -11,7 +11,7 @@ import sys
 import pytest
 
 from game_mod.home.records import running_games
-from game_mod.tools.games.simulator import SimulatedGame
+from game_mod.tools.launching.simulator import SimulatedGame
 from tests.support import picture
 from tests.support.servers import GAME_MOD
 from tests.support.shared import ROOT

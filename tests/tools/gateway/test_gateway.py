@@ -14,7 +14,7 @@ import pytest
 
 from game_mod.home.records import running_games
 from game_mod.protocol.gateway_messages import DENIALS
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.launching.simulator import Options
 from tests.support.ports import free_port
 from tests.support.servers import Caller, serve
 from tests.support.simulated import Game

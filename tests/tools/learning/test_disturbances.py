@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import game_mod
-from game_mod.tools.games.tether import tethered
+from game_mod.tools.system.tether import tethered
 from tests.stress import size
 from tests.support.disturbances import KINDS, WORK, write_bots
 from tests.support.evaluation import courses, evaluate

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from game_mod import __version__
+from game_mod.tools.building.platforms import MOD_ID
 from game_mod.tools.cli import main
-from game_mod.tools.games.platforms import MOD_ID
 from game_mod.tools.recording import file as recordings
 from tests.support.evaluation import (
     courses,

@@ -7,8 +7,8 @@ from mcp import Client
 
 from game_mod.client.address import Address
 from game_mod.protocol.errors import ProblemError
-from game_mod.protocol.labels import labelled_state
 from game_mod.protocol.parsing import parse_fields
+from game_mod.protocol.text.labels import labelled_state
 from game_mod.tools.mcp import messages, results, schemas
 from game_mod.tools.mcp.lease_session import LeaseSession
 from game_mod.tools.mcp.start import open_server

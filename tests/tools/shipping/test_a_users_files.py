@@ -10,9 +10,9 @@ import pytest
 import game_mod
 from game_mod.home.tokens import kept_token
 from game_mod.protocol.errors import ToolError
+from game_mod.tools.building.platforms import LINUX, MOD_ID, WINDOWS
 from game_mod.tools.cli import checks
-from game_mod.tools.games.game_folder import GameFolder, find_game
-from game_mod.tools.games.platforms import LINUX, MOD_ID, WINDOWS
+from game_mod.tools.launching.game_folder import GameFolder, find_game
 from game_mod.tools.shipping import checksums
 from game_mod.tools.shipping.installer import install, uninstall
 from game_mod.tools.shipping.redaction import redact

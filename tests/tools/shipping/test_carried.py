@@ -6,9 +6,9 @@ import zipfile
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+from game_mod.tools.building.platforms import LINUX, MOD_ID, WINDOWS
 from game_mod.tools.cli import main
-from game_mod.tools.games.game_folder import GameFolder
-from game_mod.tools.games.platforms import LINUX, MOD_ID, WINDOWS
+from game_mod.tools.launching.game_folder import GameFolder
 from game_mod.tools.shipping import bundle, carried, checksums
 from game_mod.tools.shipping.doctor import examine
 from game_mod.tools.shipping.installer import install
@@ -54,7 +54,7 @@ def test_an_ordinary_wheel_takes_no_bundle_from_the_source_tree(project, tmp_pat
     (wheel,) = WheelBuilder(str(project)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
         ours = [name for name in archive.namelist() if name.startswith("game_mod/")]
-    assert ours == ["game_mod/__init__.py", "game_mod/tools/games/source/LICENSE"]
+    assert ours == ["game_mod/__init__.py", "game_mod/tools/building/source/LICENSE"]
 
 
 @pytest.mark.usefixtures("game")

@@ -9,8 +9,8 @@ import game_mod
 from game_mod.home import steam
 from game_mod.home.folder import find_homes
 from game_mod.home.records import running_games
-from game_mod.tools.games.game_folder import GameFolder
-from game_mod.tools.games.platforms import LINUX, WINDOWS
+from game_mod.tools.building.platforms import LINUX, WINDOWS
+from game_mod.tools.launching.game_folder import GameFolder
 from game_mod.tools.shipping.doctor import examine
 from game_mod.tools.shipping.installer import install
 from game_mod.tools.shipping.selftest import SelfTest

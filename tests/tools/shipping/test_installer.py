@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from game_mod.protocol.errors import ToolError
-from game_mod.tools.games.game_folder import GameFolder, find_game
-from game_mod.tools.games.platforms import LINUX, MOD_ID, WINDOWS
+from game_mod.tools.building.platforms import LINUX, MOD_ID, WINDOWS
+from game_mod.tools.launching.game_folder import GameFolder, find_game
 from game_mod.tools.shipping import checksums
 from game_mod.tools.shipping.installer import install, uninstall
 from tests.support.machine import add_library, make_bundle, make_game_folder

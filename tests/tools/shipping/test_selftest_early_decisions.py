@@ -3,7 +3,7 @@
 import re
 
 import game_mod
-from game_mod.tools.games.simulator import Options
+from game_mod.tools.launching.simulator import Options
 from game_mod.tools.shipping import selftest
 from tests.support.ascension import TOKEN
 from tests.support.simulated import launch

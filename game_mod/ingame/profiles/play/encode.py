@@ -13,7 +13,7 @@ from game_mod.ingame.service import (
     Stage,
     observation_json,
 )
-from game_mod.protocol import labels, text_view, unchanged
+from game_mod.protocol import unchanged
 from game_mod.protocol.errors import Problem, refusal
 from game_mod.protocol.http import Reply, Request, text_reply
 from game_mod.protocol.messages import (
@@ -24,7 +24,8 @@ from game_mod.protocol.messages import (
     Status,
 )
 from game_mod.protocol.model import ON_REQUEST
-from game_mod.protocol.outcome_text import show_whole_outcome
+from game_mod.protocol.text import labels, text_view
+from game_mod.protocol.text.outcome_text import show_whole_outcome
 
 PROFILE = "play"
 # Readers of one generation share its encoding, and event listeners can be a few generations apart.

@@ -8,10 +8,11 @@ from typing import Protocol, TypeVar, get_args
 from game_mod.ingame.http.router import Call
 from game_mod.ingame.profiles.catalogue import Catalogue
 from game_mod.ingame.profiles.outcomes import guarded
-from game_mod.protocol import messages, text_view
+from game_mod.protocol import messages
 from game_mod.protocol.errors import refusal
 from game_mod.protocol.http import PNG, Reply, json_reply, text_reply
 from game_mod.protocol.model import ActMap, Entry, TitledKind
+from game_mod.protocol.text import text_view
 
 Result = TypeVar("Result")
 

@@ -6,11 +6,11 @@ from typing import NamedTuple, cast
 
 from game_mod.ingame.core.host import Action, DeclinedError, Evidence
 from game_mod.ingame.core.operation import Receipt
-from game_mod.ingame.sts2.access import FieldError, GameAccess
 from game_mod.ingame.sts2.checkpoints import saves
 from game_mod.ingame.sts2.checkpoints.replay import Replay
 from game_mod.ingame.sts2.checkpoints.trail import Shown, Trail, Waypoint
 from game_mod.ingame.sts2.host import Sts2Host
+from game_mod.ingame.sts2.reader.access import FieldError, GameAccess
 from game_mod.protocol.checkpoints import MOST_SAVE_BYTES, Checkpoint
 from game_mod.protocol.model import Kind, Observation
 

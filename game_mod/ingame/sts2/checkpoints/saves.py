@@ -6,8 +6,8 @@ from pathlib import Path
 
 from game_mod.ingame.core.host import Action, DeclinedError
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import GameAccess, Ref, Tally
-from game_mod.ingame.sts2.query import all_of, each, fields
+from game_mod.ingame.sts2.reader.access import GameAccess, Ref, Tally
+from game_mod.ingame.sts2.reader.query import all_of, each, fields
 from game_mod.ingame.sts2.screens import escape
 from game_mod.ingame.sts2.screens.base import Moves, Proof, QuickLook
 from game_mod.ingame.sts2.screens.controls import TASK_ENDS, has_succeeded, then

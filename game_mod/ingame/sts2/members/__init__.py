@@ -13,7 +13,7 @@ from game_mod.ingame.sts2.members.mods import *
 from game_mod.ingame.sts2.members.rooms import *
 from game_mod.ingame.sts2.members.runs import *
 from game_mod.ingame.sts2.members.screens import *
-from game_mod.ingame.sts2.query import GameType
+from game_mod.ingame.sts2.reader.query import GameType
 
 ASSEMBLIES = ("sts2", "GodotSharp")
 TYPES = tuple(GameType.__subclasses__())

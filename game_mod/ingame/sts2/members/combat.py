@@ -1,7 +1,7 @@
 """A fight, its actions and its history."""
 
 from game_mod.ingame.sts2.members.names import AGENT, CAT, CORE, ENTRIES, NODES, PLATFORM, SPIRECTL
-from game_mod.ingame.sts2.query import ANY, GameType, Member, Method
+from game_mod.ingame.sts2.reader.query import ANY, GameType, Member, Method
 
 # fmt: off
 

@@ -16,7 +16,7 @@ from game_mod.ingame.sts2.members.names import (
     SCREENS,
 )
 from game_mod.ingame.sts2.members.runs import RunManager, SerializableRun
-from game_mod.ingame.sts2.query import ANY, GameType, Member, Method
+from game_mod.ingame.sts2.reader.query import ANY, GameType, Member, Method
 
 _LAN_COOP = "murongyueyu/sts2-lan-coop"
 _LAUNCHER = "xingfanxia/StS2-Launcher_Mod_Manager"

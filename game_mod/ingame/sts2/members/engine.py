@@ -1,7 +1,7 @@
 """.NET and Godot."""
 
 from game_mod.ingame.sts2.members.names import GODOT
-from game_mod.ingame.sts2.query import ANY, GameType, Member, Method
+from game_mod.ingame.sts2.reader.query import ANY, GameType, Member, Method
 
 # fmt: off
 

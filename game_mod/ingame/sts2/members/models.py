@@ -11,7 +11,7 @@ from game_mod.ingame.sts2.members.names import (
     SAKI,
     SAY,
 )
-from game_mod.ingame.sts2.query import ANY, OUT, GameType, Member, Method
+from game_mod.ingame.sts2.reader.query import ANY, OUT, GameType, Member, Method
 
 # fmt: off
 

@@ -1,7 +1,7 @@
 """The game's mod manager."""
 
 from game_mod.ingame.sts2.members.names import CORE, RITSU
-from game_mod.ingame.sts2.query import GameType, Member, Method
+from game_mod.ingame.sts2.reader.query import GameType, Member, Method
 
 # fmt: off
 

@@ -16,7 +16,7 @@ from game_mod.ingame.sts2.members.names import (
     PVP,
     REPLAYS,
 )
-from game_mod.ingame.sts2.query import ANY, GameType, Member, Method
+from game_mod.ingame.sts2.reader.query import ANY, GameType, Member, Method
 
 # fmt: off
 

@@ -14,7 +14,7 @@ from game_mod.ingame.sts2.members.names import (
     RITSU,
     SCREENS,
 )
-from game_mod.ingame.sts2.query import ANY, UNKNOWN, GameType, Member, Method
+from game_mod.ingame.sts2.reader.query import ANY, UNKNOWN, GameType, Member, Method
 
 # fmt: off
 

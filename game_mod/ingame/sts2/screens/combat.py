@@ -5,12 +5,10 @@ from functools import partial
 from typing import Literal
 
 from game_mod.ingame.core.host import Action, OvertakenError
-from game_mod.ingame.sts2 import allies
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields, Ref, maybe
-from game_mod.ingame.sts2.fight import MANAGER, PLAYER_IN_COMBAT, can_be_targeted
-from game_mod.ingame.sts2.ids import enemy_id
-from game_mod.ingame.sts2.query import (
+from game_mod.ingame.sts2.coop import allies
+from game_mod.ingame.sts2.reader.access import Fields, Ref, maybe
+from game_mod.ingame.sts2.reader.query import (
     HANDLE,
     TYPE_NAME,
     all_of,
@@ -21,7 +19,6 @@ from game_mod.ingame.sts2.query import (
     unless,
     when,
 )
-from game_mod.ingame.sts2.run import PLAYER
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
     CURRENT_SCREEN,
@@ -41,6 +38,9 @@ from game_mod.ingame.sts2.screens.controls import (
     is_covered,
     is_usable,
 )
+from game_mod.ingame.sts2.state.fight import MANAGER, PLAYER_IN_COMBAT, can_be_targeted
+from game_mod.ingame.sts2.state.ids import enemy_id
+from game_mod.ingame.sts2.state.run import PLAYER
 from game_mod.protocol.model import Combat, Event, Kind, Loading
 
 # Some events contain a fight. We do not know whether the event or the fight is then the current

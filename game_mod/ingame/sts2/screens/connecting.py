@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from game_mod.ingame.core.host import DeclinedError
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Argument, Fields, GameAccess, Ref
-from game_mod.ingame.sts2.query import Method, Query, all_of
+from game_mod.ingame.sts2.reader.access import Argument, Fields, GameAccess, Ref
+from game_mod.ingame.sts2.reader.query import Method, Query, all_of
 from game_mod.ingame.sts2.screens import dialogs, lobby
 from game_mod.ingame.sts2.screens.base import QuickLook
 from game_mod.ingame.sts2.screens.starting import SUBMENUS

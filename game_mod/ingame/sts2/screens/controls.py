@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import reduce
 
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import FieldError, Fields
-from game_mod.ingame.sts2.query import (
+from game_mod.ingame.sts2.reader.access import FieldError, Fields
+from game_mod.ingame.sts2.reader.query import (
     FIRST,
     HANDLE,
     IT,

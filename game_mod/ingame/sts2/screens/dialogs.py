@@ -4,8 +4,17 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields, maybe
-from game_mod.ingame.sts2.query import FIRST, HANDLE, TYPE_NAME, all_of, each, either, fields, only
+from game_mod.ingame.sts2.reader.access import Fields, maybe
+from game_mod.ingame.sts2.reader.query import (
+    FIRST,
+    HANDLE,
+    TYPE_NAME,
+    all_of,
+    each,
+    either,
+    fields,
+    only,
+)
 from game_mod.ingame.sts2.screens import unknown
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
@@ -22,7 +31,7 @@ from game_mod.ingame.sts2.screens.controls import (
     is_usable,
     label_at,
 )
-from game_mod.ingame.sts2.text import plain
+from game_mod.ingame.sts2.state.text import plain
 from game_mod.protocol.ids import id_part
 from game_mod.protocol.model import Event, Kind, Option, Unsupported
 

@@ -4,9 +4,8 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import unless_thrown
-from game_mod.ingame.sts2.query import HANDLE, fields, only
-from game_mod.ingame.sts2.run import RUN
+from game_mod.ingame.sts2.reader.access import unless_thrown
+from game_mod.ingame.sts2.reader.query import HANDLE, fields, only
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
     FullLook,
@@ -22,6 +21,7 @@ from game_mod.ingame.sts2.screens.controls import (
     is_usable,
     then,
 )
+from game_mod.ingame.sts2.state.run import RUN
 from game_mod.protocol.model import Ending, Kind
 
 

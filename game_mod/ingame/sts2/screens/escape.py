@@ -4,8 +4,8 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action, DeclinedError
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import GameAccess, Ref, maybe
-from game_mod.ingame.sts2.query import FIRST, all_of, whichever
+from game_mod.ingame.sts2.reader.access import GameAccess, Ref, maybe
+from game_mod.ingame.sts2.reader.query import FIRST, all_of, whichever
 from game_mod.ingame.sts2.screens import dialogs, ending, menu, pause
 from game_mod.ingame.sts2.screens.base import CLICK, FullLook, Moves, Proof, QuickLook
 from game_mod.ingame.sts2.screens.controls import (

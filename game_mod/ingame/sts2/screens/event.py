@@ -5,8 +5,8 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields, maybe, unless_thrown
-from game_mod.ingame.sts2.query import (
+from game_mod.ingame.sts2.reader.access import Fields, maybe, unless_thrown
+from game_mod.ingame.sts2.reader.query import (
     FIRST,
     HANDLE,
     IT,
@@ -19,7 +19,6 @@ from game_mod.ingame.sts2.query import (
     when,
     whichever,
 )
-from game_mod.ingame.sts2.run import RUN
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
     CURRENT_SCREEN,
@@ -37,9 +36,10 @@ from game_mod.ingame.sts2.screens.controls import (
     has_left,
     is_usable,
 )
-from game_mod.ingame.sts2.text import plain
-from game_mod.ingame.sts2.things import ENTRY, RELIC, TEXT, to_relic
-from game_mod.ingame.sts2.tips import TIPS, tips_of
+from game_mod.ingame.sts2.state.run import RUN
+from game_mod.ingame.sts2.state.text import plain
+from game_mod.ingame.sts2.state.things import ENTRY, RELIC, TEXT, to_relic
+from game_mod.ingame.sts2.state.tips import TIPS, tips_of
 from game_mod.protocol.ids import id_part
 from game_mod.protocol.model import Ending, Event, Kind, Option
 

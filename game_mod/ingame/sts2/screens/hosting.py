@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from game_mod.ingame.core.host import DeclinedError
-from game_mod.ingame.sts2 import coop_saves
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import GameAccess, Ref
-from game_mod.ingame.sts2.query import all_of, whichever
+from game_mod.ingame.sts2.reader.access import GameAccess, Ref
+from game_mod.ingame.sts2.reader.query import all_of, whichever
+from game_mod.ingame.sts2.saves import coop_saves
 from game_mod.ingame.sts2.screens import connecting
 from game_mod.ingame.sts2.screens.base import Proof, QuickLook
 from game_mod.ingame.sts2.screens.connecting import NEW, NEW_CUSTOM, SAVED, SAVED_CUSTOM, Claim

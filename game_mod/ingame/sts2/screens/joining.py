@@ -8,10 +8,10 @@ import time
 from typing import NamedTuple
 
 from game_mod.ingame.core.host import DeclinedError
-from game_mod.ingame.sts2 import coop_saves
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import GameAccess, Ref, maybe
-from game_mod.ingame.sts2.query import all_of, fields, only, optional, whichever
+from game_mod.ingame.sts2.reader.access import GameAccess, Ref, maybe
+from game_mod.ingame.sts2.reader.query import all_of, fields, only, optional, whichever
+from game_mod.ingame.sts2.saves import coop_saves
 from game_mod.ingame.sts2.screens import connecting
 from game_mod.ingame.sts2.screens.base import QuickLook
 from game_mod.ingame.sts2.screens.connecting import NEW, NEW_CUSTOM, SAVED, SAVED_CUSTOM, Claim

@@ -6,10 +6,10 @@ Each mode of play has one screen for the lobby of a new run, and perhaps one for
 from collections.abc import Iterable
 from functools import reduce
 
-from game_mod.ingame.sts2 import allies
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields
-from game_mod.ingame.sts2.query import (
+from game_mod.ingame.sts2.coop import allies
+from game_mod.ingame.sts2.reader.access import Fields
+from game_mod.ingame.sts2.reader.query import (
     HANDLE,
     IT,
     Member,
@@ -26,7 +26,7 @@ from game_mod.ingame.sts2.query import (
     whichever,
 )
 from game_mod.ingame.sts2.screens.starting import SUBMENUS
-from game_mod.ingame.sts2.things import ENTRY
+from game_mod.ingame.sts2.state.things import ENTRY
 
 _NEW_RUNS = (
     sts2.NCharacterSelectScreen.Lobby,

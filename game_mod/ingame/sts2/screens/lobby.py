@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from game_mod.ingame.core.host import Action, OvertakenError
-from game_mod.ingame.sts2 import allies
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields
-from game_mod.ingame.sts2.query import HANDLE, all_of, fields, optional, when
+from game_mod.ingame.sts2.coop import allies
+from game_mod.ingame.sts2.reader.access import Fields
+from game_mod.ingame.sts2.reader.query import HANDLE, all_of, fields, optional, when
 from game_mod.ingame.sts2.screens import escape, lobbies, menu
 from game_mod.ingame.sts2.screens.base import (
     CLICK,

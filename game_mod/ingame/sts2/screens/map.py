@@ -4,9 +4,8 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields, maybe, unless_thrown
-from game_mod.ingame.sts2.query import HANDLE, all_of, each, fields, kept, only, optional
-from game_mod.ingame.sts2.run import COORD, RUN
+from game_mod.ingame.sts2.reader.access import Fields, maybe, unless_thrown
+from game_mod.ingame.sts2.reader.query import HANDLE, all_of, each, fields, kept, only, optional
 from game_mod.ingame.sts2.screens.base import (
     CURRENT_SCREEN,
     FullLook,
@@ -17,7 +16,8 @@ from game_mod.ingame.sts2.screens.base import (
     ScreenBinding,
 )
 from game_mod.ingame.sts2.screens.controls import find, is_covered
-from game_mod.ingame.sts2.text import snake_case
+from game_mod.ingame.sts2.state.run import COORD, RUN
+from game_mod.ingame.sts2.state.text import snake_case
 from game_mod.protocol.model import ActMap, Event, Kind, Map, MapNode
 
 

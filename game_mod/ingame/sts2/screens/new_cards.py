@@ -7,13 +7,13 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import maybe
-from game_mod.ingame.sts2.query import HANDLE, fields, only
+from game_mod.ingame.sts2.reader.access import maybe
+from game_mod.ingame.sts2.reader.query import HANDLE, fields, only
 from game_mod.ingame.sts2.screens.base import CLICK, CURRENT_SCREEN, FullLook, ScreenBinding
 from game_mod.ingame.sts2.screens.controls import button_at, click_to_leave, is_usable
 from game_mod.ingame.sts2.screens.offers import with_ids
 from game_mod.ingame.sts2.screens.picking import GRID_CARDS
-from game_mod.ingame.sts2.things import to_cards
+from game_mod.ingame.sts2.state.things import to_cards
 from game_mod.protocol.model import Card, Event, Kind
 
 

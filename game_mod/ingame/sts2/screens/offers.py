@@ -5,8 +5,8 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields, maybe, unless_thrown
-from game_mod.ingame.sts2.query import HANDLE, GameType, Query, each, fields, only, when
+from game_mod.ingame.sts2.reader.access import Fields, maybe, unless_thrown
+from game_mod.ingame.sts2.reader.query import HANDLE, GameType, Query, each, fields, only, when
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
     CURRENT_SCREEN,
@@ -31,8 +31,8 @@ from game_mod.ingame.sts2.screens.controls import (
     label_at,
     then,
 )
-from game_mod.ingame.sts2.text import plain
-from game_mod.ingame.sts2.things import OFFERED_CARD, RELIC, to_cards, to_relic
+from game_mod.ingame.sts2.state.text import plain
+from game_mod.ingame.sts2.state.things import OFFERED_CARD, RELIC, to_cards, to_relic
 from game_mod.protocol.ids import id_part
 from game_mod.protocol.model import Bundle, Card, Kind, Option, Relic, Selection
 

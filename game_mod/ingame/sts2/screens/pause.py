@@ -6,7 +6,7 @@ None of these has a move of its own. `resume` closes them all, the topmost first
 from functools import reduce
 
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.query import (
+from game_mod.ingame.sts2.reader.query import (
     FIRST,
     HANDLE,
     TYPE_NAME,
@@ -18,10 +18,10 @@ from game_mod.ingame.sts2.query import (
     unless,
     when,
 )
-from game_mod.ingame.sts2.run import RUN
 from game_mod.ingame.sts2.screens.base import CURRENT_SCREEN, Proof, QuickLook, ScreenBinding
 from game_mod.ingame.sts2.screens.combat import HAND_NODE, ROOM
 from game_mod.ingame.sts2.screens.controls import button_fields, find
+from game_mod.ingame.sts2.state.run import RUN
 from game_mod.protocol.model import Paused
 
 _CAPSTONES = sts2.NCapstoneContainer.Instance

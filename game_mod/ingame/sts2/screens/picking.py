@@ -4,9 +4,8 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import FieldError, Fields
-from game_mod.ingame.sts2.fight import PLAYER_IN_COMBAT
-from game_mod.ingame.sts2.query import (
+from game_mod.ingame.sts2.reader.access import FieldError, Fields
+from game_mod.ingame.sts2.reader.query import (
     FIRST,
     HANDLE,
     IT,
@@ -46,8 +45,9 @@ from game_mod.ingame.sts2.screens.controls import (
     then,
 )
 from game_mod.ingame.sts2.screens.offers import selection_id, with_ids
-from game_mod.ingame.sts2.text import plain
-from game_mod.ingame.sts2.things import (
+from game_mod.ingame.sts2.state.fight import PLAYER_IN_COMBAT
+from game_mod.ingame.sts2.state.text import plain
+from game_mod.ingame.sts2.state.things import (
     ENTRY,
     OFFERED_CARD,
     TEXT,

@@ -3,11 +3,10 @@
 from functools import partial
 
 from game_mod.ingame.core.host import Action
-from game_mod.ingame.sts2 import allies
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields, Ref, maybe
-from game_mod.ingame.sts2.query import HANDLE, all_of, each, fields, let, only, var
-from game_mod.ingame.sts2.run import PLAYERS
+from game_mod.ingame.sts2.coop import allies
+from game_mod.ingame.sts2.reader.access import Fields, Ref, maybe
+from game_mod.ingame.sts2.reader.query import HANDLE, all_of, each, fields, let, only, var
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
     CURRENT_SCREEN,
@@ -25,8 +24,9 @@ from game_mod.ingame.sts2.screens.controls import (
     is_usable,
     then,
 )
-from game_mod.ingame.sts2.text import plain
-from game_mod.ingame.sts2.things import TEXT
+from game_mod.ingame.sts2.state.run import PLAYERS
+from game_mod.ingame.sts2.state.text import plain
+from game_mod.ingame.sts2.state.things import TEXT
 from game_mod.protocol.ids import id_part
 from game_mod.protocol.model import Kind, Option, RestSite
 

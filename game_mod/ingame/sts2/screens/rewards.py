@@ -4,8 +4,8 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields
-from game_mod.ingame.sts2.query import HANDLE, TYPE_NAME, all_of, fields, only
+from game_mod.ingame.sts2.reader.access import Fields
+from game_mod.ingame.sts2.reader.query import HANDLE, TYPE_NAME, all_of, fields, only
 from game_mod.ingame.sts2.screens import potions
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
@@ -24,8 +24,15 @@ from game_mod.ingame.sts2.screens.controls import (
     is_usable,
     then,
 )
-from game_mod.ingame.sts2.text import plain
-from game_mod.ingame.sts2.things import OFFERED_CARD, RELIC, TEXT, to_card, to_potion, to_relic
+from game_mod.ingame.sts2.state.text import plain
+from game_mod.ingame.sts2.state.things import (
+    OFFERED_CARD,
+    RELIC,
+    TEXT,
+    to_card,
+    to_potion,
+    to_relic,
+)
 from game_mod.protocol.model import Gold, Kind, Option, Potion, Relic, Rewards
 
 FORCING = sts2.NRewardsScreen.TryEnableProceedButton

@@ -4,8 +4,8 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields, Ref, unless_thrown
-from game_mod.ingame.sts2.query import (
+from game_mod.ingame.sts2.reader.access import Fields, Ref, unless_thrown
+from game_mod.ingame.sts2.reader.query import (
     FIRST,
     HANDLE,
     TYPE_NAME,
@@ -40,7 +40,7 @@ from game_mod.ingame.sts2.screens.controls import (
     is_usable,
     then,
 )
-from game_mod.ingame.sts2.things import (
+from game_mod.ingame.sts2.state.things import (
     OFFERED_CARD,
     RELIC,
     to_card,

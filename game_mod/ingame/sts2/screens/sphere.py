@@ -4,8 +4,8 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields, maybe
-from game_mod.ingame.sts2.query import HANDLE, TYPE_NAME, all_of, each, fields, only, unless
+from game_mod.ingame.sts2.reader.access import Fields, maybe
+from game_mod.ingame.sts2.reader.query import HANDLE, TYPE_NAME, all_of, each, fields, only, unless
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
     CURRENT_SCREEN,
@@ -24,8 +24,8 @@ from game_mod.ingame.sts2.screens.controls import (
     first_button,
     is_usable,
 )
-from game_mod.ingame.sts2.text import snake_case
-from game_mod.ingame.sts2.things import word
+from game_mod.ingame.sts2.state.text import snake_case
+from game_mod.ingame.sts2.state.things import word
 from game_mod.protocol.model import Event, Find, Kind, Option
 
 _TOOLS = ("big", "small")

@@ -2,11 +2,11 @@
 
 from game_mod.ingame.core.host import DeclinedError
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Argument, Fields, GameAccess, Ref
-from game_mod.ingame.sts2.query import Query, all_of, each, whichever
+from game_mod.ingame.sts2.reader.access import Argument, Fields, GameAccess, Ref
+from game_mod.ingame.sts2.reader.query import Query, all_of, each, whichever
 from game_mod.ingame.sts2.screens.base import ActionFailedError, FullLook, Proof, QuickLook
 from game_mod.ingame.sts2.screens.controls import has_succeeded
-from game_mod.ingame.sts2.things import ENTRY
+from game_mod.ingame.sts2.state.things import ENTRY
 from game_mod.protocol.model import RunSetup
 
 SUBMENUS = sts2.NGame.Instance / sts2.NGame.MainMenu / sts2.NMainMenu.SubmenuStack

@@ -4,8 +4,8 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields
-from game_mod.ingame.sts2.query import (
+from game_mod.ingame.sts2.reader.access import Fields
+from game_mod.ingame.sts2.reader.query import (
     FIRST,
     HANDLE,
     Query,
@@ -35,8 +35,8 @@ from game_mod.ingame.sts2.screens.controls import (
     is_usable,
 )
 from game_mod.ingame.sts2.screens.starting import SUBMENUS
-from game_mod.ingame.sts2.text import plain
-from game_mod.ingame.sts2.things import TEXT
+from game_mod.ingame.sts2.state.text import plain
+from game_mod.ingame.sts2.state.things import TEXT
 from game_mod.protocol.ids import id_part
 from game_mod.protocol.model import Event, Kind, Option
 

@@ -4,8 +4,8 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields
-from game_mod.ingame.sts2.query import FIRST, HANDLE, fields, only
+from game_mod.ingame.sts2.reader.access import Fields
+from game_mod.ingame.sts2.reader.query import FIRST, HANDLE, fields, only
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
     CURRENT_SCREEN,

@@ -4,8 +4,8 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.access import Fields, maybe
-from game_mod.ingame.sts2.query import HANDLE, TYPE_NAME, each, fields, only
+from game_mod.ingame.sts2.reader.access import Fields, maybe
+from game_mod.ingame.sts2.reader.query import HANDLE, TYPE_NAME, each, fields, only
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
     CURRENT_SCREEN,
@@ -16,7 +16,7 @@ from game_mod.ingame.sts2.screens.base import (
     ScreenBinding,
 )
 from game_mod.ingame.sts2.screens.controls import NODE_NAME, buttons, find, is_usable, label_at
-from game_mod.ingame.sts2.text import plain
+from game_mod.ingame.sts2.state.text import plain
 from game_mod.protocol.model import Kind, Loading, Option, Unsupported
 
 LABELS = find(sts2.NClickableControl) / each(fields(entry=NODE_NAME, label=label_at("Label")))

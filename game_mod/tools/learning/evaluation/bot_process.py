@@ -13,16 +13,16 @@ from pathlib import Path
 from typing import IO, Any
 
 from game_mod.protocol.messages import Action, State
-from game_mod.protocol.text_view import safe
-from game_mod.tools.games.disk import require_room
-from game_mod.tools.games.scratch import scratch_folder
-from game_mod.tools.games.tether import tethered
+from game_mod.protocol.text.text_view import safe
 from game_mod.tools.learning.evaluation.bot_output import Output
 from game_mod.tools.learning.evaluation.bots import PLACES, Bot
 from game_mod.tools.learning.evaluation.parts import WRITTEN, Parts
 from game_mod.tools.learning.evaluation.parts_watcher import take_news
 from game_mod.tools.learning.evaluation.secrecy import hide, secrets_in
 from game_mod.tools.learning.evaluation.stopwatch import TICK_SECONDS, Stopwatch
+from game_mod.tools.system.disk import require_room
+from game_mod.tools.system.scratch import scratch_folder
+from game_mod.tools.system.tether import tethered
 
 # A bot's file may import a large library or read a model.
 _LOAD_SECONDS = 300

@@ -8,9 +8,9 @@ from typing import Literal
 from pydantic import BaseModel, JsonValue
 
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.text_view import safe
-from game_mod.tools.games.platforms import MOD_ID
-from game_mod.tools.games.variants import DEFAULT_API
+from game_mod.protocol.text.text_view import safe
+from game_mod.tools.building.platforms import MOD_ID
+from game_mod.tools.building.variants import DEFAULT_API
 from game_mod.tools.learning.evaluation.bots import Bot
 from game_mod.tools.learning.evaluation.parts import ABSENT, ANSWER, WRITTEN, Parts, value_now
 from game_mod.tools.learning.evaluation.results import Makers, Result, Rules

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from game_mod.protocol import projection
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.labels import name_of
 from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import Ending, Event
+from game_mod.protocol.text.labels import name_of
 from game_mod.tools.learning.evaluation.bot_process import (
     BotError,
     BotProcess,

@@ -1,0 +1,1 @@
+"""What a game with several players changes: the allies, the votes and the proofs."""

@@ -1,0 +1,1 @@
+"""Reads and calls the game's declared members, through the shim."""

@@ -1,0 +1,305 @@
+"""Reads and calls the declared members, through pythonnet and the shim's reader."""
+
+import importlib
+import json
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, NewType, TypeVar
+
+from cffi import FFI
+
+from game_mod.ingame.core.host import LackingError
+from game_mod.ingame.sts2 import members
+from game_mod.ingame.sts2.reader import availability
+from game_mod.ingame.sts2.reader.query import HANDLE, GameType, Member, Query, to_table
+
+Value = TypeVar("Value")
+
+Ref = NewType("Ref", object)
+"""An object of the game. Holding it keeps the object alive."""
+
+Argument = Ref | str | int | bool | list["Argument"] | None
+
+
+_ffi = FFI()
+_READ = _ffi.typeof("char16_t *(*)(void)")
+
+
+class FieldError(Exception):
+    """A field that was needed could not be read."""
+
+
+class MissingError(FieldError):
+    """A needed field depends on a member that this game lacks, so it can never be read."""
+
+
+def maybe(read: Callable[[], Value | None]) -> Value | None:
+    """Read a part that the model can do without. Return None if the part cannot be read."""
+    try:
+        return read()
+    except FieldError:
+        return None
+
+
+def unless_thrown(read: Callable[[], Value]) -> Value | None:
+    """Return None if a getter threw. A member that the game lacks still raises `MissingError`."""
+    try:
+        return read()
+    except MissingError:
+        raise
+    except FieldError:
+        return None
+
+
+class Fields(dict[str, Any]):
+    """The answer to a `fields` query. For a failed field, `[]` raises and `get` returns None."""
+
+    def __missing__(self, name: str) -> Any:
+        raise _to_error(
+            name, self.get(f"!{name}", {"!": "thrown", "cause": "it was not asked for"})
+        )
+
+    @property
+    def entry(self) -> str:
+        """The name from which this object's id is made, or "UNKNOWN" if its getter threw."""
+        return self.get("entry") or unless_thrown(lambda: self["entry"]) or "UNKNOWN"
+
+    @cached_property
+    def content(self) -> str:
+        """Every field but the handle, as JSON. A `shared` record is encoded only once."""
+        return json.dumps({name: value for name, value in self.items() if name != "handle"})
+
+    @staticmethod
+    def of(content: str) -> "Fields":
+        record: Fields = json.loads(content, object_hook=Fields)
+        return record
+
+
+def _to_error(name: str, failure: dict[str, str]) -> FieldError:
+    """The reader writes a failure as its kind, under the key "!", and its cause."""
+    return (MissingError if failure["!"] == "missing" else FieldError)(
+        f"{name}: {failure['cause']}"
+    )
+
+
+class Reader:
+    """One compiled query. Read it on the game thread only."""
+
+    def __init__(self, compiled: Any, thrown: set[str]) -> None:
+        self._thrown = thrown
+        self.compiled = compiled
+        # pythonnet would bind the method anew at each use.
+        self._find = compiled.Find
+        self._function: Any = _ffi.cast(_READ, compiled.Function)
+        self._decode = json.JSONDecoder(object_hook=self._to_record).raw_decode
+        self._shared: list[Any] = []
+        self._answer: Any = None
+        self.changes = 0
+        """How many reads have returned a new answer."""
+
+    def read(self, subject: Ref | None = None) -> Any:
+        """Return the answer. If nothing changed, return the previous object without decoding."""
+        if subject is not None:
+            self.compiled.Subject = subject
+        if result := self._function():
+            self._take(str(_ffi.string(result)))
+        return self._answer
+
+    def _take(self, result: str) -> None:
+        if result.startswith("!"):
+            raise _to_error("the read", self._decode(result[1:])[0])
+        *definitions, answer = result.split("\n")
+        for definition in definitions:
+            number, _, part = definition.partition(" ")
+            self._shared[int(number) :] = self._decode(part)[:1]
+        self._answer = self._decode(answer)[0]
+        self.changes += 1
+
+    def _to_record(self, fields: dict[str, Any]) -> Any:
+        if fields.get("!") == "thrown":
+            self._thrown.add(fields["cause"])
+        return self._shared[fields["&"]] if "&" in fields else Fields(fields)
+
+    def ref(self, handle: int) -> Ref:
+        """The object behind a handle in the latest answer."""
+        return Ref(self._find(handle))
+
+
+class Tap:
+    """Describes each item as the game adds it to a list. Use it on the game thread only."""
+
+    def __init__(self, compiled: Any, thrown: set[str]) -> None:
+        self._compiled = compiled
+        self._thrown = thrown
+        self._take: Any = _ffi.cast(_READ, compiled.Function)
+        self._decode = json.JSONDecoder(object_hook=self._to_record).raw_decode
+
+    def start(self, owner: Ref) -> None:
+        """Follow the list of this object from its present end."""
+        self._compiled.Start(owner)
+
+    def take(self) -> list[Fields]:
+        """Return the descriptions that have come since the last call."""
+        result = self._take()
+        return self._decode(str(_ffi.string(result)))[0] if result else []
+
+    def _to_record(self, fields: dict[str, Any]) -> Fields:
+        if fields.get("!") == "thrown":
+            self._thrown.add(fields["cause"])
+        return Fields(fields)
+
+
+class Listener:
+    """Keeps the last argument of each firing of an event. Use it on the game thread only."""
+
+    def __init__(self, compiled: Any) -> None:
+        self._compiled = compiled
+
+    def start(self, owner: Ref) -> None:
+        """Listen to this object, and to no earlier one."""
+        self._compiled.Start(owner)
+
+    def take(self) -> list[Ref]:
+        """Return the arguments that have come since the last call."""
+        return list(iter(self._compiled.Take, None))
+
+
+class Tally:
+    """Counts the firings of an event, on whichever thread it fires."""
+
+    def __init__(self, compiled: Any) -> None:
+        self._compiled = compiled
+
+    def count(self) -> int:
+        return int(self._compiled.Count)
+
+
+class GameAccess:
+    """Access to the game, which needs pythonnet to be attached.
+
+    Create it on any thread, but use it on the game thread only.
+    """
+
+    def __init__(self, types: Iterable[type[GameType]] = members.TYPES) -> None:
+        self._bridge = importlib.import_module("GameMod.Bridge")
+        self._system = importlib.import_module("System")
+        self._catalog = self._bridge.Catalog(members.ASSEMBLIES)
+        self._call = self._catalog.Call
+        self._readers: dict[Query, Reader] = {}
+        self._taps: dict[Query, Tap] = {}
+        self.missing: dict[str, str] = {}
+        """The declared types and members that cannot be used in this game, each with the cause."""
+        self.thrown: set[str] = set()
+        """The errors that getters threw, each with its member. Reporting an error removes it."""
+        self.calls = 0
+        """How many calls have been made. Every input is one."""
+        self._handle_queries: dict[Query, Query] = {}
+        self._has: dict[Query, bool] = {}
+        for game_type in types:
+            self._declare(game_type)
+
+    def reader(self, query: Query) -> Reader:
+        """Return the query's reader. Readers are compiled once and kept, so pass a constant."""
+        if query not in self._readers:
+            self._readers[query] = Reader(self._compile(query), self.thrown)
+        return self._readers[query]
+
+    def tap(self, items: Member, changed: Member, item: Query, most: int) -> Tap:
+        """Return the tap of a constant query, which reads `items` whenever `changed` fires.
+
+        At most `most` descriptions wait to be taken. The query must have nothing `shared`.
+        """
+        if item not in self._taps:
+            reader = self._compile(item)
+            compiled = self._bridge.Tap(self._catalog, items.key, changed.key, reader, most)
+            self._taps[item] = Tap(compiled, self.thrown)
+        return self._taps[item]
+
+    def listener(self, event: Member, most: int) -> Listener:
+        """Return a new listener, at which at most `most` arguments wait to be taken."""
+        return Listener(self._bridge.Listener(self._catalog, event.key, most))
+
+    def tally(self, event: Member, owner: Ref | None) -> Tally:
+        """Start to count the firings of an event that has no arguments."""
+        return Tally(self._bridge.Tally(self._catalog, event.key, owner))
+
+    def sentry(self, glance: Reader, frame_time: Query) -> object:
+        """Make the shim's sentry. The glance's query must have nothing `shared`."""
+        return self._bridge.Sentry(glance.compiled, self._compile(frame_time))
+
+    def has(self, query: Query) -> bool:
+        """Whether the game has every type and member that a constant query needs."""
+        if query not in self._has:
+            self._has[query] = not any(availability.losses(query.steps, self.missing))
+        return self._has[query]
+
+    def lacks(self, *queries: Query) -> str:
+        """Name the types and members that these queries need and the game lacks, if any."""
+        steps = (step for query in queries for step in query.steps)
+        return ", ".join(sorted({name for name, _ in availability.losses([*steps], self.missing)}))
+
+    def require(self, *queries: Query) -> None:
+        """Refuse an action for which the game lacks a member. Call this before any input."""
+        if lacked := self.lacks(*queries):
+            raise LackingError(lacked)
+
+    def call(self, member: Member, target: Ref | None, *arguments: Argument) -> Ref:
+        """Call a method or read a member. For a static member, `target` is None."""
+        self.calls += 1
+        return Ref(self._call(member.key, target, list(map(self._marshal, arguments))))
+
+    def is_on(self, member: Member, target: Ref) -> bool:
+        """Whether this object has a member that only some subclasses have."""
+        return bool(self._catalog.IsOn(member.key, target))
+
+    def fetch(self, query: Query) -> Ref | None:
+        """Return the object that a constant query leads to, or None if the query gives null."""
+        if query not in self._handle_queries:
+            self._handle_queries[query] = query / HANDLE
+        reader = self.reader(self._handle_queries[query])
+        handle = reader.read()
+        return None if handle is None else reader.ref(handle)
+
+    def to_bytes(self, array: Any) -> bytes:
+        """Copy one of the game's byte arrays."""
+        return bytes(memoryview(array.AsBytes()))
+
+    def assign(self, member: Member, target: Ref | None, value: Argument) -> None:
+        self._catalog.Assign(member.key, target, self._marshal(value))
+
+    def assign_to_each(
+        self, event: Member, owner: Ref | None, kind: type[GameType], member: Member, value: str
+    ) -> None:
+        """From now on, set a member of each object of this kind that the event announces."""
+        self._catalog.AssignToEach(event.key, owner, kind.full_name, member.key, value)
+
+    def _compile(self, query: Query) -> Any:
+        steps = availability.choose_spellings(query.steps, self.missing)
+        return self._bridge.Reader(self._catalog, to_table(steps))
+
+    def _declare(self, game_type: type[GameType]) -> None:
+        name, catalog = game_type.full_name, self._catalog
+        if game_type.result_of:
+            self._resolve(name, catalog.DeclareTypeOf, game_type.result_of.key, game_type.listed)
+        else:
+            self._resolve(name, catalog.DeclareType)
+        for member in game_type.members():
+            generic = member.generic and member.generic.full_name
+            arguments = (name, member.name, member.parameters, generic)
+            self._resolve(member.key, catalog.DeclareMember, *arguments)
+
+    def _resolve(self, name: str, declare: Callable[..., bool], *arguments: object) -> None:
+        try:
+            if not declare(name, *arguments):
+                self.missing[name] = "it is not there"
+        except Exception as error:  # noqa: BLE001 - one member must not cost the whole mod
+            self.missing[name] = str(error).splitlines()[0]
+
+    def _marshal(self, value: Argument) -> Any:
+        """Convert lists and ints to .NET types, or pythonnet would pass them as Python objects."""
+        system = self._system
+        if isinstance(value, list):
+            return system.Array[system.Object]([self._marshal(item) for item in value])
+        if type(value) is int:
+            return system.Int32(value) if value < 2**31 else system.Int64(value)
+        return value

@@ -1,0 +1,1 @@
+"""What we change in a game whose user data we made: its speed and its profile."""

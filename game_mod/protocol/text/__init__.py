@@ -1,0 +1,1 @@
+"""The game's model as text, for language models, terminals and the viewer."""

@@ -1,1 +1,0 @@
-"""Builds, starts and supervises simulated games."""

@@ -1,0 +1,1 @@
+"""Finds, starts and supervises games, both installed and simulated ones."""

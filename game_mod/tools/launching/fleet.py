@@ -1,0 +1,58 @@
+"""Starts and stops several games, each in a folder of its own."""
+
+import itertools
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from game_mod.home import locks
+from game_mod.home.folder import make_private_folder
+from game_mod.tools.launching.recipe import Recipe
+from game_mod.tools.launching.supervisor import Supervisor
+from game_mod.tools.system.disk import unusable
+from game_mod.tools.system.scratch import named_or_scratch
+
+# At a gigabyte or more each, no machine holds more, and a slip of the finger must not swamp one.
+MOST_GAMES = 256
+# This is long enough for games to quit. Nobody waits for a build to finish.
+_STOP_SECONDS = 8.0
+
+
+def claim(folder: Path, name: str, count: int, recipe: Recipe) -> list[Supervisor]:
+    """Take the first folders that no other launcher is using. The games are not started yet."""
+    make_private_folder(folder)
+    places = (folder.resolve() / f"{name}-{number}" for number in itertools.count(1))
+    held = ((place, locks.hold(place.with_suffix(".lock"))) for place in places)
+    free = itertools.islice(((place, lock) for place, lock in held if lock is not None), count)
+    return [
+        Supervisor(place, lock, replace(recipe, port=recipe.port and recipe.port + index))
+        for index, (place, lock) in enumerate(free)
+    ]
+
+
+def stop_all(games: Sequence[Supervisor]) -> None:
+    for game in games:
+        game.stop()
+    deadline = time.monotonic() + _STOP_SECONDS
+    for game in games:
+        game.join(max(deadline - time.monotonic(), 0))
+
+
+@contextmanager
+def running(recipe: Recipe, count: int, folder: Path | None = None) -> Iterator[list[Supervisor]]:
+    """Yield once every game is ready. Without a `folder`, their files go when the block ends."""
+    with ExitStack() as stack:
+        folder = stack.enter_context(named_or_scratch(folder))
+        try:
+            games = claim(folder, "game", count, recipe)
+        except OSError as error:
+            remedy = "Name a folder that you can write."
+            raise unusable("launch_failed", folder, error, remedy) from error
+        stack.callback(stop_all, games)
+        for game in games:
+            game.start()
+        for game in games:
+            game.wait_until_ready()
+        yield games

@@ -1,0 +1,125 @@
+"""What each option of a game may be. Python's arguments and the commands' flags share these rules.
+
+A rule returns the value to use, or raises `ValueError` with what the value should have been.
+"""
+
+import os
+import re
+import reprlib
+from collections.abc import Callable
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, get_args
+
+from game_mod.protocol.errors import ToolError
+from game_mod.protocol.messages import SEED_PATTERN, Speed
+from game_mod.tools.building.variants import Api
+from game_mod.tools.launching.fleet import MOST_GAMES
+from game_mod.tools.launching.simulator import FAULTS, Campaign, Profile
+
+Rule = Callable[[Any], Any]
+
+_MOST_INPUTS = 10**6
+
+
+def checked(**given: object) -> dict[str, Any]:
+    """Return the options as they are to be used. Raises `ToolError` for the first that is wrong."""
+    options = {}
+    for name, value in given.items():
+        try:
+            options[name] = RULES[name](value)
+        except ValueError as wanted:
+            cause = f"`{name}` cannot be {reprlib.repr(value)}"
+            raise ToolError("invalid_option", cause, f"Use {wanted}.") from None
+    return options
+
+
+def whole(least: int, most: int) -> Callable[[Any], int]:
+    def rule(value: Any) -> int:
+        is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+        if not (is_whole and least <= value <= most):
+            raise ValueError(f"a whole number from {least} to {most}")
+        return int(value)
+
+    return rule
+
+
+def path(value: object) -> Path:
+    """A shell expands "~" only in some places, and an MCP client starts us without one."""
+    text = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(text, str) or not text or "\0" in text:
+        raise ValueError("a path")
+    return Path(os.path.expanduser(text))  # noqa: PTH111 - Path's own raises for an unknown user
+
+
+def _above_zero(value: Any) -> float:
+    if not isinstance(value, Real) or isinstance(value, bool) or not float(value) > 0:
+        raise ValueError("a number above 0")
+    return float(value)
+
+
+def _switch(value: object) -> bool:
+    if value not in (True, False):
+        raise ValueError("True or False")
+    return bool(value)
+
+
+def _one_of(kind: object) -> Rule:
+    def rule(value: object) -> object:
+        if value not in get_args(kind):
+            raise ValueError(f"one of {', '.join(map(repr, get_args(kind)))}")
+        return value
+
+    return rule
+
+
+def _seed(value: object) -> str:
+    if not (isinstance(value, str) and re.fullmatch(SEED_PATTERN, value)):
+        raise ValueError("text of 1-64 letters, digits, hyphens or underscores")
+    return value
+
+
+def _faults(value: object) -> str:
+    """Give each fault the number of its input, which is the first by default."""
+
+    def numbered(fault: str) -> str:
+        found = re.fullmatch(r"([a-z-]+)(?:@([0-9]{1,7}))?", fault)
+        if not (found and found[1] in FAULTS and 1 <= int(found[2] or 1) <= _MOST_INPUTS):
+            raise wanted
+        return f"{found[1]}@{found[2] or 1}"
+
+    wanted = ValueError(
+        f"one of {', '.join(FAULTS)}, or several with commas, "
+        f'each with an input from 1 to {_MOST_INPUTS} or none, as in "crash@9,hang"'
+    )
+    if not isinstance(value, str):
+        raise wanted
+    return value and ",".join(map(numbered, value.split(",")))
+
+
+def _mods(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple) or not all(isinstance(id, str) for id in value):
+        raise ValueError('a list of ids, such as ["BaseLib"]')
+    return tuple(value)
+
+
+def _optional(rule: Rule) -> Rule:
+    return lambda value: None if value is None else rule(value)
+
+
+RULES: dict[str, Rule] = {
+    **dict.fromkeys(("sim", "headless", "all_actions", "watch"), _switch),
+    **dict.fromkeys(("game_dir", "folder"), _optional(path)),
+    "games": whole(1, MOST_GAMES),
+    "speed": _one_of(Speed),
+    "hang_seconds": _above_zero,
+    "memory_mib": _optional(_above_zero),
+    "mods": _mods,
+    "campaign": _one_of(Campaign),
+    "profile": _one_of(Profile),
+    "api": _one_of(Api),
+    "seed": _optional(_seed),
+    "fps": whole(0, 10_000),
+    "latency_ms": whole(0, 86_400_000),
+    "faults": _faults,
+}

@@ -1,0 +1,1 @@
+"""What the tools need of the operating system: child processes, folders and clocks."""
