@@ -49,7 +49,7 @@ typedef struct game_mod_host {
     int32_t (*attach_clr)(void);
     /* These are called only from inside game_mod_pump, and must not block.
      *
-     * observe gives what the player sees, as JSON (see docs/engines.md) that stays valid until
+     * observe gives what the player sees, as JSON (see docs/guides/engines.md) that stays valid until
      * the next call, or null if the game cannot be read now. It never changes the game. */
     const char *(*observe)(void);
     /* Gives the game the input for an action that observe listed in this frame. GAME_MOD_OK says

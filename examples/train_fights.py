@@ -1,6 +1,6 @@
 """Trains MaskablePPO on the simulated game's fights, and compares it with random play.
 
-It needs the extra named gym, and sb3-contrib. See docs/training.md.
+It needs the extra named gym, and sb3-contrib. See docs/guides/training.md.
 """
 
 import argparse

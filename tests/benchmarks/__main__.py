@@ -52,7 +52,7 @@ def main():
         ratios = [one / other for one, other in zip(ours, theirs, strict=False) if other]
         print(f"| {name} |", " | ".join(map(with_spread, (ours, theirs, ratios))), "|")
     if not only:
-        (ROOT / "docs/frame-cost.svg").write_text(plot.draw(plots), encoding="utf-8")
+        (ROOT / "docs/pictures/frame-cost.svg").write_text(plot.draw(plots), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from rich.text import Text
 from tests.support.servers import GAME_MOD
 from tests.support.shared import ROOT
 
-FILE = ROOT / "docs/play.svg"
+FILE = ROOT / "docs/pictures/play.svg"
 
 _COLUMNS = 84
 _CLEAR = "\x1b[2J\x1b[H"

@@ -80,5 +80,5 @@ def test_the_clock_moves_only_forwards_and_only_when_told():
 
 
 def test_the_docs_list_what_the_kit_exports():
-    page = (ROOT / "docs/testing.md").read_text()
+    page = (ROOT / "docs/guides/testing.md").read_text()
     assert [name for name in testing.__all__ if f"`{name}" not in page] == []

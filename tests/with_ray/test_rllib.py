@@ -1,4 +1,4 @@
-"""RLlib trains on the environment, set up as docs/training.md shows."""
+"""RLlib trains on the environment, set up as docs/guides/training.md shows."""
 
 import math
 import re
@@ -9,7 +9,7 @@ from tests.support.shared import ROOT
 def test_the_example_in_the_docs_trains_in_a_remote_runner(add_node):
     cluster, _ = add_node(2)
     cluster.connect()
-    docs = (ROOT / "docs/training.md").read_text().partition("## RLlib")[2]
+    docs = (ROOT / "docs/guides/training.md").read_text().partition("## RLlib")[2]
     exec(re.search(r"(?s)```python\n(.*?)```", docs)[1], names := {})
     config = names["config"].env_runners(num_env_runners=1, sample_timeout_s=500)
     algorithm = config.training(train_batch_size=64, minibatch_size=64, num_epochs=1).build_algo()

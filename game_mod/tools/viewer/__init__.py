@@ -1,1 +1,1 @@
-"""Shows running games and recordings in a browser. docs/viewer.md describes it."""
+"""Shows running games and recordings in a browser. docs/guides/viewer.md describes it."""

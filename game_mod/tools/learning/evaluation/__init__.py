@@ -1,1 +1,1 @@
-"""`game-mod evaluate`. docs/evaluate.md describes its files and its statistics."""
+"""`game-mod evaluate`. docs/guides/evaluate.md describes its files and its statistics."""
