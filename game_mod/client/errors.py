@@ -6,7 +6,7 @@ from game_mod.protocol.errors import Problem, ProblemError, Touched
 from game_mod.protocol.messages import Outcome, Settled, State
 from game_mod.protocol.model import Paused, Unsupported
 from game_mod.protocol.text.labels import name_of
-from game_mod.protocol.text.text_view import show_problem
+from game_mod.protocol.text.outcome import show_problem
 
 
 class GameError(ProblemError):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.text.text_view import safe
+from game_mod.protocol.printable import safe
 
 
 def write_text(file: str | os.PathLike[str], text: str, *, replace: bool = False) -> None:

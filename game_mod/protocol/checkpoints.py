@@ -13,7 +13,7 @@ from game_mod.protocol import projection
 from game_mod.protocol.errors import ProblemError, refusal
 from game_mod.protocol.messages import MOST_ASCENSION, DeferredCommand, Id
 from game_mod.protocol.model import Observation
-from game_mod.protocol.text.text_view import safe
+from game_mod.protocol.printable import safe
 
 FORMAT = "sts2-game-mod/checkpoint"
 VERSION = 1

@@ -124,7 +124,7 @@ class State(_Reply):
             vars(action)["_seen"] = self.observation
 
     def __str__(self) -> str:
-        from game_mod.protocol.text.text_view import show_state  # That module imports this one.
+        from game_mod.protocol.text.view import show_state  # That module imports this one.
 
         return show_state(self)
 

@@ -13,8 +13,9 @@ from rich.text import Text
 from game_mod.protocol import model
 from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import Kind
+from game_mod.protocol.printable import safe
 from game_mod.protocol.text.labels import goods_of, name_of, names_in
-from game_mod.protocol.text.text_view import cost_of, describe, intents_of, powers_of, safe
+from game_mod.protocol.text.things import cost_of, describe, intents_of, powers_of
 from game_mod.tools.cli.map_picture import draw_map
 
 _BAR_CELLS = 12

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from game_mod.client import checkpoints
-from game_mod.protocol.text.text_view import show_state
+from game_mod.protocol.text.view import show_state
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,

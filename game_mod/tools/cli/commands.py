@@ -8,7 +8,8 @@ from typing import NoReturn
 from game_mod import __version__
 from game_mod.client.errors import GameError, RefusedError, UnknownOutcomeError
 from game_mod.protocol.errors import ProblemError
-from game_mod.protocol.text.text_view import escape, show_state
+from game_mod.protocol.printable import escape
+from game_mod.protocol.text.view import show_state
 from game_mod.tools.cli import (
     checkpoints,
     checks,

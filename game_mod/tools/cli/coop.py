@@ -7,7 +7,7 @@ from functools import partial
 from game_mod.client.blocking import Game
 from game_mod.protocol.messages import MOST_ASCENSION, MOST_PLAYERS, State
 from game_mod.protocol.model import GAME_PORT
-from game_mod.protocol.text.text_view import show_state
+from game_mod.protocol.text.view import show_state
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import MOST_ASCENSION
-from game_mod.protocol.text.text_view import safe
+from game_mod.protocol.printable import safe
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,

@@ -6,7 +6,7 @@ import time
 
 from game_mod.client.address import choose_record
 from game_mod.home.records import running_games
-from game_mod.protocol.text.text_view import safe
+from game_mod.protocol.printable import safe
 from game_mod.tools.cli.arguments import Commands, add_command, add_json, print_json
 
 

@@ -13,7 +13,7 @@ from game_mod.home.folder import find_home
 from game_mod.home.records import GameRecord
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import Speed
-from game_mod.protocol.text.text_view import escape
+from game_mod.protocol.printable import escape
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,

@@ -6,8 +6,10 @@ from game_mod.client.blocking import Game
 from game_mod.client.events import StreamItem
 from game_mod.protocol.messages import MOST_ASCENSION, Gap, Outcome, State
 from game_mod.protocol.model import ON_REQUEST, Kind, Log
-from game_mod.protocol.text.outcome_text import with_log
-from game_mod.protocol.text.text_view import safe, show_cards, show_log, show_outcome, show_state
+from game_mod.protocol.printable import safe
+from game_mod.protocol.text.log import show_log
+from game_mod.protocol.text.outcome import show_outcome, with_log
+from game_mod.protocol.text.view import show_cards, show_state
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,

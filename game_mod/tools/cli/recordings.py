@@ -9,7 +9,7 @@ from game_mod.client.address import choose_record
 from game_mod.home.folder import find_home, find_homes
 from game_mod.home.records import running_games
 from game_mod.home.settings import read_settings
-from game_mod.protocol.text.text_view import show_state
+from game_mod.protocol.text.view import show_state
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,

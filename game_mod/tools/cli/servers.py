@@ -159,8 +159,9 @@ def _gateway(options: argparse.Namespace) -> None:
     from game_mod.tools.gateway.app import Gateway
     from game_mod.tools.gateway.pool import open_pool
     from game_mod.tools.gateway.sources import Order, simulated_games
-    from game_mod.tools.serving import serving
+    from game_mod.tools.serving import lifetime
     from game_mod.tools.serving.guard import Caller
+    from game_mod.tools.serving.server import listen, serve_http, url_of
 
     speed: Speed = options.speed or "instant"
     order = simulated_games(options.sim, world, speed) if options.sim else None
@@ -168,7 +169,7 @@ def _gateway(options: argparse.Namespace) -> None:
         order = Order(
             "launched", options.launch, recipe_for(False, speed, game_dir=options.game_dir)
         )
-    listening = serving.listen(options.port)
+    listening = listen(options.port)
     callers: list[Caller] = []
     for name, scope in scopes.items():
         token = _kept_token(f"gateway/callers/{name}.token", f"{name} ({scope})")
@@ -176,10 +177,10 @@ def _gateway(options: argparse.Namespace) -> None:
             remedy = "Delete its file for a new one."
             raise ToolError("invalid_token_file", f"{name} has another caller's token", remedy)
         callers.append(Caller(name, cast(Scope, scope), token))
-    print(f"The gateway is listening on {serving.url_of(listening)}", file=sys.stderr)
-    serving.run(
+    print(f"The gateway is listening on {url_of(listening)}", file=sys.stderr)
+    lifetime.run(
         open_pool(order),
-        lambda pool: serving.serve_http(
+        lambda pool: serve_http(
             Gateway(pool, callers, options.roster, allows_coop=options.coop), listening
         ),
     )
@@ -194,7 +195,8 @@ def _mcp(options: argparse.Namespace) -> None:
     gateway = _gateway_address(options.gateway, options.token_file) if options.token_file else None
     _require_extra()
     from game_mod.tools.mcp.start import open_server
-    from game_mod.tools.serving import serving
+    from game_mod.tools.serving import lifetime
+    from game_mod.tools.serving.server import listen, url_of
 
     opening = open_server(
         gateway,
@@ -206,11 +208,11 @@ def _mcp(options: argparse.Namespace) -> None:
         watch=options.watch,
     )
     if options.port is None:
-        serving.run(opening, lambda server: server.over_stdio())
+        lifetime.run(opening, lambda server: server.over_stdio())
         return
-    listening, token = serving.listen(options.port), _kept_token("mcp-token", "MCP clients")
-    print(f"The MCP server is listening on {serving.url_of(listening)}/mcp", file=sys.stderr)
-    serving.run(opening, lambda server: server.over_http(listening, token))
+    listening, token = listen(options.port), _kept_token("mcp-token", "MCP clients")
+    print(f"The MCP server is listening on {url_of(listening)}/mcp", file=sys.stderr)
+    lifetime.run(opening, lambda server: server.over_http(listening, token))
 
 
 def _require_extra() -> None:

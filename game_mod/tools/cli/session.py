@@ -9,7 +9,7 @@ from game_mod.client.blocking import Game
 from game_mod.client.errors import GameError, UnreachableError
 from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import ON_REQUEST
-from game_mod.protocol.text.text_view import safe
+from game_mod.protocol.printable import safe
 from game_mod.tools.cli import board
 from game_mod.tools.cli.launch import say_runs_are_lost
 

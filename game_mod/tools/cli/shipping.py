@@ -7,7 +7,7 @@ from pathlib import Path
 
 from game_mod.home.folder import make_private_folder
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.text.text_view import escape
+from game_mod.protocol.printable import escape
 from game_mod.tools.building.platforms import PLATFORMS, this_platform, unsupported
 from game_mod.tools.cli.arguments import Commands, add_command, add_game_dir, named_path
 from game_mod.tools.launching.game_folder import find_game

@@ -15,7 +15,7 @@ from game_mod.protocol.errors import refusal
 from game_mod.protocol.http import Reply, json_reply, text_reply
 from game_mod.protocol.lease import START_BY_HEADER, Lease
 from game_mod.protocol.model import Kind
-from game_mod.protocol.text.text_view import show_outcome
+from game_mod.protocol.text.outcome import show_outcome
 from game_mod.tools.gateway.endpoints import Forward
 from game_mod.tools.gateway.instance import Instance
 from game_mod.tools.gateway.mod_connection import ModConnection

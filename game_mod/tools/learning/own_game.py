@@ -12,7 +12,7 @@ from game_mod.client.errors import GameError, StaleError
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import MOST_ASCENSION, Action, Speed, State
 from game_mod.protocol.model import Ending, Entry, MainMenu, Selection
-from game_mod.protocol.text.text_view import safe
+from game_mod.protocol.printable import safe
 from game_mod.tools.building.variants import DEFAULT_API, Api
 from game_mod.tools.launching.launch import LaunchedGame, launch
 from game_mod.tools.launching.simulator import Campaign

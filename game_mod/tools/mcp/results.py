@@ -7,8 +7,10 @@ import mcp_types as types
 from game_mod.client.errors import GameError, StillRunningError
 from game_mod.protocol.errors import Problem
 from game_mod.protocol.messages import Outcome, State
-from game_mod.protocol.text import text_view
-from game_mod.protocol.text.outcome_text import show_steps
+from game_mod.protocol.printable import quoted
+from game_mod.protocol.text.log import show_log
+from game_mod.protocol.text.outcome import show_problem, show_steps
+from game_mod.protocol.text.view import show_observation, show_state
 from game_mod.tools.mcp import json_view
 from game_mod.tools.mcp.lease_session import LeaseSession
 from game_mod.tools.mcp.messages import Result, Turn
@@ -26,7 +28,7 @@ def result(data: Result, words: str | None = None) -> types.CallToolResult:
 
 
 def failure(problem: Problem) -> types.CallToolResult:
-    return result(Result(error=problem), text_view.show_problem(problem))
+    return result(Result(error=problem), show_problem(problem))
 
 
 def picture(png: bytes) -> types.CallToolResult:
@@ -49,10 +51,10 @@ def turn(
     `outcome` acted on.
     """
     lines = [str(ending.status)] if ending.status else []
-    lines += [text_view.show_problem(ending.error)] if ending.error else []
+    lines += [show_problem(ending.error)] if ending.error else []
     words = "".join(f"{line}\n" for line in lines)
     log = session.untold.take(outcome, state)
-    happened = text_view.show_log(log)
+    happened = show_log(log)
     in_words = {"log": (), "happened": happened or None}
     told = {"log": log} if view == "json" else in_words
     ending = ending.model_copy(update=told)
@@ -75,12 +77,12 @@ def turn(
         words += "The state is too long for the JSON view.\n"
     if outcome and outcome.status == "settled":
         since = outcome.acted_on
-    whole = text_view.show_observation(state.observation)
+    whole = show_observation(state.observation)
     news = session.changes.tell(state.state_id, whole, since if view == "text" else None)
-    head, _, rest = text_view.show_state(state).partition("\n")
+    head, _, rest = show_state(state).partition("\n")
     words += f"{head}\n{happened}{news}{rest.removeprefix(whole)}"
     if party and not party.troubles and party.may_act and not state.actions:
-        whom = ", ".join(map(text_view.quoted, party.waiting_for)) or "the other players"
+        whom = ", ".join(map(quoted, party.waiting_for)) or "the other players"
         words += f"The game waits for {whom}. Call {'wait' if session.offers_coop else 'state'}.\n"
     return result(ending.model_copy(update=seen | {"situation": news}), words)
 

@@ -23,7 +23,7 @@ from game_mod.tools.mcp.lease_session import LeaseSession
 from game_mod.tools.mcp.tools import EVERY_TOOL, TOOLS
 from game_mod.tools.mcp.transports import MOST_LINE_BYTES, MOST_SESSIONS, SessionLimit, read_lines
 from game_mod.tools.serving.guard import Caller, Guard
-from game_mod.tools.serving.serving import serve_http
+from game_mod.tools.serving.server import serve_http
 
 _INSTRUCTIONS = """\
 These tools play Slay the Spire 2, a deck-building game. You climb a map of fights, events, shops \

@@ -11,7 +11,7 @@ from game_mod.client.errors import GameError, RefusedError, problem
 from game_mod.protocol.errors import refusal
 from game_mod.protocol.messages import Outcome
 from game_mod.protocol.parsing import parse_fields
-from game_mod.protocol.text import text_view
+from game_mod.protocol.text.view import show_cards, show_map
 from game_mod.tools.mcp import messages, results, schemas
 from game_mod.tools.mcp.checkpoint_tools import CHECKPOINT_TOOLS
 from game_mod.tools.mcp.coop_tools import COOP_TOOLS
@@ -94,12 +94,12 @@ async def _map(session: LeaseSession, arguments: messages.ViewChoice) -> types.C
     act_map = await session.follow(scripts.act_map())
     if arguments.view == "json":
         return results.result(messages.MapResult(map=act_map))
-    words = text_view.show_map(act_map)
+    words = show_map(act_map)
     return results.result(messages.MapResult(text=words), words)
 
 
 async def _cards(session: LeaseSession, _: messages.NoArguments) -> types.CallToolResult:
-    words = text_view.show_cards((await decision(session)).observation)
+    words = show_cards((await decision(session)).observation)
     return results.result(messages.Cards(text=words), words)
 
 

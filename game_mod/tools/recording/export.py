@@ -19,9 +19,9 @@ from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import ON_REQUEST, Kind, Observation, Run, RunSetup, Selection
+from game_mod.protocol.printable import safe
 from game_mod.protocol.projection import digest, may_be_a_persons, summarise, way_past
 from game_mod.protocol.text.labels import labelled_state
-from game_mod.protocol.text.text_view import safe
 from game_mod.tools.recording import states
 from game_mod.tools.recording.file import MOST_BYTES, VERSION, Decision, Header, Recording
 

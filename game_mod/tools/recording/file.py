@@ -13,8 +13,8 @@ from game_mod.protocol import checkpoints, model
 from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import ANY_SEED_PATTERN, MOST_ASCENSION, Note
+from game_mod.protocol.printable import safe
 from game_mod.protocol.projection import Summary
-from game_mod.protocol.text.text_view import safe
 
 VERSION = 2
 # This is several times as much as a full journal holds.

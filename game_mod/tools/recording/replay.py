@@ -6,8 +6,8 @@ from game_mod.client.notices import past_notices
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import Kind, MainMenu
+from game_mod.protocol.printable import quoted, safe
 from game_mod.protocol.projection import VERSION, digest, summarise, way_past
-from game_mod.protocol.text.text_view import quoted, safe
 from game_mod.tools.recording.file import Decision, Recording
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from game_mod.protocol.text.text_view import safe
+from game_mod.protocol.printable import safe
 
 _STEAM_ID = re.compile(r"7656119[0-9]{10}")
 _USER = re.compile(r"(?i)([\\/](?:home|users|media)[\\/])[^\\/]+")

@@ -10,7 +10,8 @@ from game_mod.ingame.sts2.on_demand import Sts2OnDemandReads
 from game_mod.ingame.sts2.state import titles
 from game_mod.protocol import model
 from game_mod.protocol.model import Kind, RunSetup
-from game_mod.protocol.text.text_view import counted, show_cards, show_observation
+from game_mod.protocol.text.things import counted
+from game_mod.protocol.text.view import show_cards, show_observation
 from tests.support.scenes import SCENES, enter, full_rig, on_the_map, rewards, take
 from tests.support.still import CARD, changed
 

@@ -9,7 +9,8 @@ from game_mod.ingame.core.operation import Stage
 from game_mod.ingame.sts2 import members
 from game_mod.protocol import model
 from game_mod.protocol.model import PLAYER, Kind
-from game_mod.protocol.text.text_view import show_log, show_observation
+from game_mod.protocol.text.log import show_log
+from game_mod.protocol.text.view import show_observation
 from tests.stress import size
 from tests.support.rig import GameRig, Lacking
 from tests.support.scenes import enter, full_rig, take

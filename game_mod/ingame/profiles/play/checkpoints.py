@@ -15,7 +15,7 @@ from game_mod.protocol.errors import ProblemError, refusal
 from game_mod.protocol.http import Reply, json_reply
 from game_mod.protocol.messages import ViewQuery
 from game_mod.protocol.model import Kind, Observation
-from game_mod.protocol.text.text_view import safe
+from game_mod.protocol.printable import safe
 
 # The game's own write of a save gets about four seconds.
 _TRIES, _PAUSE_SECONDS, _FRAME_SECONDS = 400, 0.01, 4.0

@@ -24,8 +24,9 @@ from game_mod.protocol.messages import (
     Status,
 )
 from game_mod.protocol.model import ON_REQUEST
-from game_mod.protocol.text import labels, text_view
-from game_mod.protocol.text.outcome_text import show_whole_outcome
+from game_mod.protocol.text import labels
+from game_mod.protocol.text.outcome import show_whole_outcome
+from game_mod.protocol.text.view import show_cards, show_state
 
 PROFILE = "play"
 # Readers of one generation share its encoding, and event listeners can be a few generations apart.
@@ -58,10 +59,10 @@ def to_state(snapshot: GameSnapshot, everything: bool) -> State:
 @functools.lru_cache(_KEPT)
 def state_reply(snapshot: GameSnapshot, everything: bool, view: str) -> Reply:
     if view == "cards":
-        return text_reply(200, text_view.show_cards(snapshot.observation))
+        return text_reply(200, show_cards(snapshot.observation))
     state = to_state(snapshot, everything)
     if view == "text":
-        return text_reply(200, text_view.show_state(state))
+        return text_reply(200, show_state(state))
     return Reply(200, _state_json(state, observation_json(snapshot)))
 
 

@@ -12,7 +12,7 @@ from game_mod.protocol import messages
 from game_mod.protocol.errors import refusal
 from game_mod.protocol.http import PNG, Reply, json_reply, text_reply
 from game_mod.protocol.model import ActMap, Entry, TitledKind
-from game_mod.protocol.text import text_view
+from game_mod.protocol.text.view import show_map
 
 Result = TypeVar("Result")
 
@@ -58,7 +58,7 @@ class OnDemandRoutes:
         if act_map is None:
             raise refusal(409, "no_run", "There is no map outside a run.", "Start a run.")
         if query.view == "text":
-            return text_reply(200, text_view.show_map(act_map))
+            return text_reply(200, show_map(act_map))
         return json_reply(200, act_map)
 
     async def screenshot(self, call: Call) -> Reply:

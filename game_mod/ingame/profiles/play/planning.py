@@ -7,7 +7,7 @@ from game_mod.ingame.service import GameReceipt, Progress, Stage
 from game_mod.protocol.errors import Problem
 from game_mod.protocol.messages import Outcome, Step, StepStatus
 from game_mod.protocol.model import Event
-from game_mod.protocol.text.text_view import describe
+from game_mod.protocol.text.things import describe
 
 _CHOOSE_AGAIN = "Choose again from the state in this reply."
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from game_mod.protocol.messages import Action, State
-from game_mod.protocol.text.text_view import safe
+from game_mod.protocol.printable import safe
 from game_mod.tools.learning.evaluation.bot_output import Output
 from game_mod.tools.learning.evaluation.bots import PLACES, Bot
 from game_mod.tools.learning.evaluation.parts import WRITTEN, Parts

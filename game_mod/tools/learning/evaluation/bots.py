@@ -7,7 +7,7 @@ from typing import NamedTuple
 from game_mod.home.text_files import NotTextError, read_text
 from game_mod.home.user_files import write_text
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.text.text_view import safe
+from game_mod.protocol.printable import safe
 
 MODULE = "evaluated_bot"
 """The name of the module in which a bot runs."""

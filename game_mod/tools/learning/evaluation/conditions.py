@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, JsonValue
 
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.text.text_view import safe
+from game_mod.protocol.printable import safe
 from game_mod.tools.building.platforms import MOD_ID
 from game_mod.tools.building.variants import DEFAULT_API
 from game_mod.tools.learning.evaluation.bots import Bot

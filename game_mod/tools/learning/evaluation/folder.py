@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from game_mod.home.text_files import NotTextError, read_text
 from game_mod.home.user_files import write_text
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.text.text_view import escape, safe
+from game_mod.protocol.printable import escape, safe
 from game_mod.tools.learning.evaluation.conditions import FORMAT, VERSION, Agreement, Conditions
 from game_mod.tools.learning.evaluation.results import Makers, Played, Result, Rules, Trial
 

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from game_mod.protocol.text.text_view import escape
+from game_mod.protocol.printable import escape
 
 Content = Element | str
 

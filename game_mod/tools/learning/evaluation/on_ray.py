@@ -14,7 +14,7 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.text.text_view import safe
+from game_mod.protocol.printable import safe
 from game_mod.tools.learning.evaluation.player import Player
 from game_mod.tools.learning.evaluation.results import Makers, Played, Rules, Trial, unplayed
 from game_mod.tools.learning.own_game import TRIES

@@ -1,52 +1,34 @@
-"""The compact view, for language models and terminals.
-
-Text from the game or a caller can never start a line, or reach a terminal as a control character.
-"""
+"""The compact view of a state, for language models and terminals."""
 
 import json
-import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
-from operator import itemgetter
 
 from game_mod.protocol import model
-from game_mod.protocol.errors import Problem
-from game_mod.protocol.messages import Outcome, State
+from game_mod.protocol.messages import State
+from game_mod.protocol.printable import one_to_a_line, quoted
 from game_mod.protocol.text.labels import goods_of, left_behind, name_of
-from game_mod.protocol.text.party_text import lobby_lines, party_lines
-
-_PLAIN_ID = re.compile(r"[A-Za-z0-9_.:/-]+")
+from game_mod.protocol.text.party import lobby_lines, party_lines
+from game_mod.protocol.text.phrases import aside, commas, tally
+from game_mod.protocol.text.things import (
+    Described,
+    counted,
+    describe,
+    describe_offer,
+    intents_of,
+    powers_of,
+)
 
 # On other screens the upgrades would only double the length of a long list.
 _SHOWS_UPGRADES = ("upgrade", "hand", "card_reward")
 
 Lines = Iterator[str]
-Described = model.Card | model.Relic | model.Potion | model.Option | model.Bundle
-
-
-def safe(text: str) -> str:
-    """Put the text on one line, and write each unprintable character as an escape."""
-    return escape(" ".join(text.split()))
-
-
-def escape(text: str) -> str:
-    """Write each unprintable character but the line feed as an escape, so no terminal obeys it."""
-    if text.isprintable():
-        return text
-    return "".join(x if x.isprintable() or x == "\n" else ascii(x)[1:-1] for x in text)
-
-
-def quoted(id: str) -> str:
-    """Write an id as a JSON string if it is at all unusual, so that it can be sent back exactly."""
-    return id if _PLAIN_ID.fullmatch(id) else json.dumps(id).replace(" ", r"\u0020")
 
 
 def show_state(state: State) -> str:
-    head = _join([f"state {quoted(state.state_id)} {state.screen}"])
+    head = one_to_a_line([f"state {quoted(state.state_id)} {state.screen}"])
     actions = [f"- {quoted(action.id)}" for action in state.actions]
-    choices = _join(["Actions:" if actions else "Actions: none now", *actions])
+    choices = one_to_a_line(["Actions:" if actions else "Actions: none now", *actions])
     return head + show_observation(state.observation) + choices
 
 
@@ -54,7 +36,7 @@ def show_observation(seen: model.Observation) -> str:
     run = _run(seen.run, with_deck=seen.fight is None) if seen.run else ()
     fight = _fight(seen.fight) if seen.fight else ()
     party = party_lines(seen.party, seen.screen) if seen.party else ()
-    return _join([*run, *fight, *party, *_screen(seen.screen), *_notes(_tips_in(seen))])
+    return one_to_a_line([*run, *fight, *party, *_screen(seen.screen), *_notes(_tips_in(seen))])
 
 
 def show_cards(seen: model.Observation) -> str:
@@ -69,190 +51,14 @@ def show_cards(seen: model.Observation) -> str:
     lines = []
     for title, cards in piles.items():
         lines.append(f"{title} ({'unknown' if cards is None else len(cards)}):")
-        lines += (f"- {one}" for one in _tally(map(describe, cards or ())))
+        lines += (f"- {one}" for one in tally(map(describe, cards or ())))
     tips = (tip for cards in piles.values() for card in cards or () for tip in _tips_of(card))
-    return _join([*lines, *_notes(tips)] or ["There are no cards outside a run."])
-
-
-def show_log(log: Sequence[model.LogEntry]) -> str:
-    """Show what has happened. The text is empty if nothing has."""
-    lines = []
-    for start, entries in groupby(map(_happening, log), key=itemgetter(0)):
-        ends = (_tally_of(end, len(list(same))) for (_, end), same in groupby(entries))
-        lines.append(f"- {start} {', '.join(ends)}")
-    return _join(["Happened:", *lines]) if lines else ""
-
-
-def _happening(entry: model.LogEntry) -> tuple[str, str]:
-    """Word an entry in two parts. Entries in a row whose first parts are equal share a line."""
-    match entry:
-        case model.CardEvent():
-            target = f" on {_who(entry.target)}" if entry.target else ""
-            start = f"{_who(entry.by)} {entry.kind}" if entry.by else entry.kind
-            return start, f"{entry.name or entry.definition}{target}"
-        case model.Damage():
-            dealer = entry.card or entry.source
-            start = (
-                f"{dealer} hit {_who(entry.target)}" if dealer else f"{_who(entry.target)} was hit"
-            )
-            return f"{start} for", f"{entry.amount}" + _aside(
-                entry.blocked and f"{entry.blocked} blocked"
-            )
-        case model.EnemyMove():
-            return f"{_who(entry.enemy)} moved:", " and ".join(entry.intents or ["unknown"])
-        case model.PowerChange():
-            return _who(entry.target), f"{entry.name or entry.id} {_signed(entry.amount)}"
-        case model.NumberChange():
-            return _who(entry.target), f"{entry.kind} {_signed(entry.amount)}"
-        case model.ThingChange():
-            return f"{entry.kind} {entry.thing}", entry.name or entry.id
-
-
-def _who(creature: str | None) -> str:
-    return quoted(creature) if creature else "someone"
-
-
-def _signed(amount: int | None) -> str:
-    return "changed" if amount is None else f"{amount:+}"
-
-
-def show_outcome(outcome: Outcome) -> str:
-    lines = [f"{outcome.status} {quoted(outcome.action)} as {quoted(outcome.operation_id)}"]
-    if outcome.error:
-        lines.append(show_problem(outcome.error))
-    return _join(lines)
-
-
-def show_problem(problem: Problem) -> str:
-    touched = {"no": "was not", "maybe": "may have been", "yes": "was"}[problem.touched]
-    return safe(f"{problem.code}: {problem.message} The game {touched} touched. {problem.remedy}")
+    return one_to_a_line([*lines, *_notes(tips)] or ["There are no cards outside a run."])
 
 
 def show_map(act_map: model.ActMap) -> str:
     position = quoted(act_map.position) if act_map.position else "the start"
-    return _join([f"Act {act_map.act + 1}, at {position}", *_rows(act_map.nodes)])
-
-
-def describe(thing: Described) -> str:
-    if isinstance(thing, model.Bundle):
-        return "; ".join(map(describe, thing.cards))
-    note = more = ""
-    match thing:
-        case model.Card():
-            note, more = f"{_modifiers(thing)} [{cost_of(thing)}]", _beyond_the_text(thing)
-        case model.Relic():
-            note = _aside(
-                thing.counter is not None and str(thing.counter), thing.melted and "melted"
-            )
-        case model.Option():
-            note = _aside(
-                thing.locked and "locked", thing.kills and "kills you", thing.skipped and "skipped"
-            )
-            more = _gift(thing)
-    text = " ".join(filter(None, [thing.text, more.strip()]))
-    return f"{name_of(thing)}{note}" + (f": {text}" if text else "")
-
-
-def _aside(*parts: object) -> str:
-    return f" ({_parts(*parts)})" if any(parts) else ""
-
-
-def _modifiers(card: model.Card) -> str:
-    return "".join(
-        f" <{one.name or one.definition}{'' if one.amount is None else f' {one.amount}'}>"
-        for one in (card.enchantment, card.affliction)
-        if one
-    )
-
-
-def _beyond_the_text(card: model.Card) -> str:
-    """Give the keywords and numbers that the card's text does not tell."""
-    text, numbers = (card.text or "").casefold(), _final(card.numbers or {})
-    written = re.findall(r"\d+", text)
-    return _aside(
-        *(keyword for keyword in card.keywords or () if keyword not in text),
-        card.hits is not None and str(card.hits) not in written and f"hits {card.hits} times",
-        *(
-            f"{name} now {value}"
-            for name, value in numbers.items()
-            if name.endswith(("damage", "block")) and str(value) not in written
-        ),
-        *(
-            f"{name} {value} against {quoted(enemy)}"
-            for enemy, aimed in (card.against or {}).items()
-            for name, value in _final(aimed).items()
-            if value != numbers.get(name)
-        ),
-    )
-
-
-def _final(numbers: dict[str, int]) -> dict[str, int]:
-    """Drop each number from which the game calculates the one that counts."""
-    return {name: value for name, value in numbers.items() if f"calculated_{name}" not in numbers}
-
-
-def _gift(option: model.Option) -> str:
-    if option.card:
-        return describe(option.card)
-    goods = option.goods
-    if goods is None or isinstance(goods, model.Gold):  # The name of a gold reward has its amount.
-        return ""
-    name = "" if goods.name == option.name else f"Gives {name_of(goods)}."
-    text = "" if goods.text == option.text else goods.text or ""
-    return f"{name} {text}".strip() + _aside(goods.rarity)
-
-
-def _offer(thing: Described, *, with_upgrade: bool = False) -> str:
-    """Describe a thing that can be taken, with what helps to choose it."""
-    if isinstance(thing, model.Relic | model.Potion):
-        return describe(thing) + _aside(thing.rarity)
-    if with_upgrade and isinstance(thing, model.Card) and thing.upgrade:
-        return f"{describe(thing)} Upgraded [{cost_of(thing.upgrade)}]: {thing.upgrade.text or ''}"
-    return describe(thing)
-
-
-def cost_of(card: model.Card | model.Upgrade) -> str:
-    energy = "-" if card.cost is None else str(card.cost)
-    return f"{energy}+{card.star_cost} stars" if card.star_cost else energy
-
-
-def intents_of(creature: model.Creature) -> str:
-    return ", ".join(
-        (intent.kind or "unknown")
-        + (f" {intent.damage}" if intent.damage is not None else "")
-        + (f"x{intent.hits}" if intent.hits not in (None, 1) else "")
-        + (f" ({intent.cards} cards)" if intent.cards else "")
-        for intent in creature.intents or ()
-    )
-
-
-def powers_of(powers: Iterable[model.Power] | None) -> str:
-    return ", ".join(f"{name_of(power)} {power.amount}" for power in powers or ())
-
-
-def counted(cards: Iterable[model.Card]) -> str:
-    """Count cards by name. Cards that share a name and differ also say how they differ."""
-    looks = [(name_of(card) + _modifiers(card), cost_of(card), _wording(card)) for card in cards]
-    costs = Counter(name for name, _ in {(name, cost) for name, cost, _ in looks})
-    texts = Counter(name for name, _ in {(name, text) for name, _, text in looks})
-    return ", ".join(
-        _tally(
-            name + f" [{cost}]" * (costs[name] > 1) + f" ({text})" * (texts[name] > 1)
-            for name, cost, text in looks
-        )
-    )
-
-
-def _wording(card: model.Card) -> str:
-    return (card.text or "") + _beyond_the_text(card)
-
-
-def _tally(names: Iterable[str]) -> list[str]:
-    return [_tally_of(name, count) for name, count in Counter(names).items()]
-
-
-def _tally_of(name: str, count: int) -> str:
-    return f"{count}x {name}" if count > 1 else name
+    return one_to_a_line([f"Act {act_map.act + 1}, at {position}", *_rows(act_map.nodes)])
 
 
 def _notes(tips: Iterable[model.Tip]) -> Lines:
@@ -260,14 +66,6 @@ def _notes(tips: Iterable[model.Tip]) -> Lines:
     if notes:
         yield "Notes:"
         yield from notes
-
-
-def _join(lines: Iterable[str]) -> str:
-    return "".join(f"{safe(line)}\n" for line in lines)
-
-
-def _parts(*parts: object) -> str:
-    return ", ".join(str(part) for part in parts if part)
 
 
 def _listed(
@@ -279,7 +77,7 @@ def _listed(
 
 
 def _run(run: model.Run, *, with_deck: bool) -> Lines:
-    yield "Run: " + _parts(
+    yield "Run: " + commas(
         run.character,
         run.ascension and f"ascension {run.ascension}",
         run.act is not None and f"act {run.act + 1}",
@@ -298,7 +96,7 @@ def _run(run: model.Run, *, with_deck: bool) -> Lines:
 
 
 def _fight(fight: model.Fight) -> Lines:
-    yield _parts(
+    yield commas(
         f"Turn {fight.turn}",
         fight.players_turn is False and "the enemy's",
         f"energy {fight.energy}",
@@ -330,7 +128,7 @@ def _orbs(fight: model.Fight) -> str:
 
 
 def _creature(creature: model.Creature) -> str:
-    return f"- {quoted(creature.id)} " + _parts(
+    return f"- {quoted(creature.id)} " + commas(
         name_of(creature),
         creature.hp is not None and f"HP {creature.hp}/{creature.max_hp}",
         creature.hp_is_infinite and "health shown as infinite",
@@ -364,7 +162,7 @@ def _screen(screen: model.Screen) -> Lines:
             yield f"Pick {amount}{then} ({screen.source}) {screen.prompt or ''}"
             if screen.enchantment:
                 yield f"Enchantment: {screen.enchantment.name} {screen.enchantment.amount or ''}"
-            show = partial(_offer, with_upgrade=screen.source in _SHOWS_UPGRADES)
+            show = partial(describe_offer, with_upgrade=screen.source in _SHOWS_UPGRADES)
             yield from _listed("Offers", screen.offers, show)
             yield from _listed("Instead", screen.alternatives)
             if screen.picked:
@@ -372,8 +170,8 @@ def _screen(screen: model.Screen) -> Lines:
         case model.Shop():
             yield "Goods:"
             for item in screen.items:
-                goods = _offer(item.goods) if item.goods else goods_of(item)
-                sale = _aside(item.on_sale and "on sale")
+                goods = describe_offer(item.goods) if item.goods else goods_of(item)
+                sale = aside(item.on_sale and "on sale")
                 yield f"- {quoted(item.id)} {item.price} gold{sale}, {goods}"
         case model.Event():
             yield f"Here: {screen.name or screen.id}. {screen.text or ''}"
@@ -384,7 +182,7 @@ def _screen(screen: model.Screen) -> Lines:
                 yield f"Size: {screen.size[0]} by {screen.size[1]}"
             if screen.finds:
                 yield "Uncovered: " + ", ".join(
-                    f"{find.x}:{find.y} {find.item}{_aside(find.good is False and 'bad')}"
+                    f"{find.x}:{find.y} {find.item}{aside(find.good is False and 'bad')}"
                     for find in screen.finds
                 )
             if screen.kind == "crystal_sphere":

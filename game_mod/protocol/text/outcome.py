@@ -1,8 +1,22 @@
-"""The text view of what an outcome has beside its state."""
+"""The text view of how an action ended."""
 
+from game_mod.protocol.errors import Problem
 from game_mod.protocol.messages import Outcome
 from game_mod.protocol.model import Log
-from game_mod.protocol.text.text_view import quoted, safe, show_log, show_outcome
+from game_mod.protocol.printable import one_to_a_line, quoted, safe
+from game_mod.protocol.text.log import show_log
+
+
+def show_outcome(outcome: Outcome) -> str:
+    lines = [f"{outcome.status} {quoted(outcome.action)} as {quoted(outcome.operation_id)}"]
+    if outcome.error:
+        lines.append(show_problem(outcome.error))
+    return one_to_a_line(lines)
+
+
+def show_problem(problem: Problem) -> str:
+    touched = {"no": "was not", "maybe": "may have been", "yes": "was"}[problem.touched]
+    return safe(f"{problem.code}: {problem.message} The game {touched} touched. {problem.remedy}")
 
 
 def show_whole_outcome(outcome: Outcome, state: str) -> str:

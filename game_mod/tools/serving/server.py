@@ -1,14 +1,10 @@
-"""Runs the gateway or the MCP server until a signal ends it, and leaves no lease or game behind."""
+"""Serves an ASGI application on loopback with uvicorn."""
 
 import asyncio
 import logging
-import os
-import signal
 import socket
-import sys
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager
-from typing import TypeVar
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import uvicorn
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -18,15 +14,13 @@ from game_mod.protocol.errors import ToolError, refusal
 from game_mod.tools.serving import guard
 from game_mod.tools.serving.connections import ACCEPTED_AT_ONCE, Connection
 
-Opened = TypeVar("Opened")
-
 # The system holds this many connections until they are accepted.
 _BACKLOG = 2048
 # This matches the mod's idle limit, which is longer than the client keeps an idle connection.
 _IDLE_SECONDS = 300
 # Requests in progress get this long to finish at exit. An MCP client waits only about two seconds
 # before it kills its server.
-_GRACE_SECONDS = 1
+GRACE_SECONDS = 1
 
 
 def listen(port: int) -> socket.socket:
@@ -51,7 +45,7 @@ class _Server(uvicorn.Server):
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Keep uvicorn from installing signal handlers, because `run` handles the signals."""
+        """Keep uvicorn from installing signal handlers, because `lifetime` handles the signals."""
         yield
 
 
@@ -95,7 +89,7 @@ async def serve_http(app: ASGIApp, listening: socket.socket) -> None:
         proxy_headers=False,
         backlog=ACCEPTED_AT_ONCE,
         timeout_keep_alive=_IDLE_SECONDS,
-        timeout_graceful_shutdown=_GRACE_SECONDS,
+        timeout_graceful_shutdown=GRACE_SECONDS,
     )
     server = _Server(config)
     serving = asyncio.ensure_future(server.serve([listening]))
@@ -106,49 +100,3 @@ async def serve_http(app: ASGIApp, listening: socket.socket) -> None:
         logging.getLogger("uvicorn.error").disabled = True
         server.should_exit = True
         await serving
-
-
-def run(
-    opening: AbstractAsyncContextManager[Opened], serve: Callable[[Opened], Awaitable[None]]
-) -> None:
-    """Enter `opening`, run `serve`, and close `opening` cleanly when serving ends.
-
-    Serving ends when `serve` returns or a signal arrives.
-    """
-    log = logging.getLogger("game_mod")
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
-    log.propagate = False
-    # Otherwise anybody could fill the log with warnings about requests that are malformed.
-    logging.getLogger("uvicorn.error").setLevel(logging.ERROR)
-    asyncio.run(_run(opening, serve))
-
-
-async def _run(
-    opening: AbstractAsyncContextManager[Opened], serve: Callable[[Opened], Awaitable[None]]
-) -> None:
-    signalled = _first_signal()
-    async with opening as opened:
-        serving = asyncio.ensure_future(serve(opened))
-        await asyncio.wait((serving, signalled), return_when=asyncio.FIRST_COMPLETED)
-        serving.cancel()
-        await asyncio.wait((serving,), timeout=_GRACE_SECONDS + 0.5)
-    if signalled.done():
-        # A normal exit would wait for the thread in which the MCP SDK reads stdin.
-        sys.stderr.flush()
-        os._exit(128 + signalled.result())
-    serving.result()
-
-
-def _first_signal() -> asyncio.Future[int]:
-    loop = asyncio.get_running_loop()
-    first: asyncio.Future[int] = loop.create_future()
-
-    def note(number: int) -> None:
-        if not first.done():
-            first.set_result(number)
-
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, lambda received, _: loop.call_soon_threadsafe(note, received))
-    return first
