@@ -13,9 +13,9 @@ import game_mod
 from game_mod.client import checkpoints as files
 from game_mod.protocol.admission import MAX_RESTORE_BYTES
 from game_mod.protocol.checkpoints import MOST_ACTIONS, MOST_BYTES, MOST_SAVE_BYTES
+from game_mod.recording import file as recordings
 from game_mod.tools import cli
 from game_mod.tools.mcp.start import open_server
-from game_mod.tools.recording import file as recordings
 from tests.support.ascension import TOKEN
 from tests.support.branching import forged, of_two_players, packed, play, playing, shown
 from tests.support.direct import Direct, problem

@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,10 +15,12 @@ from game_mod.client import checkpoints, coop, scripts
 from game_mod.client.address import Address, find_address
 from game_mod.client.events import MOST_EVENT_BYTES, EventCursor, StreamItem
 from game_mod.client.gateway import LeaseKeeper
+from game_mod.client.replay import read_to_replay, replay
 from game_mod.client.scripts import HttpReply, Result, Script
 from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.messages import DEFAULT_TIMEOUT, Action, Health, Page, Settled, State
 from game_mod.protocol.model import ActMap
+from game_mod.recording.file import save as save_recording
 
 
 def connect(
@@ -68,11 +71,11 @@ class Game:
 
     def state(self, *, after: State | None = None, timeout: float = DEFAULT_TIMEOUT) -> State:
         """Return the current state. With `after`, first wait up to `timeout` for a change."""
-        return self._follow(scripts.state(after, timeout))
+        return self.follow(scripts.state(after, timeout))
 
     def decision(self, *, timeout: float = DEFAULT_TIMEOUT) -> State:
         """Wait for a state that has actions."""
-        return self._follow(scripts.decision(timeout))
+        return self.follow(scripts.decision(timeout))
 
     def act(
         self,
@@ -88,7 +91,7 @@ class Game:
         A `note`, such as the reason for the choice, is shown to spectators and kept in recordings.
         Outside co-op the result has actions: if none come, the error `no_decision` says why.
         """
-        return self._follow(scripts.act(state, action, operation_id, timeout, note))
+        return self.follow(scripts.act(state, action, operation_id, timeout, note))
 
     def plan(
         self,
@@ -105,7 +108,7 @@ class Game:
         With `forced`, each later decision that has only one real move is taken too.
         """
         script = scripts.plan(state, actions, forced, operation_id, timeout, note)
-        return self._follow(scripts.with_a_decision(script, timeout))
+        return self.follow(scripts.with_a_decision(script, timeout))
 
     def start_run(
         self,
@@ -123,17 +126,17 @@ class Game:
         """Start a run. The mod refuses while another run is under way or saved."""
         body = {"character": character, "seed": seed, "ascension": ascension, "note": note}
         mode = {"standard": standard, "save": save, "acts": acts, "verbatim": verbatim}
-        return self._follow(scripts.command("run", body | mode, None, timeout))
+        return self.follow(scripts.command("run", body | mode, None, timeout))
 
     def abandon_run(
         self, *, note: str | None = None, timeout: float = scripts.ACTION_TIMEOUT
     ) -> State:
         """Give up the run that is under way or saved, for good."""
-        return self._follow(scripts.command("run/abandon", {"note": note}, None, timeout))
+        return self.follow(scripts.command("run/abandon", {"note": note}, None, timeout))
 
     def checkpoint(self, file: str | os.PathLike[str] | None = None) -> Checkpoint:
         """Keep the present decision of a single-player run, in a new `file` too if one is given."""
-        point = self._follow(checkpoints.take())
+        point = self.follow(checkpoints.take())
         if file is not None:
             checkpoints.write(point, file)
         return point
@@ -151,7 +154,7 @@ class Game:
         The run that is under way or saved is lost.
         """
         point = checkpoints.read(point)
-        return self._follow(checkpoints.restore(point, operation_id, timeout, note)).state
+        return self.follow(checkpoints.restore(point, operation_id, timeout, note)).state
 
     def host(
         self,
@@ -173,7 +176,7 @@ class Game:
             "saved": saved,
             "overwrite": overwrite,
         }
-        return self._follow(coop.state_after("host", fields, timeout))
+        return self.follow(coop.state_after("host", fields, timeout))
 
     def join(
         self,
@@ -186,7 +189,7 @@ class Game:
     ) -> State:
         """Join a co-op lobby, by default on this machine."""
         fields = {"address": address, "port": port, "player_id": player_id, "overwrite": overwrite}
-        return self._follow(coop.state_after("join", fields, timeout))
+        return self.follow(coop.state_after("join", fields, timeout))
 
     def rejoin(
         self,
@@ -199,26 +202,26 @@ class Game:
     ) -> State:
         """Join the lobby of a saved run. What is left out is as in the latest join."""
         fields = {"address": address, "port": port, "player_id": player_id, "overwrite": overwrite}
-        return self._follow(coop.state_after("rejoin", fields, timeout))
+        return self.follow(coop.state_after("rejoin", fields, timeout))
 
     def ready(self, character: str | None = None, *, timeout: float = DEFAULT_TIMEOUT) -> State:
         """Choose a character in the lobby, and get ready. A host first waits for all to join."""
-        return self._follow(coop.ready(character, timeout))
+        return self.follow(coop.ready(character, timeout))
 
     def leave(self, *, timeout: float = DEFAULT_TIMEOUT) -> State:
         """Leave the lobby or the co-op run. If the host leaves, everybody does."""
-        return self._follow(coop.state_after("leave", {}, timeout))
+        return self.follow(coop.state_after("leave", {}, timeout))
 
     def wait(self, operation_id: str, *, timeout: float = DEFAULT_TIMEOUT) -> State:
         """Wait for an operation, then return or raise as the `act` that began it would have."""
-        return self._follow(scripts.wait_for(operation_id, timeout))
+        return self.follow(scripts.wait_for(operation_id, timeout))
 
     def cancel(self, operation_id: str) -> bool:
         """Cancel an operation unless it has started. Return True if it will never run."""
-        return self._follow(scripts.cancel(operation_id))
+        return self.follow(scripts.cancel(operation_id))
 
     def map(self) -> ActMap:
-        return self._follow(scripts.act_map())
+        return self.follow(scripts.act_map())
 
     def lookup(
         self, words: str = "", *, kind: str | None = None, offset: int = 0, limit: int = 20
@@ -227,14 +230,14 @@ class Game:
 
         Events, their options and the other things that have only a name need their `kind`.
         """
-        return self._follow(scripts.lookup(words, kind, offset, limit))
+        return self.follow(scripts.lookup(words, kind, offset, limit))
 
     def screenshot(self) -> bytes:
         """Return a picture of the game's window as a PNG."""
-        return self._follow(scripts.screenshot())
+        return self.follow(scripts.screenshot())
 
     def health(self) -> Health:
-        return self._follow(scripts.health())
+        return self.follow(scripts.health())
 
     def export(self, file: str | os.PathLike[str], *, run: int = 1, states: bool = False) -> None:
         """Write the newest run, or the one that is `run` back, to a new file.
@@ -242,9 +245,13 @@ class Game:
         With `states`, the file also holds what the player saw, for `game-mod view`.
         It reads the game's journal, so it does not work through a gateway. Raises `ToolError`.
         """
-        from game_mod.tools.recording.of_a_game import export_run  # That module uses the client.
+        # Reading a journal needs SQLite and the mod's core, which other calls need not load.
+        from game_mod.recording.export import doubts_about, find_run_of
 
-        export_run(self.url, self._record, Path(file), run, with_states=states)
+        recording = find_run_of(self.url, self._record, run, with_states=states)
+        for doubt in doubts_about(recording):
+            warnings.warn(doubt, stacklevel=2)
+        save_recording(recording, Path(file))
 
     def replay(
         self,
@@ -258,9 +265,8 @@ class Game:
         Raises `ToolError` if the file is not usable, and at the first difference. A file whose
         digests this version cannot check needs `allow_summaries`, which compares only a few values.
         """
-        from game_mod.tools.recording.of_a_game import replay_file
-
-        return replay_file(self, Path(file), until, allow_summaries=allow_summaries)
+        recording = read_to_replay(Path(file), until, allow_summaries=allow_summaries)
+        return self.follow(replay(recording, until))
 
     def events(self) -> Iterator[StreamItem]:
         """Yield the current state, then each new state and outcome.
@@ -278,7 +284,8 @@ class Game:
                 events = httpx2.EventSource(reply, MOST_EVENT_BYTES)
                 yield from filter(None, map(cursor.take, events))
 
-    def _follow(self, script: Script[Result]) -> Result:
+    def follow(self, script: Script[Result]) -> Result:
+        """Carry out a script. This is for the package's own tools, and may change."""
         try:
             outgoing = next(script)
             while True:

@@ -1,20 +1,20 @@
 """Gets past the screens that stand before the main menu and ask for no choice."""
 
-from game_mod.client.blocking import Game
-from game_mod.protocol.messages import State
+from game_mod.client import scripts
+from game_mod.protocol.messages import DEFAULT_TIMEOUT, State
 from game_mod.protocol.model import ON_REQUEST, Ending, Event
 
 
-def past_notices(game: Game) -> State:
+def past_notices() -> scripts.Script[State]:
     """Leave a run that has ended, and dismiss each notice outside a run.
 
     Return the decision that follows.
     """
-    state = game.decision()
+    state = yield from scripts.decision(DEFAULT_TIMEOUT)
     while isinstance(state.observation.screen, Ending):
-        state = game.act(state, state.actions[0])
+        state = yield from scripts.act(state, state.actions[0], None, scripts.ACTION_TIMEOUT)
     while _is_notice(state):
-        state = game.act(state, state.actions[0])
+        state = yield from scripts.act(state, state.actions[0], None, scripts.ACTION_TIMEOUT)
     return state
 
 

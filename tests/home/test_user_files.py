@@ -9,7 +9,7 @@ import pytest
 from game_mod import ToolError
 from game_mod.client import checkpoints
 from game_mod.home.user_files import write_text, writing
-from game_mod.tools.recording import file as recordings
+from game_mod.recording import file as recordings
 
 TESTS = Path(__file__).parents[1]
 RECORDING = recordings.read(TESTS / "released/recording-2.jsonl")

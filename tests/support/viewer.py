@@ -7,7 +7,7 @@ import httpx2
 
 from game_mod.home.records import running_games
 from game_mod.protocol.projection import summarise
-from game_mod.tools.recording import file, states
+from game_mod.recording import file, states
 from game_mod.tools.viewer.server import serving
 from game_mod.tools.viewer.sources import Games
 from tests.support.waiting import eventually

@@ -14,6 +14,7 @@ from game_mod.home.records import GameRecord
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import Speed
 from game_mod.protocol.printable import escape
+from game_mod.recording.export import was_played
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,
@@ -31,7 +32,6 @@ from game_mod.tools.launching.launch import recipe_for
 from game_mod.tools.launching.options import RULES
 from game_mod.tools.launching.recipe import HANG_SECONDS, HEADLESS_MEMORY_MIB, WINDOWED_MEMORY_MIB
 from game_mod.tools.launching.supervisor import Supervisor
-from game_mod.tools.recording.export import was_played
 from game_mod.tools.system.scratch import scratch_folder
 
 _CHECK_SECONDS = 0.5

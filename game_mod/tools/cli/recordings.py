@@ -6,10 +6,13 @@ import sys
 from pathlib import Path
 
 from game_mod.client.address import choose_record
+from game_mod.client.replay import is_exact, replay
 from game_mod.home.folder import find_home, find_homes
 from game_mod.home.records import running_games
 from game_mod.home.settings import read_settings
 from game_mod.protocol.text.view import show_state
+from game_mod.recording import file
+from game_mod.recording.export import doubts_about, find_run
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,
@@ -19,9 +22,6 @@ from game_mod.tools.cli.arguments import (
     open_game,
 )
 from game_mod.tools.cli.launch import with_its_games
-from game_mod.tools.recording import file
-from game_mod.tools.recording.export import doubts_about, find_run
-from game_mod.tools.recording.replay import is_exact, replay
 
 
 def add_commands(commands: Commands) -> None:
@@ -96,7 +96,7 @@ def _replay(options: argparse.Namespace) -> None:
     if (options.until or 0) > count:
         options.complain(f"argument --until: the recording has {count} decisions")
     with open_game(options) as game:
-        state = replay(game, recording, options.until)
+        state = game.follow(replay(recording, options.until))
         # A private game ends with this command, so a person at a terminal chooses in it now.
         if options.until and options.sim and sys.stdin.isatty():
             from game_mod.tools.cli.session import Session

@@ -58,7 +58,7 @@ class SelfTest:
 
     def play(self) -> None:
         """Play a throwaway run. The mod refuses to start it if a run is under way or saved."""
-        menu = past_notices(self._game).observation.screen
+        menu = self._game.follow(past_notices()).observation.screen
         character = menu.characters[0] if isinstance(menu, model.MainMenu) else "IRONCLAD"
         try:
             state = self._game.start_run(character, seed=_SEED)

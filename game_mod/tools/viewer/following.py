@@ -13,8 +13,8 @@ from game_mod.home.records import GameRecord
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import Gap, Outcome, State
 from game_mod.protocol.model import MainMenu, Run
-from game_mod.tools.recording import states
-from game_mod.tools.recording.export import find_run
+from game_mod.recording import states
+from game_mod.recording.export import find_run
 from game_mod.tools.viewer import path, recordings, wording
 from game_mod.tools.viewer.story import Move, Story
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from game_mod.protocol.errors import Problem, ToolError, refusal
 from game_mod.protocol.messages import State
-from game_mod.tools.recording import file, states
+from game_mod.recording import file, states
 from game_mod.tools.viewer.messages import Source
 from game_mod.tools.viewer.story import Move, Story
 from game_mod.tools.viewer.wording import TooLargeError, name_in

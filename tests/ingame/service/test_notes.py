@@ -8,9 +8,9 @@ import anyio
 
 import game_mod
 from game_mod.protocol.messages import MOST_NOTE
+from game_mod.recording import file, states
+from game_mod.recording.export import find_run
 from game_mod.tools import cli
-from game_mod.tools.recording import file, states
-from game_mod.tools.recording.export import find_run
 from tests.ingame.service.test_plans import plan, quiet_plays
 from tests.support.ascension import TOKEN
 from tests.support.direct import Direct, problem

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 
+from game_mod.recording.export import find_run
 from game_mod.tools.launching.user_data import remove_coop_saves
-from game_mod.tools.recording.export import find_run
 from tests.support.direct import problem
 from tests.support.party import (
     at_once,

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from game_mod import __version__
+from game_mod.recording import file as recordings
 from game_mod.tools.building.platforms import MOD_ID
 from game_mod.tools.cli import main
-from game_mod.tools.recording import file as recordings
 from tests.support.evaluation import (
     courses,
     descendants,

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import State
-from game_mod.tools.recording.file import MOST_UNPACKED_BYTES, PackedStates, Recording, too_large
+from game_mod.recording.file import MOST_UNPACKED_BYTES, PackedStates, Recording, too_large
 
 # Each limit on one state leaves room for a deck of some thousand cards.
 _MOST_STATE_BYTES = 2**22

@@ -12,12 +12,12 @@ from dataclasses import replace
 import pytest
 
 import game_mod
+from game_mod.client.replay import replay
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.projection import digest
+from game_mod.recording import file
 from game_mod.tools import cli
 from game_mod.tools.cli import bot
-from game_mod.tools.recording import file
-from game_mod.tools.recording.replay import replay
 from tests.support.ascension import TOKEN
 from tests.support.servers import GAME_MOD
 from tests.support.shared import RELEASED
@@ -70,9 +70,11 @@ def test_runs_replay_the_same_and_a_changed_decision_is_caught(tmp_path, run):
     recording = file.read(tmp_path / "standard.jsonl")
     assert recording.header.standard
     with game_mod.simulate(all_actions=True) as game:
-        assert replay(game, recording).screen == "main_menu"
+        assert game.follow(replay(recording)).screen == "main_menu"
         number = next(one.decision for one in recording.decisions if "play_card" in one.action)
-        assert "end_turn" in [one.id for one in replay(game, recording, until=number).actions]
+        assert "end_turn" in [
+            one.id for one in game.follow(replay(recording, until=number)).actions
+        ]
         for action, how in (("end_turn", "turn was 1 and is 2"), ("fly", "the game offers")):
             game.abandon_run()
             changed = recording.decisions[number - 1].model_copy(update={"action": action})
@@ -80,7 +82,7 @@ def test_runs_replay_the_same_and_a_changed_decision_is_caught(tmp_path, run):
             with pytest.raises(
                 ToolError, match=f"^replay_differs: at decision {number}, {action}.*{how}"
             ):
-                replay(game, recording)
+                game.follow(replay(recording))
 
 
 @pytest.mark.slow
@@ -169,11 +171,11 @@ def test_whole_runs_in_a_journal_of_the_first_release_replay_and_a_change_is_cau
     recording = file.read(tmp_path / "run")
     assert (recording.header.seed, recording.header.verbatim) == ("demo", True)
     with game_mod.simulate(all_actions=True) as game:
-        assert replay(game, recording).screen == "ending"
+        assert game.follow(replay(recording)).screen == "ending"
         game.abandon_run()
         recording.decisions[5].summary["hp"] += 1
     with game_mod.simulate() as game, pytest.raises(ToolError, match=r"decision 6, .*: hp was"):
-        replay(game, recording)
+        game.follow(replay(recording))
 
 
 def test_a_digest_does_not_change_when_the_model_gains_a_field():

@@ -9,6 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from game_mod.home.records import GameRecord, running_games
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.core.receipts import StorageError
 from game_mod.ingame.core.snapshots import Snapshot, generation_of
@@ -22,8 +23,8 @@ from game_mod.protocol.model import ON_REQUEST, Kind, Observation, Run, RunSetup
 from game_mod.protocol.printable import safe
 from game_mod.protocol.projection import digest, may_be_a_persons, summarise, way_past
 from game_mod.protocol.text.labels import labelled_state
-from game_mod.tools.recording import states
-from game_mod.tools.recording.file import MOST_BYTES, VERSION, Decision, Header, Recording
+from game_mod.recording import states
+from game_mod.recording.file import MOST_BYTES, VERSION, Decision, Header, Recording
 
 _ACTED = """
 SELECT number, receipts.generation, intent, mod_version, before.content, after.content
@@ -83,6 +84,15 @@ def find_run(
             return recording._replace(was_overtaken=back == 1 and not found.is_latest)
     cause = f"the number of runs that a program started is {count} in the journals in {folders[0]}"
     raise ToolError("no_such_run", cause, "Check the run's number and the state folder.")
+
+
+def find_run_of(url: str, record: GameRecord | None, back: int, *, with_states: bool) -> Recording:
+    """Return a run of the game at `url`. Only a private game needs its `record`."""
+    record = record or next((one for one in running_games() if one.url == url.rstrip("/")), None)
+    if record is None or record.state_dir is None:
+        remedy = "Run `game-mod export` on the game's machine."
+        raise ToolError("no_such_run", "this game's journal is not known here", remedy)
+    return find_run([Path(record.state_dir)], back, record.id, with_states=with_states)
 
 
 def was_played(folders: list[Path]) -> bool:

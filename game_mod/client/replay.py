@@ -1,14 +1,19 @@
 """Plays a recording again, up to its first difference."""
 
-from game_mod.client.blocking import Game
+import warnings
+from pathlib import Path
+
+from game_mod.client import checkpoints, scripts
 from game_mod.client.errors import RefusedError, problem
 from game_mod.client.notices import past_notices
+from game_mod.client.scripts import ACTION_TIMEOUT, Script
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.messages import State
+from game_mod.protocol.messages import DEFAULT_TIMEOUT, State
 from game_mod.protocol.model import Kind, MainMenu
 from game_mod.protocol.printable import quoted, safe
 from game_mod.protocol.projection import VERSION, digest, summarise, way_past
-from game_mod.tools.recording.file import Decision, Recording
+from game_mod.recording import file
+from game_mod.recording.file import Decision, Recording
 
 
 def is_exact(recording: Recording) -> bool:
@@ -16,12 +21,27 @@ def is_exact(recording: Recording) -> bool:
     return recording.header.projection == VERSION and any(one.digest for one in recording.decisions)
 
 
-def replay(game: Game, recording: Recording, until: int | None = None) -> State:
+def read_to_replay(path: Path, until: int | None, *, allow_summaries: bool) -> Recording:
+    """Read a recording, and check it against the arguments of `Game.replay`."""
+    recording = file.read(path)
+    if until is not None and not 1 <= until <= (count := recording.header.decisions):
+        raise ToolError("invalid_option", f"there is no decision {until}", f"Use 1 to {count}.")
+    if not (allow_summaries or is_exact(recording)):
+        cause = "this version cannot check the file's digests, so only summaries can be compared"
+        # A recording from before there were projections can never be compared more closely.
+        if recording.header.projection is not None:
+            remedy = "Update sts2-game-mod, or pass allow_summaries=True."
+            raise ToolError("only_summaries", cause, remedy)
+        warnings.warn(f"only_summaries: {cause}.", stacklevel=3)
+    return recording
+
+
+def replay(recording: Recording, until: int | None = None) -> Script[State]:
     """Replay a recording, and return the state in which decision `until` is due.
 
-    Without `until`, return the last state. `game` must have been opened with `all_actions`.
+    Without `until`, return the last state. The client must have been opened with `all_actions`.
     """
-    header, state = recording.header, past_notices(game)
+    header, state = recording.header, (yield from past_notices())
     # A recording without a projection has its tutorials among its decisions.
     skipped = (Kind.RESUME, Kind.PROCEED) if header.projection else (Kind.RESUME,)
     compares_digests = is_exact(recording)
@@ -30,13 +50,16 @@ def replay(game: Game, recording: Recording, until: int | None = None) -> State:
             # The first restore must not replace a run, just as a start would not.
             if decision.decision == 1:
                 _require_no_run(state)
-            state = game.restore(decision.checkpoint, note=decision.note)
+            restore = checkpoints.restore(
+                decision.checkpoint, None, checkpoints.RESTORE_TIMEOUT, decision.note
+            )
+            state = (yield from restore).state
         elif decision.decision == 1:
-            mode = header.model_dump(
-                include={"seed", "ascension", "standard", "save", "acts", "verbatim"}
+            start = {"note": decision.note} | header.model_dump(
+                include={"character", "seed", "ascension", "standard", "save", "acts", "verbatim"}
             )
             try:
-                state = game.start_run(header.character, **mode, note=decision.note)
+                state = yield from scripts.command("run", start, None, DEFAULT_TIMEOUT)
             except RefusedError as error:
                 if error.code != "unknown_character":
                     raise
@@ -44,7 +67,9 @@ def replay(game: Game, recording: Recording, until: int | None = None) -> State:
                 raise _difference(recording, decision, state, how) from None
         elif decision.action != Kind.RESUME:  # A person's pause, which an export once kept.
             try:
-                state = game.act(state, decision.action, note=decision.note)
+                state = yield from scripts.act(
+                    state, decision.action, None, ACTION_TIMEOUT, decision.note
+                )
             except RefusedError as error:
                 if error.code != "action_not_current":
                     raise
@@ -53,7 +78,7 @@ def replay(game: Game, recording: Recording, until: int | None = None) -> State:
                     recording, decision, state, f"the game offers {offered}"
                 ) from None
         while (closing := way_past(state.observation)) and closing in skipped:
-            state = game.act(state, closing)
+            state = yield from scripts.act(state, closing, None, ACTION_TIMEOUT)
         if not _is_same(decision, state, by_digest=compares_digests):
             raise _difference(recording, decision, state, _compare(decision, state))
     return state

@@ -6,7 +6,7 @@ import warnings
 import pytest
 
 import game_mod
-from game_mod.tools.recording import file
+from game_mod.recording import file
 from tests.support.branching import play, playing, shown
 from tests.support.waiting import eventually
 

@@ -17,9 +17,9 @@ from game_mod import ToolError
 from game_mod.client import checkpoints
 from game_mod.ingame.journal import files
 from game_mod.ingame.journal.store import RETENTION
+from game_mod.recording import file, states
+from game_mod.recording.export import doubts_about, find_run
 from game_mod.tools import cli
-from game_mod.tools.recording import file, states
-from game_mod.tools.recording.export import doubts_about, find_run
 from tests.support.branching import forged, packed
 from tests.support.shared import RELEASED
 

@@ -1,1 +1,0 @@
-"""Exports a run from the journal to a file, and replays it."""
