@@ -4,7 +4,7 @@ import argparse
 import statistics
 import sys
 import tempfile
-from collections import defaultdict
+from collections import defaultdict, deque
 from pathlib import Path
 
 from tests.benchmarks import plot
@@ -27,6 +27,18 @@ def with_spread(values):
     return number(statistics.median(values)) + (f" ({least} to {most})" if least != most else "")
 
 
+def in_turns(measure, bridges, plots):
+    """Yield each figure with its bridge. A bridge goes on until it ends, or gives up its turn."""
+    waiting = deque((bridge, measure(bridge, plots)) for bridge in bridges)
+    while waiting:
+        bridge, figures = waiting.popleft()
+        for figure in figures:
+            if figure is None:
+                waiting.append((bridge, figures))
+                break
+            yield bridge, *figure
+
+
 def main():
     measures = [*MEASURES * ROUNDS, *MEASURED_ONCE]
     by_name = {measure.__name__: measure for measure in measures}
@@ -42,10 +54,10 @@ def main():
         bridges = [Ours(), Baseline(Path(folder))]
         for place, measure in enumerate([by_name[only]] if only else measures):
             # The machine's speed drifts, so neither bridge always goes first.
-            for bridge in bridges[:: -1 if place // len(MEASURES) % 2 else 1]:
-                for name, value in measure(bridge, plots):
-                    print(f"{bridge.name}: {name}: {number(value)}", file=sys.stderr)
-                    figures[name][bridge.name].append(value)
+            order = bridges[:: -1 if place // len(MEASURES) % 2 else 1]
+            for bridge, name, value in in_turns(measure, order, plots):
+                print(f"{bridge.name}: {name}: {number(value)}", file=sys.stderr)
+                figures[name][bridge.name].append(value)
     print(f"| Figure | {Ours.name} | {Baseline.name} | Ratio |\n| --- | --- | --- | --- |")
     for name, values in figures.items():
         ours, theirs = values[Ours.name], values[Baseline.name]

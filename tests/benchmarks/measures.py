@@ -1,8 +1,12 @@
-"""Each measure yields figures, as a name and a value. Frames are timed by the game itself."""
+"""Each measure yields figures, as a name and a value. Frames are timed by the game itself.
+
+A measure may also yield None, which gives the other bridge a turn at the same measure.
+"""
 
 import bisect
 import re
 import shutil
+import signal
 import statistics
 import tempfile
 import time
@@ -20,6 +24,11 @@ from tests.support.simulated import launch
 # Until .NET has compiled its hot code, as it has for all but a moment of real play.
 WARM_UP_SECONDS = 10
 FLOOD_SECONDS = 10
+# The machine's speed drifts within seconds. In turns this short, both bridges meet the same drift.
+TURN_SECONDS = 0.25
+# An uncapped game runs its hot code hundreds of times a second, so it is compiled sooner.
+UNCAPPED_WARM_UP_SECONDS = 5
+SAMPLE_SECONDS = 8
 WINDOW_AT_SIXTY = max(Limits.quiet_frames, round(Limits.quiet_time * 60))
 UNCAPPED = {"fps": 0, "animation_ms": 0, "chain_gap_ms": 0}
 
@@ -122,17 +131,18 @@ def at_sixty(bridge, plots):
 
 
 def action_figures(bridge, frames, times):
-    starts, waits, delays = [frame.began for frame in frames], [], []
+    starts, prompt, delays = [frame.began for frame in frames], 0, []
     for sent, answered in times:
-        during = frames[bisect.bisect(starts, sent) : bisect.bisect(starts, answered)]
-        # The baseline can also take an action in a frame that had already begun.
-        waits.append(next((number for number, frame in enumerate(during, 1) if frame.inputs), 1))
+        following = bisect.bisect(starts, sent)
+        during = frames[following : bisect.bisect(starts, answered)]
+        # An action can also be taken in the frame that had already begun when it was sent.
+        prompt += any(frame.inputs for frame in frames[max(following - 1, 0) : following + 1])
         if isinstance(bridge, Ours):
             # Whatever the mod may believe, the window runs from the game's last move at the latest.
             last_move = max(number for number, frame in enumerate(during) if frame.moved)
             settling = during[min(last_move + WINDOW_AT_SIXTY, len(during) - 1)]
             delays.append((answered - settling.began) * 1000)
-    yield "Actions that start on the next frame, %", 100 * waits.count(1) / len(waits)
+    yield "Actions that start on the next frame, %", 100 * prompt / len(times)
     if delays:
         yield "From settlement to the reply, p50, ms", statistics.median(delays)
         yield "From settlement to the reply, worst, ms", max(delays)
@@ -150,27 +160,45 @@ def decision_rate(bridge, game, seconds=4):
     return len(times) / (times[-1][1] - times[0][0])
 
 
-def planned_rate(bridge, game, seconds=4):
+def rate_in_turns(bridge, game, advance, seconds=SAMPLE_SECONDS):
+    """Play in short turns, and return the decisions a second.
+
+    `advance` gives the next state, and the number of decisions that led to it.
+    """
+    decisions = spent = 0
     with Line(game.gateway.port) as line:
-        state, decisions, began = line.decision(bridge.state_path), 0, time.monotonic()
-        while time.monotonic() - began < seconds:
-            state, taken = bridge.take_turn(line, state)
-            decisions += taken
-    return decisions / (time.monotonic() - began)
+        state = line.decision(bridge.state_path)
+        for _ in range(round(seconds / TURN_SECONDS)):
+            began = time.monotonic()
+            while (elapsed := time.monotonic() - began) < TURN_SECONDS:
+                state, taken = advance(line, state)
+                decisions += taken
+            spent += elapsed
+            # An uncapped game would keep a core busy during the other bridge's turn.
+            game.process.send_signal(signal.SIGSTOP)
+            try:
+                yield None
+            finally:
+                game.process.send_signal(signal.SIGCONT)
+    return decisions / spent
 
 
 def uncapped(bridge, _plots):
     """Decisions a second without a frame cap, singly and in plans."""
-    with bridge.playing(**UNCAPPED) as game:
-        play(bridge, game, WARM_UP_SECONDS)
-        yield "Uncapped, decisions a second", decision_rate(bridge, game)
-        yield "Uncapped with plans, decisions a second", planned_rate(bridge, game)
-    with bridge.playing(**UNCAPPED, **dict.fromkeys(CHARGES, 0)) as game:
-        play(bridge, game, WARM_UP_SECONDS)
-        yield "Uncapped with free getters, decisions a second", decision_rate(bridge, game)
-    with bridge.playing(**UNCAPPED, arena=10) as game:
-        play(bridge, game, WARM_UP_SECONDS)
-        yield "Uncapped with a starting deck, decisions a second", decision_rate(bridge, game)
+
+    def singly(line, state):
+        return bridge.step(line, state), 1
+
+    for options, rows in (
+        ({}, {"Uncapped": singly, "Uncapped with plans": bridge.take_turn}),
+        (dict.fromkeys(CHARGES, 0), {"Uncapped with free getters": singly}),
+        ({"arena": 10}, {"Uncapped with a starting deck": singly}),
+    ):
+        with bridge.playing(**UNCAPPED, **options) as game:
+            yield from rate_in_turns(bridge, game, singly, UNCAPPED_WARM_UP_SECONDS)
+            for name, advance in rows.items():
+                rate = yield from rate_in_turns(bridge, game, advance)
+                yield f"{name}, decisions a second", rate
 
 
 def sped_up(bridge, _plots):
@@ -250,7 +278,7 @@ def growth(bridge, _plots):
     if not isinstance(bridge, Ours):
         return
     with bridge.playing(**UNCAPPED) as game:
-        play(bridge, game, WARM_UP_SECONDS)
+        play(bridge, game, UNCAPPED_WARM_UP_SECONDS)
         usual = decision_rate(bridge, game, 4)
     with bridge.playing(**UNCAPPED, arena=10 * ARENA.arena) as game:
         play(bridge, game, WARM_UP_SECONDS)
