@@ -4,6 +4,7 @@ import itertools
 import random
 
 from game_mod.ingame.core.operation import Stage
+from game_mod.ingame.sts2 import members
 from game_mod.ingame.sts2.host import Sts2Host
 from game_mod.ingame.sts2.reader.access import GameAccess
 from game_mod.ingame.sts2.reader.sentry import ShimSentry
@@ -23,7 +24,7 @@ def flags(names):
 @functools.cache
 def _game():
     """Share one `GameAccess`, because resolving members is slow and always gives one result."""
-    return GameAccess()
+    return GameAccess(members.TYPES)
 
 
 class Lacking(GameAccess):

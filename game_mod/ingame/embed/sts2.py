@@ -11,8 +11,9 @@ from game_mod.home.settings import Settings, read_settings
 from game_mod.ingame.embed import abi
 from game_mod.ingame.embed.mod import Binding, Mod
 from game_mod.ingame.profiles.play.checkpoints import CheckpointRoutes
+from game_mod.ingame.sts2 import members
 from game_mod.ingame.sts2.checkpoints.host import CheckpointHost
-from game_mod.ingame.sts2.coop.policy import CoopSettings
+from game_mod.ingame.sts2.coop.others import CoopSettings
 from game_mod.ingame.sts2.host import Sts2Host
 from game_mod.ingame.sts2.on_demand import Sts2OnDemandReads
 from game_mod.ingame.sts2.overlay import Overlay
@@ -20,9 +21,9 @@ from game_mod.ingame.sts2.reader.access import GameAccess
 from game_mod.ingame.sts2.reader.sentry import ShimSentry
 from game_mod.ingame.sts2.report import find_losses, find_unsupported
 from game_mod.ingame.sts2.saves.save_guard import SaveGuard
+from game_mod.ingame.sts2.saves.user_data import UserData
 from game_mod.ingame.sts2.tuning.mods import ModList
 from game_mod.ingame.sts2.tuning.tuner import Tuner
-from game_mod.ingame.sts2.tuning.user_data import UserData
 from game_mod.protocol.errors import REINSTALL, ProblemError
 
 logger = logging.getLogger(__name__)
@@ -33,7 +34,7 @@ def start(library: Any) -> Mod:
     if library.host.attach_clr() != abi.OK:
         raise ProblemError("clr_attach_failed", "pythonnet could not be attached", REINSTALL)
     importlib.import_module("clr")  # installs the import hook for .NET namespaces
-    game = GameAccess()
+    game = GameAccess(members.TYPES)
     losses = find_losses(game)
     for loss in losses:
         logger.warning("%s, because %s. Update the mod.", loss, loss.cause)

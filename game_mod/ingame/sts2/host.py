@@ -1,4 +1,12 @@
-"""The host port for Slay the Spire 2."""
+"""The host port for Slay the Spire 2.
+
+It looks at the game in two ways. A glance reads only cheap members, on each watched frame, and
+tells which screen is up and whether the game is at rest. A full look also reads text and rules,
+and gives the observation and the legal moves. Both are single calls to the shim's compiled reader.
+
+What is particular to a screen is in its `ScreenBinding`. What other players change is in the
+policy, which is chosen anew whenever a glance differs from the one before.
+"""
 
 import math
 from collections.abc import Mapping
@@ -8,10 +16,9 @@ from functools import partial
 from game_mod.ingame.core.host import Action, DeclinedError, Evidence, Glance, View
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2 import obstacles
-from game_mod.ingame.sts2.checkpoints import saves
-from game_mod.ingame.sts2.coop import allies
-from game_mod.ingame.sts2.coop import policy as coop
-from game_mod.ingame.sts2.coop.policy import Coop, CoopSettings
+from game_mod.ingame.sts2.coop import others
+from game_mod.ingame.sts2.coop.others import CoopSettings, Others
+from game_mod.ingame.sts2.coop.policy import choose_policy
 from game_mod.ingame.sts2.failures import Failures
 from game_mod.ingame.sts2.log.action_log import ActionLog
 from game_mod.ingame.sts2.reader.access import (
@@ -32,6 +39,7 @@ from game_mod.ingame.sts2.reader.query import (
     unless,
     var,
 )
+from game_mod.ingame.sts2.saves import run_save
 from game_mod.ingame.sts2.saves.save_guard import SaveGuard
 from game_mod.ingame.sts2.screens import SCREENS, combat, escape, pause, potions, shop, starting
 from game_mod.ingame.sts2.screens.base import (
@@ -43,7 +51,7 @@ from game_mod.ingame.sts2.screens.base import (
     ScreenBinding,
 )
 from game_mod.ingame.sts2.screens.controls import holds, or_interrupted
-from game_mod.ingame.sts2.state import fight, run
+from game_mod.ingame.sts2.state import allies, fight, run
 from game_mod.ingame.sts2.state.ids import IdAssigner
 from game_mod.ingame.sts2.state.piles import PileCache
 from game_mod.ingame.sts2.state.skips import SkippedRewards
@@ -80,7 +88,7 @@ _GLANCE = fields(
     changing_rooms=optional(sts2.RunManager.Instance / sts2.RunManager.IsChangingRooms),
     run=run.GLANCE,
     fight=fight.GLANCE,
-    party=coop.GLANCE,
+    party=others.GLANCE,
     **{one.name: _if_first(one) / one.glance for one in SCREENS},
 )
 _FULL_LOOK = fields(
@@ -95,7 +103,6 @@ _FULL_LOOK = fields(
 # These are seconds of game time. Other mods also wait a second for a screen's buttons to appear.
 _PATIENCE_FOR_A_GUESS = 1.0
 _PATIENCE_WHEN_UNREADABLE = 2.0
-_PATIENCE_WITH_AN_ALLY = 3.0
 _PATIENCE_WITH_AN_ANIMATION = 12.0
 # If the engine's clock cannot be read, a frame is taken to last as long as on a fast display.
 _SHORT_FRAME = 1 / 144
@@ -107,7 +114,7 @@ _WAYS_OUT = (Kind.ABANDON_RUN, Kind.SAVE_QUIT, Kind.RESUME, Kind.LEAVE, Kind.HOS
 # These actions pass through dialogs of their own, so a dialog must not end their proofs.
 _PAST_DIALOGS = (*_WAYS_OUT, Kind.RESTORE)
 _ALONE = CoopSettings()
-_NEEDS = potions.NEEDS | escape.NEEDS | {Kind.RESTORE: saves.LOADING}
+_NEEDS = potions.NEEDS | escape.NEEDS | {Kind.RESTORE: run_save.LOADING}
 _OF_EVERY_SCREEN = (run.GLANCE, run.DETAIL, fight.GLANCE, fight.DETAIL)
 
 
@@ -143,14 +150,13 @@ class Sts2Host:
         self._frame_timer = game.reader(fields(seconds=FRAME_TIME))
         self._piles = PileCache(game)
         self._log = ActionLog(game)
-        self._coop = Coop(game, coop)
+        self._others = Others(game, coop)
         self._glance = Glance(mark=None, at_rest=False)
         self._seen = (-1, -1)
         self._own_part: object = None
         self._mark = 0
-        self._is_held_up = False
         self._answer = Fields()
-        self._quick_look = self._recognise()
+        self._recognise()
         self._lacks_a_member = False
         self._has_started = False
         self._viewed: tuple[tuple[object, ...], View[Observation]] | None = None
@@ -162,22 +168,21 @@ class Sts2Host:
     def glance(self) -> Glance:
         self._answer = self._glance_reader.read()
         if self._glance_reader.changes != self._seen[0]:
-            self._quick_look = self._recognise()
+            self._recognise()
             self._note_own_change()
             if self._guard:
                 self._guard.follow(self._quick_look)
-        self._coop.follow(self._quick_look)
-        if (seen := (self._glance_reader.changes, self._coop.changes)) != self._seen:
+        self._others.follow(self._quick_look)
+        if (seen := (self._glance_reader.changes, self._others.changes)) != self._seen:
             self._seen = seen
-            self._glance = self._judge(self._quick_look)
+            self._glance = self._policy.judge(self._judge_screen(self._quick_look))
             self._has_started |= self._glance.at_rest
             self.failures.note_reads()
         return self._glance
 
     def _note_own_change(self) -> None:
-        """In co-op only part of a change is ours. The rest must not keep us from acting."""
-        now = self._quick_look
-        own_part = now.party and maybe(partial(coop.own_part, self._answer, now))
+        """A change that another player made must not keep us from acting."""
+        own_part = self._policy.own_part(self._answer)
         if own_part is None or own_part != self._own_part:
             self._own_part = own_part
             self._mark += 1
@@ -215,12 +220,12 @@ class Sts2Host:
             proof = escape.past_tutorials(proof)
         else:
             proof = or_interrupted(self._quick_look, shop.once_paid(self._unfinished, proof))
-        return self._with_idle_time(self._coop.prove(self._quick_look, action, proof))
+        return self._with_idle_time(self._policy.prove(action, proof))
 
     def note_unknown(self, action: Action, cause: str) -> None:
         """Call this when an action's proof will not be asked again, although it has not held."""
         self.failures.note_unknown_outcome(action, cause)
-        self._coop.give_up_joining()
+        self._others.give_up_joining()
 
     def rename(self, new_ids: Mapping[str, str]) -> None:
         """Give things of the latest look other ids, from the next look on."""
@@ -254,13 +259,12 @@ class Sts2Host:
     def _frame_time(self) -> float:
         return float(self._frame_timer.read().get("seconds", _SHORT_FRAME))
 
-    def _recognise(self) -> QuickLook:
+    def _recognise(self) -> None:
         answer = self._answer
         # A screen whose type the game lacks cannot be up, so a failure to read it is ignored.
         screen = next((one for one in SCREENS if answer.get(one.name) is not None), None)
         seen = answer[screen.name] if screen else Fields()
-        party = self._coop.find_party(answer.get("party"))
-        return QuickLook(
+        now = QuickLook(
             game=self._game,
             reader=self._glance_reader,
             screen=screen,
@@ -269,23 +273,9 @@ class Sts2Host:
             fight=answer.get("fight"),
             is_fading=bool(answer.get("fading") or answer.get("changing_rooms")),
             is_paused=bool(answer.get("paused") or answer.get("pause")),
-            party=party,
-            own_actions=None if party is None else self._coop.own_actions,
         )
-
-    def _judge(self, now: QuickLook) -> Glance:
-        """Decide whether the game is at rest. In co-op, waiting for the others counts as rest."""
-        glance = self._judge_screen(now)
-        self._is_held_up = False
-        if now.party is None:
-            return glance
-        if maybe(partial(coop.is_waiting, now)):
-            is_over = now.is_fading or not now.is_queue_idle() or coop.is_decided(now)
-            glance = replace(glance, at_rest=not is_over)
-        if not glance.at_rest and maybe(partial(coop.is_held_up, now)):
-            self._is_held_up = True
-            return replace(glance, at_rest=True, patience=_PATIENCE_WITH_AN_ALLY)
-        return glance
+        self._quick_look = self._others.add_party(now, answer.get("party"))
+        self._policy = choose_policy(self._others, self._quick_look)
 
     def _judge_screen(self, now: QuickLook) -> Glance:
         """Decide whether the screen is at rest.
@@ -297,8 +287,7 @@ class Sts2Host:
             at_rest=False,
             frame_time=self._frame_time,
             background=self._seen,
-            needs_every_frame=now.party is not None,
-            others_have_a_hand=now.party is not None or now.is_paused or combat.is_by_hand(now),
+            others_have_a_hand=now.is_paused or combat.is_by_hand(now),
         )
         screen, self._lacks_a_member = now.screen, False
         if screen is None:
@@ -321,17 +310,11 @@ class Sts2Host:
         observation, moves = self._describe(answer)
         if log := self._log.entries(observation, self._quick_look):
             observation = observation.model_copy(update={"log": log})
-        now, exits = self._quick_look, self._find_exits()
-        players = now.run and now.run.get("players")
-        if now.party:
-            moves, exits = self._coop.moves(now, {} if self._is_held_up else moves, exits)
-        elif (players and len(players) > 1) or self._coop.is_off_limits(now):
-            moves, exits = {}, {}
-        elif now.run and not players:
-            moves = {}  # there may be other players
+        now, policy = self._quick_look, self._policy
+        moves, exits = policy.allow(moves, self._find_exits())
         lacking = self._find_lacking(observation.screen)
         moves, exits = _without(lacking, moves), _without(lacking, exits)
-        unlisted = self._coop.unlisted(now) | saves.unlisted(now)
+        unlisted = self._others.unlisted(now) | run_save.unlisted(now)
         forbidden = self._guard.forbidden(moves | exits | unlisted, now) if self._guard else ()
         moves, exits, unlisted = (
             {action: move for action, move in some.items() if action not in forbidden}
@@ -341,12 +324,7 @@ class Sts2Host:
         every = moves | {action: x for action, x in exits.items() if action not in moves}
         listed = every if is_blocked or now.party or self._may_be_in_a_run() else moves
         self._moves = every | unlisted
-        is_up_to_others = (
-            now.party
-            and exits
-            and self._glance.at_rest
-            and (self._is_held_up or now.run is None or maybe(partial(coop.is_waiting, now)))
-        )
+        is_up_to_others = exits and self._glance.at_rest and policy.is_up_to_others()
         lacked = (one for kind, one in lacking.items() if now.screen and kind in now.screen.needs)
         return View(
             observation,
@@ -358,7 +336,7 @@ class Sts2Host:
             unlisted=tuple(unlisted),
             lacking=lacking,
             forbidden=forbidden,
-            basis=(self._mark, observation.screen) if now.party else None,
+            basis=policy.basis(self._mark, observation.screen),
         )
 
     def _may_be_in_a_run(self) -> bool:
@@ -399,13 +377,8 @@ class Sts2Host:
         players = answer.get("party")
 
         def observed(screen: Screen, look: QuickLook = now) -> Observation:
-            return Observation(
-                game_version=version,
-                run=the_run,
-                fight=the_fight,
-                screen=self._coop.with_seats(screen),
-                party=self._coop.describe(look, players),
-            )
+            seen = Observation(game_version=version, run=the_run, fight=the_fight, screen=screen)
+            return self._others.describe(seen, look, players)
 
         if now.is_on("combat") and "fight" not in self._answer:
             is_missing = self._answer["!fight"]["!"] == "missing"

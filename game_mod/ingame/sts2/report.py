@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from game_mod.ingame.sts2 import failures, host, on_demand, overlay
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.checkpoints import saves
-from game_mod.ingame.sts2.coop import policy as coop
+from game_mod.ingame.sts2.coop import others
 from game_mod.ingame.sts2.log import history
 from game_mod.ingame.sts2.reader import availability
 from game_mod.ingame.sts2.reader.access import GameAccess
 from game_mod.ingame.sts2.reader.query import Query, all_of, fields
-from game_mod.ingame.sts2.saves import save_guard
+from game_mod.ingame.sts2.saves import run_save, save_guard, user_data
 from game_mod.ingame.sts2.screens import (
     SCREENS,
     dialogs,
@@ -25,7 +24,7 @@ from game_mod.ingame.sts2.screens import (
     starting,
 )
 from game_mod.ingame.sts2.state import fight, run
-from game_mod.ingame.sts2.tuning import mods, profile_reset, speed, user_data
+from game_mod.ingame.sts2.tuning import mods, profile_reset, speed
 from game_mod.ingame.sts2.tuning import tuner as tuning
 
 FEATURES: dict[str, Query] = {
@@ -46,9 +45,9 @@ FEATURES: dict[str, Query] = {
     "tutorials.without_buttons": dialogs.CLOSING_BY_METHOD,
     "use_potion.failure": potions.NEXT_ACTION,
     "rewards.empty": rewards.FORCING,
-    **coop.FEATURES,
-    "checkpoint": saves.FOLLOWING,
-    "restore": saves.LOADING,
+    **others.FEATURES,
+    "checkpoint": run_save.FOLLOWING,
+    "restore": run_save.LOADING,
     "abandon_run:own_user_data": save_guard.NEEDS,
     "selftest.nodes": failures.NODES,
     "launch.user_data": all_of(user_data.FOLDER, user_data.STEAM),
@@ -62,7 +61,7 @@ FEATURES: dict[str, Query] = {
     **{f"{one.name}:{kind}": needs for one in SCREENS for kind, needs in one.needs.items()},
 }
 
-_OF_COOP = (*coop.FEATURES, *lobby.NAMES, "leave", "combat:undo_end_turn", "rest_site.figures")
+_OF_COOP = (*others.FEATURES, *lobby.NAMES, "leave", "combat:undo_end_turn", "rest_site.figures")
 
 # A route of the direct API works if at least one of its features works.
 _ROUTES = {

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from game_mod.ingame.sts2.reader.access import Fields
-from game_mod.ingame.sts2.saves import save_slots
+from game_mod.ingame.sts2.state import save_slots
 from tests.stress.callers import HungUpError, Impatient
 from tests.support.information import Saves, changed
 from tests.support.simulated import BRISK, launch

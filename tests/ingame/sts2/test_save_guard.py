@@ -12,8 +12,8 @@ from game_mod.ingame.sts2.checkpoints.host import CheckpointHost
 from game_mod.ingame.sts2.host import Sts2Host
 from game_mod.ingame.sts2.saves import save_files
 from game_mod.ingame.sts2.saves.save_guard import SaveGuard
+from game_mod.ingame.sts2.saves.user_data import UserData
 from game_mod.ingame.sts2.tuning.profile_reset import ProfileKeeper
-from game_mod.ingame.sts2.tuning.user_data import UserData
 from game_mod.protocol.model import Ending, Kind, Map, RunSetup
 from tests.support.bench import Bench
 from tests.support.branching import BranchingRig

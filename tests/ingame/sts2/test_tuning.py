@@ -11,9 +11,9 @@ from game_mod.ingame.core.operation import Reason
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.host import Sts2Host
 from game_mod.ingame.sts2.reader.sentry import ShimSentry
+from game_mod.ingame.sts2.saves.user_data import UserData
 from game_mod.ingame.sts2.tuning import speed as speed_keeping
 from game_mod.ingame.sts2.tuning.tuner import Tuner
-from game_mod.ingame.sts2.tuning.user_data import UserData
 from game_mod.protocol.model import Combat, Kind, MainMenu, RunSetup
 from game_mod.protocol.projection import digest
 from tests.stress import size

@@ -6,11 +6,11 @@ from typing import NamedTuple, cast
 
 from game_mod.ingame.core.host import Action, DeclinedError, Evidence
 from game_mod.ingame.core.operation import Receipt
-from game_mod.ingame.sts2.checkpoints import saves
 from game_mod.ingame.sts2.checkpoints.replay import Replay
 from game_mod.ingame.sts2.checkpoints.trail import Shown, Trail, Waypoint
 from game_mod.ingame.sts2.host import Sts2Host
 from game_mod.ingame.sts2.reader.access import FieldError, GameAccess
+from game_mod.ingame.sts2.saves import run_save
 from game_mod.protocol.checkpoints import MOST_SAVE_BYTES, Checkpoint
 from game_mod.protocol.model import Kind, Observation
 
@@ -33,7 +33,7 @@ class CheckpointHost:
     def __init__(self, host: Sts2Host, game: GameAccess) -> None:
         self.glance, self.refresh, self.observe = host.glance, host.refresh, host.observe
         self._host = host
-        self._saves = saves.SaveCounter(game) if game.has(saves.FOLLOWING) else None
+        self._saves = run_save.SaveCounter(game) if game.has(run_save.FOLLOWING) else None
         self._trail = Trail()
         self._save_before: int | None = None
 

@@ -1,1 +1,1 @@
-"""What a game with several players changes: the allies, the votes and the proofs."""
+"""What a game with several players changes: the connection, the votes and the policy."""

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.coop import allies
 from game_mod.ingame.sts2.reader.access import Fields, maybe
 from game_mod.ingame.sts2.reader.query import (
     HANDLE,
@@ -21,6 +20,7 @@ from game_mod.ingame.sts2.reader.query import (
 )
 from game_mod.ingame.sts2.screens import event, map, offers
 from game_mod.ingame.sts2.screens.base import CURRENT_SCREEN, FullLook, QuickLook
+from game_mod.ingame.sts2.state import allies
 from game_mod.ingame.sts2.state.run import COORD, PLAYERS
 from game_mod.protocol.model import Kind, Vote
 

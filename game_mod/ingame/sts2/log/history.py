@@ -3,7 +3,6 @@
 from typing import Literal
 
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.coop import allies
 from game_mod.ingame.sts2.reader.access import Fields, maybe
 from game_mod.ingame.sts2.reader.query import (
     HANDLE,
@@ -17,7 +16,7 @@ from game_mod.ingame.sts2.reader.query import (
     var,
     when,
 )
-from game_mod.ingame.sts2.state import run
+from game_mod.ingame.sts2.state import allies, run
 from game_mod.ingame.sts2.state.fight import (
     CREATURE_ID,
     MANAGER,

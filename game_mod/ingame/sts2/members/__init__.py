@@ -15,5 +15,4 @@ from game_mod.ingame.sts2.members.runs import *
 from game_mod.ingame.sts2.members.screens import *
 from game_mod.ingame.sts2.reader.query import GameType
 
-ASSEMBLIES = ("sts2", "GodotSharp")
 TYPES = tuple(GameType.__subclasses__())

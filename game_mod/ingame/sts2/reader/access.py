@@ -9,7 +9,6 @@ from typing import Any, NewType, TypeVar
 from cffi import FFI
 
 from game_mod.ingame.core.host import LackingError
-from game_mod.ingame.sts2 import members
 from game_mod.ingame.sts2.reader import availability
 from game_mod.ingame.sts2.reader.query import HANDLE, GameType, Member, Query, to_table
 
@@ -174,16 +173,19 @@ class Tally:
         return int(self._compiled.Count)
 
 
+_ASSEMBLIES = ("sts2", "GodotSharp")
+
+
 class GameAccess:
     """Access to the game, which needs pythonnet to be attached.
 
     Create it on any thread, but use it on the game thread only.
     """
 
-    def __init__(self, types: Iterable[type[GameType]] = members.TYPES) -> None:
+    def __init__(self, types: Iterable[type[GameType]]) -> None:
         self._bridge = importlib.import_module("GameMod.Bridge")
         self._system = importlib.import_module("System")
-        self._catalog = self._bridge.Catalog(members.ASSEMBLIES)
+        self._catalog = self._bridge.Catalog(_ASSEMBLIES)
         self._call = self._catalog.Call
         self._readers: dict[Query, Reader] = {}
         self._taps: dict[Query, Tap] = {}

@@ -9,14 +9,15 @@ from pathlib import Path
 
 from game_mod.ingame.core.host import Action, DeclinedError, ForbiddenError, UncopiedError
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.checkpoints.saves import FILE
 from game_mod.ingame.sts2.reader.access import GameAccess, maybe
 from game_mod.ingame.sts2.reader.query import all_of
-from game_mod.ingame.sts2.saves import coop_saves, save_files
+from game_mod.ingame.sts2.saves import save_files
+from game_mod.ingame.sts2.saves.run_save import FILE
 from game_mod.ingame.sts2.saves.save_files import Mode, Owner
+from game_mod.ingame.sts2.saves.user_data import UserData
 from game_mod.ingame.sts2.screens import menu
 from game_mod.ingame.sts2.screens.base import ActionFailedError, Proof, QuickLook
-from game_mod.ingame.sts2.tuning.user_data import UserData
+from game_mod.ingame.sts2.state import coop_saves
 from game_mod.protocol.model import HostSetup, Kind
 
 _START_TIME = sts2.RunManager.Instance / sts2.RunManager._startTime

@@ -6,10 +6,10 @@ from typing import Literal
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.coop.own_actions import OwnActions
 from game_mod.ingame.sts2.reader.access import Fields, GameAccess, Reader, Ref, maybe
 from game_mod.ingame.sts2.reader.query import Query, fields
 from game_mod.ingame.sts2.state.ids import IdAssigner
+from game_mod.ingame.sts2.state.own_actions import OwnActions
 from game_mod.ingame.sts2.state.run import is_queue_idle
 from game_mod.ingame.sts2.state.skips import SkippedRewards
 from game_mod.protocol import model

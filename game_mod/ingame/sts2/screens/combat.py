@@ -6,7 +6,6 @@ from typing import Literal
 
 from game_mod.ingame.core.host import Action, OvertakenError
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.coop import allies
 from game_mod.ingame.sts2.reader.access import Fields, Ref, maybe
 from game_mod.ingame.sts2.reader.query import (
     HANDLE,
@@ -38,6 +37,7 @@ from game_mod.ingame.sts2.screens.controls import (
     is_covered,
     is_usable,
 )
+from game_mod.ingame.sts2.state import allies
 from game_mod.ingame.sts2.state.fight import MANAGER, PLAYER_IN_COMBAT, can_be_targeted
 from game_mod.ingame.sts2.state.ids import enemy_id
 from game_mod.ingame.sts2.state.run import PLAYER

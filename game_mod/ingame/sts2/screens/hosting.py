@@ -6,11 +6,11 @@ from game_mod.ingame.core.host import DeclinedError
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import GameAccess, Ref
 from game_mod.ingame.sts2.reader.query import all_of, whichever
-from game_mod.ingame.sts2.saves import coop_saves
 from game_mod.ingame.sts2.screens import connecting
 from game_mod.ingame.sts2.screens.base import Proof, QuickLook
 from game_mod.ingame.sts2.screens.connecting import NEW, NEW_CUSTOM, SAVED, SAVED_CUSTOM, Claim
 from game_mod.ingame.sts2.screens.starting import SEED_BOX
+from game_mod.ingame.sts2.state import coop_saves
 from game_mod.protocol.model import HostSetup
 
 _SERVICE = sts2.NetHostGameService

@@ -11,10 +11,10 @@ from game_mod.ingame.core.host import DeclinedError
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import GameAccess, Ref, maybe
 from game_mod.ingame.sts2.reader.query import all_of, fields, only, optional, whichever
-from game_mod.ingame.sts2.saves import coop_saves
 from game_mod.ingame.sts2.screens import connecting
 from game_mod.ingame.sts2.screens.base import QuickLook
 from game_mod.ingame.sts2.screens.connecting import NEW, NEW_CUSTOM, SAVED, SAVED_CUSTOM, Claim
+from game_mod.ingame.sts2.state import coop_saves
 from game_mod.protocol.model import GAME_PORT, JoinSetup
 
 # A headless game now and then misses the host's answer. Both tries together end before an

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from functools import reduce
 
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.coop import allies
 from game_mod.ingame.sts2.reader.access import Fields
 from game_mod.ingame.sts2.reader.query import (
     HANDLE,
@@ -26,6 +25,7 @@ from game_mod.ingame.sts2.reader.query import (
     whichever,
 )
 from game_mod.ingame.sts2.screens.starting import SUBMENUS
+from game_mod.ingame.sts2.state import allies
 from game_mod.ingame.sts2.state.things import ENTRY
 
 _NEW_RUNS = (

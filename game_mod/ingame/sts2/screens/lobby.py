@@ -5,7 +5,6 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action, OvertakenError
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.coop import allies
 from game_mod.ingame.sts2.reader.access import Fields
 from game_mod.ingame.sts2.reader.query import HANDLE, all_of, fields, optional, when
 from game_mod.ingame.sts2.screens import escape, lobbies, menu
@@ -20,6 +19,7 @@ from game_mod.ingame.sts2.screens.base import (
 )
 from game_mod.ingame.sts2.screens.controls import button_fields, is_usable
 from game_mod.ingame.sts2.screens.starting import SUBMENUS
+from game_mod.ingame.sts2.state import allies
 from game_mod.protocol.ids import id_part
 from game_mod.protocol.model import Kind, Lobby
 

@@ -8,7 +8,6 @@ from game_mod.ingame.core.host import Action, DeclinedError
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe
 from game_mod.ingame.sts2.reader.query import HANDLE, all_of, each, fields, kept, only, optional
-from game_mod.ingame.sts2.saves import coop_saves, save_slots
 from game_mod.ingame.sts2.screens import starting
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
@@ -21,6 +20,7 @@ from game_mod.ingame.sts2.screens.base import (
     gather,
 )
 from game_mod.ingame.sts2.screens.controls import button_at, click_to_leave, is_usable, then
+from game_mod.ingame.sts2.state import coop_saves, save_slots
 from game_mod.ingame.sts2.state.things import ENTRY
 from game_mod.protocol.ids import id_part
 from game_mod.protocol.model import Kind, MainMenu, RunSetup

@@ -4,11 +4,11 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.coop import allies
 from game_mod.ingame.sts2.reader.access import Fields, maybe
 from game_mod.ingame.sts2.reader.query import IT, all_of, either
 from game_mod.ingame.sts2.screens import combat
 from game_mod.ingame.sts2.screens.base import FullLook, Moves, Proof, QuickLook
+from game_mod.ingame.sts2.state import allies
 from game_mod.ingame.sts2.state.fight import STATE, can_be_targeted
 from game_mod.ingame.sts2.state.ids import enemy_id
 from game_mod.ingame.sts2.state.run import PLAYER, RUN, is_queue_idle

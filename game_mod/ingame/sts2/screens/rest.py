@@ -4,7 +4,6 @@ from functools import partial
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.coop import allies
 from game_mod.ingame.sts2.reader.access import Fields, Ref, maybe
 from game_mod.ingame.sts2.reader.query import HANDLE, all_of, each, fields, let, only, var
 from game_mod.ingame.sts2.screens.base import (
@@ -24,6 +23,7 @@ from game_mod.ingame.sts2.screens.controls import (
     is_usable,
     then,
 )
+from game_mod.ingame.sts2.state import allies
 from game_mod.ingame.sts2.state.run import PLAYERS
 from game_mod.ingame.sts2.state.text import plain
 from game_mod.ingame.sts2.state.things import TEXT

@@ -1,1 +1,1 @@
-"""Turns what the reader gives into the model of the run, the fight and their things."""
+"""Reads the run, the fight, the players and their things, and turns them into the model."""

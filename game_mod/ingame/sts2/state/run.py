@@ -18,9 +18,9 @@ from game_mod.ingame.sts2.reader.query import (
     when,
     whichever,
 )
-from game_mod.ingame.sts2.saves.save_slots import profile_id
 from game_mod.ingame.sts2.state.ids import IdAssigner
 from game_mod.ingame.sts2.state.reuse import reusing_the_last
+from game_mod.ingame.sts2.state.save_slots import profile_id
 from game_mod.ingame.sts2.state.text import plain
 from game_mod.ingame.sts2.state.things import (
     ENTRY,

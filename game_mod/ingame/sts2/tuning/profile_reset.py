@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.checkpoints.saves import FILE
 from game_mod.ingame.sts2.reader.access import GameAccess, Ref
 from game_mod.ingame.sts2.reader.query import HANDLE, IT, Query, all_of, each, fields
+from game_mod.ingame.sts2.saves.run_save import FILE
 from game_mod.ingame.sts2.saves.save_files import keep_a_copy
+from game_mod.ingame.sts2.saves.user_data import UserData
 from game_mod.ingame.sts2.screens.menu import HAS_SAVE
-from game_mod.ingame.sts2.tuning.user_data import UserData
 
 _ID = "game-mod"
 # The first runs of a profile are scripted. sts2-ai4sts2 gets past them with this many losses.

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import GameAccess, Reader
 from game_mod.ingame.sts2.reader.query import HANDLE, fields, optional
+from game_mod.ingame.sts2.saves.user_data import UserData
 from game_mod.ingame.sts2.screens.controls import TASK_ENDS
 from game_mod.ingame.sts2.tuning.profile_reset import ProfileKeeper
 from game_mod.ingame.sts2.tuning.speed import SpeedKeeper
-from game_mod.ingame.sts2.tuning.user_data import UserData
 from game_mod.protocol.messages import Speed, Tuning
 
 logger = logging.getLogger(__name__)
