@@ -61,7 +61,7 @@ from game_mod.protocol.model import (
     Vote,
 )
 from game_mod.tools.launching.launch import LaunchedGame, launch
-from game_mod.tools.launching.simulate import simulate
+from game_mod.tools.simulate import simulate
 
 __all__ = [
     "ActMap",

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from game_mod.tools.building.platforms import LINUX, MOD_ID
-from game_mod.tools.cli import bot
 from game_mod.tools.launching import fleet
 from game_mod.tools.launching.launch import LaunchedGame, recipe_for
+from game_mod.tools.learning import greedy as bot
 from game_mod.tools.shipping import checksums
 from tests.bundles.contents import check_contents
 from tests.bundles.steam import (

@@ -12,7 +12,7 @@ import anyio
 import pytest
 
 import game_mod
-from game_mod.tools.cli import bot
+from game_mod.tools.learning import greedy as bot
 from tests.support.ascension import TOKEN
 from tests.support.relay import relay
 from tests.support.simulated import BRISK, launch

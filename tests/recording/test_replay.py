@@ -17,7 +17,7 @@ from game_mod.protocol.errors import ToolError
 from game_mod.protocol.projection import digest
 from game_mod.recording import file
 from game_mod.tools import cli
-from game_mod.tools.cli import bot
+from game_mod.tools.learning import greedy as bot
 from tests.support.ascension import TOKEN
 from tests.support.servers import GAME_MOD
 from tests.support.shared import RELEASED

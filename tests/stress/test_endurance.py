@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 
 import game_mod
-from game_mod.tools.cli import bot
 from game_mod.tools.launching.simulator import Options
+from game_mod.tools.learning import greedy as bot
 from tests.stress import size
 from tests.support.ascension import TOKEN
 from tests.support.load import Line, hammer, request

@@ -11,8 +11,8 @@ from game_mod.ingame.sts2.checkpoints.host import CheckpointHost
 from game_mod.protocol import checkpoints
 from game_mod.protocol.checkpoints import Checkpoint, CheckpointAction
 from game_mod.protocol.model import Kind
-from game_mod.tools.cli import bot
 from game_mod.tools.launching.simulator import Options
+from game_mod.tools.learning import greedy as bot
 from tests.support.ascension import TOKEN
 from tests.support.bench import Bench
 from tests.support.rig import GameRig

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import game_mod
 from game_mod.tools.building.variants import DEFAULT_API
-from game_mod.tools.cli import bot
 from game_mod.tools.launching.simulator import Options, SimulatedGame
+from game_mod.tools.learning import greedy as bot
 from tests.support.ascension import TOKEN, Gateway
 from tests.support.ports import free_port
 from tests.support.waiting import eventually

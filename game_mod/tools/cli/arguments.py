@@ -15,8 +15,8 @@ from game_mod.client.blocking import Game
 from game_mod.protocol.messages import DEFAULT_TIMEOUT
 from game_mod.tools.building.variants import DEFAULT_API, Api
 from game_mod.tools.launching.options import RULES, Rule, path, whole
-from game_mod.tools.launching.simulate import simulate
 from game_mod.tools.launching.simulator import Campaign, Profile, World
+from game_mod.tools.simulate import simulate
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 

@@ -1,15 +1,16 @@
 """`game-mod demo`: starts the simulated game, and has the bot play a seeded run."""
 
 import argparse
+import sys
+from contextlib import ExitStack
 
-from game_mod.client.blocking import Game
-from game_mod.protocol.messages import MOST_PLAYERS, State
-from game_mod.protocol.model import Ending
-from game_mod.protocol.text.labels import name_of
-from game_mod.tools.cli import bot, commentary
+from game_mod.protocol.messages import MOST_PLAYERS
 from game_mod.tools.cli.arguments import Commands, add_command, add_world, number, seed, world_of
-from game_mod.tools.cli.coop_demo import play_together
-from game_mod.tools.launching.simulate import simulate
+from game_mod.tools.cli.view import wait_for_ctrl_c
+from game_mod.tools.demo import commentary
+from game_mod.tools.demo.party import play_together
+from game_mod.tools.demo.solo import play_alone
+from game_mod.tools.simulate import simulate
 
 
 def add_commands(commands: Commands) -> None:
@@ -33,43 +34,20 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    if options.players > 1:
-        play_together(options.players, options.seed, world_of(options), options.watch)
-        return
-    fps = commentary.FPS if options.watch else 0
-    with simulate(seed=options.seed, fps=fps, watch=options.watch, **world_of(options)) as game:
-        _play(game, options.watch)
+    """A spectator sees the first game."""
+    fps, world = commentary.FPS if options.watch else 0, world_of(options)
+    with ExitStack() as stack:
+        games = [
+            stack.enter_context(
+                simulate(seed=options.seed, fps=fps, watch=options.watch and number == 0, **world)
+            )
+            for number in range(options.players)
+        ]
+        if options.players > 1:
+            play_together(games, options.seed, options.watch)
+        else:
+            play_alone(games[0], options.watch)
         if options.watch:
-            commentary.linger()
-
-
-def _play(game: Game, is_watched: bool) -> None:
-    act = commentary.act_slowly if is_watched else Game.act
-    state = game.decision()
-    floor, decisions, what = 0, 0, ""
-    while not isinstance(screen := state.observation.screen, Ending):
-        action = bot.choose(state)
-        state = act(game, state, action)
-        decisions += 1
-        if action.kind == "start_run" and (run := state.observation.run):
-            print(f"{str(action.subject).title()}, seed {run.seed}")
-        elif action.kind == "continue_run" and (run := state.observation.run):
-            print(f"Continuing the saved run: {str(run.character).title()}, seed {run.seed}")
-        elif action.kind == "travel":
-            floor += 1
-            fight = state.observation.fight
-            room = action.id.rpartition(":")[2].replace("unknown", "event").replace("_", " ")
-            what = ", ".join(map(name_of, fight.enemies or ())) if fight else room.capitalize()
-        elif what and state.screen in ("map", "ending"):
-            print(f"Floor {floor:>2}  {what:<32} {_standing(state)}", flush=True)
-            what = ""
-    print(f"{'Victory' if screen.won else 'Defeat'} on floor {floor}, after {decisions} decisions.")
-
-
-def _standing(state: State) -> str:
-    run = state.observation.run
-    return (
-        f"HP {run.hp:>2}/{run.max_hp}  {run.gold:>3} gold  {len(run.deck or ())} cards"
-        if run
-        else ""
-    )
+            sys.stdout.flush()
+            print("The viewer stays open until Ctrl-C.", file=sys.stderr, flush=True)
+            wait_for_ctrl_c()

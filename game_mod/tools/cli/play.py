@@ -2,7 +2,9 @@
 
 import argparse
 
+from game_mod.client.blocking import Game
 from game_mod.tools.cli.arguments import Commands, add_command, add_game_or_sim, open_game, seed
+from game_mod.tools.cli.launch import say_runs_are_lost
 
 
 def add_commands(commands: Commands) -> None:
@@ -12,8 +14,21 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    # The import is late so that the other commands do not wait for rich to load.
-    from game_mod.tools.cli.session import Session
-
     with open_game(options) as game:
-        Session(game, options.seed, is_private=options.sim).run()
+        play_in_terminal(game, options.seed, is_private=options.sim)
+
+
+def play_in_terminal(game: Game, seed: str | None, greeting: str = "", *, is_private: bool) -> None:
+    """A private game ends with this command, and takes its journal with it."""
+    # The import is late so that the other commands do not wait for rich to load.
+    from game_mod.tools.terminal.session import Session
+
+    session = Session(game, seed)
+    try:
+        session.run(greeting)
+    finally:
+        if is_private and session.has_shown_a_run:
+            say_runs_are_lost(
+                "run `game-mod sim --state-dir FOLDER` in another terminal, "
+                "and then this command without --sim"
+            )

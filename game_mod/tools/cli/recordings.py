@@ -22,6 +22,7 @@ from game_mod.tools.cli.arguments import (
     open_game,
 )
 from game_mod.tools.cli.launch import with_its_games
+from game_mod.tools.cli.play import play_in_terminal
 
 
 def add_commands(commands: Commands) -> None:
@@ -99,10 +100,8 @@ def _replay(options: argparse.Namespace) -> None:
         state = game.follow(replay(recording, options.until))
         # A private game ends with this command, so a person at a terminal chooses in it now.
         if options.until and options.sim and sys.stdin.isatty():
-            from game_mod.tools.cli.session import Session
-
-            session = Session(game, None, is_private=True)
-            session.run(f"Decision {options.until} of {count} is due.")
+            greeting = f"Decision {options.until} of {count} is due."
+            play_in_terminal(game, None, greeting, is_private=True)
             return
     if options.until:
         print(f"Decision {options.until} of {count} is due.\n{show_state(state)}", end="")

@@ -9,7 +9,7 @@ from dataclasses import replace
 from prometheus_client.parser import text_string_to_metric_families
 
 from game_mod import State
-from game_mod.tools.cli import bot
+from game_mod.tools.learning import greedy as bot
 from tests.support.direct import Direct, problem
 from tests.support.simulated import BRISK, launch
 from tests.support.waiting import eventually

@@ -15,7 +15,7 @@ from game_mod.ingame.core.host import Action, Glance, View
 from game_mod.ingame.service.events import MOST_LISTENERS
 from game_mod.protocol import model
 from game_mod.tools import cli
-from game_mod.tools.cli import board
+from game_mod.tools.terminal import board
 from tests.support.ascension import TOKEN
 from tests.support.direct import Direct, problem
 from tests.support.still import CARD, ENEMY, FIGHT, READ_TOKEN, RUN, StillHost, changed, running

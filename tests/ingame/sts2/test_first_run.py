@@ -11,8 +11,8 @@ from dataclasses import replace
 import pytest
 
 import game_mod
-from game_mod.tools.cli import bot
 from game_mod.tools.launching.simulator import Options
+from game_mod.tools.learning import greedy as bot
 from game_mod.tools.shipping.selftest import SelfTest
 from tests.stress import size
 from tests.support.ascension import TOKEN

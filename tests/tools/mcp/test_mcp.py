@@ -21,7 +21,7 @@ import game_mod
 from game_mod.client.address import Address
 from game_mod.home.records import Announcement, running_games
 from game_mod.tools import cli
-from game_mod.tools.cli import bot
+from game_mod.tools.learning import greedy as bot
 from game_mod.tools.mcp import lease_session
 from game_mod.tools.mcp.start import open_server
 from game_mod.tools.mcp.tools import TOOLS

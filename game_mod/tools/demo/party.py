@@ -1,38 +1,30 @@
-"""`game-mod demo --players N`: a bot in each of several simulated games, all in one run."""
+"""A bot in each of several games plays one co-op run. The first game is the host's."""
 
 import socket
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 from game_mod.client.blocking import Game
 from game_mod.client.errors import StaleError
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import Ally, Ending, Run
-from game_mod.tools.cli import bot, commentary
-from game_mod.tools.launching.simulate import simulate
-from game_mod.tools.launching.simulator import World
+from game_mod.tools.demo import commentary
+from game_mod.tools.learning import greedy
 
 _CHARACTERS = ("IRONCLAD", "SILENT", "DEFECT", "NECROBINDER")
 
 
-def play_together(players: int, seed: str, world: World, is_watched: bool) -> None:
-    """A spectator sees the host's game."""
-    fps = commentary.FPS if is_watched else 0
-    # The games quit before the threads are waited for, so that Ctrl-C ends every bot.
-    with ThreadPoolExecutor(players) as threads, ExitStack() as stack:
-        games = [
-            stack.enter_context(simulate(fps=fps, watch=is_watched and number == 0, **world))
-            for number in range(players)
-        ]
-        _gather(games, seed)
-        print(f"{players} players in {players} games, seed {seed}")
-        allies = [threads.submit(list, _decisions(game, is_watched)) for game in games[1:]]
-        states = list(_report(_decisions(games[0], is_watched)))
-        decisions = sum(len(one) - 1 for one in (states, *(ally.result() for ally in allies)))
-        _print_result(states[-1], decisions)
-        if is_watched:
-            commentary.linger()
+def play_together(games: list[Game], seed: str, is_watched: bool) -> None:
+    _gather(games, seed)
+    print(f"{len(games)} players in {len(games)} games, seed {seed}")
+    threads = ThreadPoolExecutor(len(games))
+    allies = [threads.submit(list, _decisions(game, is_watched)) for game in games[1:]]
+    # After Ctrl-C the bots end only when their games have quit, so they are not waited for.
+    threads.shutdown(wait=False)
+    states = list(_report(_decisions(games[0], is_watched)))
+    decisions = sum(len(one) - 1 for one in (states, *(ally.result() for ally in allies)))
+    _print_result(states[-1], decisions)
 
 
 def _print_result(last: State, decisions: int) -> None:
@@ -58,7 +50,7 @@ def _decisions(game: Game, is_watched: bool) -> Iterator[State]:
     while not isinstance((state := game.decision()).observation.screen, Ending):
         # An ally can change what was to be decided, as by killing the target.
         with suppress(StaleError):
-            act(game, state, bot.choose(state))
+            act(game, state, greedy.choose(state))
             yield state
     yield state
 

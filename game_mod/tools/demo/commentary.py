@@ -1,13 +1,10 @@
 """What a demo does for a spectator: it takes its time, and says what is at stake in each move."""
 
-import sys
 import time
-from typing import NoReturn
 
 from game_mod.client.blocking import Game
 from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import Fight
-from game_mod.tools.cli.view import wait_for_ctrl_c
 
 FPS = 60
 _PAUSE_SECONDS = 0.6
@@ -16,12 +13,6 @@ _PAUSE_SECONDS = 0.6
 def act_slowly(game: Game, state: State, action: Action) -> State:
     time.sleep(_PAUSE_SECONDS)
     return game.act(state, action, note=note_on(action, state))
-
-
-def linger() -> NoReturn:
-    sys.stdout.flush()
-    print("The viewer stays open until Ctrl-C.", file=sys.stderr, flush=True)
-    wait_for_ctrl_c()
 
 
 def note_on(action: Action, state: State) -> str | None:

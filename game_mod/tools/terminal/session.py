@@ -10,8 +10,7 @@ from game_mod.client.errors import GameError, UnreachableError
 from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import ON_REQUEST
 from game_mod.protocol.printable import safe
-from game_mod.tools.cli import board
-from game_mod.tools.cli.launch import say_runs_are_lost
+from game_mod.tools.terminal import board
 
 _HELP = """\
 a number  take that action
@@ -23,25 +22,13 @@ q         quit"""
 
 
 class Session:
-    def __init__(self, game: Game, seed: str | None, *, is_private: bool) -> None:
-        """A private game ends with this session, and takes its journal with it."""
+    def __init__(self, game: Game, seed: str | None) -> None:
         self._game = game
         self._seed = seed
-        self._is_private = is_private
-        self._has_shown_a_run = False
+        self.has_shown_a_run = False
         self._console = Console(markup=False, emoji=False, highlight=False)
 
     def run(self, greeting: str = "") -> None:
-        try:
-            self._play(greeting)
-        finally:
-            if self._is_private and self._has_shown_a_run:
-                say_runs_are_lost(
-                    "run `game-mod sim --state-dir FOLDER` in another terminal, "
-                    "and then this command without --sim"
-                )
-
-    def _play(self, greeting: str) -> None:
         note: RenderableType | None = Text(greeting) if greeting else None
         state = self._game.state()
         while True:
@@ -59,7 +46,7 @@ class Session:
                 )
 
     def _show(self, state: State, note: RenderableType | None) -> None:
-        self._has_shown_a_run |= state.observation.run is not None
+        self.has_shown_a_run |= state.observation.run is not None
         if self._console.is_terminal:
             self._console.clear()
         self._console.print(board.show_state(state, note))

@@ -1,7 +1,7 @@
 """The lines on the map are its edges."""
 
 from game_mod.protocol.model import MapNode
-from game_mod.tools.cli.map_picture import draw_edges, draw_map
+from game_mod.tools.terminal.map_picture import draw_edges, draw_map
 
 
 def marked(line):

@@ -64,6 +64,7 @@ def simulate(
 
 
 def _viewer_of(game: Supervisor) -> AbstractContextManager[None]:
+    # The import is late so that a program does not wait for a web server to load.
     from game_mod.tools.viewer.private import watchable
 
     return watchable(lambda: {"simulated": record} if (record := game.record) else {})

@@ -16,7 +16,7 @@ from game_mod.protocol.model import Kind
 from game_mod.protocol.printable import safe
 from game_mod.protocol.text.labels import goods_of, name_of, names_in
 from game_mod.protocol.text.things import cost_of, describe, intents_of, powers_of
-from game_mod.tools.cli.map_picture import draw_map
+from game_mod.tools.terminal.map_picture import draw_map
 
 _BAR_CELLS = 12
 # With this many rows of the map, the choices still fit in a small terminal.
