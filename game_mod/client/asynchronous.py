@@ -1,23 +1,19 @@
-"""The client for asyncio and trio. Each method behaves like the `Game` method of its name."""
+"""The client for asyncio and trio. It is made from the same scripts as `Game`."""
 
-import os
 import weakref
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import suppress
-from functools import partial
-from typing import Self
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import aclosing, suppress
+from typing import Any, Concatenate, Self
 
 import anyio
 import httpx2
 
-from game_mod.client import checkpoints, coop, scripts
+from game_mod.client import calls, checkpoints, coop, drivers, scripts
 from game_mod.client.address import Address, find_address
 from game_mod.client.events import MOST_EVENT_BYTES, EventCursor, StreamItem
-from game_mod.client.gateway import LeaseKeeper
-from game_mod.client.scripts import HttpReply, HttpRequest, NoReplyError, Result, Script
-from game_mod.protocol.checkpoints import Checkpoint
-from game_mod.protocol.messages import DEFAULT_TIMEOUT, Action, Health, Page, Settled, State
-from game_mod.protocol.model import ActMap
+from game_mod.client.gateway import Courier
+from game_mod.client.methods import Arguments, present_as
+from game_mod.client.scripts import Result, Script
 
 
 def connect_async(
@@ -32,18 +28,29 @@ def connect_async(
     return AsyncGame(find_address(game, token, instance, session), all_actions=all_actions)
 
 
+def _method(
+    call: Callable[Arguments, Script[Result]],
+) -> Callable[Concatenate["AsyncGame", Arguments], Coroutine[Any, Any, Result]]:
+    async def method(
+        self: "AsyncGame", /, *given: Arguments.args, **named: Arguments.kwargs
+    ) -> Result:
+        return await self._follow(call(*given, **named))
+
+    present_as(call, method, "AsyncGame")
+    return method
+
+
 class AsyncGame:
     """An asynchronous `Game`. Cancelling a call to `act` does not cancel the action itself."""
 
     def __init__(self, address: Address, *, all_actions: bool = False) -> None:
         self.url, self.token = address.url, address.token
-        self._keeper = LeaseKeeper(address)
+        self._courier = Courier(address)
         # A program that forgets to close the client still releases its lease.
-        weakref.finalize(self, self._keeper.close)
+        weakref.finalize(self, self._courier.close)
         self._http = httpx2.AsyncClient(
-            auth=self._keeper,
             transport=httpx2.AsyncHTTPTransport(**address.transport_options()),
-            **address.client_options(all_actions=all_actions),
+            **address.client_options(all_actions=all_actions, prefix=""),
         )
 
     async def __aenter__(self) -> Self:
@@ -54,192 +61,41 @@ class AsyncGame:
 
     async def aclose(self) -> None:
         with anyio.CancelScope(shield=True):
-            await anyio.to_thread.run_sync(self._keeper.close)
+            await anyio.to_thread.run_sync(self._courier.close)
         await self._http.aclose()
 
-    async def state(self, *, after: State | None = None, timeout: float = DEFAULT_TIMEOUT) -> State:
-        return await self._follow(scripts.state(after, timeout))
-
-    async def decision(self, *, timeout: float = DEFAULT_TIMEOUT) -> State:
-        return await self._follow(scripts.decision(timeout))
-
-    async def act(
-        self,
-        state: State | str,
-        action: Action | str,
-        *,
-        note: str | None = None,
-        operation_id: str | None = None,
-        timeout: float = scripts.ACTION_TIMEOUT,
-    ) -> State:
-        return await self._follow(scripts.act(state, action, operation_id, timeout, note))
-
-    async def plan(
-        self,
-        state: State | str,
-        actions: Sequence[Action | str],
-        *,
-        forced: bool = False,
-        note: str | None = None,
-        operation_id: str | None = None,
-        timeout: float = scripts.ACTION_TIMEOUT,
-    ) -> Settled:
-        script = scripts.plan(state, actions, forced, operation_id, timeout, note)
-        return await self._follow(scripts.with_a_decision(script, timeout))
-
-    async def start_run(
-        self,
-        character: str,
-        *,
-        seed: str | None = None,
-        ascension: int | None = None,
-        standard: bool | None = None,
-        save: bool | None = None,
-        acts: Sequence[str] | None = None,
-        verbatim: bool | None = None,
-        note: str | None = None,
-        timeout: float = DEFAULT_TIMEOUT,
-    ) -> State:
-        body = {"character": character, "seed": seed, "ascension": ascension, "note": note}
-        mode = {"standard": standard, "save": save, "acts": acts, "verbatim": verbatim}
-        return await self._follow(scripts.command("run", body | mode, None, timeout))
-
-    async def abandon_run(
-        self, *, note: str | None = None, timeout: float = scripts.ACTION_TIMEOUT
-    ) -> State:
-        return await self._follow(scripts.command("run/abandon", {"note": note}, None, timeout))
-
-    async def checkpoint(self, file: str | os.PathLike[str] | None = None) -> Checkpoint:
-        point = await self._follow(checkpoints.take())
-        if file is not None:
-            await anyio.to_thread.run_sync(checkpoints.write, point, file)
-        return point
-
-    async def restore(
-        self,
-        point: checkpoints.Given,
-        *,
-        note: str | None = None,
-        operation_id: str | None = None,
-        timeout: float = checkpoints.RESTORE_TIMEOUT,
-    ) -> State:
-        if not isinstance(point, Checkpoint):
-            point = await anyio.to_thread.run_sync(checkpoints.read, point)
-        return (await self._follow(checkpoints.restore(point, operation_id, timeout, note))).state
-
-    async def host(
-        self,
-        *,
-        port: int | None = None,
-        players: int | None = None,
-        seed: str | None = None,
-        ascension: int | None = None,
-        saved: bool = False,
-        overwrite: bool = False,
-        timeout: float = DEFAULT_TIMEOUT,
-    ) -> State:
-        fields = {
-            "port": port,
-            "players": players,
-            "seed": seed,
-            "ascension": ascension,
-            "saved": saved,
-            "overwrite": overwrite,
-        }
-        return await self._follow(coop.state_after("host", fields, timeout))
-
-    async def join(
-        self,
-        address: str | None = None,
-        *,
-        port: int | None = None,
-        player_id: int | None = None,
-        overwrite: bool = False,
-        timeout: float = DEFAULT_TIMEOUT,
-    ) -> State:
-        fields = {"address": address, "port": port, "player_id": player_id, "overwrite": overwrite}
-        return await self._follow(coop.state_after("join", fields, timeout))
-
-    async def rejoin(
-        self,
-        address: str | None = None,
-        *,
-        port: int | None = None,
-        player_id: int | None = None,
-        overwrite: bool = False,
-        timeout: float = DEFAULT_TIMEOUT,
-    ) -> State:
-        fields = {"address": address, "port": port, "player_id": player_id, "overwrite": overwrite}
-        return await self._follow(coop.state_after("rejoin", fields, timeout))
-
-    async def ready(
-        self, character: str | None = None, *, timeout: float = DEFAULT_TIMEOUT
-    ) -> State:
-        return await self._follow(coop.ready(character, timeout))
-
-    async def leave(self, *, timeout: float = DEFAULT_TIMEOUT) -> State:
-        return await self._follow(coop.state_after("leave", {}, timeout))
-
-    async def wait(self, operation_id: str, *, timeout: float = DEFAULT_TIMEOUT) -> State:
-        return await self._follow(scripts.wait_for(operation_id, timeout))
-
-    async def cancel(self, operation_id: str) -> bool:
-        return await self._follow(scripts.cancel(operation_id))
-
-    async def map(self) -> ActMap:
-        return await self._follow(scripts.act_map())
-
-    async def lookup(
-        self, words: str = "", *, kind: str | None = None, offset: int = 0, limit: int = 20
-    ) -> Page:
-        return await self._follow(scripts.lookup(words, kind, offset, limit))
-
-    async def screenshot(self) -> bytes:
-        return await self._follow(scripts.screenshot())
-
-    async def health(self) -> Health:
-        return await self._follow(scripts.health())
+    state = _method(calls.state)
+    decision = _method(calls.decision)
+    act = _method(calls.act)
+    plan = _method(calls.plan)
+    start_run = _method(calls.start_run)
+    abandon_run = _method(calls.abandon_run)
+    wait = _method(calls.wait)
+    cancel = _method(calls.cancel)
+    map = _method(calls.map)
+    lookup = _method(calls.lookup)
+    screenshot = _method(calls.screenshot)
+    health = _method(calls.health)
+    checkpoint = _method(checkpoints.checkpoint)
+    restore = _method(checkpoints.restore)
+    host = _method(coop.host)
+    join = _method(coop.join)
+    rejoin = _method(coop.rejoin)
+    ready = _method(coop.ready)
+    leave = _method(coop.leave)
 
     async def events(self) -> AsyncIterator[StreamItem]:
+        """Yield the current state, then each new state and outcome.
+
+        The stream resumes after a lost connection.
+        """
         cursor = EventCursor()
         while True:
-            await anyio.sleep(cursor.pause())
-            with suppress(httpx2.RequestError):
-                async with self._http.stream(**cursor.request()) as reply:
-                    if reply.status_code != 200:
-                        cursor.note_refusal(HttpReply(reply.status_code, await reply.aread()))
-                        continue
-                    cursor.note_connected()
-                    async for event in httpx2.EventSource(reply, MOST_EVENT_BYTES):
+            async with aclosing(await self._follow(cursor.connect())) as stream:
+                with suppress(httpx2.RequestError):
+                    async for event in httpx2.EventSource(stream, MOST_EVENT_BYTES):
                         if item := cursor.take(event):
                             yield item
 
     async def _follow(self, script: Script[Result]) -> Result:
-        return await follow(script, partial(send, self._http))
-
-
-async def send(http: httpx2.AsyncClient, outgoing: HttpRequest) -> HttpReply:
-    try:
-        reply = await http.request(**outgoing.options())
-    except httpx2.RequestError as error:
-        raise NoReplyError(error) from error
-    return HttpReply(reply.status_code, reply.content)
-
-
-async def follow(
-    script: Script[Result], deliver: Callable[[HttpRequest], Awaitable[HttpReply]]
-) -> Result:
-    try:
-        outgoing = next(script)
-        while True:
-            if outgoing.pause:
-                await anyio.sleep(outgoing.pause)
-            try:
-                answer = await deliver(outgoing)
-            except NoReplyError as lost:
-                outgoing = script.throw(lost)
-            else:
-                outgoing = script.send(answer)
-    except StopIteration as end:
-        result: Result = end.value
-        return result
+        return await drivers.follow_async(self._http, scripts.via(self._courier.deliver, script))

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,10 @@ from game_mod.client.errors import RefusedError
 from game_mod.client.scripts import Script
 from game_mod.home.text_files import NotTextError, read_text
 from game_mod.home.user_files import write_text
+from game_mod.protocol import routes
 from game_mod.protocol.checkpoints import MOST_BYTES, Checkpoint, invalid, parse_checkpoint
 from game_mod.protocol.errors import ProblemError
-from game_mod.protocol.messages import Settled
+from game_mod.protocol.messages import State
 
 File = str | os.PathLike[str]
 Given = Checkpoint | dict[str, Any] | File
@@ -25,15 +27,28 @@ RESTORE_TIMEOUT = 300.0
 _MOST_FILE_BYTES = 4 * MOST_BYTES
 
 
-def take() -> Script[Checkpoint]:
-    return scripts.parse(Checkpoint, (yield from scripts.read("checkpoint")))
+def checkpoint(file: File | None = None) -> Script[Checkpoint]:
+    """Keep the present decision of a single-player run, in a new `file` too if one is given."""
+    point = scripts.parse(Checkpoint, (yield from scripts.read(routes.CHECKPOINT)))
+    if file is not None:
+        yield partial(write, point, file)
+    return point
 
 
 def restore(
-    point: Checkpoint, operation_id: str | None, timeout: float, note: str | None = None
-) -> Script[Settled]:
-    body = {"checkpoint": point.model_dump(), "note": note}
-    return scripts.settle("restore", body, operation_id, timeout)
+    point: Given,
+    *,
+    note: str | None = None,
+    operation_id: str | None = None,
+    timeout: float = RESTORE_TIMEOUT,
+) -> Script[State]:
+    """Go to the decision of a checkpoint, its decoded JSON or its file, from any game.
+
+    The run that is under way or saved is lost.
+    """
+    checked: Checkpoint = yield partial(read, point)
+    body = {"checkpoint": checked.model_dump(), "note": note}
+    return (yield from scripts.settle(routes.RESTORE, body, timeout, operation_id)).state
 
 
 def to_text(point: Checkpoint) -> str:

@@ -1,33 +1,80 @@
 """The client's scripts for co-op. Like the others, they do no I/O."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 
-from game_mod.client import scripts
+from game_mod.client import calls, scripts
 from game_mod.client.errors import GameError, RefusedError, StaleError, problem
 from game_mod.client.scripts import Deadline, Script
-from game_mod.protocol.messages import Settled, State
+from game_mod.protocol import routes
+from game_mod.protocol.messages import DEFAULT_TIMEOUT, State
 from game_mod.protocol.model import Kind, Lobby
 
 
-def command(name: str, fields: Mapping[str, object], timeout: float) -> Script[Settled]:
-    """`name` is host, join, rejoin or leave."""
-    return scripts.settle(f"coop/{name}", dict(fields), None, timeout)
+def host(
+    *,
+    port: int | None = None,
+    players: int | None = None,
+    seed: str | None = None,
+    ascension: int | None = None,
+    saved: bool = False,
+    overwrite: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Script[State]:
+    """Open a co-op lobby for a new run or the `saved` one. It opens a port to the network."""
+    fields = {
+        "port": port,
+        "players": players,
+        "seed": seed,
+        "ascension": ascension,
+        "saved": saved,
+        "overwrite": overwrite,
+    }
+    return (yield from scripts.settle(routes.HOST, fields, timeout)).state
 
 
-def state_after(name: str, fields: Mapping[str, object], timeout: float) -> Script[State]:
-    return (yield from command(name, fields, timeout)).state
+def join(
+    address: str | None = None,
+    *,
+    port: int | None = None,
+    player_id: int | None = None,
+    overwrite: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Script[State]:
+    """Join a co-op lobby, by default on this machine."""
+    fields = {"address": address, "port": port, "player_id": player_id, "overwrite": overwrite}
+    return (yield from scripts.settle(routes.JOIN, fields, timeout)).state
 
 
-def ready(character: str | None, timeout: float) -> Script[State]:
-    """Choose the character and get ready. A step that has been taken before is passed over."""
+def rejoin(
+    address: str | None = None,
+    *,
+    port: int | None = None,
+    player_id: int | None = None,
+    overwrite: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Script[State]:
+    """Join the lobby of a saved run. What is left out is as in the latest join."""
+    fields = {"address": address, "port": port, "player_id": player_id, "overwrite": overwrite}
+    return (yield from scripts.settle(routes.REJOIN, fields, timeout)).state
+
+
+def leave(*, timeout: float = DEFAULT_TIMEOUT) -> Script[State]:
+    """Leave the lobby or the co-op run. If the host leaves, everybody does."""
+    return (yield from scripts.settle(routes.LEAVE, {}, timeout)).state
+
+
+def ready(character: str | None = None, *, timeout: float = DEFAULT_TIMEOUT) -> Script[State]:
+    """Choose a character in the lobby, and get ready. A host first waits for all to join.
+
+    A step that has been taken before is passed over.
+    """
     deadline = Deadline(timeout)
-    now = yield from scripts.state(None, 0)
+    now = yield from calls.state()
     while (step := _next_step(now, character and character.upper())) is not None:
         if any(action.id == step for action in now.actions):
             # Another player can come or go at any moment.
             with suppress(StaleError):
-                now = yield from scripts.act(now, step, None, scripts.ACTION_TIMEOUT)
+                now = yield from calls.act(now, step)
                 if step == Kind.READY:
                     return now
                 continue
@@ -35,7 +82,7 @@ def ready(character: str | None, timeout: float) -> Script[State]:
             message = f"The lobby did not offer {step} within {timeout:g} s."
             remedy = "A host can get ready once all have joined. Wait for them, and try again."
             raise GameError(problem("no_decision", message, remedy), now)
-        now = yield from scripts.state(now, deadline.left())
+        now = yield from scripts.change(now, deadline)
     return now
 
 
@@ -64,9 +111,9 @@ def next_decision(since: str, timeout: float) -> Script[State]:
     Return the current state if none comes in time, or if a player has been lost.
     """
     deadline = Deadline(timeout)
-    now = yield from scripts.state(None, 0)
+    now = yield from calls.state()
     while (now.state_id == since or not now.actions) and deadline.left():
         if now.state_id != since and now.observation.party and now.observation.party.troubles:
             break
-        now = yield from scripts.state(now, deadline.left())
+        now = yield from scripts.change(now, deadline)
     return now

@@ -1,10 +1,19 @@
 """Keeps a client's place in the stream of events, so that it can resume after a lost connection."""
 
-from typing import Any
+from contextlib import suppress
 
 import httpx2
 
-from game_mod.client.scripts import GAME_IS_AWAY, HttpReply, refusal, unreachable
+from game_mod.client.scripts import (
+    GAME_IS_AWAY,
+    HttpReply,
+    NoReplyError,
+    Script,
+    refusal,
+    request,
+    unreachable,
+)
+from game_mod.protocol import routes
 from game_mod.protocol.messages import Gap, Outcome, State
 
 StreamItem = State | Outcome | Gap
@@ -13,8 +22,6 @@ StreamItem = State | Outcome | Gap
 MOST_EVENT_BYTES = 2**24
 
 _MODELS: dict[str, type[StreamItem]] = {"state": State, "operation": Outcome, "gap": Gap}
-# The mod sends three keep-alives in this time.
-SILENCE_SECONDS = 45.0
 _PAUSES = (0, 0.1, 0.2, 0.4, 0.8)
 # A gateway starts its game again, so that game is given about a minute.
 _PAUSES_AT_A_GATEWAY = (0, *[0.5] * 120)
@@ -23,32 +30,23 @@ _PAUSES_AT_A_GATEWAY = (0, *[0.5] * 120)
 class EventCursor:
     def __init__(self) -> None:
         self._last_id = ""
-        self._tries = 0
-        self._pauses: tuple[float, ...] = _PAUSES
 
-    def pause(self) -> float:
-        """Return the seconds to wait before connecting. Raise after several failures in a row."""
-        if self._tries == len(self._pauses):
-            raise unreachable()
-        self._tries += 1
-        return self._pauses[self._tries - 1]
-
-    def request(self) -> dict[str, Any]:
-        return {
-            "method": "GET",
-            "url": "events",
-            "headers": {"last-event-id": self._last_id} if self._last_id else {},
-            "timeout": httpx2.Timeout(SILENCE_SECONDS, connect=5),
-        }
-
-    def note_refusal(self, answer: HttpReply) -> None:
-        """Raise the refusal, unless it is worth trying again."""
-        if (error := refusal(answer)).code != GAME_IS_AWAY:
-            raise error
-        self._pauses = _PAUSES_AT_A_GATEWAY
-
-    def note_connected(self) -> None:
-        self._tries, self._pauses = 0, _PAUSES
+    def connect(self) -> Script[httpx2.Response]:
+        """Open the stream where it was left. Raise after several failures in a row."""
+        headers = {routes.LAST_EVENT.name: self._last_id} if self._last_id else {}
+        tries = 0
+        pauses: tuple[float, ...] = _PAUSES
+        while tries < len(pauses):
+            yield pauses[tries]
+            tries += 1
+            with suppress(NoReplyError):
+                answer: HttpReply = yield request(routes.EVENTS, headers=headers)
+                if answer.stream:
+                    return answer.stream
+                if (error := refusal(answer)).code != GAME_IS_AWAY:
+                    raise error
+                pauses = _PAUSES_AT_A_GATEWAY
+        raise unreachable()
 
     def take(self, event: httpx2.ServerSentEvent) -> StreamItem | None:
         """Note the event's id and parse its data. Return None for a kind added by a newer mod."""

@@ -1,20 +1,21 @@
 """Gets past the screens that stand before the main menu and ask for no choice."""
 
-from game_mod.client import scripts
-from game_mod.protocol.messages import DEFAULT_TIMEOUT, State
+from game_mod.client import calls
+from game_mod.client.scripts import Script
+from game_mod.protocol.messages import State
 from game_mod.protocol.model import ON_REQUEST, Ending, Event
 
 
-def past_notices() -> scripts.Script[State]:
+def past_notices() -> Script[State]:
     """Leave a run that has ended, and dismiss each notice outside a run.
 
     Return the decision that follows.
     """
-    state = yield from scripts.decision(DEFAULT_TIMEOUT)
+    state = yield from calls.decision()
     while isinstance(state.observation.screen, Ending):
-        state = yield from scripts.act(state, state.actions[0], None, scripts.ACTION_TIMEOUT)
+        state = yield from calls.act(state, state.actions[0])
     while _is_notice(state):
-        state = yield from scripts.act(state, state.actions[0], None, scripts.ACTION_TIMEOUT)
+        state = yield from calls.act(state, state.actions[0])
     return state
 
 

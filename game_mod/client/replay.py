@@ -3,12 +3,12 @@
 import warnings
 from pathlib import Path
 
-from game_mod.client import checkpoints, scripts
+from game_mod.client import calls, checkpoints
 from game_mod.client.errors import RefusedError, problem
 from game_mod.client.notices import past_notices
-from game_mod.client.scripts import ACTION_TIMEOUT, Script
+from game_mod.client.scripts import Script
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.messages import DEFAULT_TIMEOUT, State
+from game_mod.protocol.messages import State
 from game_mod.protocol.model import Kind, MainMenu
 from game_mod.protocol.printable import quoted, safe
 from game_mod.protocol.projection import VERSION, digest, summarise, way_past
@@ -50,16 +50,13 @@ def replay(recording: Recording, until: int | None = None) -> Script[State]:
             # The first restore must not replace a run, just as a start would not.
             if decision.decision == 1:
                 _require_no_run(state)
-            restore = checkpoints.restore(
-                decision.checkpoint, None, checkpoints.RESTORE_TIMEOUT, decision.note
-            )
-            state = (yield from restore).state
+            state = yield from checkpoints.restore(decision.checkpoint, note=decision.note)
         elif decision.decision == 1:
-            start = {"note": decision.note} | header.model_dump(
-                include={"character", "seed", "ascension", "standard", "save", "acts", "verbatim"}
+            mode = header.model_dump(
+                include={"seed", "ascension", "standard", "save", "acts", "verbatim"}
             )
             try:
-                state = yield from scripts.command("run", start, None, DEFAULT_TIMEOUT)
+                state = yield from calls.start_run(header.character, **mode, note=decision.note)
             except RefusedError as error:
                 if error.code != "unknown_character":
                     raise
@@ -67,9 +64,7 @@ def replay(recording: Recording, until: int | None = None) -> Script[State]:
                 raise _difference(recording, decision, state, how) from None
         elif decision.action != Kind.RESUME:  # A person's pause, which an export once kept.
             try:
-                state = yield from scripts.act(
-                    state, decision.action, None, ACTION_TIMEOUT, decision.note
-                )
+                state = yield from calls.act(state, decision.action, note=decision.note)
             except RefusedError as error:
                 if error.code != "action_not_current":
                     raise
@@ -78,7 +73,7 @@ def replay(recording: Recording, until: int | None = None) -> Script[State]:
                     recording, decision, state, f"the game offers {offered}"
                 ) from None
         while (closing := way_past(state.observation)) and closing in skipped:
-            state = yield from scripts.act(state, closing, None, ACTION_TIMEOUT)
+            state = yield from calls.act(state, closing)
         if not _is_same(decision, state, by_digest=compares_digests):
             raise _difference(recording, decision, state, _compare(decision, state))
     return state

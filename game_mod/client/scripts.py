@@ -1,13 +1,13 @@
 """Client scripts decide what to send and how to read the reply, without doing any I/O.
 
-A script is a generator that yields requests. The blocking or asynchronous client sends each reply
-back into the script, or throws `NoReplyError` into it.
+A script is a generator that yields steps, and a driver sends it the result of each. For a request
+that is the reply, or else the driver throws `NoReplyError` into the script.
 """
 
 import json
 import secrets
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
@@ -18,8 +18,8 @@ from pydantic import BaseModel, ValidationError
 
 from game_mod.client import errors
 from game_mod.client.errors import GameError, UnknownOutcomeError, UnreachableError, problem
-from game_mod.protocol import messages
-from game_mod.protocol.model import ActMap
+from game_mod.protocol import messages, routes
+from game_mod.protocol.routes import Endpoint
 from game_mod.protocol.unchanged import with_parts
 
 Result = TypeVar("Result")
@@ -36,6 +36,8 @@ _PASSING_SECONDS = 10.0
 # A reply may take this much longer than the wait that the request asked for. Apart from such waits,
 # the mod holds no reply for more than 4 s.
 _GRACE_SECONDS = 6.0
+# The mod sends three keep-alives in this time.
+_STREAM_TIMEOUT = httpx2.Timeout(45.0, connect=5)
 # These are the pauses between tries after a lost reply. They start at zero to get over a brief
 # fault at once, and stay short so that the client soon gives up on a dead game.
 _PAUSES = (0, 0, 0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
@@ -49,25 +51,39 @@ class HttpRequest:
     body: dict[str, Any] | None = None
     wait: float = 0.0
     """How long the mod was asked to hold the reply."""
-    pause: float = 0.0
-    """How long the client sleeps before it sends the request."""
     headers: dict[str, str] = field(default_factory=dict)
+    prefix: str = messages.PREFIX
+    is_stream: bool = False
+    """Whether the body of a successful reply is left unread."""
+    is_shielded: bool = False
+    """Whether a task that is cancelled still waits for the reply."""
 
     def options(self) -> dict[str, Any]:
         return {
             "method": self.method,
-            "url": self.path,
+            "url": self.prefix + self.path,
             "headers": self.headers,
             "params": _given(self.query),
             # httpx's own JSON encoding fails on a lone surrogate.
             "content": None if self.body is None else json.dumps(_given(self.body)).encode(),
-            "timeout": self.wait + _GRACE_SECONDS,
+            "timeout": _STREAM_TIMEOUT if self.is_stream else self.wait + _GRACE_SECONDS,
         }
+
+
+def request(route: Endpoint, id: str = "", **fields: Any) -> HttpRequest:
+    """`id` is for a route that names an operation, and `fields` are those of `HttpRequest`."""
+    # Dots are escaped too, or the id ".." would be taken for a step up the path.
+    path = route.path.format(id=quote(id, safe="", errors="replace").replace(".", "%2E"))
+    return HttpRequest(route.method, path, is_stream=route.role == "events", **fields)
 
 
 class HttpReply(NamedTuple):
     status: int
     body: bytes
+    is_a_gateways: bool = False
+    """Whether this is a gateway's own refusal, and so no mod was reached."""
+    stream: httpx2.Response | None = None
+    """The open reply to a request for a stream, which its reader must close."""
 
 
 class NoReplyError(Exception):
@@ -76,7 +92,9 @@ class NoReplyError(Exception):
         self.maybe_sent = not isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout)
 
 
-Script = Generator[HttpRequest, HttpReply, Result]
+Step = HttpRequest | float | Callable[[], object]
+"""A request, a pause in seconds, or work on a file, which must not block an event loop."""
+Script = Generator[Step, Any, Result]
 
 
 class Deadline:
@@ -96,20 +114,24 @@ class Deadline:
                 return
 
 
-def state(after: messages.State | None, timeout: float) -> Script[messages.State]:
-    if after is None:
-        return parse(messages.State, (yield from read("state")))
-    return (yield from _change(after, Deadline(timeout)))
-
-
-def decision(timeout: float) -> Script[messages.State]:
-    deadline = Deadline(timeout)
-    now = yield from _once_readable(deadline, GAME_IS_AWAY)
-    while not now.actions:
-        if not deadline.left():
-            raise errors.no_decision(now, (yield from _reasons()), "no")
-        now = yield from _change(now, deadline)
-    return now
+def via(
+    deliver: Callable[[HttpRequest], Script[HttpReply]], script: Script[Result]
+) -> Script[Result]:
+    """Follow `script`, and let `deliver` decide where each of its requests goes."""
+    try:
+        step = next(script)
+        while True:
+            try:
+                answer = (
+                    (yield from deliver(step)) if isinstance(step, HttpRequest) else (yield step)
+                )
+            except NoReplyError as lost:
+                step = script.throw(lost)
+            else:
+                step = script.send(answer)
+    except StopIteration as end:
+        result: Result = end.value
+        return result
 
 
 def with_a_decision(script: Script[messages.Settled], timeout: float) -> Script[messages.Settled]:
@@ -124,58 +146,28 @@ def with_a_decision(script: Script[messages.Settled], timeout: float) -> Script[
     while not (now.actions or now.observation.party or now.screen == "main_menu"):
         is_paused = now.screen == "paused"
         if not (deadline if is_paused else patience).left():
-            raise errors.no_decision(now, (yield from _reasons()), "yes", outcome)
-        now = yield from _change(now, deadline if is_paused else patience)
+            raise errors.no_decision(now, (yield from reasons()), "yes", outcome)
+        now = yield from change(now, deadline if is_paused else patience)
         patience = Deadline(min(_PASSING_SECONDS, deadline.left())) if is_paused else patience
     return outcome if now is outcome.state else outcome.model_copy(update={"state": now})
 
 
-def act(
-    on: messages.State | str,
-    action: messages.Action | str,
-    operation_id: str | None,
-    timeout: float,
-    note: str | None = None,
-) -> Script[messages.State]:
-    body = {
-        "state_id": on if isinstance(on, str) else on.state_id,
-        "action": action if isinstance(action, str) else action.id,
-        "note": note,
-    }
-    script = settle("act", body, operation_id, timeout, on)
-    return (yield from with_a_decision(script, timeout)).state
-
-
-def plan(
-    on: messages.State | str,
-    actions: Iterable[messages.Action | str],
-    forced: bool,
-    operation_id: str | None,
-    timeout: float,
-    note: str | None = None,
-) -> Script[messages.Settled]:
-    actions = [actions] if isinstance(actions, str) else actions
-    body = {
-        "state_id": on if isinstance(on, str) else on.state_id,
-        "actions": [one if isinstance(one, str) else one.id for one in actions],
-        "forced": forced,
-        "note": note,
-    }
-    return settle("plan", body, operation_id, timeout, on)
-
-
 def command(
-    path: str, body: dict[str, Any], operation_id: str | None, timeout: float
-) -> Script[messages.State]:
-    return (yield from with_a_decision(settle(path, body, operation_id, timeout), timeout)).state
+    route: Endpoint,
+    body: dict[str, Any],
+    timeout: float,
+    operation_id: str | None = None,
+    on: messages.State | str | None = None,
+) -> Script[messages.Settled]:
+    return with_a_decision(settle(route, body, timeout, operation_id, on), timeout)
 
 
 def settle(
-    path: str,
+    route: Endpoint,
     body: dict[str, Any],
-    operation_id: str | None,
     timeout: float,
-    on: messages.State | str = "",
+    operation_id: str | None = None,
+    on: messages.State | str | None = None,
 ) -> Script[messages.Settled]:
     """Send a command, and return its outcome if it settles. What `on` has is not sent again.
 
@@ -184,29 +176,27 @@ def settle(
     which the mod can tell that it may have lost the first try's receipt.
     """
     deadline = Deadline(timeout)
-    if "state_id" not in body:
-        body = body | {"since": (yield from _once_readable(deadline, _UNREADABLE)).state_id}
+    known = on if isinstance(on, messages.State) else None
+    if on is not None:
+        body = body | {"state_id": known.state_id if known else on}
+    else:
+        body = body | {"since": (yield from once_readable(deadline, _UNREADABLE)).state_id}
     id = f"op-{secrets.token_hex(8)}" if operation_id is None else operation_id
-    headers = {} if isinstance(on, str) else {messages.KNOWN_HEADER: quote(on.state_id, ":")}
+    headers = {messages.KNOWN_HEADER: quote(known.state_id, ":")} if known else {}
     maybe_sent = False
     for pause in deadline.pauses():
+        if pause:
+            yield pause
         try:
             if maybe_sent:
-                found = yield HttpRequest("GET", _operation(id), pause=pause)
+                found = yield request(routes.OPERATION, id)
                 if found.status < 300 and _is_ours(outcome := parse(messages.Outcome, found), body):
                     break
             wait = deadline.left()
             sent = body | {"operation_id": id, "timeout": wait}
-            answer = yield HttpRequest(
-                "POST",
-                path,
-                body=sent,
-                wait=wait,
-                pause=0 if maybe_sent else pause,
-                headers=headers,
-            )
+            answer = yield request(route, body=sent, wait=wait, headers=headers)
             outcome = _outcome(answer, id, is_repeat=maybe_sent)
-            outcome = outcome if isinstance(on, str) else _completed(outcome, on)
+            outcome = _completed(outcome, known) if known else outcome
             if operation_id is None and not maybe_sent:
                 outcome = _as_first_try(outcome)
             break
@@ -219,15 +209,12 @@ def settle(
     return errors.settled(outcome)
 
 
-def wait_for(operation_id: str, timeout: float) -> Script[messages.State]:
-    return (yield from with_a_decision(follow(operation_id, timeout), timeout)).state
-
-
 def follow(operation_id: str, timeout: float) -> Script[messages.Settled]:
     deadline = Deadline(timeout)
     while True:
         try:
-            outcome = parse(messages.Outcome, (yield from read(_operation(operation_id), deadline)))
+            answer = yield from read(routes.OPERATION, deadline, id=operation_id)
+            outcome = parse(messages.Outcome, answer)
         except UnreachableError:
             raise _lost(operation_id) from None
         except GameError as error:
@@ -236,42 +223,10 @@ def follow(operation_id: str, timeout: float) -> Script[messages.Settled]:
             return errors.settled(outcome)
 
 
-def cancel(operation_id: str) -> Script[bool]:
-    try:
-        parse(messages.Outcome, (yield from read(_operation(operation_id), method="DELETE")))
-    except GameError as error:
-        if error.code == "operation_not_found":
-            raise errors.RefusedError(error.problem) from None
-        if error.code != "already_started":
-            raise
-        return False
-    return True
-
-
-def act_map() -> Script[ActMap]:
-    return parse(ActMap, (yield from read("map")))
-
-
-def lookup(words: str, kind: str | None, offset: int, limit: int) -> Script[messages.Page]:
-    answer = yield from read("lookup", q=words, kind=kind, offset=offset, limit=limit)
-    return parse(messages.Page, answer)
-
-
-def screenshot() -> Script[bytes]:
-    answer = yield from read("screenshot")
-    if answer.status != 200:
-        raise refusal(answer)
-    return answer.body
-
-
-def health() -> Script[messages.Health]:
-    return parse(messages.Health, (yield from read("health")))
-
-
-def _reasons() -> Script[tuple[str, ...]]:
+def reasons() -> Script[tuple[str, ...]]:
     """Health only explains another error, so its own failure must not hide that one."""
     try:
-        return (yield from health()).reasons
+        return parse(messages.Health, (yield from read(routes.HEALTH))).reasons
     except GameError:
         return ()
 
@@ -292,41 +247,40 @@ def unreachable() -> UnreachableError:
 
 
 def read(
-    path: str, deadline: Deadline | None = None, method: str = "GET", **query: object
+    route: Endpoint, deadline: Deadline | None = None, *, id: str = "", **query: object
 ) -> Script[HttpReply]:
     """Send a request that is harmless to repeat. With a `deadline`, ask the mod to wait."""
     for pause in (deadline or Deadline(0)).pauses():
+        if pause:
+            yield pause
         wait = deadline.left() if deadline else None
         with suppress(NoReplyError):
-            return (
-                yield HttpRequest(method, path, query | {"timeout": wait}, None, wait or 0, pause)
+            answer: HttpReply = yield request(
+                route, id, query=query | {"timeout": wait}, wait=wait or 0
             )
+            return answer
     raise unreachable()
 
 
-def _once_readable(deadline: Deadline, passing: str) -> Script[messages.State]:
+def once_readable(deadline: Deadline, passing: str) -> Script[messages.State]:
     """Read the state, and wait while that is refused with the code `passing`."""
-    answer = yield from read("state")
+    answer = yield from read(routes.STATE)
     while answer.status == 503 and refusal(answer).code == passing and deadline.left():
+        yield _POLL_SECONDS
         with suppress(NoReplyError):
-            answer = yield HttpRequest("GET", "state", pause=_POLL_SECONDS)
+            answer = yield request(routes.STATE)
     return parse(messages.State, answer)
 
 
-def _change(old: messages.State, deadline: Deadline) -> Script[messages.State]:
+def change(old: messages.State, deadline: Deadline) -> Script[messages.State]:
     while True:
-        new = parse(messages.State, (yield from read("state", deadline, after=old.generation)))
+        new = parse(messages.State, (yield from read(routes.STATE, deadline, after=old.generation)))
         if new.state_id != old.state_id or not deadline.left():
             return new
 
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
-
-
-def _operation(id: str) -> str:
-    # Dots are escaped too, or the id ".." would be taken for a step up the path.
-    return "operations/" + quote(id, safe="", errors="replace").replace(".", "%2E")
 
 
 def parse(model: type[Parsed], answer: HttpReply) -> Parsed:

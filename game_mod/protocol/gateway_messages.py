@@ -11,8 +11,6 @@ NAME_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
 DEFAULT_LEASE_SECONDS = 60.0
 # This limits how long a caller who has vanished can keep a game from other callers.
 MOST_LEASE_SECONDS = 3600.0
-USE_THE_NETWORK = ("coop/host", "coop/join", "coop/rejoin")
-"""These routes open a port or connect to an address, so the operator has to allow them."""
 
 _ALLOCATE = "Allocate a lease, and send its instance, session, lease and epoch as x-sts2 headers."
 DENIALS = {

@@ -9,7 +9,9 @@ from game_mod.protocol.errors import ProblemError
 from game_mod.protocol.messages import Refusal
 
 EVENT_STREAM = "text/event-stream"
+JSON = "application/json"
 PNG = "image/png"
+PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8"
 TEXT = "text/plain; charset=utf-8"
 
 Send = Callable[[bytes], Awaitable[None]]
@@ -33,7 +35,7 @@ class Reply:
     body: bytes
     remedy: str | None = None
     """The remedy is sent as a header, because AI-Ascension's contract allows no more body keys."""
-    content_type: str = "application/json"
+    content_type: str = JSON
     headers: tuple[tuple[str, str], ...] = ()
     stream: Callable[[Send], Awaitable[None]] | None = None
     """Sends the body in pieces. It starts before any other request is handled."""

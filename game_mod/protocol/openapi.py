@@ -1,57 +1,28 @@
 """Makes an OpenAPI document from routes and their models, for the mod and for the gateway."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from http import HTTPStatus
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from game_mod import __version__
 from game_mod.protocol import messages
+from game_mod.protocol.routes import Endpoint
 
 Json = dict[str, Any]
 
 _SCHEMAS = "#/components/schemas/"
 
 
-class Header(NamedTuple):
-    name: str
-    description: str
-    is_required: bool = False
-
-
-OFFER = Header(messages.OFFER_HEADER, "`all` also lists the ways out and other risky actions.")
-KNOWN = Header(messages.KNOWN_HEADER, "The id of the state acted on, if you have kept it.")
-LAST_EVENT = Header("Last-Event-ID", "The stream resumes after this event.")
-
-
-class Documented(Protocol):
-    """What the document says of one route."""
-
-    @property
-    def method(self) -> str: ...
-    @property
-    def path(self) -> str: ...
-    @property
-    def summary(self) -> str: ...
-    @property
-    def replies(self) -> Mapping[int, type[BaseModel] | str]: ...
-    @property
-    def query(self) -> type[BaseModel] | None: ...
-    @property
-    def body(self) -> type[BaseModel] | None: ...
-    @property
-    def headers(self) -> Sequence[Header]: ...
-
-
-def describe(title: str, prefix: str, routes: Sequence[Documented]) -> Json:
+def describe(title: str, prefix: str, routes: Sequence[Endpoint]) -> Json:
     paths: dict[str, Json] = {}
     models: dict[type[BaseModel], JsonSchemaMode] = {messages.Refusal: "serialization"}
     models[messages.Gap] = "serialization"
     for route in routes:
-        paths.setdefault(route.path, {})[route.method.lower()] = _operation(route, prefix)
+        paths.setdefault(prefix + route.path, {})[route.method.lower()] = _operation(route)
         for reply in route.replies.values():
             if not isinstance(reply, str):
                 models[reply] = "serialization"
@@ -81,7 +52,7 @@ def _move_defaults_to_descriptions(schema: Json) -> None:
             field["description"] = f"{field.get('description', '')} By default {value}.".strip()
 
 
-def _operation(route: Documented, prefix: str) -> Json:
+def _operation(route: Endpoint) -> Json:
     fields = (route.query or messages.NoQuery).model_json_schema()["properties"]
     text = {"type": "string"}
     parameters = [
@@ -96,7 +67,7 @@ def _operation(route: Documented, prefix: str) -> Json:
         ),
     ]
     responses = {str(status): _response(status, one) for status, one in route.replies.items()}
-    name = f"{route.method.lower()} {route.path.removeprefix(prefix)}"
+    name = f"{route.method.lower()} {route.path}"
     operation = {
         "operationId": re.sub(r"\W+", "_", name).strip("_"),
         "summary": route.summary,

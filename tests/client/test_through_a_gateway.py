@@ -61,7 +61,7 @@ def test_every_call_works_while_the_lease_is_renewed_and_two_bots_get_a_game_eac
         assert game.lookup("jab").total
         with pytest.raises(game_mod.RefusedError, match=r"^read_only_token"):
             spectator.abandon_run()
-        eventually(lambda: game._keeper._lease.epoch > 3)
+        eventually(lambda: game._courier._keeper.lease.epoch > 3)
         assert game.abandon_run().screen == "main_menu"
 
 

@@ -11,6 +11,7 @@ from game_mod.ingame.core.host import Action, DeclinedError, Evidence, Glance, V
 from game_mod.ingame.embed import abi
 from game_mod.ingame.embed.mod import Binding, Mod
 from game_mod.protocol.model import ActMap, Entry, Foreign, Observation
+from game_mod.protocol.routes import ROUTES
 
 # Parsing a larger report from `observe` would take a whole frame.
 MOST_BYTES = 2**20
@@ -102,10 +103,7 @@ def _to_view(report: _Report) -> View[Observation]:
 
 
 def start(library: Any) -> Mod:
-    unsupported = dict.fromkeys(
-        ("run", "map", "lookup", "screenshot", "checkpoint", "restore"),
-        "the C ABI has no such call",
-    )
+    unsupported = {one.path: "the C ABI has no such call" for one in ROUTES if one.features}
     binding = Binding(
         CHost(library.host),
         _NoOnDemandReads(),

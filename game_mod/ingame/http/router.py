@@ -2,8 +2,8 @@
 
 import logging
 import re
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -14,7 +14,6 @@ from game_mod.protocol.errors import ProblemError, refusal
 from game_mod.protocol.http import Reply, Request
 from game_mod.protocol.lease import read_time_limits
 from game_mod.protocol.messages import PREFIX, NoQuery
-from game_mod.protocol.openapi import Header
 from game_mod.protocol.parsing import parse_body, parse_query
 
 logger = logging.getLogger(__name__)
@@ -36,20 +35,16 @@ class Call:
 
 @dataclass(frozen=True)
 class Route:
-    """A route is served and documented from this one entry. Its path may end in {id}."""
+    """A route and its handler. Its path may end in {id}."""
 
     method: str
     path: str
     handle: Callable[..., Awaitable[Reply]]
     """The handler takes the `Call`, then the parsed `query` and `body` if the route names them."""
-    summary: str = ""
-    replies: Mapping[int, type[BaseModel] | str] = field(default_factory=dict)
-    """A model or a content type for each status, beside the refusals that any route can give."""
     query: type[BaseModel] | None = None
     body: type[BaseModel] | None = None
     has_body: bool = False
     """Whether a route of a strict API takes a body. Its handler parses the body itself."""
-    headers: Sequence[Header] = ()
     only_reads: bool = False
     """Whether a spectator may call the route."""
     error_reply: Callable[[Request, ProblemError], Reply | None] | None = None

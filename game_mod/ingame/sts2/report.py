@@ -26,6 +26,7 @@ from game_mod.ingame.sts2.screens import (
 from game_mod.ingame.sts2.state import fight, run
 from game_mod.ingame.sts2.tuning import mods, profile_reset, speed
 from game_mod.ingame.sts2.tuning import tuner as tuning
+from game_mod.protocol.routes import ROUTES
 
 FEATURES: dict[str, Query] = {
     "game_version": host.VERSION,
@@ -63,18 +64,6 @@ FEATURES: dict[str, Query] = {
 
 _OF_COOP = (*others.FEATURES, *lobby.NAMES, "leave", "combat:undo_end_turn", "rest_site.figures")
 
-# A route of the direct API works if at least one of its features works.
-_ROUTES = {
-    "run": ("seeded_start", "standard_start"),
-    "coop/host": ("host",),
-    "coop/join": ("join",),
-    "checkpoint": ("checkpoint",),
-    "restore": ("restore",),
-    "map": ("whole_map",),
-    "lookup": ("lookup",),
-    "screenshot": ("screenshot",),
-}
-
 
 class Loss(NamedTuple):
     member: str
@@ -108,11 +97,12 @@ def _is_of_coop(feature: str) -> bool:
 def find_unsupported(game: GameAccess) -> dict[str, str]:
     """The routes that cannot work at all, each with the reason."""
     unsupported = {}
-    for route, features in _ROUTES.items():
+    for route in ROUTES:
         lacks = [
             {member for member, _ in availability.losses(FEATURES[one].steps, game.missing)}
-            for one in features
+            for one in route.features
         ]
-        if all(lacks):
-            unsupported[route] = f"this game build lacks {', '.join(sorted(set().union(*lacks)))}"
+        if lacks and all(lacks):
+            members = ", ".join(sorted(set().union(*lacks)))
+            unsupported[route.path] = f"this game build lacks {members}"
     return unsupported

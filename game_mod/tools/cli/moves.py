@@ -35,7 +35,7 @@ def add_commands(commands: Commands) -> None:
         "take an action, and show the next decision",
         "start_run/ironclad --seed DEMO",
     )
-    act.add_argument("action", help="an id that `state` lists")
+    act.add_argument("action", type=_with_known_kind, help="an id that `state` lists")
     act.add_argument("--state", metavar="ID", help="act only if the game is still in this state")
     act.add_argument("--note", metavar="TEXT", help="for spectators, such as your reason")
     act.add_argument("--seed", metavar="S", type=seed, help="for start_run")
@@ -57,6 +57,12 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument("--all", action="store_true", help="list abandon_run and the like too")
         if parser is not watch:
             add_timeout(parser)
+
+
+def _with_known_kind(typed: str) -> str:
+    """Spell the kind as the mod does, which can then say why an unlisted action is refused."""
+    kind, slash, rest = typed.partition("/")
+    return kind.lower() + slash + rest if kind.lower() in set(Kind) else typed
 
 
 def _connect(options: argparse.Namespace) -> Game:

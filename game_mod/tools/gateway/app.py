@@ -16,28 +16,29 @@ from starlette.responses import Response
 from starlette.routing import Match, Route, Router
 from starlette.types import Receive, Scope, Send
 
+from game_mod.client import scripts
 from game_mod.client.scripts import HttpRequest
-from game_mod.protocol import openapi
+from game_mod.protocol import gateway_routes, openapi
 from game_mod.protocol.admission import method_not_allowed, read_only
 from game_mod.protocol.errors import ProblemError, refusal
 from game_mod.protocol.gateway_messages import (
     GATEWAY_HEADER,
     NAME_PATTERN,
     PREFIX,
-    USE_THE_NETWORK,
     Allocation,
     Listing,
     Renewal,
     Summary,
 )
 from game_mod.protocol.lease import Lease
+from game_mod.protocol.messages import NoQuery
 from game_mod.protocol.parsing import parse_body, parse_query
-from game_mod.tools.gateway.endpoints import FORWARDS, INSTANCE, LEASE, Endpoint, Forward
+from game_mod.protocol.routes import OPENAPI, ROUTES, Endpoint
 from game_mod.tools.gateway.fence import claimed_lease
-from game_mod.tools.gateway.forwarding import forward, forward_events
+from game_mod.tools.gateway.forwarding import as_forwarded, forward, forward_events, named
 from game_mod.tools.gateway.instance import Instance
 from game_mod.tools.gateway.party import Roster
-from game_mod.tools.gateway.peer_routes import REPORT, SYNCHRONIZATION, PeerRoutes
+from game_mod.tools.gateway.peer_routes import PeerRoutes
 from game_mod.tools.gateway.pool import Pool
 from game_mod.tools.serving import guard
 from game_mod.tools.serving.guard import Caller
@@ -62,28 +63,25 @@ class Gateway:
         allows_coop: bool = False,
     ) -> None:
         self._pool = pool
-        self._barred = {} if allows_coop else dict.fromkeys(USE_THE_NETWORK, _NO_COOP)
+        self._barred = {x.path: _NO_COOP for x in ROUTES if x.uses_network and not allows_coop}
         self._peers = PeerRoutes(pool, rosters)
         self._guard = guard.Guard(self._route, callers)
         self._forwarded: Counter[tuple[str, str]] = Counter()
-        games = Endpoint("GET", PREFIX + "instances", "The games", {200: Listing})
-        lease = Endpoint("POST", PREFIX + "leases", "Take a lease", {200: Lease}, body=Allocation)
-        renew = Endpoint("POST", INSTANCE + "renew", "Extend it", {200: Lease}, LEASE, body=Renewal)
-        release = Endpoint("POST", INSTANCE + "release", "End the lease", {200: Summary}, LEASE)
-        stop = Endpoint("POST", INSTANCE + "shutdown", "Stop the game", {200: Summary}, LEASE)
-        this = Endpoint("GET", PREFIX + "openapi.json", "This document", {200: "application/json"})
-        self._table: list[tuple[Endpoint, _Handler]] = [
-            (games, self._list),
-            (lease, self._allocate),
-            (renew, self._renew),
-            (release, self._release),
-            (stop, self._shut_down),
-            (this, self._describe),
-            (REPORT, self._peers.report),
-            (SYNCHRONIZATION, self._peers.view),
-            *((one, partial(self._forward, one)) for one in FORWARDS),
+        self._table: dict[Endpoint, _Handler] = {
+            gateway_routes.GAMES: self._list,
+            gateway_routes.ALLOCATE: self._allocate,
+            gateway_routes.RENEW: self._renew,
+            gateway_routes.RELEASE: self._release,
+            gateway_routes.SHUT_DOWN: self._shut_down,
+            OPENAPI: self._describe,
+            gateway_routes.PEER_REPORT: self._peers.report,
+            gateway_routes.SYNCHRONIZATION: self._peers.view,
+            **{as_forwarded(x): partial(self._forward, x) for x in ROUTES if x.role != "own"},
+        }
+        self._routes = [
+            Route(PREFIX + route.path, _endpoint(handle), methods=[route.method])
+            for route, handle in self._table.items()
         ]
-        self._routes = [Route(x.path, _endpoint(f), methods=[x.method]) for x, f in self._table]
         self.router = Router(self._routes, redirect_slashes=False)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -114,7 +112,7 @@ class Gateway:
         return refusal(404, "route_not_found", "There is no such route.", remedy)
 
     async def _describe(self, _caller: Caller, _request: Request) -> Response:
-        document = openapi.describe("sts2-game-mod gateway", PREFIX, [x for x, _ in self._table])
+        document = openapi.describe("sts2-game-mod gateway", PREFIX, list(self._table))
         return Response(json.dumps(document), media_type="application/json")
 
     async def _list(self, caller: Caller, _: Request) -> Listing:
@@ -145,22 +143,22 @@ class Gateway:
         unsupported = summary.unsupported | self._barred
         return summary.model_copy(update={"roster": roster, "unsupported": unsupported})
 
-    async def _forward(self, route: Forward, caller: Caller, request: Request) -> Response:
+    async def _forward(self, route: Endpoint, caller: Caller, request: Request) -> Response:
         if route.needs_lease and caller.scope != "play":
             raise read_only()
-        if route.path.removeprefix(INSTANCE) in self._barred:
+        if route.path in self._barred:
             cause = "Hosting opens a port to the network, and joining connects to any address."
             raise refusal(403, "coop_not_allowed", cause, "Have the gateway started with --coop.")
         outgoing, target = await _rebuild(route, request), self._target(caller, request)
-        if route.kind == "events":
+        if route.role == "events":
             relay = partial(forward_events, *target, outgoing)
             return _Stream(partial(self._counted, caller, route), relay)
         with self._counted(caller, route):
             return guard.to_response(await forward(*target, route, outgoing))
 
     @contextmanager
-    def _counted(self, caller: Caller, route: Forward) -> Iterator[None]:
-        key = (caller.name, route.kind)
+    def _counted(self, caller: Caller, route: Endpoint) -> Iterator[None]:
+        key = (caller.name, route.role)
         if self._forwarded[key] >= MOST_FORWARDED:
             message = f"{MOST_FORWARDED} such requests of this caller are unanswered."
             raise refusal(429, "too_many_requests", message, "Wait for one of them.")
@@ -199,23 +197,27 @@ def _endpoint(handle: _Handler) -> Callable[[Request], Awaitable[Response]]:
     return respond
 
 
-async def _rebuild(route: Forward, request: Request) -> HttpRequest:
+async def _rebuild(route: Endpoint, request: Request) -> HttpRequest:
+    """Make the request to the mod from validated fields alone."""
     operation = request.path_params.get("operation")
     if operation is not None and not re.fullmatch(NAME_PATTERN, operation):
         remedy = "Use 1-64 letters, digits, hyphens or underscores."
         raise refusal(400, "invalid_request", "The operation id is wrong.", remedy)
-    query = parse_query(route.query, request.scope["query_string"].decode("latin-1")).model_dump()
-    body = parse_body(route.body, await request.body()).model_dump() if route.body else None
+    asked = request.scope["query_string"].decode("latin-1")
+    query = parse_query(route.query or NoQuery, asked).model_dump()
+    body = parse_body(named(route.body), await request.body()).model_dump() if route.body else None
     # A state request without `after` has a timeout too, but the mod answers it without waiting.
     wait = 0 if query.get("after", 0) is None else (body or query).get("timeout", 0)
-    path = route.path.removeprefix(INSTANCE).format(operation=operation)
-    return HttpRequest(route.method, path, query, body, wait, headers=_pass_on(route, request))
+    headers = _pass_on(route, request)
+    return scripts.request(
+        route, operation or "", query=query, body=body, wait=wait, headers=headers
+    )
 
 
-def _pass_on(route: Forward, request: Request) -> dict[str, str]:
+def _pass_on(route: Endpoint, request: Request) -> dict[str, str]:
     """Return the caller's headers that the mod is to see."""
     headers = {}
-    for header in {openapi.OFFER, openapi.KNOWN, openapi.LAST_EVENT}.intersection(route.headers):
+    for header in route.headers:
         if (value := request.headers.get(header.name)) is None:
             continue
         if not re.fullmatch(r"[A-Za-z0-9:-]{0,64}", value):

@@ -3,38 +3,57 @@
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import httpx2
+from pydantic import BaseModel, create_model
 from starlette.types import Send
 
 from game_mod.client.errors import problem
 from game_mod.client.scripts import HttpRequest, NoReplyError
 from game_mod.protocol import messages
 from game_mod.protocol.errors import refusal
-from game_mod.protocol.http import Reply, json_reply, text_reply
+from game_mod.protocol.gateway_messages import Name
+from game_mod.protocol.gateway_routes import ANY_LEASE, INSTANCE, LEASE
+from game_mod.protocol.http import PNG, Reply, json_reply, text_reply
 from game_mod.protocol.lease import START_BY_HEADER, Lease
-from game_mod.protocol.model import Kind
+from game_mod.protocol.routes import Endpoint
 from game_mod.protocol.text.outcome import show_outcome
-from game_mod.tools.gateway.endpoints import Forward
 from game_mod.tools.gateway.instance import Instance
-from game_mod.tools.gateway.mod_connection import ModConnection
+from game_mod.tools.gateway.mod_connection import MOST_REPLY_BYTES, ModConnection
 
 # This is how long the mod itself lets an action wait for a frame.
 _START_SECONDS = 3.5
-_ACTION_OF_ROUTE = {
-    "run/abandon": Kind.ABANDON_RUN,
-    "restore": Kind.RESTORE,
-    "coop/host": Kind.HOST,
-    "coop/join": Kind.JOIN,
-    "coop/rejoin": Kind.JOIN,
-    "coop/leave": Kind.LEAVE,
-}
+# This is enough for a PNG of a 4K screen that does not compress at all.
+_MOST_PICTURE_BYTES = 2**25
+
+
+class _Named(BaseModel):
+    """A command must have an operation id, or its caller could not look up the outcome."""
+
+    operation_id: Name
+
+
+@cache
+def named(command: type[BaseModel]) -> type[BaseModel]:
+    return create_model(command.__name__, __base__=(_Named, command))
+
+
+def as_forwarded(route: Endpoint) -> Endpoint:
+    """Return a route of the direct API as the gateway's callers see it."""
+    return replace(
+        route,
+        path=INSTANCE + route.path.format(id="{operation}"),
+        body=named(route.body) if route.body else None,
+        headers=(*(LEASE if route.needs_lease else ANY_LEASE), *route.headers),
+    )
 
 
 async def forward(
-    instance: Instance, claimed: Lease | None, route: Forward, outgoing: HttpRequest
+    instance: Instance, claimed: Lease | None, route: Endpoint, outgoing: HttpRequest
 ) -> Reply:
+    most_bytes = _MOST_PICTURE_BYTES if PNG in route.replies.values() else MOST_REPLY_BYTES
     connection, lease = await _reach(instance, claimed, needs_lease=route.needs_lease)
     start_by = None
     if (command := outgoing.body) is not None:
@@ -48,15 +67,15 @@ async def forward(
         instance.may_start.add(start_by)
     try:
         reply = await connection.exchange(
-            outgoing, lease if route.needs_lease else None, route.most_bytes
+            outgoing, lease if route.needs_lease else None, most_bytes
         )
     except NoReplyError as lost:
         unavailable = instance.note_silence(connection)
         if not lost.maybe_sent:
             raise unavailable from None
         if command is not None:
-            return _unknown(outgoing.path, command, as_text=outgoing.query["view"] == "text")
-        message = f"The reply was cut off, late, or longer than {route.most_bytes} bytes."
+            return _unknown(route, command, as_text=outgoing.query["view"] == "text")
+        message = f"The reply was cut off, late, or longer than {most_bytes} bytes."
         raise refusal(502, "bad_reply", message, "Try again.") from None
     if start_by and reply.status != 202:
         instance.may_start.discard(start_by)
@@ -96,15 +115,16 @@ async def _reach(
     return connection, instance.pass_fence(claimed) if is_fenced else None
 
 
-def _unknown(path: str, command: dict[str, Any], *, as_text: bool) -> Reply:
+def _unknown(route: Endpoint, command: dict[str, Any], *, as_text: bool) -> Reply:
     id = command["operation_id"]
     remedy = f"Look up operation {id}. The gateway does not send it again."
-    named = command.get("action") or command.get("actions", [None])[0]
-    start = f"{Kind.START_RUN}/{command.get('character', '').upper()}"
+    action = route.action or command.get("action") or command["actions"][0]
+    if "character" in command:
+        action = f"{action}/{command['character'].upper()}"
     outcome = messages.Outcome(
         status="unknown",
         operation_id=id,
-        action=named or _ACTION_OF_ROUTE.get(path, start),
+        action=action,
         acted_on=command["state_id"] or "",
         error=problem("reply_lost", "The game's reply did not arrive whole.", remedy, "maybe"),
         state=None,

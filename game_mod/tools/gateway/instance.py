@@ -9,8 +9,9 @@ from contextlib import asynccontextmanager, suppress
 import anyio
 from pydantic import ValidationError
 
-from game_mod.client.scripts import HttpRequest, NoReplyError
+from game_mod.client.scripts import NoReplyError, request
 from game_mod.home.records import GameRecord
+from game_mod.protocol import routes
 from game_mod.protocol.errors import ProblemError, refusal
 from game_mod.protocol.gateway_messages import Status, Summary
 from game_mod.protocol.lease import Lease
@@ -115,7 +116,7 @@ class Instance:
                 extended = old.model_copy(update={"expires": new.expires})
                 # If this is lost, the next command brings the expiry.
                 with suppress(NoReplyError):
-                    await self._connection.exchange(HttpRequest("PUT", "lease"), extended)
+                    await self._connection.exchange(request(routes.BIND), extended)
             self._deadline = deadline
             self._granted = self._bound = new
             return new
@@ -184,7 +185,7 @@ class Instance:
         """
         self._bound = lease
         try:
-            reply = await connection.exchange(HttpRequest("PUT", "lease"), lease)
+            reply = await connection.exchange(request(routes.BIND), lease)
         except NoReplyError:
             raise self.note_silence(connection) from None
         if reply.status != 200:
@@ -198,7 +199,7 @@ class Instance:
             with suppress(NoReplyError):
                 # The mod would refuse a request whose lease says that it has expired.
                 lease = self._bound.model_copy(update={"expires": None})
-                reply = await self._connection.exchange(HttpRequest("DELETE", "lease"), lease)
+                reply = await self._connection.exchange(request(routes.UNBIND), lease)
                 if reply.status == 200:
                     logger.info("%s is free again", self.id)
                 self._bound = None
@@ -216,7 +217,7 @@ class Instance:
             return
         try:
             health = Health.model_validate_json(
-                (await connection.exchange(HttpRequest("GET", "health"))).body
+                (await connection.exchange(request(routes.HEALTH))).body
             )
         except NoReplyError:
             self.note_silence(connection)

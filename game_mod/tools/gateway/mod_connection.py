@@ -2,13 +2,11 @@
 
 import secrets
 from contextlib import AbstractAsyncContextManager
-from typing import Any
 
 import anyio
 import httpx2
 
 from game_mod.client.address import Address
-from game_mod.client.events import SILENCE_SECONDS
 from game_mod.client.scripts import HttpRequest, NoReplyError
 from game_mod.home.records import GameRecord
 from game_mod.protocol.http import Reply
@@ -24,7 +22,7 @@ class ModConnection:
         address = Address(record.url, record.read_token)
         self._http = httpx2.AsyncClient(
             transport=httpx2.AsyncHTTPTransport(**address.transport_options()),
-            **address.client_options(),
+            **address.client_options(prefix=""),
         )
 
     async def aclose(self) -> None:
@@ -54,9 +52,9 @@ class ModConnection:
         self, outgoing: HttpRequest, lease: Lease | None
     ) -> AbstractAsyncContextManager[httpx2.Response]:
         """Open a stream of events. With a lease it is a player's, to which spectators give way."""
-        headers: Any = outgoing.headers | self._headers(lease)
-        timeout = httpx2.Timeout(SILENCE_SECONDS, connect=5)
-        return self._http.stream("GET", outgoing.path, headers=headers, timeout=timeout)
+        options = outgoing.options()
+        options["headers"] = outgoing.headers | self._headers(lease)
+        return self._http.stream(**options)
 
     def _headers(self, lease: Lease | None) -> dict[str, bytes | str]:
         if lease is None:

@@ -9,25 +9,14 @@ from game_mod.protocol.errors import refusal
 from game_mod.protocol.ids import is_safe_identity
 from game_mod.protocol.lease import CORRELATION_HEADER
 from game_mod.protocol.messages import NoQuery
-from game_mod.protocol.openapi import Header
 from game_mod.protocol.parsing import parse_body, parse_query
 from game_mod.protocol.synchronization import PeerReport, SynchronizationView
-from game_mod.tools.gateway.endpoints import ANY_LEASE, INSTANCE, Endpoint
 from game_mod.tools.gateway.fence import claimed_lease
 from game_mod.tools.gateway.party import Party, Roster
 from game_mod.tools.gateway.pool import Pool
 from game_mod.tools.serving.guard import Caller
 
-_HEADERS = (*ANY_LEASE, Header(CORRELATION_HEADER, "The reply repeats it."))
-_VIEW = {200: SynchronizationView}
 _NO_LEASE = "none"
-
-REPORT = Endpoint(
-    "POST", INSTANCE + "coop/peer-report", "Report a peer", _VIEW, _HEADERS, body=PeerReport
-)
-SYNCHRONIZATION = Endpoint(
-    "GET", INSTANCE + "coop/synchronization", "Whether the peers' reports agree", _VIEW, _HEADERS
-)
 
 
 class PeerRoutes:

@@ -2,7 +2,8 @@
 
 import mcp_types as types
 
-from game_mod.client import checkpoints
+from game_mod.client import checkpoints, scripts
+from game_mod.protocol import routes
 from game_mod.protocol.errors import refusal
 from game_mod.tools.mcp import messages, results
 from game_mod.tools.mcp.lease_session import LeaseSession
@@ -14,7 +15,7 @@ _MOST_KEPT = 256
 
 async def _take(session: LeaseSession, _: messages.NoArguments) -> types.CallToolResult:
     """The checkpoint stays here, since it is long and would show a model what will be drawn."""
-    point, kept = await session.follow(checkpoints.take()), session.checkpoints
+    point, kept = await session.follow(checkpoints.checkpoint()), session.checkpoints
     name = f"floor-{point.floor}-{point.checksum[:8]}"
     kept.pop(name, None)
     kept[name] = point
@@ -27,7 +28,8 @@ async def _restore(session: LeaseSession, arguments: messages.GoBack) -> types.C
     if (point := session.checkpoints.get(arguments.checkpoint)) is None:
         remedy = f"Give a name that checkpoint returned. The latest {_MOST_KEPT} are kept."
         raise refusal(404, "no_such_checkpoint", "No checkpoint has that name.", remedy)
-    script = checkpoints.restore(point, None, ACT_SECONDS, arguments.note)
+    body = {"checkpoint": point.model_dump(), "note": arguments.note}
+    script = scripts.settle(routes.RESTORE, body, ACT_SECONDS)
     return await run_command(
         session, script, "full" if arguments.view == "text" else arguments.view
     )
@@ -41,8 +43,7 @@ CHECKPOINT_TOOLS = (
         _take,
         messages.NoArguments,
         messages.Kept,
-        "checkpoint",
-        needs_play=True,
+        routes.CHECKPOINT,
         applies=lambda session: session.offers_checkpoints,
     ),
     Tool(
@@ -52,8 +53,7 @@ CHECKPOINT_TOOLS = (
         _restore,
         messages.GoBack,
         messages.Turn,
-        "restore",
-        needs_play=True,
+        routes.RESTORE,
         applies=lambda session: session.offers_checkpoints,
     ),
 )

@@ -4,7 +4,9 @@ from operator import attrgetter
 
 import mcp_types as types
 
-from game_mod.client.coop import command, next_decision
+from game_mod.client.coop import next_decision
+from game_mod.client.scripts import settle
+from game_mod.protocol import routes
 from game_mod.tools.mcp import messages, results
 from game_mod.tools.mcp.lease_session import LeaseSession
 from game_mod.tools.mcp.tool import ACT_SECONDS, Tool, run_command
@@ -14,18 +16,18 @@ _ALLY_SECONDS = 45.0
 
 
 async def _host(session: LeaseSession, arguments: messages.HostCoop) -> types.CallToolResult:
-    script = command("host", arguments.model_dump(exclude={"view"}), ACT_SECONDS)
+    script = settle(routes.HOST, arguments.model_dump(exclude={"view"}), ACT_SECONDS)
     return await run_command(session, script, arguments.view)
 
 
 async def _join(session: LeaseSession, arguments: messages.JoinCoop) -> types.CallToolResult:
     where = arguments.model_dump(exclude={"view", "rejoin"})
-    script = command("rejoin" if arguments.rejoin else "join", where, ACT_SECONDS)
+    script = settle(routes.REJOIN if arguments.rejoin else routes.JOIN, where, ACT_SECONDS)
     return await run_command(session, script, arguments.view)
 
 
 async def _leave(session: LeaseSession, arguments: messages.ViewChoice) -> types.CallToolResult:
-    return await run_command(session, command("leave", {}, ACT_SECONDS), arguments.view)
+    return await run_command(session, settle(routes.LEAVE, {}, ACT_SECONDS), arguments.view)
 
 
 async def _wait(session: LeaseSession, arguments: messages.Wait) -> types.CallToolResult:
@@ -50,8 +52,7 @@ COOP_TOOLS = (
         _host,
         messages.HostCoop,
         messages.Turn,
-        "coop/host",
-        needs_play=True,
+        routes.HOST,
         applies=_IF_ASKED_FOR,
     ),
     Tool(
@@ -61,8 +62,7 @@ COOP_TOOLS = (
         _join,
         messages.JoinCoop,
         messages.Turn,
-        "coop/join",
-        needs_play=True,
+        routes.JOIN,
         applies=_IF_ASKED_FOR,
     ),
     Tool(
@@ -71,8 +71,7 @@ COOP_TOOLS = (
         _leave,
         messages.ViewChoice,
         messages.Turn,
-        "coop/leave",
-        needs_play=True,
+        routes.LEAVE,
         applies=_IF_ASKED_FOR,
     ),
     Tool(
@@ -84,7 +83,7 @@ COOP_TOOLS = (
         _wait,
         messages.Wait,
         messages.Turn,
-        "state",
+        routes.STATE,
         applies=_IF_ASKED_FOR,
     ),
     Tool(

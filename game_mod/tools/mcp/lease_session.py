@@ -2,21 +2,20 @@
 
 import secrets
 import time
-from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 
 import anyio
 import httpx2
 
 from game_mod.client import scripts
-from game_mod.client.asynchronous import follow, send
+from game_mod.client.drivers import follow_async
 from game_mod.client.errors import GameError, UnreachableError, problem
-from game_mod.client.gateway import RENEW_SECONDS, choose_game, is_denial
-from game_mod.client.scripts import HttpReply, HttpRequest, NoReplyError, Result, Script
+from game_mod.client.lease import RENEW_SECONDS, LeaseKeeper, ask_gateway, choose_game
+from game_mod.client.scripts import NoReplyError, Parsed, Result, Script
 from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.gateway_messages import Listing, Summary
-from game_mod.protocol.lease import Lease
-from game_mod.protocol.messages import Refusal
+from game_mod.protocol.gateway_routes import GAMES, SYNCHRONIZATION
+from game_mod.protocol.routes import Endpoint
 from game_mod.protocol.synchronization import SynchronizationView
 from game_mod.tools.mcp.changes import Changes
 from game_mod.tools.mcp.untold import Untold
@@ -43,13 +42,10 @@ class LeaseSession:
         self.checkpoints: dict[str, Checkpoint] = {}
         """The checkpoints that the agent has taken, by name and oldest first."""
         self._http = http
-        self._instance = instance
-        self._session = f"mcp-{secrets.token_hex(8)}"
+        self._keeper = LeaseKeeper(f"mcp-{secrets.token_hex(8)}", instance)
         self._listing: Listing | None = None
-        self._lease: Lease | None = None
         self.changes = Changes()
         self.untold = Untold()
-        self._changing = anyio.Lock()
 
     @property
     def may_play(self) -> bool:
@@ -60,23 +56,26 @@ class LeaseSession:
     def game(self) -> Summary | None:
         """The session's game, or the game it would take, as the gateway last described it."""
         games = self._listing.instances if self._listing else ()
-        if self._instance:
-            return next((one for one in games if one.id == self._instance), None)
+        if self._keeper.instance:
+            return next((one for one in games if one.id == self._keeper.instance), None)
         return choose_game(self._listing) if self._listing and not self._choices else None
 
     @property
     def _choices(self) -> list[str]:
         """The games among which only the user can choose, since any of them may be their own."""
         listing = self._listing
-        if self._instance or listing is None or listing.is_pool or len(listing.instances) < 2:
+        if (
+            self._keeper.instance
+            or listing is None
+            or listing.is_pool
+            or len(listing.instances) < 2
+        ):
             return []
         return [one.id for one in listing.instances]
 
     async def fetch_games(self) -> None:
         """Fetch the gateway's list of games again. Raises `GameError`."""
-        self._listing = scripts.parse(
-            Listing, await self._send_once(HttpRequest("GET", "instances"))
-        )
+        self._listing = await self._follow(_fetch(Listing, GAMES))
 
     async def wait_for_game(self) -> None:
         """Wait while the game is starting. Raises `GameError` if there is no game."""
@@ -95,85 +94,45 @@ class LeaseSession:
         """
         # In a pool the gateway chooses, so that two servers at once get a game each.
         if self.game and not (self.may_play and self._listing and self._listing.is_pool):
-            self._instance = self.game.id
-        if self.may_play and self._lease is None:
-            await self._replace(None)
+            self._keeper.instance = self.game.id
+        if self.may_play:
+            await self._follow(self._keeper.take())
 
     def no_game(self) -> GameError:
         if choices := ", ".join(self._choices):
             remedy = f"Ask the user to start this server with --instance and one of {choices}."
             return UnreachableError(problem("several_games", "Several games are running.", remedy))
-        message = f"{self._instance or 'The game'} is not running."
+        message = f"{self._keeper.instance or 'The game'} is not running."
         remedy = "Ask the user to start Slay the Spire 2 with the mod installed."
         if self._listing and (others := ", ".join(one.id for one in self._listing.instances)):
             remedy += f" Or they can start this server with --instance and one of {others}."
         return UnreachableError(problem("no_game", message, remedy))
 
     async def follow(self, script: Script[Result]) -> Result:
-        return await follow(script, self._deliver)
+        deliver = partial(self._keeper.deliver, takes_lease=self.may_play)
+        return await self._follow(scripts.via(deliver, script))
 
     async def read_synchronization(self) -> SynchronizationView:
         """Read the peers' reports. This takes no lease, and so keeps nobody from playing."""
         if self.game is None:
             raise self.no_game()
-        path = f"instances/{self.game.id}/coop/synchronization"
-        return scripts.parse(SynchronizationView, await self._send_once(HttpRequest("GET", path)))
+        return await self._follow(_fetch(SynchronizationView, SYNCHRONIZATION, self.game.id))
 
     async def keep_renewing(self) -> None:
-        """Renew the lease regularly. An ended lease is replaced only when a call is denied."""
         while True:
             await anyio.sleep(RENEW_SECONDS)
-            async with self._changing:
-                with suppress(GameError), anyio.CancelScope(shield=True):
-                    if lease := self._lease:
-                        self._keep(
-                            await self._send_once(self._under(lease, HttpRequest("POST", "renew")))
-                        )
+            await self._follow(self._keeper.renew())
 
     async def release(self) -> None:
-        with suppress(GameError):
-            if self._lease:
-                await self._send_once(self._under(self._lease, HttpRequest("POST", "release")))
+        await self._follow(self._keeper.release())
 
-    async def _deliver(self, outgoing: HttpRequest) -> HttpReply:
-        """Send a request. If the fence denies it, send it again under a new lease.
-
-        The repeat is safe, because a denied request never reached the game.
-        """
-        lease = self._lease
-        answer = await send(self._http, self._under(lease, outgoing))
-        if not is_denial(answer):
-            return answer
+    async def _follow(self, script: Script[Result]) -> Result:
         try:
-            lease = await self._replace(lease)
-        except GameError as error:
-            # Return the error as a reply instead of raising it, because only the client script
-            # knows whether an earlier try may have acted.
-            return HttpReply(503, Refusal(error=error.problem).model_dump_json().encode())
-        return await send(self._http, self._under(lease, outgoing))
-
-    async def _replace(self, denied: Lease | None) -> Lease:
-        async with self._changing:
-            if self._lease and self._lease is not denied:
-                return self._lease  # Another task has renewed or replaced the lease meanwhile.
-            wish = {"session": self._session, "instance": self._instance}
-            # Without the shield, a cancelled call could leave a lease that we do not know of.
-            with anyio.CancelScope(shield=True):
-                answer = await self._send_once(HttpRequest("POST", "leases", body=wish))
-            return self._keep(answer)
-
-    def _keep(self, answer: HttpReply) -> Lease:
-        self._lease = lease = scripts.parse(Lease, answer)
-        self._instance = lease.instance
-        return lease
-
-    def _under(self, lease: Lease | None, outgoing: HttpRequest) -> HttpRequest:
-        path = f"instances/{self._instance}/{outgoing.path}"
-        return replace(outgoing, path=path, headers=lease.headers() if lease else {})
-
-    async def _send_once(self, outgoing: HttpRequest) -> HttpReply:
-        try:
-            return await send(self._http, outgoing)
+            return await follow_async(self._http, script)
         except NoReplyError:
             message, remedy = "The gateway does not answer.", "Ask the user to start it."
             raise UnreachableError(problem("gateway_unreachable", message, remedy)) from None
+
+
+def _fetch(model: type[Parsed], route: Endpoint, instance: str | None = None) -> Script[Parsed]:
+    return scripts.parse(model, (yield ask_gateway(route, instance)))

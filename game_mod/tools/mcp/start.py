@@ -8,7 +8,6 @@ import anyio
 import httpx2
 
 from game_mod.client.address import Address
-from game_mod.protocol.gateway_messages import PREFIX
 from game_mod.tools.gateway.app import Gateway
 from game_mod.tools.gateway.pool import open_pool
 from game_mod.tools.gateway.sources import simulated_games
@@ -43,7 +42,7 @@ async def open_server(
                 stack.enter_context(watchable(pool.records))
             callers = [Caller("mcp", "play", gateway.token)]
             transport = httpx2.ASGITransport(Gateway(pool, callers, allows_coop=coop))
-        http = httpx2.AsyncClient(transport=transport, **gateway.client_options(prefix=PREFIX))
+        http = httpx2.AsyncClient(transport=transport, **gateway.client_options(prefix=""))
         session = LeaseSession(
             await stack.enter_async_context(http),
             instance,

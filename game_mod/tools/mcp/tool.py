@@ -8,11 +8,11 @@ from typing import Any
 import mcp_types as types
 from pydantic import BaseModel
 
-from game_mod.client import scripts
+from game_mod.client import calls
 from game_mod.client.errors import GameError
 from game_mod.client.scripts import Script
-from game_mod.protocol.gateway_messages import USE_THE_NETWORK
 from game_mod.protocol.messages import Outcome, Settled, State
+from game_mod.protocol.routes import Endpoint
 from game_mod.tools.mcp import messages, results, schemas
 from game_mod.tools.mcp.lease_session import LeaseSession
 
@@ -21,7 +21,6 @@ from game_mod.tools.mcp.lease_session import LeaseSession
 ACT_SECONDS = 25.0
 # After waiting this long for a decision, a tool returns the state even though it has no actions.
 _DECISION_SECONDS = 10.0
-_ACTS = ("act", "run", "restore", "coop/leave", *USE_THE_NETWORK)
 
 
 @dataclass(frozen=True)
@@ -31,9 +30,8 @@ class Tool:
     run: Callable[[LeaseSession, Any], Awaitable[types.CallToolResult]]
     takes: type[BaseModel]
     gives: type[messages.Result] | None
-    route: str | None
+    route: Endpoint | None
     """The route of the direct API that the tool uses, or None if the tool needs no game."""
-    needs_play: bool = False
     applies: Callable[[LeaseSession], bool] = lambda _: True
     """Where a tool does not apply, it is neither listed nor reported as missing."""
 
@@ -44,8 +42,8 @@ class Tool:
             input_schema=schemas.of_arguments(self.takes),
             output_schema=schemas.of_result(self.gives) if self.gives else None,
             annotations=types.ToolAnnotations(
-                read_only_hint=self.route not in _ACTS,
-                open_world_hint=self.route in USE_THE_NETWORK,
+                read_only_hint=not (self.route and self.route.role == "command"),
+                open_world_hint=bool(self.route and self.route.uses_network),
             ),
         )
 
@@ -54,14 +52,16 @@ class Tool:
 
         An absent game removes no tool, because many clients list the tools only once.
         """
-        if self.needs_play and not session.may_play:
+        if self.route is None:
+            return None
+        if self.route.needs_lease and not session.may_play:
             return "this caller has read scope, and it needs play scope"
-        return session.game.unsupported.get(self.route) if session.game and self.route else None
+        return session.game.unsupported.get(self.route.path) if session.game else None
 
 
 async def decision(session: LeaseSession) -> State:
     try:
-        return await session.follow(scripts.decision(_DECISION_SECONDS))
+        return await session.follow(calls.decision(timeout=_DECISION_SECONDS))
     except GameError as error:
         if error.state is None:
             raise
@@ -75,7 +75,7 @@ async def run_command(
     if session.untold.is_coop:
         # The action would wipe the log of what allies did while the agent was thinking.
         with suppress(GameError):
-            session.untold.note(await session.follow(scripts.state(None, 0)))
+            session.untold.note(await session.follow(calls.state()))
     state: State | None
     outcome: Outcome | None
     try:

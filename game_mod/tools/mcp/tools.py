@@ -6,8 +6,9 @@ from typing import Any
 import anyio
 import mcp_types as types
 
-from game_mod.client import scripts
+from game_mod.client import calls, scripts
 from game_mod.client.errors import GameError, RefusedError, problem
+from game_mod.protocol import routes
 from game_mod.protocol.errors import refusal
 from game_mod.protocol.messages import Outcome
 from game_mod.protocol.parsing import parse_fields
@@ -57,18 +58,16 @@ async def _act(session: LeaseSession, arguments: messages.Act) -> types.CallTool
             "Give one of the two.",
         )
     if arguments.action and not arguments.forced:
-        body = arguments.model_dump(include={"state_id", "action", "note"})
-        script = scripts.settle("act", body, None, ACT_SECONDS)
+        route, body = routes.ACT, arguments.model_dump(include={"action", "note"})
     else:
-        actions = [arguments.action] if arguments.action else arguments.actions
-        script = scripts.plan(
-            arguments.state_id, actions, arguments.forced, None, ACT_SECONDS, arguments.note
-        )
+        route, body = routes.PLAN, arguments.model_dump(include={"forced", "note"})
+        body["actions"] = arguments.actions or [arguments.action]
+    script = scripts.settle(route, body, ACT_SECONDS, on=arguments.state_id)
     return await run_command(session, script, arguments.view)
 
 
 async def _start_run(session: LeaseSession, arguments: messages.StartRun) -> types.CallToolResult:
-    script = scripts.settle("run", arguments.model_dump(exclude={"view"}), None, ACT_SECONDS)
+    script = scripts.settle(routes.START_RUN, arguments.model_dump(exclude={"view"}), ACT_SECONDS)
     return await run_command(session, script, arguments.view)
 
 
@@ -91,7 +90,7 @@ async def _operation_status(
 
 
 async def _map(session: LeaseSession, arguments: messages.ViewChoice) -> types.CallToolResult:
-    act_map = await session.follow(scripts.act_map())
+    act_map = await session.follow(calls.map())
     if arguments.view == "json":
         return results.result(messages.MapResult(map=act_map))
     words = show_map(act_map)
@@ -105,14 +104,14 @@ async def _cards(session: LeaseSession, _: messages.NoArguments) -> types.CallTo
 
 async def _lookup(session: LeaseSession, arguments: messages.Lookup) -> types.CallToolResult:
     page = await session.follow(
-        scripts.lookup(arguments.words, arguments.kind, arguments.offset, _PAGE)
+        calls.lookup(arguments.words, kind=arguments.kind, offset=arguments.offset, limit=_PAGE)
     )
     found = messages.Found(**dict(page))
     return results.result(found, found.model_dump_json(exclude_none=True))
 
 
 async def _screenshot(session: LeaseSession, _: messages.NoArguments) -> types.CallToolResult:
-    png = await session.follow(scripts.screenshot())
+    png = await session.follow(calls.screenshot())
     return await anyio.to_thread.run_sync(results.picture, png)
 
 
@@ -139,7 +138,7 @@ _ALL = (
         _state,
         messages.ViewChoice,
         messages.Turn,
-        "state",
+        routes.STATE,
     ),
     Tool(
         "act",
@@ -152,8 +151,7 @@ _ALL = (
         _act,
         messages.Act,
         messages.Turn,
-        "act",
-        needs_play=True,
+        routes.ACT,
     ),
     Tool(
         "start_run",
@@ -162,8 +160,7 @@ _ALL = (
         _start_run,
         messages.StartRun,
         messages.Turn,
-        "run",
-        needs_play=True,
+        routes.START_RUN,
     ),
     Tool(
         "map",
@@ -171,7 +168,7 @@ _ALL = (
         _map,
         messages.ViewChoice,
         messages.MapResult,
-        "map",
+        routes.MAP,
     ),
     Tool(
         "cards",
@@ -179,7 +176,7 @@ _ALL = (
         _cards,
         messages.NoArguments,
         messages.Cards,
-        "state",
+        routes.STATE,
     ),
     Tool(
         "lookup",
@@ -187,7 +184,7 @@ _ALL = (
         _lookup,
         messages.Lookup,
         messages.Found,
-        "lookup",
+        routes.LOOKUP,
     ),
     Tool(
         "screenshot",
@@ -195,7 +192,7 @@ _ALL = (
         _screenshot,
         messages.NoArguments,
         None,
-        "screenshot",
+        routes.SCREENSHOT,
     ),
     Tool(
         "operation_status",
@@ -204,8 +201,7 @@ _ALL = (
         _operation_status,
         messages.OperationStatus,
         messages.Turn,
-        "operations",
-        needs_play=True,
+        routes.OPERATION,
     ),
     Tool(
         "capabilities",

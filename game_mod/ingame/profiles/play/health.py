@@ -10,10 +10,9 @@ from game_mod.ingame.http.router import Call
 from game_mod.ingame.profiles.outcomes import is_host_ready
 from game_mod.ingame.service import COST_BOUNDS, GameSnapshot, Service, Stage
 from game_mod.protocol import messages
-from game_mod.protocol.http import Reply, json_reply
+from game_mod.protocol.http import PROMETHEUS, Reply, json_reply
 from game_mod.protocol.model import Ending, Unsupported
 
-METRICS = "text/plain; version=0.0.4; charset=utf-8"
 # This is longer than a hitch from loading a room, and shorter than an action's time to start.
 NO_FRAME_SECONDS = 2.0
 # After this time, a game that is still loading is looked at only when a client asks.
@@ -133,7 +132,7 @@ class HealthRoutes:
                 {f'{{status="{end.name.lower()}"}}': now.outcomes[end] for end in _FINAL},
             ),
         )
-        return Reply(200, "".join(families).encode(), content_type=METRICS)
+        return Reply(200, "".join(families).encode(), content_type=PROMETHEUS)
 
     def _is_up(self, snapshot: GameSnapshot | None) -> bool:
         self._has_started = self._has_started or is_host_ready(snapshot)
