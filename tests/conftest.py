@@ -5,10 +5,10 @@ import pytest
 from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.support", "tests.bundles.bare", "tests.bundles.steam")
-pytest_plugins = ["tests.support.clr", "tests.support.machine"]
+pytest_plugins = ["tests.support.clr", "tests.support.kept", "tests.support.machine"]
 
 from tests.support.direct import Direct  # noqa: E402 - after its asserts are set to be rewritten
-from tests.support.simulated import launch  # noqa: E402
+from tests.support.kept import borrow  # noqa: E402
 
 # The same examples on every run, and no limit on time: a slow machine is no failure.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -34,8 +34,8 @@ def _private_home(tmp_path_factory):
 
 @pytest.fixture
 def game(tmp_path):
-    """The simulated game as a process of its own, with the mod in it."""
-    with launch(tmp_path) as game:
+    """A new simulated game with a new mod in it, in a kept .NET process."""
+    with borrow(tmp_path) as game:
         yield game
 
 
