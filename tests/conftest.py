@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.support", "tests.bundles.bare", "tests.bundles.steam")
-pytest_plugins = ["tests.support.clr", "tests.support.kept", "tests.support.machine"]
+pytest_plugins = ["tests.kinds", "tests.support.clr", "tests.support.kept", "tests.support.machine"]
 
 from tests.support.direct import Direct  # noqa: E402 - after its asserts are set to be rewritten
 from tests.support.kept import borrow  # noqa: E402
@@ -20,11 +20,6 @@ for name in [name for name in os.environ if name.startswith(("STS2_", "GAME_MOD_
 
 # A shell ignores SIGINT in a background job, which the commands that tests interrupt would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-def pytest_collection_modifyitems(items):
-    if os.environ.get("STRESS") != "full":
-        items[:] = [item for item in items if not item.get_closest_marker("full_size")]
 
 
 @pytest.fixture(scope="session", autouse=True)

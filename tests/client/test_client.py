@@ -14,8 +14,9 @@ import pytest
 import game_mod
 from game_mod.tools.learning import greedy as bot
 from tests.support.ascension import TOKEN
+from tests.support.kept import borrow
 from tests.support.relay import relay
-from tests.support.simulated import BRISK, launch
+from tests.support.simulated import BRISK
 
 
 def play_a_run(game):
@@ -34,11 +35,11 @@ def enter_fight(game):
 
 @pytest.mark.slow
 def test_a_run_through_a_relay_that_loses_things_equals_a_clean_one(tmp_path):
-    with launch(tmp_path / "clean") as clean, game_mod.connect(clean.url, token=TOKEN) as game:
+    with borrow(tmp_path / "clean") as clean, game_mod.connect(clean.url, token=TOKEN) as game:
         expected = play_a_run(game)
     dice, fates = random.Random(4), ["pass"] * 7 + ["lose request", "lose reply", "cut reply"]
     with (
-        launch(tmp_path / "lossy") as lossy,
+        borrow(tmp_path / "lossy") as lossy,
         relay(lossy.gateway.port, lambda _: dice.choice(fates)) as (url, counts),
         game_mod.connect(url, token=TOKEN) as game,
     ):
@@ -96,7 +97,7 @@ def test_proxies_are_ignored_and_calls_share_one_connection(game, monkeypatch):
 def test_each_way_to_fail_has_its_error(tmp_path):
     hanging = replace(BRISK, faults="hang@4")
     with (
-        launch(tmp_path, hanging, GAME_MOD_ACTION_TIMEOUT_MS="3000") as process,
+        borrow(tmp_path, hanging, GAME_MOD_ACTION_TIMEOUT_MS="3000") as process,
         game_mod.connect(process.url, token=TOKEN) as game,
     ):
         old = enter_fight(game)

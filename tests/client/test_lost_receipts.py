@@ -9,8 +9,8 @@ import game_mod
 from game_mod.client.scripts import HttpRequest
 from game_mod.protocol.messages import PREFIX
 from tests.support.ascension import TOKEN
+from tests.support.kept import borrow
 from tests.support.relay import relay
-from tests.support.simulated import launch
 
 CALLS = {
     "start_run": ["ironclad"],
@@ -26,7 +26,7 @@ CALLS = {
 @pytest.fixture(scope="module")
 def games(tmp_path_factory):
     """The second stands for the first, started again without its journal."""
-    with launch(tmp_path_factory.mktemp("a")) as one, launch(tmp_path_factory.mktemp("b")) as other:
+    with borrow(tmp_path_factory.mktemp("a")) as one, borrow(tmp_path_factory.mktemp("b")) as other:
         yield one, other
 
 

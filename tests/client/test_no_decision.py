@@ -8,13 +8,14 @@ import pytest
 import game_mod
 from game_mod.client import scripts
 from tests.support.ascension import TOKEN
+from tests.support.kept import borrow
 from tests.support.simulated import BRISK, launch
 from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")
 def process(tmp_path_factory):
-    with launch(tmp_path_factory.mktemp("game"), replace(BRISK, time_scale=4)) as process:
+    with borrow(tmp_path_factory.mktemp("game"), replace(BRISK, time_scale=4)) as process:
         yield process
 
 

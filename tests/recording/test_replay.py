@@ -19,9 +19,10 @@ from game_mod.recording import file
 from game_mod.tools import cli
 from game_mod.tools.learning import greedy as bot
 from tests.support.ascension import TOKEN
+from tests.support.kept import borrow
 from tests.support.servers import GAME_MOD
 from tests.support.shared import RELEASED
-from tests.support.simulated import BRISK, launch, play
+from tests.support.simulated import BRISK, play
 
 FORMAT_1 = RELEASED / "recording-1.jsonl"
 JOURNAL_1 = RELEASED / "journal-1-of-a-run.sql.xz"
@@ -41,7 +42,7 @@ def run(capsys, monkeypatch):
 
 @pytest.mark.slow
 def test_runs_replay_the_same_and_a_changed_decision_is_caught(tmp_path, run):
-    with launch(tmp_path / "first", GAME_MOD_SEED="") as first:
+    with borrow(tmp_path / "first", GAME_MOD_SEED="") as first:
         # A standard run over the gateway's profile, whose seed the game chose.
         menu = first.gateway.decision()
         tutorials = first.gateway.act(menu, menu["legal_actions"][0])
@@ -63,7 +64,7 @@ def test_runs_replay_the_same_and_a_changed_decision_is_caught(tmp_path, run):
     assert run(*export, tmp_path / "whole.jsonl")[1].startswith("cannot_write")
     assert run(*export, tmp_path / "none.jsonl", "--run", "3")[1].startswith("no_such_run")
 
-    with launch(tmp_path / "second") as second:
+    with borrow(tmp_path / "second") as second:
         status, printed = run("replay", tmp_path / "whole.jsonl", "--game", second.url)
         assert (status, printed[:4], second.inputs()) == (0, "All ", whole)
 
@@ -87,7 +88,7 @@ def test_runs_replay_the_same_and_a_changed_decision_is_caught(tmp_path, run):
 
 @pytest.mark.slow
 def test_a_run_with_tutorials_replays_on_a_profile_without_them_and_with_them(tmp_path, run):
-    with launch(tmp_path, replace(BRISK, profile="fresh")) as first:
+    with borrow(tmp_path, replace(BRISK, profile="fresh")) as first:
         list(play(first.gateway, until=["reward"]))
         assert "NCombatRulesFtue" in (tmp_path / "logs/screens.log").read_text()
     assert run("export", "--state-dir", tmp_path, "--output", tmp_path / "run") == (0, "")
@@ -107,7 +108,7 @@ def test_a_running_games_run_with_a_fault_replays_or_export_says_why_not(
     tmp_path, run, monkeypatch, fault
 ):
     options, file = replace(BRISK, faults=f"{fault}@3"), tmp_path / "run"
-    with launch(tmp_path, options, GAME_MOD_ACTION_TIMEOUT_MS="700") as first:
+    with borrow(tmp_path, options, GAME_MOD_ACTION_TIMEOUT_MS="700") as first:
         with game_mod.connect(first.url, token=TOKEN) as game:
             for _ in range(6):
                 with suppress(game_mod.UnknownOutcomeError):

@@ -15,8 +15,22 @@ _FRAMES_BEFORE_THE_MOD = 300
 
 def take_over(address):
     """Put a `Rebooting` in the place of the mod that the runtime is about to start."""
+    # Resolving members and compiling queries are slow, and always give one result.
+    sts2.GameAccess = _kept(sts2.GameAccess)
     start = sts2.start
     sts2.start = lambda library: Rebooting(start, library, Client(address))
+
+
+def _kept(make_access):
+    made = []
+
+    def access(*arguments):
+        if not made:
+            made.append(make_access(*arguments))
+        made[0].thrown.clear()
+        return made[0]
+
+    return access
 
 
 class Attached:

@@ -11,15 +11,15 @@ import pytest
 
 from tests.support import contract
 from tests.support.ascension import TOKEN
+from tests.support.kept import borrow
 from tests.support.schemas import V1, V2, V3
-from tests.support.simulated import launch
 
 ACTION = "/api/v3/runtime/action"
 
 
 @pytest.fixture(scope="module")
 def game(tmp_path_factory):
-    with launch(tmp_path_factory.mktemp("game")) as game:
+    with borrow(tmp_path_factory.mktemp("game")) as game:
         yield game
 
 

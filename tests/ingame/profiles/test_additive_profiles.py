@@ -4,9 +4,10 @@ import json
 from dataclasses import replace
 
 from tests.support import contract_additive
+from tests.support.kept import borrow
 from tests.support.schemas import POTION, REST, SEEDED
 from tests.support.shared import shared
-from tests.support.simulated import BRISK, launch, play
+from tests.support.simulated import BRISK, play
 from tests.support.waiting import eventually
 
 
@@ -84,7 +85,7 @@ def test_a_used_profile_takes_a_seeded_start_unless_a_fresh_one_is_demanded(game
 
 
 def test_a_seeded_start_that_outlasts_its_reply_is_accepted(tmp_path):
-    with launch(tmp_path, replace(BRISK, faults="stopped-frames@1")) as game:
+    with borrow(tmp_path, replace(BRISK, faults="stopped-frames@1")) as game:
         request = game.gateway.seeded_request(game.gateway.decision()["generation"], "A")
         assert game.gateway.seeded_start(request).outcome == (200, "accepted", None)
         game.command("thaw")

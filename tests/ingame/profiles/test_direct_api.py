@@ -11,6 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from game_mod import State
 from game_mod.tools.learning import greedy as bot
 from tests.support.direct import Direct, problem
+from tests.support.kept import borrow
 from tests.support.simulated import BRISK, launch
 from tests.support.waiting import eventually
 
@@ -66,7 +67,7 @@ def test_what_is_stale_illegal_or_repeated_leaves_the_game_alone(direct, game):
 
 def test_a_long_turn_is_one_call_or_an_id_to_wait_on_and_readers_can_wait_too(tmp_path):
     slow = replace(BRISK, fps=200, animation_ms=1500)
-    with launch(tmp_path, slow) as game, Direct(game.url) as direct, ThreadPoolExecutor() as pool:
+    with borrow(tmp_path, slow) as game, Direct(game.url) as direct, ThreadPoolExecutor() as pool:
         state = direct.enter_fight()
         assert direct.get("state", after=state["generation"], timeout=0) == state
         change = pool.submit(direct.get, "state", after=state["generation"])

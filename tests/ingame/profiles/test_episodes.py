@@ -8,8 +8,9 @@ import pytest
 from game_mod.tools.launching.simulator import Options
 from tests.support.contract_harness import ENDINGS
 from tests.support.harness import Episode
+from tests.support.kept import borrow
 from tests.support.schemas import DIGESTS, MCP_DIALECT, V3
-from tests.support.simulated import launch, play
+from tests.support.simulated import play
 from tests.support.waiting import eventually
 
 FAST = Options(fps=0, animation_ms=33)
@@ -37,7 +38,7 @@ def only_ends_turns(catalog):
 @pytest.mark.parametrize("expert", [False, True], ids=["v3", "expert"])
 @pytest.mark.parametrize("dialect", [MCP_DIALECT, DIGESTS[V3]], ids=lambda one: one[:8])
 def test_two_episodes_in_a_row_each_play_a_run(tmp_path, dialect, expert):
-    with launch(tmp_path, FAST) as game:
+    with borrow(tmp_path, FAST) as game:
         for epoch in (1, 2):
             gateway = replace(game.gateway.leased(lease_epoch=epoch), dialect=dialect)
             episode = Episode(gateway, a_model(epoch), expert=expert)
@@ -50,7 +51,7 @@ def test_two_episodes_in_a_row_each_play_a_run(tmp_path, dialect, expert):
 
 
 def test_a_seeded_episode_starts_before_its_first_step(tmp_path):
-    with launch(tmp_path, FAST) as game:
+    with borrow(tmp_path, FAST) as game:
         game.gateway.decision()
         episode = Episode(replace(game.gateway, dialect=MCP_DIALECT), only_ends_turns)
         episode.start_seeded("ABC")

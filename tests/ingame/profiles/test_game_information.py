@@ -8,14 +8,15 @@ import game_mod
 from game_mod.tools.cli import main
 from tests.support.ascension import TOKEN
 from tests.support.information import Information, changed
-from tests.support.simulated import launch, play
+from tests.support.kept import borrow
+from tests.support.simulated import play
 
 KINDS = ("card", "enemy", "potion", "power", "relic")
 
 
 @pytest.fixture(scope="module")
 def game(tmp_path_factory):
-    with launch(tmp_path_factory.mktemp("information")) as game:
+    with borrow(tmp_path_factory.mktemp("information")) as game:
         yield game
 
 
@@ -113,7 +114,7 @@ def test_the_command_prints_an_id_that_outlasts_a_restart(info, tmp_path, capsys
     monkeypatch.setenv("GAME_MOD_TOKEN", TOKEN)
     query = info.static(limits={"page_items": 2})
     cursor = info.ask(query)["result"]["page"]["next_cursor"]
-    with launch(tmp_path, GAME_MOD_SEED="OTHER", GAME_MOD_ASCENSION="9") as other:
+    with borrow(tmp_path, GAME_MOD_SEED="OTHER", GAME_MOD_ASCENSION="9") as other:
         assert main(["manifest", "--game", other.url]) == 0
         assert capsys.readouterr().out == f"{info.manifest_id}\n"
         assert main(["manifest", "--game", other.url, "--json"]) == 0

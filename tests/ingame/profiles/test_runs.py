@@ -3,11 +3,12 @@
 import pytest
 
 from game_mod.tools.launching.simulator import Options
-from tests.support.simulated import launch, play, timeless
+from tests.support.kept import borrow
+from tests.support.simulated import play, timeless
 
 
 def history(state_dir, pace, **settings):
-    with launch(state_dir, pace, **settings) as game:
+    with borrow(state_dir, pace, **settings) as game:
         states = [timeless(state) for state, _ in play(game.gateway)]
         return states, game.inputs()
 
@@ -54,7 +55,7 @@ def test_it_is_the_quiet_window_that_covers_a_chained_effect(tmp_path, quiet_ms,
         echo = [one for one in state["legal_actions"] if "ECHO_JAB" in one["action_id"]]
         return echo[0] if echo else end_turn_or_first(state)
 
-    with launch(tmp_path, GAME_MOD_QUIET_MS=quiet_ms) as game:
+    with borrow(tmp_path, GAME_MOD_QUIET_MS=quiet_ms) as game:
         state, action = next(
             step for step in play(game.gateway, choose) if "ECHO_JAB" in step[1]["action_id"]
         )

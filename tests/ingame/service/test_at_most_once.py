@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from game_mod.tools.launching.simulator import Options
+from tests.support.kept import borrow
 from tests.support.schemas import V3
 from tests.support.simulated import launch, play, timeless
 from tests.support.waiting import eventually
@@ -119,7 +120,7 @@ def test_of_many_callers_at_once_exactly_one_acts(game, fight, end_turn):
 
 
 def test_an_action_that_overlaps_a_running_one_is_rejected(tmp_path):
-    with launch(tmp_path, Options(animation_ms=1666)) as game, ThreadPoolExecutor() as pool:
+    with borrow(tmp_path, Options(animation_ms=1666)) as game, ThreadPoolExecutor() as pool:
         gateway, menu = game.gateway, game.gateway.decision()
         first, second = menu["legal_actions"][:2]
         held = pool.submit(gateway.dispatch, menu, first, "op-1")
@@ -139,7 +140,7 @@ def test_an_action_that_overlaps_a_running_one_is_rejected(tmp_path):
 
 
 def test_a_full_queue_refuses_the_excess_and_a_new_holder_cancels_the_rest(tmp_path):
-    with launch(tmp_path, STS2_RUNTIME_QUEUE_CAPACITY="2") as game, ThreadPoolExecutor(5) as pool:
+    with borrow(tmp_path, STS2_RUNTIME_QUEUE_CAPACITY="2") as game, ThreadPoolExecutor(5) as pool:
         gateway, menu = game.gateway, game.gateway.decision()
         successor = gateway.leased(caller_id="another", lease_epoch=2)
         with game.frozen():

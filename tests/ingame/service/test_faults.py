@@ -6,8 +6,9 @@ from dataclasses import replace
 import pytest
 
 from game_mod.tools.launching.simulator import Options
+from tests.support.kept import borrow
 from tests.support.schemas import POTION
-from tests.support.simulated import BRISK, launch
+from tests.support.simulated import BRISK
 from tests.support.waiting import eventually
 
 STALLED = (503, "unknown", "settlement_deadline_exceeded")
@@ -15,7 +16,7 @@ STALLED = (503, "unknown", "settlement_deadline_exceeded")
 
 def at_the_first_input_of_the_fight(state_dir, fault):
     options = replace(BRISK, faults=f"{fault}@3")
-    return launch(state_dir, options, GAME_MOD_ACTION_TIMEOUT_MS="2000")
+    return borrow(state_dir, options, GAME_MOD_ACTION_TIMEOUT_MS="2000")
 
 
 def code_of(state):
@@ -23,7 +24,7 @@ def code_of(state):
 
 
 def test_one_call_ends_a_long_turn_and_a_short_wait_gives_an_id_to_wait_on(tmp_path):
-    with launch(tmp_path, Options(fps=240, counted_fps=60, animation_ms=1500)) as game:
+    with borrow(tmp_path, Options(fps=240, counted_fps=60, animation_ms=1500)) as game:
         gateway, fight = game.gateway, game.enter_fight()
         after = gateway.dispatch(fight, fight.legal("end_turn")[0])
         assert (after["status"], after["observation"]["state"]["turn_index"]) == ("settled", 2)
@@ -74,7 +75,7 @@ def test_a_turn_that_a_person_ended_at_the_same_moment_is_not_claimed(tmp_path):
 
 
 def test_when_frames_stop_the_reply_still_comes_and_the_action_settles_later(tmp_path):
-    with launch(tmp_path, replace(BRISK, faults="stopped-frames@3")) as game:
+    with borrow(tmp_path, replace(BRISK, faults="stopped-frames@3")) as game:
         fight = game.enter_fight()
         held = game.gateway.dispatch(fight, fight.legal("end_turn")[0], "op-1")
         assert held.outcome == (503, "unknown", "settlement_unproven")
@@ -83,7 +84,7 @@ def test_when_frames_stop_the_reply_still_comes_and_the_action_settles_later(tmp
 
 
 def test_slow_frames_only_make_it_slow(tmp_path):
-    with launch(tmp_path, replace(BRISK, faults="slow-frames@3")) as game:
+    with borrow(tmp_path, replace(BRISK, faults="slow-frames@3")) as game:
         fight = game.enter_fight()
         after = game.gateway.act(fight, fight.legal("play_card")[0])
         assert game.gateway.state()["state_id"] == after["state_id"]

@@ -8,6 +8,7 @@ import game_mod
 from game_mod.tools.learning import greedy as bot
 from tests.support.ascension import TOKEN, Gateway
 from tests.support.direct import Direct, problem
+from tests.support.kept import borrow
 from tests.support.simulated import BRISK, launch
 from tests.support.waiting import eventually
 
@@ -68,7 +69,7 @@ def test_it_stops_and_says_why(game, direct, first, code, words):
 
 
 def test_a_step_that_fails_makes_the_plan_unknown_and_nothing_follows(tmp_path):
-    with launch(tmp_path, replace(BRISK, faults="throw@4")) as game, Direct(game.url) as direct:
+    with borrow(tmp_path, replace(BRISK, faults="throw@4")) as game, Direct(game.url) as direct:
         state = direct.enter_fight()
         reply = plan(direct, state, *quiet_plays(state)[:2], "end_turn")
         assert problem(reply) == (503, "host_action_exception", "maybe")

@@ -8,9 +8,9 @@ from game_mod.ingame.core.host import Action
 from game_mod.ingame.core.operation import Reason
 from game_mod.protocol.model import Kind
 from tests.support.direct import Direct
+from tests.support.kept import borrow
 from tests.support.rig import GameRig
 from tests.support.scenes import enter, full_rig, on_the_map
-from tests.support.simulated import launch
 from tests.support.waiting import eventually
 
 
@@ -81,7 +81,7 @@ def test_ordinary_play_has_no_early_decision(assemblies, tmp_path):
 
 
 def test_health_names_the_screen_and_the_action(tmp_path):
-    with launch(tmp_path) as game, Direct(game.url) as direct:
+    with borrow(tmp_path) as game, Direct(game.url) as direct:
         game.command("long-gap")
         state, action = direct.decision(), ""
         while "ECHO_JAB" not in action or not action.startswith("play_card"):

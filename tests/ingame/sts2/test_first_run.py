@@ -16,9 +16,10 @@ from game_mod.tools.learning import greedy as bot
 from game_mod.tools.shipping.selftest import SelfTest
 from tests.stress import size
 from tests.support.ascension import TOKEN
+from tests.support.kept import borrow
 from tests.support.servers import GAME_MOD
 from tests.support.shared import RELEASED
-from tests.support.simulated import BRISK, launch
+from tests.support.simulated import BRISK
 from tests.support.waiting import eventually
 
 JOURNAL_1 = RELEASED / "journal-1-of-a-run.sql.xz"
@@ -27,7 +28,7 @@ JOURNAL_1 = RELEASED / "journal-1-of-a-run.sql.xz"
 @contextmanager
 def client_of(state_dir, options, **settings):
     with (
-        launch(state_dir, options, **settings) as game,
+        borrow(state_dir, options, **settings) as game,
         game_mod.connect(game.url, token=TOKEN) as client,
     ):
         yield client

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tests.support.kept import borrow
 from tests.support.simulated import launch, play, timeless
 
 
@@ -27,7 +28,7 @@ def test_each_character_starts_and_ascension_is_a_setting(tmp_path):
 
 
 def test_a_standard_start_goes_through_the_tutorial_question_to_the_ancient(tmp_path):
-    with launch(tmp_path, GAME_MOD_SEED="") as game:
+    with borrow(tmp_path, GAME_MOD_SEED="") as game:
         question = take(game.gateway, game.gateway.decision(), "start_run")
         assert [one["action_id"] for one in question["legal_actions"]] == [
             "choose/yes",

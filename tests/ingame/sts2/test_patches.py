@@ -11,6 +11,7 @@ from game_mod.tools.shipping import doctor
 from game_mod.tools.shipping.selftest import SelfTest
 from tests.support.ascension import TOKEN
 from tests.support.direct import Direct
+from tests.support.kept import borrow
 from tests.support.ports import free_port
 from tests.support.random_bot import RandomBot
 from tests.support.simulated import BRISK, launch, play, timeless
@@ -30,7 +31,7 @@ def without(names):
 
 @pytest.fixture(scope="module")
 def default(tmp_path_factory):
-    with launch(tmp_path_factory.mktemp("default"), GAME_MOD_SEED="") as game:
+    with borrow(tmp_path_factory.mktemp("default"), GAME_MOD_SEED="") as game:
         assert report(game) == ("complete", {})
         return [timeless(state) for state, _ in play(game.gateway)], game.inputs()
 
