@@ -3,14 +3,19 @@ VENV := .venv
 BIN := $(VENV)/bin
 RAY_VENV := .venv-ray
 DIST := dist
-# More workers than CI has cores, since many tests mostly wait for frames. The games live for
-# seconds, so profiling and protecting their compiled code would cost a fifth of the time.
-PARALLEL_PYTEST := DOTNET_TieredPGO=0 DOTNET_EnableWriteXorExecute=0 $(BIN)/pytest --numprocesses=3 --dist=loadfile
-# Each file with a test that has a larger size, or that only `make stress` runs.
-SIZED_TESTS = $(sort $(shell grep -rlE --include='test_*.py' --exclude-dir=with_ray \
-	'tests.stress import|mark.full_size' tests))
+# More workers than CI has cores, since many tests mostly wait for frames. Each takes a whole file,
+# in the order that tests/kinds.py gives.
+PARALLEL := --numprocesses=3 --dist=loadfile --no-loadscope-reorder --durations=20
+BUDGET_SECONDS := 360
 
-.PHONY: setup demo release test test-slow test-bundle test-windows test-clients test-browser test-ray soak stress bench lint lock
+# The tests' games live for seconds, so profiling and protecting their compiled code would cost a
+# fifth of the time.
+PYTEST := DOTNET_TieredPGO=0 DOTNET_EnableWriteXorExecute=0 $(BIN)/pytest
+# Many containers set this. Each of the hundreds of processes that tests start would then compile
+# the package anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: setup demo release test test-without-lint test-system test-bundle test-windows test-clients test-browser test-ray soak stress bench lint lock
 
 # Fetches the tools that are missing, then builds the C library, the shim and the simulated game.
 setup: $(VENV)/installed
@@ -23,12 +28,17 @@ demo: setup
 release: setup
 	@$(BIN)/python -m game_mod.tools.shipping.release "$(DIST)"
 
-test: setup lint
-	$(PARALLEL_PYTEST) -m 'not slow'
+# What a contributor runs: lint, and the tests of the mod, the client, the gateway and MCP.
+test: setup
+	@$(BIN)/python -m tests.processor_time $(BUDGET_SECONDS) \
+		$(MAKE) --no-print-directory --jobs=2 --assume-old=setup lint test-without-lint
 
-# The slowest tests are apart, to keep `make test` short.
-test-slow: setup
-	$(PARALLEL_PYTEST) -m slow
+test-without-lint: setup
+	$(PYTEST) $(PARALLEL) -m 'not system'
+
+# The launcher, the installer, evaluation, training, co-op, starts and exits, whole runs and sweeps.
+test-system: setup
+	$(PYTEST) $(PARALLEL) --timeout=600 -m system
 
 # The Linux bundle, the installer and the installed package, in a game laid out as the real one.
 test-bundle: setup
@@ -48,19 +58,20 @@ test-browser: setup
 	$(BIN)/pytest --timeout=600 tests/browser/test_*.py
 
 # An evaluation on a Ray cluster, and RLlib. They get a network of their own, with only loopback.
-# It needs Linux and iproute2. With STRESS=full, the evaluation has 200 seeds. Without cached
-# bytecode, a node can take longer to start than Ray allows.
+# It needs Linux and iproute2. With STRESS=full, the evaluation has 200 seeds.
 test-ray: setup $(RAY_VENV)/installed
-	PYTHONDONTWRITEBYTECODE= unshare --map-root-user --net sh -c \
+	unshare --map-root-user --net sh -c \
 		'ip link set lo up && $(RAY_VENV)/bin/pytest -rA --timeout=$(if $(STRESS),7200,600) tests/with_ray'
 
-# The random bot's full 200 runs, of which `make test` plays a sample.
+# The random bot's full 200 runs, of which `make test-system` plays a sample.
 soak: setup
-	RANDOM_RUNS=200 $(BIN)/pytest --timeout=3600 --capture=no tests/ingame/profiles/test_random_play.py
+	RANDOM_RUNS=200 $(PYTEST) --timeout=3600 --capture=no tests/ingame/profiles/test_random_play.py
 
-# The kills, the long runs, the sweeps and the fuzzing at their full size, of which `make test` runs a sample.
+# The kills, the long runs, the sweeps and the fuzzing at their full size, of which CI runs a sample.
+# They are dealt out test by test, the longest first.
 stress: setup
-	STRESS=full $(BIN)/pytest --timeout=7200 --numprocesses=3 -rA $(SIZED_TESTS)
+	STRESS=full $(PYTEST) --numprocesses=4 --dist=loadgroup --no-loadscope-reorder --durations=20 \
+		--timeout=7200 -rA -m sized
 
 # About 20 minutes, on a machine that is doing nothing else. It redraws the plot in docs/.
 bench: setup

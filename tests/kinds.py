@@ -23,10 +23,11 @@ _SYSTEM_KINDS = {
 }
 # These begin first, in this order, so that no worker is left alone with one of them at the end.
 _LONGEST = (
-    "stress/test_machine.py",
-    "stress/test_endurance.py",
     "tools/learning/test_disturbances.py",
+    "stress/test_endurance.py",
+    "stress/test_kills.py",
     "stress/test_coop_runs.py",
+    "stress/test_machine.py",
     "tools/learning/test_evaluate.py",
     "ingame/sts2/test_branches.py",
     "tools/launching/test_launch.py",
@@ -34,6 +35,7 @@ _LONGEST = (
     "stress/",
     "tools/launching/",
     "tools/learning/",
+    "ingame/sts2/",
     "tools/",
 )
 

@@ -1,6 +1,6 @@
 """Runs a command, and reports the processor time of it and all its descendants against a budget.
 
-    python tests/processor_time.py SECONDS COMMAND...
+    python -m tests.processor_time SECONDS COMMAND...
 
 `time` would miss each game whose parent ended before it, since nobody of ours waits for that game.
 """
@@ -17,7 +17,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 def main(budget, *command):
     # From now on, Linux gives us the orphans among our descendants.
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    child = os.posix_spawnp(command[0], command, os.environ)
+    child = os.posix_spawnp(command[0], command, os.environ, setsigdef=[signal.SIGPIPE])
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The command gets Ctrl-C too, and cleans up.
     while (ended := os.wait())[0] != child:
         pass

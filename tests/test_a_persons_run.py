@@ -248,6 +248,7 @@ def test_the_commands(game, tmp_path, monkeypatch, capsys):
     assert {name for name, *_ in (*refused, *harmless)} | others == set(command_parsers())
 
 
+@pytest.mark.own_process
 def test_a_private_simulated_game_stands_for_a_persons_too():
     with game_mod.simulate(profile="played") as game:
         with pytest.raises(game_mod.RefusedError, match=REFUSED):
@@ -258,6 +259,7 @@ def test_a_private_simulated_game_stands_for_a_persons_too():
         assert (stopped.code, game.decision().observation.screen.has_save) == (REFUSED, True)
 
 
+@pytest.mark.own_process
 async def test_the_game_of_an_mcp_server_stands_for_a_persons_too():
     world = {"campaign": "short", "profile": "played", "api": "0.111"}
     async with open_server(None, None, simulated=True, world=world) as server, Client(server) as ai:
@@ -266,6 +268,7 @@ async def test_the_game_of_an_mcp_server_stands_for_a_persons_too():
         assert refusal_of(reply.structured_content) == REFUSED
 
 
+@pytest.mark.own_process
 def test_the_person_allows_it_in_the_settings_and_a_programs_run_needs_no_leave(tmp_path):
     (settings := tmp_path / "home/settings.toml").parent.mkdir()
     settings.write_text("change_user_data = true")
@@ -282,6 +285,7 @@ def test_the_person_allows_it_in_the_settings_and_a_programs_run_needs_no_leave(
         assert not game.save.exists()
 
 
+@pytest.mark.own_process
 def test_a_start_with_another_profile_does_not_wipe_a_played_one(tmp_path):
     with played(tmp_path) as game:
         theirs = game.save.read_bytes()
@@ -291,6 +295,7 @@ def test_a_start_with_another_profile_does_not_wipe_a_played_one(tmp_path):
     assert "Give --profile played" in ended.stderr
 
 
+@pytest.mark.several_games
 def test_among_several_games_a_gateway_lends_a_persons_only_by_name(game):
     with running(ManualHost(), home=game.home), serve(game.home, "gateway") as gateway:
         (caller := Caller(gateway, "player")).wait_for(2)

@@ -298,6 +298,7 @@ def test_an_agent_goes_back_only_behind_the_flag_and_never_sees_the_save(
     assert shown(game.decision()) == shown(state)
 
 
+@pytest.mark.own_process
 def test_a_players_own_game_gives_checkpoints_but_restores_none(tmp_path):
     with playing(tmp_path) as (process, game):
         state, point, inputs = in_a_fight(game), game.checkpoint(), process.inputs()
@@ -307,7 +308,7 @@ def test_a_players_own_game_gives_checkpoints_but_restores_none(tmp_path):
         assert (game.state().state_id, process.inputs()) == (state.state_id, inputs)
 
 
-@pytest.mark.full_size
+@pytest.mark.own_process
 def test_a_game_without_waits_is_restored_into_the_event_that_needs_them(tmp_path):
     settings = {"GAME_MOD_CHANGE_USER_DATA": "true", "GAME_MOD_SPEED": "instant"}
     with playing(tmp_path, "full", **settings) as (process, game):
@@ -320,7 +321,7 @@ def test_a_game_without_waits_is_restored_into_the_event_that_needs_them(tmp_pat
         assert shown(game.restore(point), with_log=False) == shown(state, with_log=False)
 
 
-@pytest.mark.full_size
+@pytest.mark.several_games
 def test_a_co_op_run_gives_and_takes_no_checkpoint(tmp_path):
     with (
         playing(tmp_path / "host", GAME_MOD_CHANGE_USER_DATA="true") as (process, host),
@@ -340,7 +341,7 @@ def test_a_co_op_run_gives_and_takes_no_checkpoint(tmp_path):
         assert "clean_up" not in process.inputs()
 
 
-@pytest.mark.full_size
+@pytest.mark.own_process
 @pytest.mark.parametrize("api", ["0.107", "0.114", "varied"])
 def test_each_version_of_the_games_api_restores(tmp_path, api):
     with playing(tmp_path, api=api, GAME_MOD_CHANGE_USER_DATA="true") as (_, game):

@@ -33,7 +33,7 @@ def enter_fight(game):
     return game.act(state, state.actions[0])
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_a_run_through_a_relay_that_loses_things_equals_a_clean_one(tmp_path):
     with borrow(tmp_path / "clean") as clean, game_mod.connect(clean.url, token=TOKEN) as game:
         expected = play_a_run(game)

@@ -40,7 +40,7 @@ def run(capsys, monkeypatch):
     return run
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_runs_replay_the_same_and_a_changed_decision_is_caught(tmp_path, run):
     with borrow(tmp_path / "first", GAME_MOD_SEED="") as first:
         # A standard run over the gateway's profile, whose seed the game chose.
@@ -86,7 +86,7 @@ def test_runs_replay_the_same_and_a_changed_decision_is_caught(tmp_path, run):
                 game.follow(replay(recording))
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_a_run_with_tutorials_replays_on_a_profile_without_them_and_with_them(tmp_path, run):
     with borrow(tmp_path, replace(BRISK, profile="fresh")) as first:
         list(play(first.gateway, until=["reward"]))
@@ -127,6 +127,7 @@ def test_a_running_games_run_with_a_fault_replays_or_export_says_why_not(
         assert "The outcome of decision 3 was unknown" in run("replay", file, "--sim")[1]
 
 
+@pytest.mark.own_process
 def test_a_game_exports_its_own_run_and_another_replays_it(tmp_path):
     with game_mod.simulate() as game:
         with pytest.raises(ToolError, match=r"^no_such_run"):
@@ -141,6 +142,7 @@ def test_a_game_exports_its_own_run_and_another_replays_it(tmp_path):
         assert other.replay(tmp_path / "run", until=5).observation == states[3].observation
 
 
+@pytest.mark.own_process
 def test_a_person_at_a_terminal_chooses_anew_in_a_private_game():
     ours, theirs = pty.openpty()
     os.write(ours, b"?\n1\nq\n")
@@ -152,6 +154,7 @@ def test_a_person_at_a_terminal_chooses_anew_in_a_private_game():
         assert text in printed
 
 
+@pytest.mark.own_process
 def test_a_character_that_the_simulated_game_lacks_points_to_its_flags(tmp_path, run):
     (file := tmp_path / "fool.jsonl").write_text(FORMAT_1.read_text().replace("IRONCLAD", "FOOL"))
     status, printed = run("replay", file, "--sim")
@@ -164,6 +167,7 @@ def test_a_recording_of_format_1_still_replays(run):
     assert "Only their summaries were compared" in printed
 
 
+@pytest.mark.sweep
 def test_whole_runs_in_a_journal_of_the_first_release_replay_and_a_change_is_caught(tmp_path, run):
     """Its seed, "demo", was handed to the game as it was typed."""
     with closing(sqlite3.connect(tmp_path / "journal-old.sqlite3")) as journal:

@@ -21,7 +21,7 @@ from game_mod.tools.mcp.untold import Untold
 from tests.support import party
 from tests.support.servers import GAME_MOD, Caller, serve
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.several_games]
 PAST_NEOW = ("proceed", "choose/option:GOLD:1", "proceed")
 
 

@@ -1,9 +1,13 @@
 """The co-op profiles play one of two simulated games, and the direct API plays its host."""
 
+import pytest
+
 from tests.support import party
 from tests.support.coop_gateway import CoopGateway
 from tests.support.party import settled
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.several_games
 
 GOLD = "choose/option:GOLD:1"
 

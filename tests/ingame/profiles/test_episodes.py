@@ -35,6 +35,7 @@ def only_ends_turns(catalog):
     return (catalog.legal("end_turn") or catalog["legal_actions"])[0]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("expert", [False, True], ids=["v3", "expert"])
 @pytest.mark.parametrize("dialect", [MCP_DIALECT, DIGESTS[V3]], ids=lambda one: one[:8])
 def test_two_episodes_in_a_row_each_play_a_run(tmp_path, dialect, expert):
@@ -50,6 +51,7 @@ def test_two_episodes_in_a_row_each_play_a_run(tmp_path, dialect, expert):
     assert "Refused input" not in game.read_log()
 
 
+@pytest.mark.sweep
 def test_a_seeded_episode_starts_before_its_first_step(tmp_path):
     with borrow(tmp_path, FAST) as game:
         game.gateway.decision()

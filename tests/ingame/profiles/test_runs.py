@@ -40,7 +40,7 @@ def test_a_player_who_only_ends_turns_is_defeated(game):
     assert state["observation"]["player"]["hp"] == 0
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_the_history_is_the_same_whether_animations_last_0_1_or_100_frames(tmp_path):
     none, short, long = (history(tmp_path, Options(fps=0, animation_ms=ms)) for ms in (0, 16, 1666))
     assert none[0][-1][0]["state"] == {"state": "victory"}

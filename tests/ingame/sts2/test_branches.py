@@ -15,6 +15,8 @@ from tests.support.evaluation import evaluate, results_in
 from tests.support.random_bot import RandomBot
 from tests.support.simulated import launch
 
+pytestmark = pytest.mark.sweep
+
 BRANCHES = ["0.111", "0.114"]
 # What every sweep of the rare campaign must meet at its full size.
 RARE = {
@@ -60,7 +62,7 @@ def play_runs(api, campaign, runs):
     return met, characters
 
 
-@pytest.mark.slow
+@pytest.mark.sized
 @pytest.mark.parametrize("api", BRANCHES)
 def test_runs_of_the_rare_campaign(api):
     met, characters = play_runs(api, "rare", runs := size(2, 20))
@@ -70,14 +72,13 @@ def test_runs_of_the_rare_campaign(api):
         assert {*characters, *RARE, *(RARE_ON_THE_BETA if api == "0.114" else ())} <= set(met)
 
 
-@pytest.mark.full_size
+@pytest.mark.sized
 @pytest.mark.parametrize("api", BRANCHES)
 def test_runs_of_real_length(api):
-    met, characters = play_runs(api, "full", 5)
-    assert set(characters) <= set(met)
+    met, characters = play_runs(api, "full", size(1, 5))
+    assert set(size(characters[-1:], characters)) <= set(met)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("api", BRANCHES)
 def test_another_game_restores_each_rare_screen(api):
     restored = set()
@@ -96,7 +97,7 @@ def test_another_game_restores_each_rare_screen(api):
     assert restored >= {"combat", "infinite health", "between_acts"}, restored
 
 
-@pytest.mark.slow
+@pytest.mark.sized
 @pytest.mark.parametrize("api", BRANCHES)
 def test_an_evaluation_keeps_to_its_version(tmp_path, api):
     words = (output := tmp_path / "out", "greedy", "random", "--seeds", size(1, 5), "--games", 2)
@@ -105,7 +106,7 @@ def test_an_evaluation_keeps_to_its_version(tmp_path, api):
     assert "api" in evaluate(*words, "--campaign", "rare", "--api", "0.107", status=1)
 
 
-@pytest.mark.slow
+@pytest.mark.sized
 @pytest.mark.parametrize("api", BRANCHES)
 def test_the_harness_can_follow_random_play_in_the_rare_campaign(tmp_path, api):
     options = Options(fps=0, animation_ms=16, time_scale=4, campaign="rare")

@@ -68,6 +68,8 @@ def play_on(rig, count):
     return [seen(one) for one in snapshots]
 
 
+@pytest.mark.sized
+@pytest.mark.sweep
 @pytest.mark.parametrize("scene", SCENES)
 def test_each_screen_is_restored_in_a_fresh_game_and_plays_on_alike(boot, kept, scene):
     SCENES[scene](rig := boot())
@@ -219,6 +221,8 @@ def test_a_restore_takes_no_further_step_once_it_is_cancelled_or_loses_its_lease
     assert (receipt.stage, receipt.reason, rig.inputs()) == (Stage.UNKNOWN, Reason.STOPPED, inputs)
 
 
+@pytest.mark.sized
+@pytest.mark.sweep
 @pytest.mark.parametrize("fault", ["ignore", "hang", "throw", "tutorial", "person"])
 def test_a_fault_at_any_input_of_a_restore_is_told_truly_and_can_be_mended(boot, kept, fault):
     point, expected = kept
@@ -242,6 +246,8 @@ def test_a_fault_at_any_input_of_a_restore_is_told_truly_and_can_be_mended(boot,
     assert stages - {Stage.SETTLED} == (set() if fault == "tutorial" else {Stage.UNKNOWN})
 
 
+@pytest.mark.sized
+@pytest.mark.sweep
 def test_the_cost_of_a_restore_does_not_grow_with_the_run(boot):
     """The first decision of a fight is restored with the same inputs, early or late in a run."""
     rig, points, costs = boot(), [], []
@@ -269,24 +275,20 @@ def test_ordinary_play_computes_no_digest(boot, monkeypatch):
     assert digests == []
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("member", "route"),
     [
         (members.SaveManager.Saved, "checkpoint"),
         (members.NGame.LoadRun, "restore"),
-        *(
-            pytest.param(*case, marks=pytest.mark.full_size)
-            for case in (
-                (members.SaveManager.GetProfileScopedPath, "checkpoint"),
-                (members.SaveManager.FromJson, "restore"),
-                (members.RunState.FromSerializable, "restore"),
-                (members.NGame.ReturnToMainMenu, "restore"),
-                (members.RunManager.SetUpSavedSingleplayer, "restore"),
-                (members.NGame.ReactionContainer, "restore"),
-                (members.NetSingleplayerGameService.new, "restore"),
-                (members.SerializableRun.PreFinishedRoom, "restore"),
-            )
-        ),
+        (members.SaveManager.GetProfileScopedPath, "checkpoint"),
+        (members.SaveManager.FromJson, "restore"),
+        (members.RunState.FromSerializable, "restore"),
+        (members.NGame.ReturnToMainMenu, "restore"),
+        (members.RunManager.SetUpSavedSingleplayer, "restore"),
+        (members.NGame.ReactionContainer, "restore"),
+        (members.NetSingleplayerGameService.new, "restore"),
+        (members.SerializableRun.PreFinishedRoom, "restore"),
     ],
 )
 def test_a_missing_member_costs_only_its_route(boot, kept, member, route):

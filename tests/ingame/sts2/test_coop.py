@@ -20,6 +20,8 @@ from tests.support.party import (
 )
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.several_games
+
 HOST = "player:1"
 
 

@@ -19,6 +19,8 @@ from tests.support.party import (
     unused_port,
 )
 
+pytestmark = pytest.mark.several_games
+
 
 @pytest.fixture(scope="module", params=["0.111", "0.114", "0.107"])
 def two_games(request, tmp_path_factory):
@@ -105,7 +107,6 @@ def test_a_join_enters_no_other_lobby_of_this_machine(tmp_path):
         assert [x["id"] for x in party_of(settled(guest.post("join")))["allies"]] == ["player:1"]
 
 
-@pytest.mark.slow
 def test_a_host_that_answers_too_late_leaves_the_guest_on_its_menu(tmp_path):
     with players(tmp_path, 2) as (host, guest):
         settled(host.post("host", port=(port := unused_port())))

@@ -7,6 +7,8 @@ import pytest
 from tests.support.direct import problem
 from tests.support.party import QUICK, ids, party_of, player, settled, unused_port
 
+pytestmark = pytest.mark.several_games
+
 LOBBIES = ["standard", "custom", "daily", "dread", "blitz"]
 SAVED_LOBBIES = ["standard saved", "custom saved", "daily saved"]
 COVERS = {"network-error": "event", "unknown-screen": "unsupported", "settings": "unsupported"}

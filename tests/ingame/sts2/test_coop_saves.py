@@ -8,6 +8,8 @@ import pytest
 from tests.support.direct import problem
 from tests.support.party import gather, ids, party_of, play, player, players, settled, unused_port
 
+pytestmark = pytest.mark.several_games
+
 SAVE = "current_run_mp.save"
 
 

@@ -39,6 +39,7 @@ def blocker(client):
     return next((x for x in client.health().reasons if x.startswith("play_blocked")), None)
 
 
+@pytest.mark.own_process
 @pytest.mark.parametrize(
     ("fault", "cause"), [("hang", "stalled"), ("throw", "stalled"), ("person", "paused")]
 )
@@ -58,6 +59,7 @@ def test_after_a_fault_health_says_what_blocks_play_and_the_run_can_be_left(tmp_
         assert (game.start_run("silent").screen, game.health().status) == ("map", "ready")
 
 
+@pytest.mark.own_process
 def test_a_stall_on_a_fresh_profiles_first_notice_can_be_left_from_the_command_line(tmp_path):
     options = replace(BRISK, profile="fresh", faults="hang@1")
     with client_of(tmp_path, options, GAME_MOD_ACTION_TIMEOUT_MS="1000") as game:
@@ -70,6 +72,7 @@ def test_a_stall_on_a_fresh_profiles_first_notice_can_be_left_from_the_command_l
         assert game.decision().screen == "main_menu"
 
 
+@pytest.mark.own_process
 def test_what_is_locked_is_refused_with_its_reason():
     with game_mod.simulate(profile="fresh", campaign="full") as game:
         game.act(game.decision(), "choose/yes")
@@ -85,6 +88,7 @@ def test_what_is_locked_is_refused_with_its_reason():
         assert (run.seed, run.act_name, len(game.map().nodes) > 50) == ("DEM0", "Cellar", True)
 
 
+@pytest.mark.own_process
 def test_selftest_reports_what_it_takes_to_reproduce_a_failed_read(tmp_path):
     with client_of(tmp_path, replace(BRISK, throwing="RelicModel.Title")) as game:
         test = SelfTest(game)
@@ -96,8 +100,9 @@ def test_selftest_reports_what_it_takes_to_reproduce_a_failed_read(tmp_path):
     assert "ending: seen" in report
 
 
+@pytest.mark.sized
+@pytest.mark.sweep
 @pytest.mark.timeout(900)
-@pytest.mark.slow
 def test_one_seed_gives_one_history_by_the_real_clock(tmp_path):
     def history(options):
         with client_of(tmp_path, options) as game:
@@ -112,6 +117,7 @@ def test_one_seed_gives_one_history_by_the_real_clock(tmp_path):
     assert [other == first for other in others] == [True] * 3
 
 
+@pytest.mark.own_process
 def test_a_receipt_of_the_first_release_is_replayed_and_nothing_runs(tmp_path):
     with closing(sqlite3.connect(tmp_path / "journal-1.sqlite3")) as journal:
         journal.executescript(lzma.decompress(JOURNAL_1.read_bytes()).decode())

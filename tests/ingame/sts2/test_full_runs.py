@@ -10,6 +10,8 @@ from game_mod.protocol.model import Kind
 from tests.stress import size
 from tests.support.scenes import as_the_demo_does, full_rig, until
 
+pytestmark = pytest.mark.sweep
+
 
 def play(rig, choose, character=0):
     """From any screen outside a run to the run's ending. Gives each snapshot."""
@@ -21,6 +23,7 @@ def play(rig, choose, character=0):
     return history
 
 
+@pytest.mark.sized
 @pytest.mark.timeout(1200)
 def test_a_fresh_profile_plays_on_with_no_stall_and_no_unknown(assemblies, tmp_path):
     """Standard runs, whose seeds the game chooses. `act` fails on any outcome but settled."""
@@ -40,6 +43,7 @@ def test_a_fresh_profile_plays_on_with_no_stall_and_no_unknown(assemblies, tmp_p
         assert 500 <= sum(wins) / len(wins) <= 700
 
 
+@pytest.mark.sized
 def test_a_random_bot_almost_never_wins(assemblies, tmp_path):
     rig, chance, runs = full_rig(assemblies, tmp_path, None), random.Random(1), size(2, 100)
 
@@ -61,6 +65,7 @@ def test_a_map_is_of_real_size(assemblies, tmp_path):
     assert {child for node in nodes for child in node.children} == {node.id for node in nodes[1:]}
 
 
+@pytest.mark.sized
 @pytest.mark.timeout(1200)
 def test_one_seed_gives_one_history_at_any_speed_and_a_settled_state_stays(assemblies, tmp_path):
     def history(fps, time_scale, *, lingers):

@@ -98,6 +98,8 @@ def check_the_shown_damage(before, action, after):
             yield shown
 
 
+@pytest.mark.sized
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(size(2, 20)))
 def test_each_log_adds_up_and_each_card_deals_what_it_shows(assemblies, tmp_path, seed):
     campaign = "full" if seed % 2 else "short"

@@ -95,6 +95,8 @@ def games(assemblies):
     return {member: Lacking(member) for member in OF_THE_GAME[:: size(5, 1)]}
 
 
+@pytest.mark.sized
+@pytest.mark.sweep
 def test_each_member_is_reported_with_a_feature(games):
     unreported = {
         short(member)
@@ -104,6 +106,8 @@ def test_each_member_is_reported_with_a_feature(games):
     assert unreported == HARMLESS & set(map(short, games))
 
 
+@pytest.mark.sized
+@pytest.mark.sweep
 def test_without_any_one_member_each_screen_is_true_or_says_what_it_lacks(
     games, assemblies, tmp_path
 ):

@@ -3,10 +3,14 @@
 import json
 from dataclasses import replace
 
+import pytest
+
 import game_mod
 from game_mod.tools.building.platforms import MOD_ID
 from tests.support.ascension import TOKEN
 from tests.support.simulated import BRISK, launch
+
+pytestmark = pytest.mark.own_process
 
 
 def health_of(game):

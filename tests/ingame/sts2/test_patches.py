@@ -17,6 +17,8 @@ from tests.support.random_bot import RandomBot
 from tests.support.simulated import BRISK, launch, play, timeless
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.own_process
+
 
 def report(game):
     reply = game.gateway.send("GET", "/health/report")
@@ -37,7 +39,6 @@ def default(tmp_path_factory):
 
 
 @pytest.mark.parametrize("api", ["0.114", "0.107", "varied"])
-@pytest.mark.slow
 def test_a_whole_run_is_the_same_as_on_the_default(tmp_path, default, api):
     with launch(tmp_path, api=api, GAME_MOD_SEED="") as game:
         assert report(game) == ("complete", {})
@@ -45,7 +46,6 @@ def test_a_whole_run_is_the_same_as_on_the_default(tmp_path, default, api):
 
 
 @pytest.mark.parametrize("api", ["0.114", "0.107", "varied"])
-@pytest.mark.slow
 def test_random_play(tmp_path, api):
     with launch(tmp_path, Options(fps=0, animation_ms=16), api=api, GAME_MOD_SEED="") as game:
         bot = RandomBot(game, seed=2)

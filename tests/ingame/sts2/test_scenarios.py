@@ -100,7 +100,7 @@ def test_the_yes_of_a_question_that_a_person_opened_is_given_only_on_request(rig
     assert not rig.act(Action(Kind.ACCEPT, "yes")).observation.screen.has_save
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_a_hundred_thousand_reads_change_nothing_and_keep_nothing(rig):
     system = importlib.import_module("System")
 

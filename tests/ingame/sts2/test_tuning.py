@@ -131,6 +131,8 @@ def test_without_steams_word_a_players_profile_is_not_replaced(tuned):
     assert rig.play_until(MainMenu).observation.screen.characters == ("IRONCLAD",)
 
 
+@pytest.mark.sized
+@pytest.mark.sweep
 def test_each_speed_pulls_its_levers_and_plays_the_same_run_in_fewer_frames(tuned):
     levers, histories, frames = [], [], []
     for speed in ("normal", "fast", "instant"):
@@ -225,6 +227,8 @@ def test_at_full_speed_a_screen_that_follows_a_dropped_click_proves_nothing(tune
     assert rig.bench.finish(operation).reason is Reason.DEADLINE
 
 
+@pytest.mark.sized
+@pytest.mark.sweep
 @pytest.mark.parametrize("resets", [True, False])
 def test_a_seed_gives_the_same_run_again_only_with_the_reset(tuned, resets):
     rig = tuned()
@@ -270,6 +274,8 @@ FOR_SPEED = [
 ]
 
 
+@pytest.mark.sized
+@pytest.mark.sweep
 @pytest.mark.parametrize("member", FOR_THE_RESET[: size(1, 99)], ids=lambda member: member.key)
 def test_a_reset_that_lacks_a_member_says_so_and_changes_nothing(tuned, member):
     rig = tuned(game=Lacking(member))
@@ -277,6 +283,8 @@ def test_a_reset_that_lacks_a_member_says_so_and_changes_nothing(tuned, member):
     assert rig.tuner.report.trouble.startswith("tuning_failed")
 
 
+@pytest.mark.sized
+@pytest.mark.sweep
 @pytest.mark.parametrize("member", FOR_SPEED[: size(1, 99)], ids=lambda member: member.key)
 def test_a_missing_lever_costs_only_speed(tuned, member):
     rig = tuned(game=Lacking(member))

@@ -39,6 +39,7 @@ def is_gone(pid):
         return True
 
 
+@pytest.mark.own_process
 def test_the_demo_prints_a_line_for_each_floor_and_wins_as_the_readme_shows():
     command = [GAME_MOD, "demo"]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
@@ -47,6 +48,7 @@ def test_the_demo_prints_a_line_for_each_floor_and_wins_as_the_readme_shows():
     assert output in (ROOT / "README.md").read_text()
 
 
+@pytest.mark.own_process
 def test_sim_takes_its_seed_and_the_token_that_the_mod_makes(tmp_path):
     arguments = ("--seed", "ABC123", "--fps", "0", "--state-dir", tmp_path)
     with sim(*arguments, GAME_MOD_HOME=str(tmp_path)) as (_, port):
@@ -61,7 +63,7 @@ def test_sim_takes_its_seed_and_the_token_that_the_mod_makes(tmp_path):
         assert gateway.state().screen == "map"
 
 
-@pytest.mark.slow
+@pytest.mark.own_process
 def test_sim_takes_an_api_a_missing_member_and_a_fault():
     arguments = ("--api", "0.114", "--without", "Player.Relics", "--fault", "unknown-screen")
     with sim(*arguments, "--seed", "A", STS2_RUNTIME_TOKEN=TOKEN) as (_, port):
@@ -73,6 +75,7 @@ def test_sim_takes_an_api_a_missing_member_and_a_fault():
         assert state["code"] == "unsupported_screen:NMinigame"
 
 
+@pytest.mark.own_process
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_the_game_ends_with_the_command(tmp_path, ending):
     with sim(STS2_RUNTIME_TOKEN=TOKEN, TMPDIR=str(tmp_path)) as (process, port):
@@ -118,6 +121,7 @@ def test_the_bare_command_gives_help_and_every_option_and_example_is_sound():
         parser.parse_args(arguments)
 
 
+@pytest.mark.own_process
 def test_a_simulated_game_can_take_any_free_port(tmp_path):
     settings = os.environ | {"GAME_MOD_HOME": str(tmp_path)}
     with subprocess.Popen([GAME_MOD, "sim", "--port", "0"], env=settings) as process:

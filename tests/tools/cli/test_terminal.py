@@ -42,6 +42,7 @@ def example(language, holding):
     return block
 
 
+@pytest.mark.own_process
 @pytest.mark.parametrize(("typed", "is_lost"), [("1\n2\nq\n", True), ("q\n", False)])
 def test_playing_a_private_game_says_when_a_run_goes_with_it(typed, is_lost):
     said = run("play", "--sim", typed=typed).stderr
@@ -68,7 +69,7 @@ def test_the_picture_in_the_readme_is_what_play_prints():
     assert str(picture.FILE.relative_to(ROOT)) in (ROOT / "README.md").read_text()
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_a_script_can_play_and_tell_each_ending_by_its_status(unconfigured, tmp_path):
     menu = json.loads(run("state", "--wait", "--json").stdout)
     command = [GAME_MOD, "watch", "--json"]

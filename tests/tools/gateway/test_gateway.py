@@ -90,7 +90,7 @@ def boot_of(state):
     return state["state_id"].partition(":")[0].removeprefix("boot-")
 
 
-@pytest.mark.slow
+@pytest.mark.several_games
 def test_four_callers_on_two_games_never_act_in_each_others(tmp_path):
     home, port, inputs = tmp_path / "home", free_port(), {}
     arguments = ("gateway", *(f"--caller={name}:play" for name in NAMES))
@@ -162,6 +162,7 @@ def test_four_callers_on_two_games_never_act_in_each_others(tmp_path):
     print(f"\n{len(settled)} actions, {in_doubt.total()} in doubt; {dict(seen)}")
 
 
+@pytest.mark.own_process
 def test_simulated_games_are_restarted_until_they_are_shut_down(tmp_path):
     def games(id):
         return running_games(tmp_path / "gateway/games" / id / "home")

@@ -58,7 +58,6 @@ def test_a_launcher_that_wakes_does_not_take_its_game_for_hung(suspend, monkeypa
     assert "started again" not in caplog.text
 
 
-@pytest.mark.slow
 def test_a_full_disk_is_named_and_costs_no_running_game(tmp_path):
     script = Path(__file__).with_name("full_disk.py")
     done = subprocess.run(

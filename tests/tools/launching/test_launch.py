@@ -103,7 +103,6 @@ def test_a_game_that_misses_its_user_data_is_not_played(installed, players_data,
     assert before.items() <= contents(players_data).items()
 
 
-@pytest.mark.full_size
 def test_after_a_crash_the_game_is_back_and_plays_the_same_run(tmp_path):
     with game_mod.launch(sim=True, faults="crash@70", folder=tmp_path) as (launched,):
         first, pid = play(launched), launched.pid
@@ -114,7 +113,7 @@ def test_after_a_crash_the_game_is_back_and_plays_the_same_run(tmp_path):
     assert "A fault was switched on" in (tmp_path / "game-1/logs/godot.previous.log").read_text()
 
 
-@pytest.mark.parametrize("how", ["frames", pytest.param("process", marks=pytest.mark.full_size)])
+@pytest.mark.parametrize("how", ["frames", "process"])
 def test_a_game_that_hangs_is_restarted(how, caplog):
     # The game's first input is the profile's reset, which switches the tutorials off.
     with game_mod.launch(sim=True, faults="freeze@2", hang_seconds=2) as (launched,):
@@ -131,7 +130,6 @@ def test_a_game_that_hangs_is_restarted(how, caplog):
     assert "it ran no frame for 2 s" in caplog.text
 
 
-@pytest.mark.full_size
 def test_a_reset_gets_out_of_an_action_that_never_ends():
     with game_mod.launch(sim=True, faults="hang@3") as (launched,):
         with launched.reset() as game:
@@ -160,7 +158,6 @@ def test_no_game_outlives_a_killed_launcher_even_if_it_hangs(user, tmp_path):
     eventually(lambda: running_games() == [], 0.02)
 
 
-@pytest.mark.full_size
 def test_the_command_reports_restarts_and_losses_and_cleans_up(installed):
     with launcher("--games", "2") as (process, next_game):
         one, other = next_game(), next_game()
@@ -179,7 +176,6 @@ def test_the_command_reports_restarts_and_losses_and_cleans_up(installed):
     assert not Path(one["folder"]).exists()
 
 
-@pytest.mark.full_size
 def test_a_taken_port_is_named(user):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])
@@ -188,7 +184,6 @@ def test_a_taken_port_is_named(user):
             assert port in process.stderr.read()
 
 
-@pytest.mark.full_size
 def test_the_gateway_launches_the_installed_game(installed, tmp_path):
     with serve(tmp_path / "home", "gateway", "--launch", "1", "--speed", "fast") as gateway:
         player = Caller(gateway, "player")

@@ -48,6 +48,7 @@ def column(observation, table, name):
     return observation[table][:, TABLES[table].numbers.index(name)].tolist()
 
 
+@pytest.mark.sized
 def test_it_passes_gymnasiums_checker(fights):
     check_env(fights[0].unwrapped, skip_render_check=size(True, False))
 
@@ -138,6 +139,7 @@ def test_nothing_of_gymnasium_or_ray_is_in_the_game_or_in_a_command(fights):
     assert not {"gymnasium", "numpy", "ray"} & set(modules)
 
 
+@pytest.mark.sized
 @pytest.mark.parametrize("mode", size(["async"], ["async", "sync"]))
 def test_it_works_in_a_vector_environment(fights, mode):
     others = set(games_below(os.getpid()))
@@ -173,7 +175,7 @@ def test_an_act_ends_with_its_boss_and_a_reward_can_be_replaced(tmp_path):
     assert "card:JAB" in (tmp_path / "words").read_text()
 
 
-@pytest.mark.full_size
+@pytest.mark.sized
 @pytest.mark.parametrize("campaign", ["short", "full"])
 def test_every_action_is_within_reach_in_whole_runs(campaign):
     with gymnasium.make(ID, campaign=campaign, grow_vocabulary=False) as env:
@@ -184,7 +186,7 @@ def test_every_action_is_within_reach_in_whole_runs(campaign):
                 assert set(filter(None, info["actions"])) == set(info["state"].actions)
             return env.action_space.sample(info["action_mask"])
 
-        for seed in range(5):
+        for seed in range(size(1, 5)):
             rewards, terminated, info = play_out(env, env.reset(seed=seed)[1], any_legal)
             floor = info["state"].observation.run.floor
             assert (terminated, info["state"].screen) == (True, "ending")

@@ -89,10 +89,7 @@ def test_it_shows_progress_and_writes_results_recordings_and_a_report(undisturbe
         assert f"?run={result['recording'].removeprefix('recordings/')}" in report
 
 
-@pytest.mark.parametrize(
-    "ending", [signal.SIGKILL, pytest.param(signal.SIGINT, marks=pytest.mark.full_size)]
-)
-@pytest.mark.slow
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
 def test_it_resumes_and_one_game_gives_what_two_gave(undisturbed, output, ending):
     (wait := output.with_name("wait-2")).touch()
     with evaluating(output, *IDLE) as process:
@@ -114,7 +111,6 @@ def test_it_resumes_and_one_game_gives_what_two_gave(undisturbed, output, ending
     assert courses(output) == courses(undisturbed[0])
 
 
-@pytest.mark.slow
 def test_a_run_whose_game_crashes_is_played_again(undisturbed, output):
     output.with_name("crash-once-1").touch()
     evaluate(output, "bot.py:idle", "--seeds", 1)
@@ -122,7 +118,6 @@ def test_a_run_whose_game_crashes_is_played_again(undisturbed, output):
     assert courses(output) == courses(undisturbed[0])[:1]
 
 
-@pytest.mark.full_size
 def test_a_game_that_always_crashes_is_no_defeat_and_is_tried_anew_later(undisturbed, output):
     (crash := output.with_name("crash-2")).touch()
     printed = evaluate(output, *IDLE, status=1)
@@ -167,7 +162,6 @@ def test_a_module_that_is_changed_during_an_evaluation_ends_it(output):
     assert [one["seed"] for one in results_in(output)] == ["1"]
 
 
-@pytest.mark.slow
 def test_a_folder_of_the_release_resumes_and_asks_about_what_it_did_not_record(output):
     shutil.copytree(RELEASED, output)
     stored = results_in(output)
@@ -189,7 +183,6 @@ def test_a_folder_of_the_release_resumes_and_asks_about_what_it_did_not_record(o
         assert {key: new[key] for key in old} == expected
 
 
-@pytest.mark.full_size
 def test_the_built_in_bots_are_compared_and_a_long_run_is_cut_off(output):
     printed = evaluate(output, "greedy", "random", "--seeds", 8, "--games", 2)
     assert re.search(r"(?m)^greedy +random +Win rate +\+75.0% .* 6 +0 +2 +0.047 +greedy$", printed)

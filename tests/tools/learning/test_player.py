@@ -22,7 +22,6 @@ def choose(state):
 """
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("losses", "score"), [(1, 120), (TRIES, None)])
 def test_a_victory_stands_when_the_game_is_lost_on_its_way_to_the_score(
     tmp_path, monkeypatch, losses, score
@@ -49,7 +48,6 @@ def test_a_victory_stands_when_the_game_is_lost_on_its_way_to_the_score(
     assert ("it crashed" in log) == (score is None)
 
 
-@pytest.mark.slow
 def test_an_action_that_came_too_late_is_no_decision_and_endless_ones_are_no_loss(monkeypatch):
     act, late = Game.act, []
 
@@ -70,7 +68,6 @@ def test_an_action_that_came_too_late_is_no_decision_and_endless_ones_are_no_los
     assert "keeps moving on" in endless.error
 
 
-@pytest.mark.slow
 def test_a_bot_that_asks_for_too_much_memory_in_every_try_has_failed(tmp_path):
     (tmp_path / "bot.py").write_text("def choose(state): return bytes(2**60)")
     bot = find_bot(f"{tmp_path}/bot.py:choose")

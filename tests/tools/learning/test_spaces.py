@@ -56,6 +56,7 @@ def test_no_action_of_a_long_list_is_out_of_reach():
     assert actions.Choices(state).actions()[actions.OPTION + 3] == listed[0]
 
 
+@pytest.mark.sized
 @pytest.mark.parametrize("scene", size(["hand", "shop", "sphere"], SCENES))
 def test_no_action_of_a_screen_is_out_of_reach_and_its_words_are_known(assemblies, tmp_path, scene):
     state = to_state(SCENES[scene](full_rig(assemblies, tmp_path)), False)
@@ -99,6 +100,7 @@ def test_rows_that_do_not_fit_are_named():
     assert set(tables.overflowing(rows_of(state, actions.Choices(state)))) == {"hand", "enemies"}
 
 
+@pytest.mark.sized
 def test_the_tables_are_as_documented():
     docs = (ROOT / "docs/guides/training.md").read_text()
     for name, (rows, words, numbers) in tables.TABLES.items():

@@ -9,7 +9,7 @@ from tests.support.shared import ROOT
 from tests.support.text_bot import TextBot
 from tests.tools.mcp.test_mcp import anyio_backend, over_stdio  # noqa: F401 - a fixture
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.sweep]
 CAMPAIGN = size("short", "full")
 SERVER = ("mcp", "--sim", "--campaign", CAMPAIGN)
 START = {"character": "ironclad", "seed": "DEMO"}
@@ -30,7 +30,7 @@ class Counted:
         return text, result.structured_content
 
 
-@pytest.mark.slow
+@pytest.mark.sized
 async def test_plans_take_at_most_half_the_calls_and_half_the_bytes(tmp_path):
     bot, taken = TextBot(), []
     async with over_stdio(tmp_path, *SERVER) as client:

@@ -106,6 +106,7 @@ async def error_of(server, tool, **arguments):
         return (await client.call_tool(tool, arguments)).structured_content.get("error")
 
 
+@pytest.mark.several_games
 async def test_among_running_games_only_the_user_chooses(tmp_path, monkeypatch):
     monkeypatch.setenv("GAME_MOD_HOME", str(tmp_path))
     with (
@@ -128,6 +129,7 @@ async def test_among_running_games_only_the_user_chooses(tmp_path, monkeypatch):
             assert ids[1] in (await error_of(server, "state"))["remedy"]
 
 
+@pytest.mark.several_games
 async def test_the_games_of_a_gateway_are_a_pool_and_use_the_network_only_if_allowed(tmp_path):
     with serve(tmp_path, "gateway", "--sim", "2") as gateway:
         (caller := Caller(gateway, "player")).wait_for(2)

@@ -83,6 +83,7 @@ def test_early_late_and_recorded_spectators_are_told_the_same(game, tmp_path, mo
     assert set(used) == {record.read_token} != {record.token}
 
 
+@pytest.mark.own_process
 def test_it_follows_a_restart_and_keeps_the_run_before(tmp_path):
     with serve(tmp_path / "home", "view") as server, Spectator(server.url) as spectator:
         assert spectator.names() == []
@@ -105,6 +106,7 @@ def test_it_follows_a_restart_and_keeps_the_run_before(tmp_path):
         assert spectator.update(f"{name}/previous").json()["decisions"] == first["decisions"]
 
 
+@pytest.mark.own_process
 def test_a_simulated_game_is_private_unless_it_is_to_be_watched(capsys):
     with game_mod.simulate(), spectating(games_in()) as of_the_user:
         assert (of_the_user.names(), address_in(capsys.readouterr().err)) == ([], None)
@@ -135,14 +137,14 @@ def watched(folder, *arguments):
     assert "Traceback" not in log.read_text()
 
 
-@pytest.mark.slow
+@pytest.mark.own_process
 def test_the_demo_can_be_watched_and_gives_its_reasons(tmp_path):
     with watched(tmp_path, "demo") as (spectator, _):
         assert "Cellar Newt has 29 health left" in notes(spectator.after("simulated", 3))[2]
 
 
+@pytest.mark.own_process
 @pytest.mark.anyio
-@pytest.mark.slow
 async def test_an_agent_can_be_watched_and_its_notes_cross_the_gateway(tmp_path):
     with watched(tmp_path, "mcp", "--sim", "--port", "0") as (spectator, log):
         url = next(word for word in log.read_text().split() if word.endswith("/mcp"))
