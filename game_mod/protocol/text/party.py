@@ -1,9 +1,9 @@
-"""The lines of the text view that tell of the other players."""
-
-from collections.abc import Iterator
+"""The sections of the text view that tell of the other players."""
 
 from game_mod.protocol import model
 from game_mod.protocol.text.labels import name_of
+from game_mod.protocol.text.phrases import commas
+from game_mod.protocol.text.sections import Item, Section, Sections, listed
 
 _POLLS = {
     "ready": "to start",
@@ -15,34 +15,32 @@ _POLLS = {
 }
 
 
-def party_lines(party: model.Party, screen: model.Screen) -> Iterator[str]:
-    yield f"Co-op: you are {party.me}" + (f", the {party.role}" if party.role == "host" else "")
-    if party.allies:
-        yield "Allies:"
-        yield from map(_ally, party.allies)
+def party_sections(party: model.Party, screen: model.Screen) -> Sections:
+    role = ", the host" if party.role == "host" else ""
+    yield Section("Co-op", f"Co-op: you are {party.me}{role}")
+    yield from listed("Allies", map(_ally, party.allies))
     if party.poll:
         votes = (f"{_who(party, x.player)} {x.choice or 'has voted'}" for x in party.votes)
-        yield f"Votes {_POLLS[party.poll]}: {', '.join(votes) or 'none yet'}"
-    free_seats = (screen.seats or 0) - 1 - len(party.allies) if screen.type == "lobby" else 0
-    if free_seats > 0:
-        yield f"Waiting for: {free_seats} more to join, at the host's address and port"
-    elif party.waiting_for:
-        yield "Waiting for: " + ", ".join(_who(party, one) for one in party.waiting_for)
+        yield Section("Votes", f"Votes {_POLLS[party.poll]}: {', '.join(votes) or 'none yet'}")
+    if awaited := _awaited(party, screen):
+        yield Section("Waiting", f"Waiting for: {awaited}")
     if screen.type == "lobby" and not screen.saved:
         for ally in (one for one in party.allies if one.connected is False):
-            yield f"{ally.id} is gone but keeps the seat. To free it, leave and host again."
-    yield from party.troubles
+            line = f"{ally.id} is gone but keeps the seat. To free it, leave and host again."
+            yield Section(None, line)
     if party.troubles:
-        yield "To go on, the host leaves and hosts again with `saved`, and the others rejoin."
+        remedy = "To go on, the host leaves and hosts again with `saved`, and the others rejoin."
+        yield from (Section("Troubles", line) for line in (*party.troubles, remedy))
     if not party.may_act:
-        yield "A person set up this game. Actions are refused unless the setting coop is on."
+        line = "A person set up this game. Actions are refused unless the setting coop is on."
+        yield Section("Refusal", line)
 
 
-def lobby_lines(lobby: model.Lobby) -> Iterator[str]:
-    seats = f" for {lobby.seats} players" if lobby.seats else ""
-    level = f" at ascension {lobby.ascension}" if lobby.ascension else ""
-    kind = "saved" if lobby.saved else "new"
-    yield f"Lobby of a {kind} run{level}{seats}. You play {lobby.character}."
+def _awaited(party: model.Party, screen: model.Screen) -> str:
+    free_seats = (screen.seats or 0) - 1 - len(party.allies) if screen.type == "lobby" else 0
+    if free_seats > 0:
+        return f"{free_seats} more to join, at the host's address and port"
+    return ", ".join(_who(party, one) for one in party.waiting_for)
 
 
 def _who(party: model.Party, player: str) -> str:
@@ -53,8 +51,8 @@ def _pet(pet: model.Creature) -> str:
     return name_of(pet) + ("" if pet.hp is None else f" HP {pet.hp}/{pet.max_hp}")
 
 
-def _ally(ally: model.Ally) -> str:
-    parts = (
+def _ally(ally: model.Ally) -> Item:
+    facts = commas(
         ally.character,
         ally.connected is False and "not connected",
         ally.hp is not None and f"HP {ally.hp}/{ally.max_hp}",
@@ -68,4 +66,4 @@ def _ally(ally: model.Ally) -> str:
         ally.relics and f"relics ({'; '.join(map(name_of, ally.relics))})",
         ally.potions and f"potions ({'; '.join(map(name_of, ally.potions))})",
     )
-    return f"- {ally.id} " + ", ".join(str(part) for part in parts if part)
+    return Item(ally.id, facts)

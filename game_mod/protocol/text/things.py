@@ -8,13 +8,21 @@ from game_mod.protocol import model
 from game_mod.protocol.printable import quoted
 from game_mod.protocol.text.labels import name_of
 from game_mod.protocol.text.phrases import aside, tally
+from game_mod.protocol.text.sections import Item
+
+_NUMBER = re.compile(r"\d+")
 
 Described = model.Card | model.Relic | model.Potion | model.Option | model.Bundle
 
 
 def describe(thing: Described) -> str:
+    item = item_of(thing)
+    return item.name + item.explanation
+
+
+def item_of(thing: Described) -> Item:
     if isinstance(thing, model.Bundle):
-        return "; ".join(map(describe, thing.cards))
+        return Item(thing.id, "; ".join(map(describe, thing.cards)))
     note = more = ""
     match thing:
         case model.Card():
@@ -29,10 +37,12 @@ def describe(thing: Described) -> str:
             )
             more = _gift(thing)
     text = " ".join(filter(None, [thing.text, more.strip()]))
-    return f"{name_of(thing)}{note}" + (f": {text}" if text else "")
+    return Item(thing.id, name_of(thing) + note, text and f": {text}")
 
 
 def _modifiers(card: model.Card) -> str:
+    if not (card.enchantment or card.affliction):
+        return ""
     return "".join(
         f" <{one.name or one.definition}{'' if one.amount is None else f' {one.amount}'}>"
         for one in (card.enchantment, card.affliction)
@@ -43,22 +53,18 @@ def _modifiers(card: model.Card) -> str:
 def _beyond_the_text(card: model.Card) -> str:
     """Give the keywords and numbers that the card's text does not tell."""
     text, numbers = (card.text or "").casefold(), _final(card.numbers or {})
-    written = re.findall(r"\d+", text)
-    return aside(
-        *(keyword for keyword in card.keywords or () if keyword not in text),
-        card.hits is not None and str(card.hits) not in written and f"hits {card.hits} times",
-        *(
-            f"{name} now {value}"
-            for name, value in numbers.items()
-            if name.endswith(("damage", "block")) and str(value) not in written
-        ),
-        *(
-            f"{name} {value} against {quoted(enemy)}"
-            for enemy, aimed in (card.against or {}).items()
-            for name, value in _final(aimed).items()
-            if value != numbers.get(name)
-        ),
-    )
+    written = _NUMBER.findall(text)
+    untold = [keyword for keyword in card.keywords or () if keyword not in text]
+    if card.hits is not None and str(card.hits) not in written:
+        untold.append(f"hits {card.hits} times")
+    for name, value in numbers.items():
+        if name.endswith(("damage", "block")) and str(value) not in written:
+            untold.append(f"{name} now {value}")
+    for enemy, aimed in (card.against or {}).items():
+        for name, value in _final(aimed).items():
+            if value != numbers.get(name):
+                untold.append(f"{name} {value} against {quoted(enemy)}")
+    return aside(*untold)
 
 
 def _final(numbers: dict[str, int]) -> dict[str, int]:
@@ -77,13 +83,14 @@ def _gift(option: model.Option) -> str:
     return f"{name} {text}".strip() + aside(goods.rarity)
 
 
-def describe_offer(thing: Described, *, with_upgrade: bool = False) -> str:
+def offer_of(thing: Described, *, with_upgrade: bool = False) -> Item:
     """Describe a thing that can be taken, with what helps to choose it."""
+    id, name, explanation = item_of(thing)
     if isinstance(thing, model.Relic | model.Potion):
-        return describe(thing) + aside(thing.rarity)
-    if with_upgrade and isinstance(thing, model.Card) and thing.upgrade:
-        return f"{describe(thing)} Upgraded [{cost_of(thing.upgrade)}]: {thing.upgrade.text or ''}"
-    return describe(thing)
+        explanation += aside(thing.rarity)
+    elif with_upgrade and isinstance(thing, model.Card) and thing.upgrade:
+        explanation += f" Upgraded [{cost_of(thing.upgrade)}]: {thing.upgrade.text or ''}"
+    return Item(id, name, explanation)
 
 
 def cost_of(card: model.Card | model.Upgrade) -> str:

@@ -10,7 +10,7 @@ from game_mod.protocol.messages import Outcome, State
 from game_mod.protocol.printable import quoted
 from game_mod.protocol.text.log import show_log
 from game_mod.protocol.text.outcome import show_problem, show_steps
-from game_mod.protocol.text.view import show_observation, show_state
+from game_mod.protocol.text.view import framed, sections_of
 from game_mod.tools.mcp import json_view
 from game_mod.tools.mcp.lease_session import LeaseSession
 from game_mod.tools.mcp.messages import Result, Turn
@@ -77,10 +77,9 @@ def turn(
         words += "The state is too long for the JSON view.\n"
     if outcome and outcome.status == "settled":
         since = outcome.acted_on
-    whole = show_observation(state.observation)
-    news = session.changes.tell(state.state_id, whole, since if view == "text" else None)
-    head, _, rest = show_state(state).partition("\n")
-    words += f"{head}\n{happened}{news}{rest.removeprefix(whole)}"
+    sections = sections_of(state.observation)
+    news = session.changes.tell(state.state_id, sections, since if view == "text" else None)
+    words += framed(state, happened + news)
     if party and not party.troubles and party.may_act and not state.actions:
         whom = ", ".join(map(quoted, party.waiting_for)) or "the other players"
         words += f"The game waits for {whom}. Call {'wait' if session.offers_coop else 'state'}.\n"

@@ -3,12 +3,12 @@
 import secrets
 import threading
 import zlib
-from collections import Counter
 from typing import NamedTuple
 
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import ActMap, Log
 from game_mod.protocol.projection import Summary, summarise
+from game_mod.protocol.text.log import new_entries
 from game_mod.tools.viewer import path, wording
 from game_mod.tools.viewer.messages import Floor, Line, Status, Taken, Update, View
 
@@ -173,11 +173,7 @@ class Story:
 
     def _untold(self, state: State | None) -> list[Line]:
         """Word what the state's log has beyond the latest decision's, as when a person played."""
-        told, untold = Counter(self._told), []
-        for entry in state.observation.log if state else ():
-            told[entry] -= 1
-            if told[entry] < 0:
-                untold.append(entry)
+        untold = new_entries(state.observation.log if state else (), self._told)
         return [*self._notices, *wording.lines_of(untold, state)]
 
     def _note_floor(self) -> None:

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from operator import itemgetter
 
 from game_mod.protocol import model
 from game_mod.protocol.messages import State
 from game_mod.protocol.projection import Summary
 from game_mod.protocol.text import labels
+from game_mod.protocol.text.log import Phrase, joined, phrase_of
 from game_mod.tools.viewer.messages import Line, Tone
 
 _WORD_BREAK = re.compile(r"[_:]|(?<=[a-z])(?=[A-Z])")
-_NUMBERS = {"hp": "health", "max_hp": "maximum health", "gold": "gold", "block": "block"}
+_NAMES = {"hp": "health", "max_hp": "maximum health", "gold": "gold", "block": "block"}
 # A log can name a creature any number of times, so its words can be far longer than it is.
 _MOST_CHARACTERS = 1_000_000
 
@@ -39,13 +41,14 @@ def label_of(action: str, state: State | None) -> str:
 
 def lines_of(log: Iterable[model.LogEntry], *states: State | None) -> list[Line]:
     """Word a log. The states give the names of its creatures."""
-    names = {model.PLAYER: "Player"}
+    names = dict(_NAMES)
     for state in filter(None, states):
         names |= labels.names_in(state.observation)
-    lines = []
-    for (tone, start), entries in groupby(_words(log, names), key=lambda words: words[:2]):
-        lines.append(Line(tone=tone, text=f"{start} {', '.join(end for *_, end in entries)}"))
-    return lines
+    return [
+        Line(tone=tone, text=text[:1].upper() + text[1:])
+        for tone, group in groupby(_phrases(log, names), key=itemgetter(0))
+        for text in joined(phrase for _, phrase in group)
+    ]
 
 
 def caused_by(action: str, log: model.Log, *states: State | None) -> list[Line]:
@@ -65,54 +68,25 @@ def changes_between(before: Summary, after: Summary) -> list[Line]:
     return lines
 
 
-def _words(log: Iterable[model.LogEntry], names: dict[str, str]) -> Iterator[tuple[Tone, str, str]]:
+def _phrases(log: Iterable[model.LogEntry], names: dict[str, str]) -> Iterator[tuple[Tone, Phrase]]:
     characters = 0
     for entry in log:
-        tone, start, end = _word(entry, names)
-        characters += len(start) + len(end)
+        phrase = phrase_of(entry, lambda id: names.get(id) or name_in(id))
+        characters += sum(map(len, phrase))
         if characters > _MOST_CHARACTERS:
             raise TooLargeError(f"a decision's log has more than {_MOST_CHARACTERS:,} characters")
-        yield tone, start, end
+        yield _tone_of_entry(entry), phrase
 
 
-def _word(entry: model.LogEntry, names: dict[str, str]) -> tuple[Tone, str, str]:
-    """Word an entry in two parts. Entries in a row whose first parts are equal share a line."""
-
-    def who(id: str | None) -> str:
-        return names.get(id, name_in(id)) if id else "Someone"
-
+def _tone_of_entry(entry: model.LogEntry) -> Tone:
     match entry:
-        case model.CardEvent():
-            start = f"{who(entry.by)} {entry.kind}" if entry.by else entry.kind.capitalize()
-            start = "Drew" if entry.kind == "drawn" else start
-            target = f" on {who(entry.target)}" if entry.target else ""
-            return "plain", start, f"{entry.name or entry.definition}{target}"
-        case model.Damage():
-            is_ours = entry.target == model.PLAYER
-            dealer = entry.card or (entry.source and who(entry.source))
-            start = (
-                f"{dealer} hit {who(entry.target)}" if dealer else f"{who(entry.target)} was hit"
-            )
-            amount = "an unknown amount" if entry.amount is None else str(entry.amount)
-            blocked = f" ({entry.blocked} blocked)" if entry.blocked else ""
-            tone: Tone = "plain" if entry.amount == 0 else "harm" if is_ours else "hit"
-            return tone, f"{start} for", amount + blocked
-        case model.EnemyMove():
-            moves = " and ".join(entry.intents or ["unknown"]).replace("_", " ")
-            return "plain", f"{who(entry.enemy)} moved:", moves
-        case model.PowerChange():
-            return "plain", who(entry.target), f"{_signed(entry.amount)} {entry.name or entry.id}"
-        case model.NumberChange():
-            is_ours = entry.target == model.PLAYER
-            tone = _tone_of(entry.kind, entry.amount or 0) if is_ours else "plain"
-            return tone, who(entry.target), f"{_signed(entry.amount)} {_NUMBERS[entry.kind]}"
-        case model.ThingChange():
-            tone = "good" if entry.kind == "gained" else "plain"
-            return tone, f"{entry.kind.capitalize()} {entry.thing}", entry.name or name_in(entry.id)
-
-
-def _signed(amount: int | None) -> str:
-    return "changed" if amount is None else f"{amount:+}"
+        case model.Damage() if entry.amount != 0:
+            return "harm" if entry.target == model.PLAYER else "hit"
+        case model.NumberChange(target=model.PLAYER):
+            return _tone_of(entry.kind, entry.amount or 0)
+        case model.ThingChange(kind="gained"):
+            return "good"
+    return "plain"
 
 
 def _tone_of(number: str, change: int) -> Tone:
