@@ -63,7 +63,7 @@ class SessionLimit:
     async def _end_longest_idle(self, scope: Scope) -> None:
         id = min([*self._sessions][:-1], key=lambda one: one in self._open_requests)
         del self._sessions[id]
-        # The SDK ends a session only on a client's request, so we make that request.
+        # The SDK has no call that ends a session. MCP's own DELETE does, and needs no internals.
         async with httpx2.AsyncClient(transport=httpx2.ASGITransport(self._app)) as http:
             url = f"http://{Headers(scope=scope)['host']}{scope['path']}"
             await http.delete(url, headers={_SESSION_HEADER: id})

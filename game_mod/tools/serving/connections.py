@@ -1,4 +1,9 @@
-"""Keeps the connections of the gateway or the MCP server within a limit, as the mod does."""
+"""Keeps the connections of the gateway or the MCP server within a limit, as the mod does.
+
+uvicorn's own `limit_concurrency` refuses the newest request, so idle connections without a token
+could keep every caller out. Nothing public lets us choose whom to drop, or word a 400. So this
+module builds on uvicorn's internals, and `pyproject.toml` bounds its version.
+"""
 
 import asyncio
 import time

@@ -81,7 +81,11 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
         # The shipped words are all those of these two campaigns.
         self._has_catalogue = checked.sim and checked.campaign in ("short", "full")
         self._steps: int | None = None
-        """How many steps this episode has had. It is None between episodes."""
+        """How many steps this episode has had. It is None between episodes.
+
+        Gymnasium's wrappers cannot take its place. `TimeLimit` would count a stale step, and
+        `OrderEnforcing` lets a step follow the end of an episode, where it would play on.
+        """
         self._run_goes_on = False
 
     @property
