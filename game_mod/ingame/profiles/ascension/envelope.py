@@ -1,6 +1,7 @@
 """What the profiles share: the head of every message, its sender, and its limits."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
@@ -15,6 +16,10 @@ from game_mod.protocol.parsing import load_object
 
 Counter = Annotated[int, Field(ge=0, le=MAX_INTEGER)]
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/-]{1,512}$")]
+ShortId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/-]{1,128}$")]
+Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+
+HTTP_STATUS = {"accepted": 200, "settled": 200, "rejected": 409, "unknown": 503}
 
 FENCE_REMEDY = "Another lease is bound. Take over with a higher epoch for the same instance."
 SAFE_ID_REMEDY = "Use 1-128 of A-Z a-z 0-9 _ . : / - and no '..' in an operation id."
@@ -37,13 +42,16 @@ class Provenance(Message):
     generator: str
 
 
-class Head(Message):
+class Signed(Message):
     """The strings need no rules here: `Profile` demands the exact value of each."""
 
     protocol_version: str
     schema_digest: str
     provenance: Provenance
     correlation_id: str
+
+
+class Head(Signed):
     instance_id: str
     session_id: str
     lease_id: str
@@ -56,6 +64,7 @@ class Envelope(Head):
 
 Parsed = TypeVar("Parsed", bound=Envelope)
 _Headed = TypeVar("_Headed", bound=Head)
+_State = TypeVar("_State", bound=Message)
 
 
 @dataclass(frozen=True)
@@ -103,6 +112,24 @@ def not_found() -> ProblemError:
     return plain_error(404, "operation_not_found", "Read the state to see where play stands.")
 
 
+def fitted(
+    translate: Callable[[bool], _State], most_bytes: int, code: str, profile: str
+) -> tuple[_State, bytes]:
+    """Encode a state with its cards' text or, if that is too large, without. Else refuse it."""
+    with suppress(ValidationError):
+        for card_text in (True, False):
+            state = translate(card_text)
+            if len(json := state.model_dump_json().encode()) <= most_bytes:
+                return state, json
+    raise plain_error(503, code, f"This state is beyond the limits of {profile}.")
+
+
+def first_fault(error: ValidationError) -> tuple[str, str]:
+    """Return the dotted path of the first thing that is wrong in a body, and what is wrong."""
+    first = error.errors()[0]
+    return ".".join(map(str, first["loc"])) or "body", first["msg"].removeprefix("Value error, ")
+
+
 def _invalid_envelope(field: str, problem: str) -> ProblemError:
     """Make the error for an invalid body. `details["field"]` is the top-level key at fault."""
     remedy = f"Correct the body to fit the profile's schema: {problem}."
@@ -142,10 +169,9 @@ class Profile:
         try:
             message = model.model_validate(body)
         except ValidationError as error:
-            first = error.errors()[0]
-            path = [str(part) for part in first["loc"]] or ["body"]
-            problem = f"{'.'.join(path)}: {first['msg']}"
-            raise _invalid_envelope(path[0], problem) from error
+            path, fault = first_fault(error)
+            key, *_ = error.errors()[0]["loc"] or ["body"]
+            raise _invalid_envelope(str(key), f"{path}: {fault}") from error
         for field, expected in self.head(sender).items():
             if getattr(message, field) != expected:
                 raise _invalid_envelope(field, f"{field} must be {expected}")

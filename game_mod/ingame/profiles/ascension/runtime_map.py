@@ -1,20 +1,11 @@
 """runtime-map-v1: the act's map, read-only."""
 
-from typing import Literal
-
-from pydantic import Field
+from pydantic_core import to_json
 
 from game_mod import __version__
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension import wire_values
-from game_mod.ingame.profiles.ascension.envelope import (
-    MOST_ITEMS,
-    Counter,
-    Envelope,
-    Message,
-    Profile,
-    pass_fence,
-)
+from game_mod.ingame.profiles.ascension.envelope import MOST_ITEMS, Profile, pass_fence
 from game_mod.ingame.service import Action, GameSnapshot
 from game_mod.protocol import model
 from game_mod.protocol.http import Reply
@@ -35,100 +26,59 @@ _CATEGORIES = {
     "treasure": "treasure",
     "boss": "boss",
 }
-
-
-class Node(Message):
-    id: str
-    row: int
-    column: int
-    category: str
-    visited: bool
-
-
-class Edge(Message):
-    source: str = Field(serialization_alias="from")
-    to: str
-
-
-class Binding(Message):
-    graph_node_id: str
-    host_action_id: str
-    action: dict[str, str | None]
-
-
-class MapSnapshot(Message):
-    """The map as the profile shows it. The defaults say that no map is available."""
-
-    state_id: str
-    generation: Counter
-    schema_version: Literal["visible-map-v1"] = "visible-map-v1"
-    projection_version: str = PROFILE.name
-    game_build: str
-    mod_version: str = __version__
-    map_instance_id: str | None = None
-    act_id: int | None = None
-    scope_id: str | None = None
-    availability: Literal["available", "unavailable", "not_observable"] = "unavailable"
-    completeness: Literal["complete", "incomplete", "unknown"] = "unknown"
-    freshness: Literal["current"] = "current"
-    reason: str | None
-    nodes: tuple[Node, ...] = ()
-    edges: tuple[Edge, ...] = ()
-    position: dict[str, str] = Field(default_factory=lambda: {"kind": "unavailable"})
-    history: tuple[str, ...] = ()
-    terminal_node_ids: tuple[str, ...] = ()
-    bindings: tuple[Binding, ...] = ()
-
-
-class Response(Envelope):
-    kind: Literal["snapshot_response"] = "snapshot_response"
-    snapshot: MapSnapshot
-    timeout: None = None
+# A reply has all of these keys. What is known of the map replaces these values.
+_NO_MAP: dict[str, object] = {
+    "state_id": "unknown",
+    "schema_version": "visible-map-v1",
+    "projection_version": PROFILE.name,
+    "game_build": "unknown",
+    "mod_version": __version__,
+    "availability": "unavailable",
+    "completeness": "unknown",
+    "freshness": "current",
+    "reason": "host_observation_unavailable",
+    "position": {"kind": "unavailable"},
+    **dict.fromkeys(("map_instance_id", "act_id", "scope_id")),
+    **dict.fromkeys(("nodes", "edges", "history", "terminal_node_ids", "bindings"), ()),
+}
 
 
 async def _snapshot(call: Call) -> Reply:
-    sender = pass_fence(call)
-    if snapshot := await call.service.read():
-        shown = _project(snapshot)
-    else:
-        latest = call.service.latest
-        shown = MapSnapshot(
-            state_id="unknown",
-            generation=latest.generation if latest else 0,
-            game_build="unknown",
-            reason="host_observation_unavailable",
-        )
-    response = Response(**PROFILE.head(sender), generation=shown.generation, snapshot=shown)
-    return Reply(200, response.model_dump_json(by_alias=True).encode())
+    sender, snapshot = pass_fence(call), await call.service.read()
+    latest = snapshot or call.service.latest
+    generation = latest.generation if latest else 0
+    known = _identity(snapshot) | _map(snapshot) if snapshot else {}
+    response = PROFILE.head(sender) | {
+        "kind": "snapshot_response",
+        "generation": generation,
+        "snapshot": _NO_MAP | known | {"generation": generation},
+        "timeout": None,
+    }
+    return Reply(200, to_json(response))
 
 
-def _project(snapshot: GameSnapshot) -> MapSnapshot:
-    run, screen = snapshot.observation.run, snapshot.observation.screen
+def _identity(snapshot: GameSnapshot) -> dict[str, object]:
     # The harness refuses a build that is not ASCII.
     build = (snapshot.observation.game_version or "").encode("ascii", "replace").decode()
-    nothing = MapSnapshot(
-        state_id=snapshot.state_id,
-        generation=snapshot.generation,
-        game_build=wire_values.text(build, 128) or "unknown",
-        reason="campaign_not_active" if run is None else "map_state_unavailable",
-    )
+    return {"state_id": snapshot.state_id, "game_build": wire_values.text(build, 128) or "unknown"}
+
+
+def _map(snapshot: GameSnapshot) -> dict[str, object]:
+    run, screen = snapshot.observation.run, snapshot.observation.screen
     if run is None:
-        return nothing
+        return {"reason": "campaign_not_active"}
     if not isinstance(screen, model.Map):
-        return nothing.model_copy(
-            update={"availability": "not_observable", "reason": "map_not_open"}
-        )
+        return {"availability": "not_observable", "reason": "map_not_open"}
     if run.act is None or screen.nodes is None or screen.visited is None:
-        return nothing
+        return {"reason": "map_state_unavailable"}
     if len(screen.nodes) > MOST_ITEMS or sum(len(x.children) for x in screen.nodes) > _MOST_EDGES:
-        return nothing.model_copy(update={"reason": "map_too_large"})
-    graph = _graph(run.act, screen.nodes, screen.visited, screen.position, snapshot.actions)
-    scope = {
+        return {"reason": "map_too_large"}
+    return {
         "map_instance_id": f"map:{id_part(run.seed or 'run')}:{run.act}",
         "act_id": run.act,
         "scope_id": f"campaign:act:{run.act}",
+        **_graph(run.act, screen.nodes, screen.visited, screen.position, snapshot.actions),
     }
-    return nothing.model_copy(update=scope | graph)
 
 
 def _graph(
@@ -141,37 +91,35 @@ def _graph(
     ids = {node.id: f"map:{act}:{node.row}:{node.column}" for node in nodes}
     history = [node.id for node in nodes if node.id in visited or node.id == position]
     moves = [action for action in actions if action.kind == model.Kind.TRAVEL]
-    bindings = tuple(
-        Binding(
-            graph_node_id=ids[move.subject],
-            host_action_id=move.id,
-            action=wire_values.payload(move),
-        )
+    bindings = [
+        {
+            "graph_node_id": ids[move.subject],
+            "host_action_id": move.id,
+            "action": wire_values.payload(move),
+        }
         for move in moves
         if move.subject in ids and move.subject != position
-    )
+    ]
     is_complete = len(bindings) == len(moves)
     where = {"kind": "unavailable" if history else "pre_start"}
     return {
         "availability": "available",
         "completeness": "complete" if is_complete else "incomplete",
         "reason": None if is_complete else "map_legal_action_unmapped",
-        "nodes": tuple(
-            Node(
-                id=ids[node.id],
-                row=node.row,
-                column=node.column,
-                category=_CATEGORIES.get(node.kind, "other"),
-                visited=node.id in history,
-            )
+        "nodes": [
+            {
+                "id": ids[node.id],
+                "row": node.row,
+                "column": node.column,
+                "category": _CATEGORIES.get(node.kind, "other"),
+                "visited": node.id in history,
+            }
             for node in nodes
-        ),
-        "edges": tuple(
-            Edge(source=ids[x.id], to=ids[child]) for x in nodes for child in x.children
-        ),
+        ],
+        "edges": [{"from": ids[x.id], "to": ids[child]} for x in nodes for child in x.children],
         "position": {"kind": "current", "node_id": ids[position]} if position in ids else where,
-        "history": tuple(ids[id] for id in history),
-        "terminal_node_ids": tuple(ids[node.id] for node in nodes if node.kind == "boss"),
+        "history": [ids[id] for id in history],
+        "terminal_node_ids": [ids[node.id] for node in nodes if node.kind == "boss"],
         "bindings": bindings,
     }
 

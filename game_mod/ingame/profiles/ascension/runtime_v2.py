@@ -4,6 +4,7 @@ from typing import Literal
 
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension.envelope import (
+    HTTP_STATUS,
     SAFE_ID_REMEDY,
     Counter,
     Envelope,
@@ -26,7 +27,7 @@ from game_mod.ingame.service import (
     Submission,
 )
 from game_mod.protocol.errors import ProblemError
-from game_mod.protocol.http import Reply
+from game_mod.protocol.http import Reply, json_reply
 from game_mod.protocol.ids import is_safe_identity
 from game_mod.protocol.model import Kind
 from game_mod.protocol.parsing import load_object
@@ -40,7 +41,6 @@ _END_TURN = Action(Kind.END_TURN)
 Status = Literal["accepted", "settled", "rejected", "unknown"]
 Phase = Literal["outside_combat", "combat/player_turn", "combat/enemy_turn"]
 
-_HTTP_STATUS = {"accepted": 200, "settled": 200, "rejected": 409, "unknown": 503}
 _STATUS: dict[Stage, Status] = {
     Stage.QUEUED: "accepted",
     Stage.RUNNING: "unknown",
@@ -121,7 +121,7 @@ async def _state(call: Call) -> Reply:
         kind="state_response",
         observation=observation,
     )
-    return Reply(200, response.model_dump_json().encode())
+    return json_reply(200, response)
 
 
 async def _action(call: Call) -> Reply:
@@ -199,7 +199,7 @@ def _result(sender: Sender, receipt: GameReceipt, status: Status, code: str | No
         error_code=code,
         effect_witness=Witness(generation=seen.generation) if status == "settled" else None,
     )
-    return Reply(_HTTP_STATUS[status], response.model_dump_json().encode())
+    return json_reply(HTTP_STATUS[status], response)
 
 
 ROUTES = (

@@ -12,9 +12,13 @@ from pydantic import AliasChoices, Field, ValidationError
 
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension.envelope import (
+    HTTP_STATUS,
     Counter,
+    Digest,
     Message,
     Sender,
+    ShortId,
+    first_fault,
     not_found,
     operation_id_in,
     pass_fence,
@@ -36,7 +40,6 @@ _PREFIX = "/api/v1/save-profile"
 _LOOKUP = f"{_PREFIX}/operations/"
 _CREATE = f"{_PREFIX}/create-disposable"
 _INVALID = "invalid_save_profile_request"
-_HTTP = {"settled": 200, "accepted": 200, "rejected": 409, "cancelled": 409, "unknown": 503}
 _REMEDIES = {
     "run_in_progress": "End the run, or save and quit.",
     "host_not_ready": "Wait for the main menu, and try again with a new operation id.",
@@ -48,13 +51,12 @@ _REMEDIES = {
 }
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:-]{1,128}$")]
-Identity = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/-]{1,128}$")]
 LaunchContract = Literal["gateway-launch-profile-v1"]
 
 
 class Baseline(Message):
     identity: Name
-    digest: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+    digest: Digest
 
 
 class Select(Message):
@@ -65,8 +67,8 @@ class Select(Message):
 
 class Provenance(Message):
     owner: Literal["gateway"]
-    instance_id: Identity
-    operation_id: Identity
+    instance_id: ShortId
+    operation_id: ShortId
     contract: LaunchContract
 
 
@@ -153,9 +155,8 @@ def _parse(model: type[Body], body: bytes) -> Body:
     try:
         return model.model_validate(load_object(body))
     except ValidationError as error:
-        first = error.errors()[0]
-        problem = f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}"
-        raise plain_error(400, _INVALID, f"Correct the body: {problem}.") from error
+        path, fault = first_fault(error)
+        raise plain_error(400, _INVALID, f"Correct the body: {path}: {fault}.") from error
 
 
 async def _act(
@@ -244,7 +245,7 @@ def _reply(
         "remedy": _REMEDIES.get(code or ""),
     }
     encoded = json.dumps(body | more, separators=(",", ":")).encode()
-    return Reply(_HTTP.get(status, 409), encoded, _REMEDIES.get(code or ""))
+    return Reply(HTTP_STATUS.get(status, 409), encoded, _REMEDIES.get(code or ""))
 
 
 def _error_reply(request: Request, error: ProblemError) -> Reply | None:

@@ -11,11 +11,14 @@ from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension import wire_values
 from game_mod.ingame.profiles.ascension.envelope import (
     FENCE_REMEDY,
+    HTTP_STATUS,
     Counter,
+    Digest,
     Envelope,
     Message,
     Profile,
     Sender,
+    ShortId,
     not_found,
     operation_id_in,
     pass_fence,
@@ -32,7 +35,7 @@ from game_mod.ingame.service import (
     Stage,
     Submission,
 )
-from game_mod.protocol.http import Reply
+from game_mod.protocol.http import Reply, json_reply
 from game_mod.protocol.ids import id_part
 from game_mod.protocol.model import Kind, MainMenu, RunSetup
 
@@ -49,21 +52,20 @@ _CODES = {
     Reason.HOST_FAULT: "host_start_outcome_unknown",
 }
 
+_ReplyKind = Literal["start_response", "reconcile_response"]
 Status = Literal["accepted", "settled", "rejected", "unknown"]
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/-]{1,128}$")]
-Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 # Keep the field order from here to `Context`: the context's digest depends on it.
 
 
 class Baseline(Message):
     kind: Literal["fresh", "existing"]
-    identity: Name
+    identity: ShortId
     digest: Digest
 
 
 class Build(Message):
-    identity: Name
+    identity: ShortId
     digest: Digest
 
 
@@ -73,13 +75,13 @@ class Compatibility(Message):
 
 
 class Context(Message):
-    context_id: Name
+    context_id: ShortId
     game_mode: Literal["standard"]
     character: Literal["ironclad"]
     ascension: Annotated[int, Field(ge=0, le=20)]
-    modifiers: Annotated[list[Name], Field(max_length=32)]
-    acts: Annotated[list[Name], Field(min_length=1, max_length=8)]
-    selection_policy: Name
+    modifiers: Annotated[list[ShortId], Field(max_length=32)]
+    acts: Annotated[list[ShortId], Field(min_length=1, max_length=8)]
+    selection_policy: ShortId
     profile_baseline: Baseline
     save_policy: Literal["disabled", "enabled"]
     compatibility: Compatibility
@@ -98,7 +100,7 @@ class Context(Message):
 class Asked(Message):
     """What every reply repeats of the original start."""
 
-    operation_id: Name
+    operation_id: ShortId
     requested_seed: Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f-\x9f]+$")]
     run_mode: Literal["seeded_training", "seeded_replay", "diagnostic"]
     context_digest: Digest
@@ -140,7 +142,7 @@ class Witness(Message):
 
 
 class Response(Envelope, Asked):
-    kind: Literal["start_response", "reconcile_response"]
+    kind: _ReplyKind
     status: Status
     canonical_seed: str | None = None
     observation: Observation | None = None
@@ -212,9 +214,7 @@ def _obstacle(context: Context, snapshot: GameSnapshot | None) -> str | None:
     return None
 
 
-def _report(
-    sender: Sender, kind: Literal["start_response", "reconcile_response"], receipt: GameReceipt
-) -> Reply:
+def _report(sender: Sender, kind: _ReplyKind, receipt: GameReceipt) -> Reply:
     submission, reason = receipt.submission, receipt.reason
     if receipt.stage is Stage.SETTLED:
         return _reply(sender, kind, submission, "settled", after=receipt.snapshot)
@@ -231,7 +231,7 @@ def _report(
 
 def _reply(
     sender: Sender,
-    kind: Literal["start_response", "reconcile_response"],
+    kind: _ReplyKind,
     submission: Submission,
     status: Status,
     code: str | None = None,
@@ -250,9 +250,7 @@ def _reply(
         status=status,
         error_code=code,
     )
-    return Reply(
-        {"rejected": 409, "unknown": 503}.get(status, 200), response.model_dump_json().encode()
-    )
+    return json_reply(HTTP_STATUS[status], response)
 
 
 def _read_back(asked: Asked, after: GameSnapshot) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from game_mod.ingame.profiles.ascension.envelope import Counter, Message, Provenance
+from game_mod.ingame.profiles.ascension.envelope import Counter, Message, ShortId, Signed
 
 QueryKind = Literal["availability", "detail", "get", "list", "search"]
 Level = Literal["summary", "standard", "full"]
@@ -20,7 +20,6 @@ QUERY_KINDS: tuple[QueryKind, ...] = get_args(QueryKind)
 LEVELS: tuple[Level, ...] = get_args(Level)
 LOCALE_PATTERN = r"^[A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8})*$"
 
-Identity = Annotated[str, Field(pattern=r"^[A-Za-z0-9._:/-]{1,128}$")]
 Locale = Annotated[str, Field(pattern=LOCALE_PATTERN, max_length=35)]
 Text = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f-\x9f]+$", max_length=1024)]
 Cursor = Annotated[str, Field(pattern=r"^[A-Za-z0-9._~:/+=-]{1,512}$")]
@@ -28,32 +27,23 @@ Positive = Annotated[Counter, Field(ge=1)]
 Few = Field(max_length=64)
 
 
-class Head(Message):
-    """The strings need no rules here, since each must have one exact value."""
-
-    protocol_version: str
-    schema_digest: str
-    provenance: Provenance
-    correlation_id: str
-
-
 class DefinitionRef(Message):
-    content_manifest_id: Identity
+    content_manifest_id: ShortId
     entity_kind: EntityKind
-    namespaced_id: Identity
-    variant: Identity | None
+    namespaced_id: ShortId
+    variant: ShortId | None
 
 
 class InstanceRef(Message):
-    instance_id: Identity
-    run_id: Identity
+    instance_id: ShortId
+    run_id: ShortId
     epoch: Counter
     entity_kind: EntityKind
-    entity_id: Identity
+    entity_id: ShortId
 
 
 class SnapshotRef(Message):
-    snapshot_id: Identity
+    snapshot_id: ShortId
     instance_ref: InstanceRef
     state_generation: Counter
 
@@ -69,9 +59,9 @@ class Parent(Message):
 
 class Binding(Message):
     mode: Literal["static", "live"]
-    content_manifest_id: Identity
+    content_manifest_id: ShortId
     locale: Locale
-    visibility_scope: Identity
+    visibility_scope: ShortId
     instance_ref: InstanceRef | None
     snapshot_ref: SnapshotRef | None
 
@@ -83,9 +73,9 @@ class Target(Message):
 
 class Filters(Message):
     display_name: Text | None
-    namespaced_ids: Annotated[list[Identity], Few]
+    namespaced_ids: Annotated[list[ShortId], Few]
     definition_refs: Annotated[list[DefinitionRef], Few]
-    instance_ids: Annotated[list[Identity], Few]
+    instance_ids: Annotated[list[ShortId], Few]
 
 
 class Limits(Message):
@@ -149,7 +139,7 @@ class Query(Message):
             raise ValueError("the instance_ref must be of the query's entity_kind")
 
 
-class QueryRequest(Head):
+class QueryRequest(Signed):
     kind: Literal["query_request"]
     query: Query
     result: None
@@ -162,10 +152,10 @@ class QueryRequest(Head):
 
 class BindingRequest(Message):
     operation: Literal["discovery", "observe"]
-    project_id: Identity
-    run_id: Identity
-    episode_id: Identity
-    agent_id: Identity
+    project_id: ShortId
+    run_id: ShortId
+    episode_id: ShortId
+    agent_id: ShortId
     authority_epoch: Counter
 
 
@@ -173,10 +163,10 @@ class BindingRequest(Message):
 
 
 class Scope(Message):
-    instance_id: Identity
-    run_id: Identity
+    instance_id: ShortId
+    run_id: ShortId
     authority_epoch: Positive
-    content_manifest_id: Identity
+    content_manifest_id: ShortId
     locale: Locale
 
 
@@ -191,7 +181,7 @@ class BootstrapLimits(Message):
     max_message_bytes: Annotated[int, Field(ge=1, le=262144)]
 
 
-class BootstrapRequest(Head):
+class BootstrapRequest(Signed):
     kind: Literal["bootstrap_request"]
     selector: Selector
     scope: Scope

@@ -13,8 +13,8 @@ from pydantic_core import to_json
 
 from game_mod.ingame.http.router import Call
 from game_mod.ingame.profiles.ascension import wire_values
-from game_mod.ingame.profiles.ascension.envelope import Profile
-from game_mod.ingame.profiles.ascension.game_information.messages import LOCALE_PATTERN, Head
+from game_mod.ingame.profiles.ascension.envelope import Profile, Signed, first_fault
+from game_mod.ingame.profiles.ascension.game_information.messages import LOCALE_PATTERN
 from game_mod.protocol.errors import ProblemError, refusal
 from game_mod.protocol.http import Reply, Request
 from game_mod.protocol.ids import is_safe_identity
@@ -107,11 +107,9 @@ def parse(model: type[Parsed], call: Call, profile: Profile) -> Parsed:
     try:
         message = model.model_validate(load_object(call.request.body))
     except ValidationError as error:
-        first = error.errors()[0]
-        path = ".".join(map(str, first["loc"])) or "body"
-        cause = f"{path}: {first['msg'].removeprefix('Value error, ')}."
-        raise refusal(400, "malformed", cause, remedy, field=path) from error
-    if isinstance(message, Head):
+        path, fault = first_fault(error)
+        raise refusal(400, "malformed", f"{path}: {fault}.", remedy, field=path) from error
+    if isinstance(message, Signed):
         for name, expected in profile.signature().items():
             if getattr(message, name) != expected:
                 cause = f"{name} must be {expected}."

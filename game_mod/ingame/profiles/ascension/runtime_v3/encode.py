@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from pydantic import ValidationError
-
-from game_mod.ingame.profiles.ascension.envelope import MOST_REPLY_BYTES, Sender, plain_error
+from game_mod.ingame.profiles.ascension.envelope import MOST_REPLY_BYTES, Sender, fitted
 from game_mod.ingame.profiles.ascension.runtime_v3 import translate
 from game_mod.ingame.profiles.ascension.runtime_v3.dialects import Dialect
 from game_mod.ingame.profiles.ascension.runtime_v3.messages import Response, Shown
@@ -45,21 +43,13 @@ def shown(
 
 @lru_cache(_CACHED)
 def _shown(view: View, dialect: Dialect, observation: bool, actions: bool) -> Encoded:
-    """Encode the game. If it is too large, try again without the card text before refusing."""
-    for card_text in (True, False):
-        try:
-            seen = (
-                translate.observation(view, dialect, card_text=card_text) if observation else None
-            )
-            legal = translate.legal_actions(view, dialect) if actions else []
-            json = _dump(Shown(observation=seen, legal_actions=legal))
-        except ValidationError:
-            break
-        if len(json) <= _MOST_SHOWN_BYTES:
-            return Encoded(view.snapshot.generation, view.snapshot.state_id, json)
-    raise plain_error(
-        503, "runtime_v3_response_unavailable", "This state is beyond the limits of runtime-v3."
-    )
+    def show(card_text: bool) -> Shown:
+        seen = translate.observation(view, dialect, card_text=card_text) if observation else None
+        legal = translate.legal_actions(view, dialect) if actions else []
+        return Shown(observation=seen, legal_actions=legal)
+
+    _, json = fitted(show, _MOST_SHOWN_BYTES, "runtime_v3_response_unavailable", "runtime-v3")
+    return Encoded(view.snapshot.generation, view.snapshot.state_id, json)
 
 
 def response(dialect: Dialect, sender: Sender, kind: str, game: Encoded, **fields: Any) -> bytes:

@@ -1,15 +1,17 @@
 """What the potion and the rest profile have in common."""
 
-from typing import Literal
+import json
+from typing import Any, Literal
 
-from game_mod.ingame.profiles.ascension.envelope import Envelope, Id
+from game_mod.ingame.profiles.ascension.envelope import HTTP_STATUS, Envelope, Id, Profile, Sender
+from game_mod.ingame.profiles.ascension.runtime_v4.messages import Observation
 from game_mod.ingame.profiles.outcomes import MULTIPLAYER, is_refused_for_multiplayer
-from game_mod.ingame.service import GameReceipt, Reason, Stage
+from game_mod.ingame.service import GameReceipt, Reason, Stage, Submission
+from game_mod.protocol.http import Reply, json_reply
 
 Status = Literal["accepted", "settled", "rejected", "unknown", "cancelled"]
 
 CONFLICT = "sts2.runtime/idempotency_conflict"
-HTTP_STATUS = {"accepted": 200, "settled": 200, "cancelled": 200, "rejected": 409, "unknown": 503}
 
 _CODES = {
     Reason.IN_PROGRESS: "sts2.runtime/operation_in_progress",
@@ -32,8 +34,38 @@ class Response(Envelope):
     kind: Literal["action_response"] = "action_response"
     state_id: Id
     operation_id: Id
+    action: dict[str, Any] | None
     status: Status
     error_code: str | None
+    observation: Observation | None
+    transition: dict[str, Any] | None = None
+
+
+def reply(
+    profile: Profile,
+    model: type[Response],
+    sender: Sender,
+    operation_id: str,
+    submission: Submission | None,
+    status: Status,
+    code: str | None = None,
+    after: Observation | None = None,
+    **effects: Any,
+) -> Reply:
+    """Repeat the action. The state is the one `after` it, or else the one that was named."""
+    shown = after or submission
+    response = model(
+        **profile.head(sender),
+        generation=shown.generation if shown else 0,
+        state_id=(shown.state_id if shown else None) or "unknown",
+        operation_id=operation_id,
+        action=json.loads(submission.wording) if submission else None,
+        status=status,
+        error_code=code,
+        observation=after,
+        **effects,
+    )
+    return json_reply(200 if status == "cancelled" else HTTP_STATUS[status], response)
 
 
 def outcome(receipt: GameReceipt, not_legal: str) -> tuple[Status, str | None]:

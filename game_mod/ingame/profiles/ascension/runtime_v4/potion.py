@@ -5,7 +5,6 @@ from typing import Literal
 
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension.envelope import (
-    Counter,
     Id,
     Message,
     Profile,
@@ -14,15 +13,8 @@ from game_mod.ingame.profiles.ascension.envelope import (
     pass_fence,
 )
 from game_mod.ingame.profiles.ascension.runtime_v4 import actions, state
-from game_mod.ingame.profiles.ascension.runtime_v4.messages import Observation
 from game_mod.ingame.profiles.ascension.views import Views
-from game_mod.ingame.service import (
-    Action,
-    ConflictError,
-    GameReceipt,
-    Stage,
-    Submission,
-)
+from game_mod.ingame.service import Action, ConflictError, GameReceipt, Stage, Submission
 from game_mod.protocol.http import Reply
 from game_mod.protocol.model import Kind
 
@@ -49,19 +41,11 @@ class Request(actions.Request):
     action: LegalAction
 
 
-class Transition(Message):
-    kind: Literal["potion_use_settled"] = "potion_use_settled"
-    before_generation: Counter
-    after_generation: Counter
-    potion_id: Id
-    removed: Literal[True] = True
-
-
 class Response(actions.Response):
     profile: Literal["expert-action"] = "expert-action"
-    action: LegalAction | None
-    observation: Observation | None = None
-    transition: Transition | None = None
+
+
+_reply = partial(actions.reply, PROFILE, Response)
 
 
 async def _use(views: Views, call: Call) -> Reply:
@@ -98,40 +82,19 @@ async def _reconcile(views: Views, call: Call) -> Reply:
 
 
 def _report(views: Views, call: Call, sender: Sender, receipt: GameReceipt) -> Reply:
+    operation_id, submission = receipt.key.operation_id, receipt.submission
     status, code = actions.outcome(receipt, "action_not_current")
-    after = state.observation_after(views, call, receipt) if status == "settled" else None
-    return _reply(sender, receipt.key.operation_id, receipt.submission, status, code, after)
-
-
-def _reply(
-    sender: Sender,
-    operation_id: str,
-    submission: Submission | None,
-    status: actions.Status,
-    code: str | None,
-    after: Observation | None = None,
-) -> Reply:
-    asked = LegalAction.model_validate_json(submission.wording) if submission else None
-    shown = after or submission
-    transition = None
-    if after and submission and asked:
-        transition = Transition(
-            before_generation=submission.generation,
-            after_generation=after.generation,
-            potion_id=asked.action.potion_id,
-        )
-    response = Response(
-        **PROFILE.head(sender),
-        generation=shown.generation if shown else 0,
-        state_id=(shown.state_id if shown else None) or "unknown",
-        operation_id=operation_id,
-        action=asked,
-        status=status,
-        error_code=code,
-        observation=after,
-        transition=transition,
-    )
-    return Reply(actions.HTTP_STATUS[status], response.model_dump_json().encode())
+    if status != "settled":
+        return _reply(sender, operation_id, submission, status, code)
+    after = state.observation_after(views, call, receipt)
+    transition = {
+        "kind": "potion_use_settled",
+        "before_generation": submission.generation,
+        "after_generation": after.generation,
+        "potion_id": LegalAction.model_validate_json(submission.wording).action.potion_id,
+        "removed": True,
+    }
+    return _reply(sender, operation_id, submission, status, after=after, transition=transition)
 
 
 def make_routes(views: Views) -> list[Route]:

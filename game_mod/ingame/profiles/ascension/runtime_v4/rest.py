@@ -17,7 +17,6 @@ from game_mod.ingame.profiles.ascension.envelope import (
     pass_fence,
 )
 from game_mod.ingame.profiles.ascension.runtime_v4 import actions, rest_effects, state
-from game_mod.ingame.profiles.ascension.runtime_v4.messages import Observation
 from game_mod.ingame.profiles.ascension.views import Views
 from game_mod.ingame.service import Action, ConflictError, GameReceipt, GameSnapshot, Submission
 from game_mod.protocol.http import Reply
@@ -70,10 +69,10 @@ class Request(actions.Request):
 
 class Response(actions.Response):
     profile: Literal["expert-rest-action"] = "expert-rest-action"
-    action: LegalAction
-    observation: Observation | None = None
-    transition: dict[str, Any] | None = None
     effect_witness: dict[str, Any] | None = None
+
+
+_reply = partial(actions.reply, PROFILE, Response)
 
 
 async def _act(views: Views, call: Call) -> Reply:
@@ -124,38 +123,9 @@ def _report(views: Views, call: Call, sender: Sender, receipt: GameReceipt) -> R
     if (transition := rest_effects.transition(receipt)) is None:
         code = "sts2.game-mod/effect_not_witnessed"
         return _reply(sender, operation_id, submission, "unknown", code)
-    assert receipt.snapshot is not None
-    settled = {
-        "generation": receipt.snapshot.generation,
-        "state_id": receipt.snapshot.state_id,
-        "observation": state.observation_after(views, call, receipt),
-        "transition": transition,
-        "effect_witness": transition["effect_witness"],
-    }
-    return _reply(sender, operation_id, submission, "settled", None, **settled)
-
-
-def _reply(
-    sender: Sender,
-    operation_id: str,
-    submission: Submission,
-    status: actions.Status,
-    code: str | None,
-    **settled: Any,
-) -> Reply:
-    asked_about: dict[str, Any] = {
-        "generation": submission.generation,
-        "state_id": submission.state_id,
-    }
-    response = Response(
-        **PROFILE.head(sender),
-        **asked_about | settled,
-        operation_id=operation_id,
-        action=LegalAction.model_validate_json(submission.wording),
-        status=status,
-        error_code=code,
-    )
-    return Reply(actions.HTTP_STATUS[status], response.model_dump_json().encode())
+    after = state.observation_after(views, call, receipt)
+    effects = {"transition": transition, "effect_witness": transition["effect_witness"]}
+    return _reply(sender, operation_id, submission, status, after=after, **effects)
 
 
 def make_routes(views: Views) -> list[Route]:

@@ -3,13 +3,12 @@
 from functools import lru_cache, partial
 from typing import Any
 
-from pydantic import ValidationError
-
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension import wire_values
 from game_mod.ingame.profiles.ascension.envelope import (
     MOST_REPLY_BYTES,
     Profile,
+    fitted,
     pass_fence,
     plain_error,
 )
@@ -27,6 +26,7 @@ PROFILE = Profile(
     "runtime-v4-expert", "0ee034d5da83f34e9fa0ba23038738d56ef8cfccb1c6e752af3ab63d212c8e42"
 )
 
+_UNAVAILABLE = "runtime_v4_expert_observation_unavailable"
 # The rest of the reply's limit is kept for the envelope and the selector of a profile that nests
 # the observation.
 _MOST_BYTES = MOST_REPLY_BYTES - 24_000
@@ -41,7 +41,7 @@ async def _state(views: Views, call: Call) -> Reply:
     pass_fence(call)
     if view := await views.read(call):
         return Reply(200, _encode(view)[1])
-    raise plain_error(503, "runtime_v4_expert_observation_unavailable", UNREADABLE_REMEDY)
+    raise plain_error(503, _UNAVAILABLE, UNREADABLE_REMEDY)
 
 
 def observation_after(views: Views, call: Call, receipt: GameReceipt) -> wire.Observation:
@@ -84,16 +84,7 @@ def _legal_action(action: Action, seen: model.Observation) -> wire.LegalAction:
 
 @lru_cache(4)
 def _encode(view: View) -> tuple[wire.Observation, bytes]:
-    """Encode the state. If it is too large, try again without the card text before refusing."""
-    for card_text in (True, False):
-        try:
-            shown = _translate(view, card_text)
-        except ValidationError:
-            break
-        if len(json := shown.model_dump_json().encode()) <= _MOST_BYTES:
-            return shown, json
-    remedy = "This state is beyond the limits of runtime-v4-expert."
-    raise plain_error(503, "runtime_v4_expert_observation_unavailable", remedy)
+    return fitted(partial(_translate, view), _MOST_BYTES, _UNAVAILABLE, PROFILE.name)
 
 
 def _translate(view: View, card_text: bool) -> wire.Observation:
