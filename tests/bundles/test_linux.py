@@ -10,7 +10,9 @@ import pytest
 
 from game_mod.tools.building.platforms import LINUX, MOD_ID
 from game_mod.tools.launching import fleet
-from game_mod.tools.launching.launch import LaunchedGame, recipe_for
+from game_mod.tools.launching.launch import LaunchedGame
+from game_mod.tools.launching.simulator import Options
+from game_mod.tools.launching.spec import GameSpec
 from game_mod.tools.learning import greedy as bot
 from game_mod.tools.shipping import checksums
 from tests.bundles.contents import check_contents
@@ -110,8 +112,8 @@ def test_launched_at_the_default_speed_it_plays_a_seeded_run_of_real_length(user
     lay_out_game(tmp_path / "library", LINUX, api)
     succeed("install")
     # `launch()` would do the same, but has no way to tell a real game about campaigns.
-    recipe = replace(recipe_for(sim=False, speed="instant"), arguments=["campaign=full"])
-    with fleet.running(recipe, 1, tmp_path / "games") as (supervisor,):
+    spec = replace(GameSpec().given(sim=False), simulator=Options(campaign="full"))
+    with fleet.running(spec, 1, tmp_path / "games") as (supervisor,):
         launched = LaunchedGame(supervisor)
         with launched.reset() as client:
             state, decisions, has_arrows = client.start_run("ironclad", seed="DEMO"), 0, False

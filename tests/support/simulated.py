@@ -1,11 +1,18 @@
 """Runs the simulated game as a real .NET process, with the mod in it."""
 
+import re
+import time
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 import game_mod
+from game_mod.home.folder import make_private_folder
+from game_mod.tools.building.platforms import MOD_ID
 from game_mod.tools.building.variants import DEFAULT_API
-from game_mod.tools.launching.simulator import Options, SimulatedGame
+from game_mod.tools.launching.process import GameProcess, close_window
+from game_mod.tools.launching.simulator import Options
+from game_mod.tools.launching.spec import A_PLAYERS
 from game_mod.tools.learning import greedy as bot
 from tests.support.ascension import TOKEN, Gateway
 from tests.support.ports import free_port
@@ -13,6 +20,8 @@ from tests.support.waiting import eventually
 
 # These options make the game fast, but still leave a core free for the test.
 BRISK = Options(fps=1000, counted_fps=60, animation_ms=33)
+_START_SECONDS = 60
+_LISTENING = re.compile(r"^\[game-mod\] .* is listening on ", re.MULTILINE)
 
 
 class Frame(NamedTuple):
@@ -26,14 +35,52 @@ class Frame(NamedTuple):
     """Whether the game's own logic ran."""
 
 
-class Game(SimulatedGame):
+class Game:
+    """The game of `game-mod sim`, in steps that a test can come between and repeat."""
+
     was_killed = False
 
     def __init__(self, state_dir):
-        super().__init__(state_dir)
+        self._state_dir = state_dir.resolve()
+        self.mod_folder = self._state_dir / "simulated-game/mods" / MOD_ID
+        self.log_file = self._state_dir / "logs/godot.log"
+        self.inputs_file = self._state_dir / "logs/inputs.log"
         self.gateway = Gateway(free_port())
         self.home = state_dir / "home"
         self.url = f"http://127.0.0.1:{self.gateway.port}"
+
+    @contextmanager
+    def installed(self, api=DEFAULT_API):
+        make_private_folder(self._state_dir)
+        self._installation = A_PLAYERS.given(api=api).install(self._state_dir)
+        yield
+
+    @contextmanager
+    def running(self, options, settings, *, quiet):
+        """`settings` are environment variables."""
+        self.log_file.unlink(missing_ok=True)
+        spec = replace(A_PLAYERS, simulator=options, settings=settings)
+        started = GameProcess(spec, self._installation, self._state_dir)
+        with started.running(quiet=quiet):
+            self.process = started.popen
+            yield
+
+    def quit(self):
+        close_window(self.process)
+
+    def wait_for_mod(self):
+        deadline = time.monotonic() + _START_SECONDS
+        while not _LISTENING.search(log := self.read_log()):
+            assert "[game-mod] The mod is off." not in log, log
+            assert self.process.poll() is None, log
+            assert time.monotonic() < deadline, log
+            time.sleep(0.02)
+
+    def read_log(self):
+        try:
+            return self.log_file.read_text(encoding="utf-8", errors="replace")
+        except FileNotFoundError:
+            return ""
 
     def inputs(self):
         """Return the inputs that the game received, according to its own log."""

@@ -4,19 +4,15 @@ import argparse
 import json
 import re
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import Any, TypeAlias, get_args
+from typing import Any, TypeAlias
 
 from pydantic import BaseModel
 
 from game_mod.client.address import find_address
 from game_mod.client.blocking import Game
 from game_mod.protocol.messages import DEFAULT_TIMEOUT
-from game_mod.tools.building.variants import DEFAULT_API, Api
 from game_mod.tools.launching.options import RULES, Rule, path, whole
-from game_mod.tools.launching.simulator import Campaign, Profile, World
-from game_mod.tools.simulate import simulate
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -66,60 +62,6 @@ def connect_to(
     return Game(
         replace(address, only_watches=only_watches, takes_any_game=False), all_actions=all_actions
     )
-
-
-def add_game_or_sim(parser: argparse.ArgumentParser) -> None:
-    add_game(which := parser.add_mutually_exclusive_group())
-    which.add_argument("--sim", action="store_true", help="in a simulated game of its own")
-    add_instance(parser)
-    add_world(parser)
-
-
-def add_content(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--api",
-        choices=get_args(Api),
-        help=f"of a simulated game: the real version that it stands for (default: {DEFAULT_API})",
-    )
-    parser.add_argument(
-        "--campaign",
-        choices=get_args(Campaign),
-        help="of a simulated game: 12 floors, 48 as in the real one, or all that is rare in it"
-        " (default: short)",
-    )
-
-
-def add_world(parser: argparse.ArgumentParser) -> None:
-    add_content(parser)
-    parser.add_argument(
-        "--profile",
-        choices=get_args(Profile),
-        help="of a simulated game: a fresh one has tutorials and one character, and a played one a"
-        " saved run (default: unlocked)",
-    )
-
-
-def world_of(options: argparse.Namespace) -> World:
-    """Return the simulated game that the flags of `add_world` or `add_content` ask for.
-
-    A command that has `--sim` accepts those flags only together with `--sim`.
-    """
-    given = {name: getattr(options, name, None) for name in World.__annotations__}
-    if not getattr(options, "sim", True) and (flag := next(filter(given.get, given), None)):
-        options.complain(f"--{flag} is for a simulated game: give --sim too")
-    return World(
-        campaign=given["campaign"] or "short",
-        profile=given["profile"] or "unlocked",
-        api=given["api"] or DEFAULT_API,
-    )
-
-
-def open_game(options: argparse.Namespace) -> AbstractContextManager[Game]:
-    """Open the game that the flags of `add_game_or_sim` ask for, with all actions listed."""
-    world = world_of(options)
-    if options.sim:
-        return simulate(all_actions=True, **world)
-    return connect_to(options, all_actions=True)
 
 
 def add_game_dir(parser: argparse._ActionsContainer) -> None:

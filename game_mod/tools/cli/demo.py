@@ -5,7 +5,8 @@ import sys
 from contextlib import ExitStack
 
 from game_mod.protocol.messages import MOST_PLAYERS
-from game_mod.tools.cli.arguments import Commands, add_command, add_world, number, seed, world_of
+from game_mod.tools.cli.arguments import Commands, add_command, number, seed
+from game_mod.tools.cli.simulation import add_simulation, simulation_of
 from game_mod.tools.cli.view import wait_for_ctrl_c
 from game_mod.tools.demo import commentary
 from game_mod.tools.demo.party import play_together
@@ -30,16 +31,18 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--watch", action="store_true", help="play slowly, and show it at an address for a browser"
     )
-    add_world(parser)
+    add_simulation(parser, speed="normal", fps=0)
 
 
 def _run(options: argparse.Namespace) -> None:
     """A spectator sees the first game."""
-    fps, world = commentary.FPS if options.watch else 0, world_of(options)
+    given = simulation_of(options)
+    if options.watch:
+        given.setdefault("fps", commentary.FPS)
     with ExitStack() as stack:
         games = [
             stack.enter_context(
-                simulate(seed=options.seed, fps=fps, watch=options.watch and number == 0, **world)
+                simulate(seed=options.seed, watch=options.watch and number == 0, **given)
             )
             for number in range(options.players)
         ]

@@ -10,17 +10,9 @@ from contextlib import closing, contextmanager
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import MOST_ASCENSION
 from game_mod.protocol.printable import safe
-from game_mod.tools.cli.arguments import (
-    Commands,
-    add_command,
-    add_content,
-    add_game_dir,
-    named_path,
-    number,
-    world_of,
-)
-from game_mod.tools.cli.launch import add_speed
-from game_mod.tools.launching.fleet import MOST_GAMES
+from game_mod.tools.cli.arguments import Commands, add_command, add_game_dir, named_path, number
+from game_mod.tools.cli.simulation import add_simulation, simulation_of
+from game_mod.tools.launching.options import MOST_GAMES
 from game_mod.tools.learning.evaluation import summary
 from game_mod.tools.learning.evaluation.bots import find_bot
 from game_mod.tools.learning.evaluation.folder import REPORT, Folder, open_folder
@@ -89,10 +81,9 @@ def add_commands(commands: Commands) -> None:
         type=_cluster,
         help="play on the running Ray cluster at HOST:PORT, or `auto` for this machine's",
     )
-    add_speed(parser)
     add_game_dir(which := parser.add_mutually_exclusive_group())
     which.add_argument("--sim", action="store_true", help="play in simulated games")
-    add_content(parser)
+    add_simulation(parser)
 
 
 def _no_module(name: str) -> str:
@@ -144,7 +135,7 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _rules_of(options: argparse.Namespace) -> Rules:
-    world = world_of(options)
+    given = simulation_of(options, launches=True)
     if options.ray is None and options.games > MOST_GAMES:
         options.complain(f"one machine runs at most {MOST_GAMES} games: give --ray too")
     bots = [find_bot(name) for name in options.bots]
@@ -157,10 +148,8 @@ def _rules_of(options: argparse.Namespace) -> Rules:
         sim=options.sim,
         character=options.character,
         ascension=options.ascension,
-        campaign=world["campaign"],
-        api=world["api"],
-        speed=options.speed or "instant",
         game_dir=options.game_dir and options.game_dir.absolute(),
+        **given,
     )
     limits = options.bot_timeout, options.max_decisions
     return Rules(setup, bots, *limits, options.ray is not None, options.assume_same, options.ignore)

@@ -5,32 +5,33 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from pathlib import Path
-from typing import NoReturn, get_args
+from typing import NoReturn
 
 from game_mod.home.folder import find_home
 from game_mod.home.records import GameRecord
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.messages import Speed
 from game_mod.protocol.printable import escape
 from game_mod.recording.export import was_played
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,
-    add_content,
     add_game_dir,
     add_json,
     named_path,
     number,
     parser_of,
     print_json,
-    world_of,
 )
+from game_mod.tools.cli.simulation import add_simulation, simulation_of
 from game_mod.tools.launching import fleet
-from game_mod.tools.launching.launch import recipe_for
-from game_mod.tools.launching.options import RULES
-from game_mod.tools.launching.recipe import HANG_SECONDS, HEADLESS_MEMORY_MIB, WINDOWED_MEMORY_MIB
+from game_mod.tools.launching.options import MOST_GAMES, RULES
+from game_mod.tools.launching.spec import (
+    HANG_SECONDS,
+    HEADLESS_MEMORY_MIB,
+    WINDOWED_MEMORY_MIB,
+    GameSpec,
+)
 from game_mod.tools.launching.supervisor import Supervisor
 from game_mod.tools.system.scratch import scratch_folder
 
@@ -47,16 +48,15 @@ def add_commands(commands: Commands) -> None:
         default=1,
         help="how many (default: %(default)s)",
     )
-    add_speed(parser)
     parser.add_argument("--window", action="store_true", help="show each game in a window")
     which = parser.add_mutually_exclusive_group()
     add_game_dir(which)
     which.add_argument("--sim", action="store_true", help="simulated games")
-    add_content(parser)
+    add_simulation(parser)
     parser.add_argument(
         "--port",
         metavar="P",
-        type=number(1024, 65536 - fleet.MOST_GAMES),
+        type=number(1024, 65536 - MOST_GAMES),
         default=0,
         help="the first game's port, which the others follow (default: any free ones)",
     )
@@ -90,31 +90,20 @@ def add_commands(commands: Commands) -> None:
     add_json(parser)
 
 
-def add_speed(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--speed", choices=get_args(Speed), help="of the games that it starts (default: instant)"
-    )
-
-
 def _run(options: argparse.Namespace) -> None:
-    world = world_of(options)
-    recipe = recipe_for(
-        options.sim,
-        options.speed or "instant",
-        not options.window,
-        options.game_dir,
-        options.hang_seconds,
-        world["campaign"],
-        api=world["api"],
-        mods=options.mod,
+    spec = GameSpec(
+        headless=not options.window,
+        hang_seconds=options.hang_seconds,
         memory_mib=options.memory_mib,
-    )
-    recipe = replace(recipe, home=find_home(), port=options.port)
+        mods=options.mod,
+        home=find_home(),
+        port=options.port,
+    ).given(sim=options.sim, game_dir=options.game_dir, **simulation_of(options, launches=True))
     with ExitStack() as stack:
         if (folder := options.folder) is None:
             folder = stack.enter_context(scratch_folder())
             stack.callback(tell_of_lost_runs, folder, "--folder")
-        games = stack.enter_context(fleet.running(recipe, options.games, folder))
+        games = stack.enter_context(fleet.running(spec, options.games, folder))
         _report_on(games, as_json=options.json)
 
 

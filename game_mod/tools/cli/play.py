@@ -3,8 +3,9 @@
 import argparse
 
 from game_mod.client.blocking import Game
-from game_mod.tools.cli.arguments import Commands, add_command, add_game_or_sim, open_game, seed
+from game_mod.tools.cli.arguments import Commands, add_command, seed
 from game_mod.tools.cli.launch import say_runs_are_lost
+from game_mod.tools.cli.simulation import add_game_or_sim, open_game
 
 
 def add_commands(commands: Commands) -> None:

@@ -13,16 +13,10 @@ from game_mod.home.settings import read_settings
 from game_mod.protocol.text.view import show_state
 from game_mod.recording import file
 from game_mod.recording.export import doubts_about, find_run
-from game_mod.tools.cli.arguments import (
-    Commands,
-    add_command,
-    add_game_or_sim,
-    named_path,
-    number,
-    open_game,
-)
+from game_mod.tools.cli.arguments import Commands, add_command, named_path, number
 from game_mod.tools.cli.launch import with_its_games
 from game_mod.tools.cli.play import play_in_terminal
+from game_mod.tools.cli.simulation import add_game_or_sim, open_game
 
 
 def add_commands(commands: Commands) -> None:

@@ -12,20 +12,11 @@ from game_mod.home.folder import find_home, home_unusable, make_private_folder
 from game_mod.home.tokens import kept_token, read_token
 from game_mod.protocol.errors import ProblemError, ToolError
 from game_mod.protocol.gateway_messages import NAME_PATTERN, Scope
-from game_mod.protocol.messages import Speed
 from game_mod.protocol.synchronization import PEER_PATTERN
-from game_mod.tools.cli.arguments import (
-    Commands,
-    add_command,
-    add_game_dir,
-    add_world,
-    named_path,
-    number,
-    world_of,
-)
-from game_mod.tools.cli.launch import add_speed
-from game_mod.tools.launching.fleet import MOST_GAMES
-from game_mod.tools.launching.launch import recipe_for
+from game_mod.tools.cli.arguments import Commands, add_command, add_game_dir, named_path, number
+from game_mod.tools.cli.simulation import add_simulation, simulation_of
+from game_mod.tools.launching.options import MOST_GAMES
+from game_mod.tools.launching.spec import LENT, GameSpec
 
 # The AI-Ascension gateway uses port 15525, and the mod uses 15526.
 _GATEWAY_PORT = 15527
@@ -61,9 +52,8 @@ def add_commands(commands: Commands) -> None:
         type=number(1, _MOST_SIMULATED),
         help="front this many simulated games (default: the games that are running)",
     )
-    add_speed(gateway)
     add_game_dir(gateway)
-    add_world(gateway)
+    add_simulation(gateway)
     gateway.add_argument(
         "--caller",
         metavar="NAME:SCOPE",
@@ -90,7 +80,7 @@ def add_commands(commands: Commands) -> None:
     where.add_argument(
         "--gateway", metavar="URL", help="the gateway to use (default: a private one)"
     )
-    add_world(mcp)
+    add_simulation(mcp)
     mcp.add_argument(
         "--watch", action="store_true", help="with --sim: show the game at an address for a browser"
     )
@@ -154,21 +144,19 @@ def _gateway(options: argparse.Namespace) -> None:
         options.complain("--game-dir is for launched games: give --launch too")
     if options.speed and not (options.launch or options.sim):
         options.complain("--speed is for games that the gateway starts: give --launch or --sim")
-    world = world_of(options)
+    given = simulation_of(options, launches=True)
     _require_extra()
     from game_mod.tools.gateway.app import Gateway
     from game_mod.tools.gateway.pool import open_pool
-    from game_mod.tools.gateway.sources import Order, simulated_games
+    from game_mod.tools.gateway.sources import Order
     from game_mod.tools.serving import lifetime
     from game_mod.tools.serving.guard import Caller
     from game_mod.tools.serving.server import listen, serve_http, url_of
 
-    speed: Speed = options.speed or "instant"
-    order = simulated_games(options.sim, world, speed) if options.sim else None
+    order = Order("sim", options.sim, LENT.given(**given)) if options.sim else None
     if options.launch:
-        order = Order(
-            "launched", options.launch, recipe_for(False, speed, game_dir=options.game_dir)
-        )
+        spec = GameSpec().given(sim=False, game_dir=options.game_dir, **given)
+        order = Order("launched", options.launch, spec)
     listening = listen(options.port)
     callers: list[Caller] = []
     for name, scope in scopes.items():
@@ -191,7 +179,7 @@ def _mcp(options: argparse.Namespace) -> None:
         options.complain("give --gateway and --token-file together")
     if options.watch and not options.sim:
         options.complain("--watch goes with --sim. `game-mod view` shows the games that run")
-    world = world_of(options)
+    world = simulation_of(options)
     gateway = _gateway_address(options.gateway, options.token_file) if options.token_file else None
     _require_extra()
     from game_mod.tools.mcp.start import open_server

@@ -7,10 +7,8 @@ from typing import NamedTuple, Protocol
 
 from game_mod.home.records import GameRecord, running_games
 from game_mod.protocol.gateway_messages import Status
-from game_mod.protocol.messages import Speed
 from game_mod.tools.launching import fleet
-from game_mod.tools.launching.recipe import Recipe, simulated
-from game_mod.tools.launching.simulator import Options, World
+from game_mod.tools.launching.spec import GameSpec
 from game_mod.tools.launching.supervisor import Supervisor
 
 logger = logging.getLogger(__name__)
@@ -21,17 +19,7 @@ class Order(NamedTuple):
 
     name: str
     games: int
-    recipe: Recipe
-
-
-def simulated_games(count: int, world: World | None = None, speed: Speed = "instant") -> Order:
-    """Their profile is the one that `world` names, so it is not reset."""
-    options = Options(**world) if world else Options()
-    # The mod changes no speed on a person's user data.
-    speed = "normal" if options.profile == "played" else speed
-    install, arguments = simulated(options.api), options.arguments()
-    recipe = Recipe(install, speed, headless=False, resets_profile=False, arguments=arguments)
-    return Order("sim", count, recipe)
+    spec: GameSpec
 
 
 class Absence(NamedTuple):

@@ -9,25 +9,23 @@ from pathlib import Path
 
 from game_mod.home import locks
 from game_mod.home.folder import make_private_folder
-from game_mod.tools.launching.recipe import Recipe
+from game_mod.tools.launching.spec import GameSpec
 from game_mod.tools.launching.supervisor import Supervisor
 from game_mod.tools.system.disk import unusable
 from game_mod.tools.system.scratch import named_or_scratch
 
-# At a gigabyte or more each, no machine holds more, and a slip of the finger must not swamp one.
-MOST_GAMES = 256
 # This is long enough for games to quit. Nobody waits for a build to finish.
 _STOP_SECONDS = 8.0
 
 
-def claim(folder: Path, name: str, count: int, recipe: Recipe) -> list[Supervisor]:
+def claim(folder: Path, name: str, count: int, spec: GameSpec) -> list[Supervisor]:
     """Take the first folders that no other launcher is using. The games are not started yet."""
     make_private_folder(folder)
     places = (folder.resolve() / f"{name}-{number}" for number in itertools.count(1))
     held = ((place, locks.hold(place.with_suffix(".lock"))) for place in places)
     free = itertools.islice(((place, lock) for place, lock in held if lock is not None), count)
     return [
-        Supervisor(place, lock, replace(recipe, port=recipe.port and recipe.port + index))
+        Supervisor(place, lock, replace(spec, port=spec.port and spec.port + index))
         for index, (place, lock) in enumerate(free)
     ]
 
@@ -41,12 +39,12 @@ def stop_all(games: Sequence[Supervisor]) -> None:
 
 
 @contextmanager
-def running(recipe: Recipe, count: int, folder: Path | None = None) -> Iterator[list[Supervisor]]:
+def running(spec: GameSpec, count: int, folder: Path | None = None) -> Iterator[list[Supervisor]]:
     """Yield once every game is ready. Without a `folder`, their files go when the block ends."""
     with ExitStack() as stack:
         folder = stack.enter_context(named_or_scratch(folder))
         try:
-            games = claim(folder, "game", count, recipe)
+            games = claim(folder, "game", count, spec)
         except OSError as error:
             remedy = "Name a folder that you can write."
             raise unusable("launch_failed", folder, error, remedy) from error

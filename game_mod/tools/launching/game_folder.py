@@ -13,8 +13,8 @@ from game_mod.home import steam
 from game_mod.home.folder import IN_WSL, NAME, broken_link, find_home, is_in_wsl, proton_home
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.building.platforms import MOD_ID, PLATFORMS, WINDOWS, Platform, unsupported
-from game_mod.tools.launching.running import is_running
 from game_mod.tools.system.disk import MEND_THE_LINK
+from game_mod.tools.system.running import is_running
 
 _GAME = "SlayTheSpire2"
 _IN_A_LIBRARY = "common/Slay the Spire 2"

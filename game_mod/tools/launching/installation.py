@@ -16,8 +16,6 @@ from game_mod.tools.building.variants import DEFAULT_API, Api
 from game_mod.tools.launching.game_folder import find_game
 
 _EXE = ".exe" if sys.platform == "win32" else ""
-# Otherwise a game that is killed leaves the pipes for a debugger in the temporary folder.
-QUIET_RUNTIME = {"DOTNET_EnableDiagnostics": "0"}
 
 
 @dataclass(frozen=True)

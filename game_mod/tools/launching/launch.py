@@ -15,8 +15,8 @@ from game_mod.protocol.model import Kind, MainMenu
 from game_mod.tools.building.variants import DEFAULT_API, Api
 from game_mod.tools.launching import fleet
 from game_mod.tools.launching.options import checked
-from game_mod.tools.launching.recipe import HANG_SECONDS, Recipe, installed, simulated
-from game_mod.tools.launching.simulator import Campaign
+from game_mod.tools.launching.simulator import Campaign, Options, Profile
+from game_mod.tools.launching.spec import HANG_SECONDS, GameSpec
 from game_mod.tools.launching.supervisor import Supervisor, require_tuned
 from game_mod.tools.launching.user_data import remove_coop_saves
 from game_mod.tools.system.disk import require_room
@@ -61,7 +61,13 @@ class LaunchedGame:
         """Give up any run, and return a new client of a game at the main menu with a reset profile.
 
         A game that does not get there is restarted, unless its disk is full: that is a `ToolError`.
+        So is a simulated game with a "fresh" profile, which only a start makes anew.
         """
+        if self._supervisor.spec.stands_for_a_persons:
+            cause = f"{self.name} has a played profile, whose run no program may give up"
+            raise ToolError("reset_failed", cause, "Use `connect`, or another profile.")
+        if not self._supervisor.spec.resets_profile:
+            self.restart()
         for _ in range(_MOST_RESETS):
             record = self._supervisor.wait_until_ready()
             require_room(self.folder)
@@ -77,7 +83,7 @@ class LaunchedGame:
             require_room(self.folder)
             # Our waits also run out while we are suspended, which is no fault of the game.
             if self._supervisor.clock.away() == away:
-                self._supervisor.give_up(record)
+                self._supervisor.give_up(record, "it did not get to its main menu")
         remedy = f"See the logs in {self.folder}. The latest cause: {cause}"
         raise ToolError("reset_failed", f"{self.name} does not get to its main menu", remedy)
 
@@ -97,11 +103,17 @@ def launch(
     game_dir: str | os.PathLike[str] | None = None,
     folder: str | os.PathLike[str] | None = None,
     hang_seconds: float = HANG_SECONDS,
-    campaign: Campaign = "short",
-    faults: str = "",
-    api: Api = DEFAULT_API,
     mods: Sequence[str] = (),
     memory_mib: float | None = None,
+    campaign: Campaign = "short",
+    profile: Profile = "unlocked",
+    api: Api = DEFAULT_API,
+    fps: int = Options.fps,
+    time_scale: int = 1,
+    latency_ms: int = 0,
+    without: str = "",
+    throwing: str = "",
+    faults: str = "",
 ) -> Iterator[Sequence[LaunchedGame]]:
     """Start games with user data of their own, and yield them once all are ready.
 
@@ -112,39 +124,15 @@ def launch(
     Of the installed mods only ours runs, and those whose ids are in `mods`.
 
     `game_dir` is the real game's folder, which is otherwise found through Steam. `folder` keeps
-    the games' files, which are otherwise temporary. `campaign`, `faults` and `api` are for `sim`.
+    the games' files, which are otherwise temporary.
+
+    `campaign` and the options after it are for `sim`, and mean what they do in `simulate`. The mod
+    resets only an "unlocked" `profile`.
     """
     options = checked(**locals())
     count, kept = options.pop("games"), options.pop("folder")
-    with fleet.running(recipe_for(**options), count, kept) as running:
+    with fleet.running(GameSpec().given(**options), count, kept) as running:
         yield tuple(map(LaunchedGame, running))
-
-
-def recipe_for(
-    sim: bool,
-    speed: Speed,
-    headless: bool = True,
-    game_dir: Path | None = None,
-    hang_seconds: float = HANG_SECONDS,
-    campaign: Campaign = "short",
-    faults: str = "",
-    api: Api = DEFAULT_API,
-    mods: Sequence[str] = (),
-    memory_mib: float | None = None,
-) -> Recipe:
-    """Each option must have passed its rule."""
-    if game_dir is not None if sim else (campaign != "short" or faults or api != DEFAULT_API):
-        cause = "`game_dir` is for the real game, and `campaign`, `faults` and `api` for `sim`"
-        raise ToolError("invalid_option", cause, "Leave out what does not apply.")
-    return Recipe(
-        simulated(api) if sim else installed(game_dir),
-        speed,
-        headless,
-        hang_seconds=hang_seconds,
-        memory_mib=memory_mib,
-        mods=mods,
-        arguments=[f"campaign={campaign}", f"faults={faults}"] if sim else (),
-    )
 
 
 def client_of(record: GameRecord, *, all_actions: bool) -> Game:

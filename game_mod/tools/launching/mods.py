@@ -32,7 +32,7 @@ def unwanted_mods(game: Path, wanted: Sequence[str]) -> list[str]:
 def require_mods(health: Health, wanted: Sequence[str]) -> None:
     """Only the game knows which manifests it has understood, so its word is the last."""
     if health.mods is None:
-        logger.warning("mods_unknown: the game does not say which mods are on. Update the mod.")
+        logger.warning("mods_unknown: the game does not say which mods are on.")
         return
     running = {mod.id for mod in health.mods}
     if unwanted := running - {MOD_ID, *wanted}:

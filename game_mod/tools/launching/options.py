@@ -14,11 +14,12 @@ from typing import Any, get_args
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import SEED_PATTERN, Speed
 from game_mod.tools.building.variants import Api
-from game_mod.tools.launching.fleet import MOST_GAMES
 from game_mod.tools.launching.simulator import FAULTS, Campaign, Profile
 
 Rule = Callable[[Any], Any]
 
+# At a gigabyte or more each, no machine holds more, and a slip of the finger must not swamp one.
+MOST_GAMES = 256
 _MOST_INPUTS = 10**6
 
 
@@ -97,6 +98,12 @@ def _faults(value: object) -> str:
     return value and ",".join(map(numbered, value.split(",")))
 
 
+def _members(value: object) -> str:
+    if not (isinstance(value, str) and re.fullmatch(r"([\w.]+(,[\w.]+)*)?", value)):
+        raise ValueError('a name such as "Player.Relics", or several with commas')
+    return value
+
+
 def _mods(value: object) -> tuple[str, ...]:
     if not isinstance(value, list | tuple) or not all(isinstance(id, str) for id in value):
         raise ValueError('a list of ids, such as ["BaseLib"]')
@@ -107,19 +114,27 @@ def _optional(rule: Rule) -> Rule:
     return lambda value: None if value is None else rule(value)
 
 
-RULES: dict[str, Rule] = {
-    **dict.fromkeys(("sim", "headless", "all_actions", "watch"), _switch),
-    **dict.fromkeys(("game_dir", "folder"), _optional(path)),
-    "games": whole(1, MOST_GAMES),
-    "speed": _one_of(Speed),
-    "hang_seconds": _above_zero,
-    "memory_mib": _optional(_above_zero),
-    "mods": _mods,
+SIMULATION: dict[str, Rule] = {
     "campaign": _one_of(Campaign),
     "profile": _one_of(Profile),
     "api": _one_of(Api),
-    "seed": _optional(_seed),
+    "speed": _one_of(Speed),
     "fps": whole(0, 10_000),
+    "time_scale": whole(1, 1000),
     "latency_ms": whole(0, 86_400_000),
+    "without": _members,
+    "throwing": _members,
     "faults": _faults,
+}
+"""Whatever starts a simulated game takes all of these."""
+
+RULES: dict[str, Rule] = {
+    **SIMULATION,
+    **dict.fromkeys(("sim", "headless", "all_actions", "watch"), _switch),
+    **dict.fromkeys(("game_dir", "folder"), _optional(path)),
+    "games": whole(1, MOST_GAMES),
+    "hang_seconds": _above_zero,
+    "memory_mib": _optional(_above_zero),
+    "mods": _mods,
+    "seed": _optional(_seed),
 }

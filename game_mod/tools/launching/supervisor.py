@@ -2,11 +2,9 @@
 
 import logging
 import os
-import subprocess
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import httpx2
@@ -18,14 +16,11 @@ from game_mod.home.records import GameRecord, running_games
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import Health
 from game_mod.tools.launching.installation import Installation
-from game_mod.tools.launching.logs import Log
-from game_mod.tools.launching.mods import require_mods, unwanted_mods
-from game_mod.tools.launching.recipe import Recipe
-from game_mod.tools.launching.user_data import make_user_data
-from game_mod.tools.launching.warden import Warden
+from game_mod.tools.launching.mods import require_mods
+from game_mod.tools.launching.process import FailedStartError, GameProcess
+from game_mod.tools.launching.spec import GameSpec
 from game_mod.tools.system.clock import WakingClock
 from game_mod.tools.system.disk import require_room, unusable
-from game_mod.tools.system.tether import tethered
 
 logger = logging.getLogger(__name__)
 
@@ -35,23 +30,22 @@ _MOST_FAILED_STARTS = 3
 _START_POLL_SECONDS = 0.02
 _WATCH_SECONDS = 0.1
 _PROBE_SECONDS = 1.0
-_LOGS = ("godot.log", "stderr.log")
+_ASKED_FOR = "that was asked for"
 _LOG_LINES_SHOWN = 10
-_APART = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "umask": 0o077}
 # Games that all start at once would slow each other past the time that a start may take.
 _starting = threading.BoundedSemaphore(max(os.cpu_count() or 0, 4))
-
-
-class _FailedStartError(Exception):
-    """Another try may work."""
 
 
 class Supervisor:
     """Runs the game in `folder`. It closes the descriptor `lock` when it has finished."""
 
-    def __init__(self, folder: Path, lock: int, recipe: Recipe) -> None:
+    _process: GameProcess
+    """The latest start."""
+
+    def __init__(self, folder: Path, lock: int, spec: GameSpec) -> None:
         self.name = folder.name
         self.folder = folder
+        self.spec = spec
         self.record: GameRecord | None = None
         """This is set while the game is up and ready."""
         self.failure: ToolError | None = None
@@ -59,11 +53,9 @@ class Supervisor:
         self.restarts = 0
         self.restart_cause: str | None = None
         self.clock = WakingClock()
-        self._logs: list[Log] = []
         self._lock = lock
-        self._recipe = recipe
-        self._process: subprocess.Popen[bytes] | None = None
         self._given_up: GameRecord | None = None
+        self._why_given_up = _ASKED_FOR
         self._changed = threading.Condition()
         self._is_stopping = False
         self._thread = threading.Thread(target=self._run, name=self.name, daemon=True)
@@ -75,18 +67,18 @@ class Supervisor:
         """Raises `ToolError` if the game has been stopped, or cannot be started."""
         with self._changed:
             while self.failure is None:
-                is_alive = self._process is not None and self._process.poll() is None
-                if is_alive and self.record and self.record is not self._given_up:
+                is_wanted = self.record is not self._given_up
+                if self.record and is_wanted and not self._process.why_ended():
                     return self.record
                 # On Windows, Ctrl-C does not end a wait that has no limit.
                 self._changed.wait(_PROBE_SECONDS)
             raise self.failure
 
-    def give_up(self, record: GameRecord) -> None:
+    def give_up(self, record: GameRecord, cause: str = _ASKED_FOR) -> None:
         """Have the game restarted, unless that has happened since it had this record."""
         with self._changed:
             if record is self.record:
-                self._given_up = record
+                self._given_up, self._why_given_up = record, cause
                 self._changed.notify_all()
 
     def stop(self) -> None:
@@ -106,7 +98,7 @@ class Supervisor:
             make_private_folder(self.folder)
             with suppress(OSError):  # Not every drive has modes.
                 self.folder.chmod(0o700)
-            self._keep_running(self._recipe.install(self.folder))
+            self._keep_running(self.spec.install(self.folder))
         except ToolError as error:
             failure = error
         except OSError as error:
@@ -122,7 +114,7 @@ class Supervisor:
         while not self._is_stopping:
             try:
                 trouble = self._run_once(game)
-            except _FailedStartError as error:
+            except FailedStartError as error:
                 require_room(self.folder)
                 trouble, failed_starts = str(error), failed_starts + 1
                 if failed_starts == _MOST_FAILED_STARTS and not self._is_stopping:
@@ -134,13 +126,14 @@ class Supervisor:
                 failed_starts = 0
                 if not self._is_stopping:
                     require_room(self.folder)
-                if not self._recipe.restarts and not self._is_stopping:
+                if not self.spec.restarts and not self._is_stopping:
                     cause = f"{self.name} is gone, because {trouble}"
                     logger.warning("%s.", cause)
                     raise ToolError("game_stopped", cause, "Start another.")
             if not self._is_stopping:
-                self._logs[0].note(f"The game is started again, because {trouble}.")
-                logger.warning("%s is started again, because %s.", self.name, trouble)
+                self._process.logs[0].note(f"The game is started again, because {trouble}.")
+                level = logging.INFO if trouble == _ASKED_FOR else logging.WARNING
+                logger.log(level, "%s is started again, because %s.", self.name, trouble)
 
     def _run_once(self, game: Installation) -> str:
         """Return why the game's process had to go."""
@@ -148,82 +141,62 @@ class Supervisor:
             with _starting:
                 if self._is_stopping:
                     return "it was stopped"
-                process = self._process = stack.enter_context(self._started(game))
-                limit = self._recipe.memory_limit_mib
-                warden = stack.enter_context(Warden(process, self._logs, limit))
-                record = self._wait_for_record(process.pid, warden)
+                self._process = GameProcess(self.spec, game, self.folder)
+                stack.enter_context(self._process.running())
+                record = self._wait_for_record()
                 http = stack.enter_context(_client_of(record))
-                self._wait_for_game(http, warden)
+                self._wait_for_game(http)
             with self._changed:
                 self.record = record
                 self._changed.notify_all()
-            trouble = self._watch(http, warden)
+            trouble = self._watch(http)
             with self._changed:
                 self.record = None
                 if not self._is_stopping:
                     self.restart_cause = trouble
                     self.restarts += 1
             if not self._is_stopping:
-                process.kill()  # A game that hangs would not heed a request to quit.
+                # A game that hangs would not heed a request to quit.
+                self._process.popen.kill()
             return trouble
 
-    @contextmanager
-    def _started(self, game: Installation) -> Iterator["subprocess.Popen[bytes]"]:
-        mods_off = unwanted_mods(game.folder, self._recipe.mods)
-        environment = self._recipe.environment(self.folder) | dict(game.environment)
-        environment |= make_user_data(
-            self.folder / "user-data", mods_off, is_ours=not self._recipe.stands_for_a_persons
-        )
-        log, errors = self._logs = [Log(self.folder / "logs" / name) for name in _LOGS]
-        command = [str(game.executable), *self._recipe.flags(log.spool.path)]
-        with ExitStack() as stack:
-            stack.enter_context(closing(log))
-            stack.enter_context(closing(errors))
-            stderr = stack.enter_context(errors.spool.path.open("wb"))
-            starting = tethered(command, cwd=game.folder, env=environment, stderr=stderr, **_APART)
-            try:
-                process = stack.enter_context(starting)
-            except OSError as error:
-                raise _FailedStartError(f"it cannot be run: {error}") from error
-            yield process
-
-    def _wait_for_record(self, pid: int, warden: Warden) -> GameRecord:
+    def _wait_for_record(self) -> GameRecord:
         deadline = self.clock.now() + _START_SECONDS
         while True:
-            for record in running_games(self._recipe.home_for(self.folder)):
-                if record.pid == pid:
+            for record in running_games(self.spec.home_for(self.folder)):
+                if record.pid == self._process.popen.pid:
                     return record
-            self._pause_in_start(warden, deadline)
+            self._pause_in_start(deadline)
 
-    def _wait_for_game(self, http: httpx2.Client, warden: Warden) -> None:
+    def _wait_for_game(self, http: httpx2.Client) -> None:
         deadline = self.clock.now() + _START_SECONDS
         while (health := _probe(http)) is None or health.status in ("starting", "no_frame"):
-            self._pause_in_start(warden, deadline)
+            self._pause_in_start(deadline)
         # The mod opens its journal only once, and without one it takes no action.
         for reason in health.reasons:
             if reason.startswith("journal_unavailable"):
-                raise _FailedStartError(reason)
-        if not self._recipe.stands_for_a_persons:
+                raise FailedStartError(reason)
+        if not self.spec.stands_for_a_persons:
             require_tuned(health)
-        require_mods(health, self._recipe.mods)
+        require_mods(health, self.spec.mods)
 
-    def _pause_in_start(self, warden: Warden, deadline: float) -> None:
+    def _pause_in_start(self, deadline: float) -> None:
         require_room(self.folder)
-        for line in self._logs[0].lines():
+        for line in self._process.logs[0].lines():
             if line.startswith("[game-mod] The mod is off."):
                 raise ToolError("mod_off", "the mod did not start", f"Its log says:\n{line}")
         if self._pause(_START_POLL_SECONDS):
-            raise _FailedStartError("it was stopped")
-        if ending := warden.why_ended():
-            raise _FailedStartError(ending)
+            raise FailedStartError("it was stopped")
+        if ending := self._process.why_ended():
+            raise FailedStartError(ending)
         if self.clock.now() > deadline:
-            raise _FailedStartError(f"it was not ready after {_START_SECONDS:g} s")
+            raise FailedStartError(f"it was not ready after {_START_SECONDS:g} s")
 
-    def _watch(self, http: httpx2.Client, warden: Warden) -> str:
-        interval = min(_PROBE_SECONDS, self._recipe.hang_seconds / 2)
+    def _watch(self, http: httpx2.Client) -> str:
+        interval = min(_PROBE_SECONDS, self.spec.hang_seconds / 2)
         probed_at, silent_for, away = time.monotonic(), 0.0, self.clock.away()
         while not self._pause(_WATCH_SECONDS):
-            if ending := warden.why_ended():
+            if ending := self._process.why_ended():
                 return ending
             if time.monotonic() - probed_at >= interval:
                 probed_at, health = time.monotonic(), _probe(http)
@@ -231,9 +204,9 @@ class Supervisor:
                 is_silent = health is None or health.seconds_since_frame >= interval
                 was_awake = away == (away := self.clock.away())
                 silent_for = silent_for + interval if is_silent and was_awake else 0.0
-                if silent_for >= self._recipe.hang_seconds:
+                if silent_for >= self.spec.hang_seconds:
                     return f"it ran no frame for {silent_for:g} s"
-        return warden.why_ended() or "that was asked for"
+        return self._process.why_ended() or self._why_given_up
 
     def _pause(self, seconds: float) -> bool:
         """Return whether the process is no longer wanted."""
@@ -244,15 +217,13 @@ class Supervisor:
             )
 
     def _last_lines(self) -> str:
-        return "\n".join(line for log in self._logs for line in log.lines()[-_LOG_LINES_SHOWN:])
+        logs = self._process.logs
+        return "\n".join(line for log in logs for line in log.lines()[-_LOG_LINES_SHOWN:])
 
 
 def require_tuned(health: Health) -> None:
     """A game whose user data, speed or profile is not as we asked must not be played."""
-    if health.tuning is None:
-        cause = "the installed mod is too old to be launched"
-        raise ToolError("mod_outdated", cause, "Run `game-mod install` again.")
-    if not health.tuning.may_change_user_data:
+    if not (health.tuning and health.tuning.may_change_user_data):
         cause = "the game did not take the user data that was made for it"
         raise ToolError("user_data_not_ours", cause, "Report this, with `game-mod doctor`.")
     if trouble := health.tuning.trouble:

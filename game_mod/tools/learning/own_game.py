@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, ValidationError
 
 from game_mod.client.blocking import Game
 from game_mod.client.errors import GameError, StaleError
@@ -15,7 +15,8 @@ from game_mod.protocol.model import Ending, Entry, MainMenu, Selection
 from game_mod.protocol.printable import safe
 from game_mod.tools.building.variants import DEFAULT_API, Api
 from game_mod.tools.launching.launch import LaunchedGame, launch
-from game_mod.tools.launching.simulator import Campaign
+from game_mod.tools.launching.options import SIMULATION, checked
+from game_mod.tools.launching.simulator import Campaign, Options
 from game_mod.tools.system.scratch import scratch_folder
 
 # A crash rarely repeats. One that comes this often belongs to the run or to the machine.
@@ -31,28 +32,40 @@ _MOST_PASSED_STATES = 20
 class Setup(BaseModel):
     """Which game to start, and which run to play in it."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", str_to_lower=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     sim: bool
-    character: str = "ironclad"
+    character: Annotated[str, StringConstraints(to_lower=True)] = "ironclad"
     ascension: int = Field(0, ge=0, le=MOST_ASCENSION)
+    game_dir: Path | None = None
     campaign: Campaign = "short"
+    profile: Literal["unlocked", "fresh"] = "unlocked"
+    """A played one has a person's run, which no program may give up for its own."""
     api: Api = DEFAULT_API
     speed: Speed = "instant"
-    game_dir: Path | None = None
+    fps: int = Options.fps
+    time_scale: int = 1
+    latency_ms: int = 0
+    without: str = ""
+    throwing: str = ""
+    faults: str = ""
 
     @classmethod
     def checked(cls, **options: Any) -> Self:
+        simulation = checked(**{name: options[name] for name in options if name in SIMULATION})
         try:
-            return cls(**options)
+            return cls(**options | simulation)
         except ValidationError as error:
             first = error.errors()[0]
         remedy = f"A game is set up with {', '.join(cls.model_fields)}."
         raise ToolError("invalid_option", safe(f"{first['loc'][0]}: {first['msg']}"), remedy)
 
     def deciding(self) -> dict[str, JsonValue]:
-        """Return the settings that decide, with the seed, how a run goes."""
-        return self.model_dump(include={"sim", "character", "ascension", "campaign", "api"})
+        """Return the settings that decide, with the seed, how a run goes.
+
+        A seed's run is the same at every pace, and a run alone has no messages to hold back.
+        """
+        return self.model_dump(exclude={"game_dir", "speed", "fps", "time_scale", "latency_ms"})
 
 
 class Build(NamedTuple):
@@ -172,9 +185,7 @@ class OwnGame:
         """The launcher restarts a game that has crashed, or that cannot get to its menu."""
         self._drop_client()
         if self._launched is None:
-            options = self._setup.model_dump(
-                include={"sim", "campaign", "api", "speed", "game_dir"}
-            )
+            options = self._setup.model_dump(exclude={"character", "ascension"})
             (self._launched,) = self._stack.enter_context(launch(**options))
         self._client = self._launched.reset()
 

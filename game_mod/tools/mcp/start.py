@@ -1,8 +1,9 @@
 """Connects the MCP server to the gateway that the user named, or else to a private gateway."""
 
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
 
 import anyio
 import httpx2
@@ -10,8 +11,8 @@ import httpx2
 from game_mod.client.address import Address
 from game_mod.tools.gateway.app import Gateway
 from game_mod.tools.gateway.pool import open_pool
-from game_mod.tools.gateway.sources import simulated_games
-from game_mod.tools.launching.simulator import World
+from game_mod.tools.gateway.sources import Order
+from game_mod.tools.launching.spec import LENT
 from game_mod.tools.mcp.lease_session import LeaseSession
 from game_mod.tools.mcp.server import GameServer
 from game_mod.tools.serving.guard import Caller
@@ -24,7 +25,7 @@ async def open_server(
     instance: str | None,
     *,
     simulated: bool,
-    world: World | None = None,
+    world: Mapping[str, Any] | None = None,
     coop: bool = False,
     checkpoints: bool = False,
     watch: bool = False,
@@ -36,7 +37,7 @@ async def open_server(
         else:
             # The private gateway has no port, so no other program can reach it.
             gateway = Address("http://localhost", secrets.token_urlsafe(32))
-            order = simulated_games(1, world) if simulated else None
+            order = Order("sim", 1, LENT.given(**world or {})) if simulated else None
             pool = await stack.enter_async_context(open_pool(order))
             if watch:
                 stack.enter_context(watchable(pool.records))

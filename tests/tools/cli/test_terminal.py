@@ -11,11 +11,10 @@ import sys
 import pytest
 
 from game_mod.home.records import running_games
-from game_mod.tools.launching.simulator import SimulatedGame
 from tests.support import picture
 from tests.support.servers import GAME_MOD
 from tests.support.shared import ROOT
-from tests.support.simulated import BRISK
+from tests.support.simulated import BRISK, Game
 from tests.support.waiting import eventually
 
 
@@ -24,7 +23,7 @@ def unconfigured(tmp_path, monkeypatch):
     """A game with no token set. Its port is any free one, to leave the developer's own alone."""
     monkeypatch.setenv("GAME_MOD_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PATH", f"{GAME_MOD.parent}{os.pathsep}{os.environ['PATH']}")
-    game = SimulatedGame(tmp_path)
+    game = Game(tmp_path)
     with game.installed(), game.running(BRISK, {"STS2_RUNTIME_PORT": "0"}, quiet=True):
         game.wait_for_mod()
         yield game

@@ -1,8 +1,9 @@
-"""The options of `simulate` that make a co-op game go wrong."""
+"""The options that `simulate` and `launch` share, in games that run."""
 
 import pytest
 
 import game_mod
+from game_mod.tools.learning import greedy
 from tests.support.party import unused_port
 
 
@@ -22,3 +23,22 @@ def test_latency_holds_back_the_hosts_answer_and_a_fault_strikes_at_its_input():
         with pytest.raises(game_mod.UnknownOutcomeError):
             host.act(host.decision(), "choose_character/SILENT")
         assert not host.decision().observation.party.connected
+
+
+def test_a_launched_game_with_a_fresh_profile_has_it_again_after_each_reset(caplog):
+    with game_mod.launch(sim=True, profile="fresh") as (launched,):
+        with launched.reset() as game:
+            state = game.start_run("ironclad", seed="A")
+            while state.screen != "ending":
+                state = game.act(state, greedy.choose(state))
+        with launched.reset() as game:
+            menu = game.decision().observation.screen
+    assert (menu.characters, menu.has_unlocks, caplog.text) == (("IRONCLAD",), False, "")
+
+
+def test_no_reset_gives_up_the_run_of_a_played_profile():
+    with game_mod.launch(sim=True, profile="played") as (launched,):
+        with pytest.raises(game_mod.ToolError, match=r"reset_failed.*played profile"):
+            launched.reset()
+        with launched.connect() as game:
+            assert game.decision().observation.screen.has_save

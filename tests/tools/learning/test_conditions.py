@@ -1,6 +1,7 @@
 """Runs that different bots or different games have made never share a folder."""
 
 import json
+import shutil
 
 import pytest
 
@@ -12,6 +13,7 @@ from game_mod.tools.learning.evaluation.parts import WRITTEN, value_now
 from game_mod.tools.learning.evaluation.results import Makers, Played, Result, Rules
 from game_mod.tools.learning.own_game import Build, Setup
 from tests.support.evaluation import results_in
+from tests.support.shared import RELEASED
 
 GAME = Build("v0.111.1", (f"{MOD_ID} 0.1.0",))
 PARTS = ("file policy.py", "variable DEPTH")
@@ -120,3 +122,26 @@ def test_what_was_not_recorded_is_asked_about_once(evaluation, name, key, unknow
     evaluation.play("3")
     (evaluation.folder / "policy.py").write_text("second")
     evaluation.refuses("evaluation_differs")
+
+
+@pytest.mark.parametrize(
+    ("option", "complaint"),
+    [
+        ({"profile": "fresh"}, "profile was unlocked and is fresh"),
+        ({"faults": "hang"}, "faults was none and is hang@1"),
+        ({"without": "Player.Relics"}, "without was none and is Player.Relics"),
+        ({"throwing": "Player.Gold"}, "throwing was none and is Player.Gold"),
+    ],
+)
+def test_a_released_folder_takes_another_pace_but_no_other_game(option, complaint, tmp_path):
+    output = shutil.copytree(RELEASED / "evaluation-1", tmp_path / "out")
+    was = json.loads((output / "evaluation.json").read_text())["settings"]
+    limits = was.pop("bot_timeout"), was.pop("max_decisions")
+
+    def opened(**options):
+        return open_folder(output, Rules(Setup.checked(**was, **options), [], *limits))
+
+    with pytest.raises(ToolError, match=complaint), opened(**option):
+        pass
+    with opened(speed="fast", fps=0, time_scale=4, latency_ms=5) as folder:
+        assert folder.results

@@ -10,11 +10,10 @@ from pydantic import BaseModel, JsonValue
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.printable import safe
 from game_mod.tools.building.platforms import MOD_ID
-from game_mod.tools.building.variants import DEFAULT_API
 from game_mod.tools.learning.evaluation.bots import Bot
 from game_mod.tools.learning.evaluation.parts import ABSENT, ANSWER, WRITTEN, Parts, value_now
 from game_mod.tools.learning.evaluation.results import Makers, Result, Rules
-from game_mod.tools.learning.own_game import Build
+from game_mod.tools.learning.own_game import Build, Setup
 
 FORMAT = "sts2-game-mod/evaluation"
 VERSION = 1
@@ -54,10 +53,10 @@ class Agreement:
         limits = {"bot_timeout": rules.bot_seconds, "max_decisions": rules.most_decisions}
         settings = rules.setup.deciding() | limits
         bots = {bot.name: bot.digest for bot in rules.bots}
-        # A folder that names no API was played on the default one.
-        was = {"api": DEFAULT_API} | stored.settings
+        # A folder that lacks an option was played with its default.
+        was = Setup(sim=True).deciding() | stored.settings
         changes = [
-            f"{name} was {was.get(name)} and is {value}"
+            f"{name} was {_shown(was.get(name))} and is {_shown(value)}"
             for name, value in settings.items()
             if counted and was.get(name) != value
         ]
@@ -152,6 +151,10 @@ class Agreement:
             cause = safe(f"the folder does not record {unknown}")
             raise ToolError("evaluation_unchecked", cause, remedy)
         self.conditions.assumed.append(unknown)
+
+
+def _shown(setting: JsonValue) -> JsonValue:
+    return "none" if setting == "" else setting
 
 
 def _others(mods: Iterable[str]) -> set[str]:

@@ -68,6 +68,9 @@ def _introduction(results: Sequence[Result], settings: Mapping[str, object]) -> 
     if settings["sim"]:
         game = f"The simulated game, {settings['campaign']} campaign"
         game += f", API {settings['api']}" if "api" in settings else ""
+        game += ", a fresh profile" if settings.get("profile") == "fresh" else ""
+        for name in ("without", "throwing", "faults"):
+            game += f", {name} {settings[name]}" if settings.get(name) else ""
     versions = sorted({result.game_version for result in results if result.game_version})
     version = "" if settings["sim"] else "".join(f", {one}" for one in versions)
     mods = sorted({mod for result in results for mod in result.mods or ()})

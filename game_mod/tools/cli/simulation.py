@@ -1,0 +1,73 @@
+"""The flags of every command that starts a simulated game."""
+
+import argparse
+from contextlib import AbstractContextManager
+from typing import Any, get_args
+
+from game_mod.client.blocking import Game
+from game_mod.protocol.messages import Speed
+from game_mod.tools.building.variants import DEFAULT_API, Api
+from game_mod.tools.cli.arguments import add_game, add_instance, connect_to, parser_of
+from game_mod.tools.launching.options import RULES, SIMULATION
+from game_mod.tools.launching.simulator import FAULTS, Campaign, Profile
+from game_mod.tools.simulate import simulate
+
+
+def add_simulation(
+    parser: argparse.ArgumentParser, *, speed: Speed = "instant", fps: int = 60
+) -> None:
+    """The help names `speed` and `fps` as the defaults, which are those of the command's preset."""
+    group = parser.add_argument_group("simulated games")
+    for flag, kind, meaning, default in (
+        ("--campaign", Campaign, "12 floors, 48 as in the real game, or all that is rare", "short"),
+        ("--profile", Profile, "a fresh one has tutorials, a played one a saved run", "unlocked"),
+        ("--api", Api, "the version of the real game that it stands for", DEFAULT_API),
+        ("--speed", Speed, "how the mod speeds it up, and a launched real game too", speed),
+    ):
+        group.add_argument(flag, choices=get_args(kind), help=f"{meaning} (default: {default})")
+    for flag, name, meaning in (
+        ("--fps", "fps", f"frames a second; 0 is uncapped (default: {fps})"),
+        ("--time-scale", "time_scale", "how many times faster its clock runs (default: 1)"),
+        ("--latency-ms", "latency_ms", "hold back each co-op message to it (default: 0)"),
+    ):
+        number = parser_of(RULES[name], is_number=True)
+        group.add_argument(flag, metavar="N", type=number, help=meaning)
+    faults = ", ".join(FAULTS)
+    for flag, name, form, meaning in (
+        ("--without", "without", "TYPE[.MEMBER]", "remove a type or a member, as a patch might"),
+        ("--throwing", "throwing", "TYPE.MEMBER", "make a getter throw whenever a mod reads it"),
+        ("--fault", "faults", "NAME[@N]", f"go wrong at the Nth input, or the first: {faults}"),
+    ):
+        text, one = f"{meaning}; can be repeated", parser_of(RULES[name])
+        group.add_argument(flag, dest=name, metavar=form, type=one, action="append", help=text)
+
+
+def simulation_of(options: argparse.Namespace, *, launches: bool = False) -> dict[str, Any]:
+    """Return those flags that were given, as Python's options.
+
+    A command that has `--sim` takes them only with it, but `--speed` also if it `launches` a game.
+    """
+    given = {name: value for name in SIMULATION if (value := getattr(options, name)) is not None}
+    if not getattr(options, "sim", True):
+        for name in (name for name in given if not (launches and name == "speed")):
+            flag = "fault" if name == "faults" else name.replace("_", "-")
+            options.complain(f"--{flag} is for a simulated game: give --sim too")
+    return {
+        name: ",".join(filter(None, value)) if isinstance(value, list) else value
+        for name, value in given.items()
+    }
+
+
+def add_game_or_sim(parser: argparse.ArgumentParser) -> None:
+    add_game(which := parser.add_mutually_exclusive_group())
+    which.add_argument("--sim", action="store_true", help="in a simulated game of its own")
+    add_instance(parser)
+    add_simulation(parser, speed="normal", fps=0)
+
+
+def open_game(options: argparse.Namespace) -> AbstractContextManager[Game]:
+    """Open the game that the flags of `add_game_or_sim` ask for, with all actions listed."""
+    simulation = simulation_of(options)
+    if options.sim:
+        return simulate(all_actions=True, **simulation)
+    return connect_to(options, all_actions=True)
