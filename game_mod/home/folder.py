@@ -1,8 +1,8 @@
 """Finds the user's folder, and writes files into it safely."""
 
 import os
+import secrets
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -71,12 +71,18 @@ def make_private_folder(folder: Path) -> None:
 
 
 @contextmanager
-def draft(folder: Path, text: str) -> Iterator[Path]:
-    """Write a temporary file that only the user can read, for the caller to name in one step."""
-    descriptor, name = tempfile.mkstemp(dir=folder, prefix=".draft-")
+def draft(
+    folder: Path, text: str, *, mode: int = 0o600, is_durable: bool = False
+) -> Iterator[Path]:
+    """Write a temporary file, for the caller to name in one step. A durable one is on the disk."""
+    path = folder / f".draft-{secrets.token_hex(8)}"
     try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
-        yield Path(name)
+        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(text.encode())
+            if is_durable:
+                file.flush()
+                os.fsync(file.fileno())
+        yield path
     finally:
-        Path(name).unlink(missing_ok=True)
+        with suppress(OSError):
+            path.unlink()

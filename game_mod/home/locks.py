@@ -1,4 +1,9 @@
-"""Locks that the system drops when their process ends, however it ends."""
+"""Locks that the system drops when their process ends, however it ends.
+
+These are the locks that the game takes, and those that are held while a process lives and that
+others look at without taking them. `filelock` can do neither: it has no such look, does not see a
+lock that is held under Proton, and is not in the bundle. The tools use it for a block of work.
+"""
 
 import os
 import sys

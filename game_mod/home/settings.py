@@ -29,11 +29,12 @@ logger = logging.getLogger(__name__)
 DEFAULT_PORT = 15526
 DEFAULT_ADDRESS = "127.0.0.1"
 
-_SWITCHES = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
-
 
 def _from_digits(value: object) -> object:
-    """An environment variable gives a number as text, and a file may too."""
+    """An environment variable gives a number as text, and a file may too.
+
+    Pydantic's own coercion would read `true` as 1, and also 1.000, which may mean a thousand.
+    """
     is_digits = isinstance(value, str) and re.fullmatch(r"[0-9]{1,9}", value.strip())
     return int(str(value)) if is_digits else value
 
@@ -61,7 +62,7 @@ Token = Annotated[str, _must(is_word)]
 Address = Annotated[str, _must(lambda name: is_word(name, most_bytes=255))]
 AbsolutePath = Annotated[Path, _must(_is_absolute)]
 Seed = Annotated[str, _must(lambda seed: not seed or re.fullmatch(SEED_PATTERN, seed))]
-Switch = Annotated[bool, BeforeValidator(lambda word: _SWITCHES.get(str(word).strip().lower()))]
+Switch = Annotated[bool, BeforeValidator(lambda word: str(word).strip())]
 
 
 class Settings(BaseModel):
@@ -117,16 +118,7 @@ def read_settings(
     if "token" in given and not str(given["token"].value).strip():
         cause = f"{given['token'].source} is blank, which turns the listener off"
         raise ProblemError("token_missing", cause, "Set it to a secret of your own, or remove it.")
-    try:
-        settings = _validate(home, given)
-    except ProblemError as error:
-        # AI-Ascension's contract says that an invalid queue capacity falls back to the default.
-        if not error.cause.startswith(VARIABLES["queue_capacity"]):
-            raise
-        logger.warning("%s Until then it has its default.", error)
-        del given["queue_capacity"]
-        settings = _validate(home, given)
-    return _with_tokens(settings, given, token_in)
+    return _with_tokens(_validate(home, given), given, token_in)
 
 
 def _merge(in_file: dict[str, Given], environment: Mapping[str, str]) -> dict[str, Given]:
@@ -157,7 +149,12 @@ def _validate(home: Path, given: Mapping[str, Given]) -> Settings:
     key = str(first["loc"][0])
     is_not_text = first["type"] in ("string_type", "path_type")
     wanted = "text in quotes" if is_not_text else Settings.model_fields[key].description
-    raise _invalid(key, given[key], str(wanted))
+    invalid = _invalid(key, given[key], str(wanted))
+    # AI-Ascension's contract says that an invalid queue capacity falls back to the default.
+    if given[key].source != VARIABLES["queue_capacity"]:
+        raise invalid
+    logger.warning("%s Until then it has its default.", invalid)
+    return _validate(home, {name: one for name, one in given.items() if name != key})
 
 
 def _invalid(key: str, given: Given, wanted: str) -> ProblemError:

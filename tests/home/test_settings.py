@@ -127,6 +127,12 @@ def test_the_file_reads_the_same_however_notepad_saves_it(saved, mark, encoding,
     )
 
 
+@pytest.mark.parametrize(("word", "means"), [("TRUE ", True), ("yes", True), ("Off", False)])
+def test_a_switch_is_read_as_people_type_it(saved, word, means):
+    assert saved(f"coop = '{word}'".encode()).coop is means
+    assert saved(b"", GAME_MOD_TUTORIALS=word).tutorials is means
+
+
 def test_the_environment_overrides_the_file(saved):
     settings = saved(SAVED, GAME_MOD_SEED="XYZ", GAME_MOD_SOCKET="/a", GAME_MOD_QUIET_FRAMES="")
     assert (settings.port, str(settings.socket), settings.setup.seed) == (None, "/a", "XYZ")
@@ -141,6 +147,8 @@ def test_the_environment_overrides_the_file(saved):
         ("port = 80", r"port in \S+ line 3 is 80. Set it to a whole number"),
         ("port = true", r"port in \S+ line 3 is True"),
         ("port = false", r"port in \S+ line 3 is False"),
+        ("quiet_ms = 1.000", r"quiet_ms in \S+ line 3 is 1.0. Set it to a whole number"),
+        ("coop = 'maybe'", r"coop in \S+ line 3 is 'maybe'. Set it to true or false"),
         ("queue_capacity = 65", r"queue_capacity in \S+ line 3"),
         ("seed = 123", r"seed in \S+ line 3 is 123. Set it to text in quotes"),
         ("seed = ABC", r"seed in \S+ line 3 is not valid TOML"),

@@ -3,12 +3,13 @@ import resource
 import stat
 from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from game_mod import ToolError
 from game_mod.client import checkpoints
-from game_mod.home.user_files import write_text, writing
+from game_mod.home.user_files import write_text
 from game_mod.recording import file as recordings
 
 TESTS = Path(__file__).parents[1]
@@ -41,20 +42,23 @@ def test_a_full_disk_leaves_no_file_and_the_next_try_works(tmp_path, write, read
     assert read(tmp_path / "kept") == kept
 
 
-def test_a_file_is_replaced_only_with_leave_and_only_by_a_whole_one(tmp_path):
+def test_a_file_is_replaced_only_with_leave_and_only_by_a_whole_one(tmp_path, monkeypatch):
     (file := tmp_path / "mine").write_text("old")
     with pytest.raises(ToolError, match=r"File exists. Name a new file"):
         write_text(file, "new")
     with pytest.raises(ToolError), a_disk_with_room_for(1):
         write_text(file, "new", replace=True)
-    with pytest.raises(KeyboardInterrupt), writing(file, replace=True):
-        raise KeyboardInterrupt
+    monkeypatch.setattr(os, "fsync", mock.Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        write_text(file, "new", replace=True)
     assert (list(tmp_path.iterdir()), file.read_text()) == ([file], "old")
 
 
-def test_a_file_that_appears_meanwhile_is_kept(tmp_path):
-    with pytest.raises(ToolError), writing(file := tmp_path / "mine"):
-        file.write_text("theirs")
+def test_a_file_that_appears_meanwhile_is_kept(tmp_path, monkeypatch):
+    file = tmp_path / "mine"
+    monkeypatch.setattr(os, "fsync", lambda _: file.write_text("theirs"))
+    with pytest.raises(ToolError):
+        write_text(file, "new")
     assert (list(tmp_path.iterdir()), file.read_text()) == ([file], "theirs")
 
 

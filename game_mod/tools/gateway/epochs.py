@@ -31,11 +31,10 @@ class Epochs:
         try:
             self._take_lock()
             stored = _Stored(version=1, epoch=self._read() + 1)
-            with draft(self._file.parent, stored.model_dump_json()) as written:
-                _flush(written, os.O_RDWR)
+            with draft(self._file.parent, stored.model_dump_json(), is_durable=True) as written:
                 written.replace(self._file)
             if os.name == "posix":
-                _flush(self._file.parent, os.O_RDONLY)
+                _flush(self._file.parent)
         except OSError as error:
             raise _unusable(f"{error}.", "Free some space, or mend its folder.") from error
         except ValidationError:
@@ -64,8 +63,8 @@ class Epochs:
             return _Stored.model_validate_json(opened.read(_MOST_BYTES)).epoch
 
 
-def _flush(path: Path, flags: int) -> None:
-    descriptor = os.open(path, flags)
+def _flush(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:

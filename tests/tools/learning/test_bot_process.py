@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
+from game_mod import ToolError
 from game_mod.tools.learning.evaluation.bot_process import BotError, BotProcess, DisturbedError
 from game_mod.tools.learning.evaluation.bots import find_bot
 from game_mod.tools.learning.evaluation.stopwatch import Stopwatch
@@ -52,6 +53,15 @@ def bot(tmp_path_factory):
     (folder / "bot.py").write_text(BOT, encoding="utf-8-sig", newline="\r\n")
     with closing(BotProcess(find_bot(f"{folder}/bot.py:choose"), 60)) as bot:
         yield bot
+
+
+def test_a_bots_file_is_decoded_as_python_would(tmp_path):
+    source, file = "# coding: latin-1\nNAME = 'Zoé'\n", tmp_path / "bot.py"
+    file.write_text(source, encoding="latin-1", newline="\r\n")
+    assert find_bot(f"{file}:choose").source == source
+    file.write_text(source, encoding="utf-16")
+    with pytest.raises(ToolError, match=r"invalid_bot.*saved as UTF-8"):
+        find_bot(f"{file}:choose")
 
 
 def play(bot, cards, seed="1"):

@@ -1,10 +1,10 @@
 """Finds the bot that a name such as `file.py:function` stands for."""
 
 import hashlib
+from importlib.util import decode_source
 from pathlib import Path
 from typing import NamedTuple
 
-from game_mod.home.text_files import NotTextError, read_text
 from game_mod.home.user_files import write_text
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.printable import safe
@@ -55,8 +55,11 @@ def find_bot(name: str) -> Bot:
         raise ToolError("invalid_bot", safe(f"{name} names no bot"), remedy)
     file = Path(path).expanduser()
     try:
-        source = read_text(file, _MOST_BYTES)
-    except (OSError, NotTextError) as error:
+        with file.open("rb") as opened:
+            if len(data := opened.read(_MOST_BYTES + 1)) > _MOST_BYTES:
+                raise ValueError(f"it is larger than {_MOST_BYTES} bytes")
+        source = decode_source(data)
+    except (OSError, SyntaxError, ValueError) as error:
         cause = safe(f"cannot read {file}: {error}")
         raise ToolError("invalid_bot", cause, "Name a Python file, saved as UTF-8.") from None
     return Bot(safe(f"{file.as_posix()}:{function}"), str(file.absolute()), source, function)
