@@ -22,7 +22,10 @@ from tests.support.waiting import eventually
 def suspend(monkeypatch):
     """Return a function that moves the launcher's time on by an hour, as a suspension does."""
     hours = []
-    shifted = SimpleNamespace(monotonic=lambda: time.monotonic() + 3600 * len(hours))
+    shifted = SimpleNamespace(
+        monotonic=lambda: time.monotonic() + 3600 * len(hours),
+        time=lambda: time.time() + 3600 * len(hours),
+    )
     for module in (clock, supervisor):
         monkeypatch.setattr(module, "time", shifted)
     return lambda: hours.append(1)

@@ -48,7 +48,7 @@ def test_disturbances_change_no_result(tmp_path, seed):
 # Each case takes safeguards out of a copy of the package, and names disturbances that need them.
 UNSAFE = {
     "a pause counts as the bot's time": (
-        [("stopwatch.py", "is_late = not 0 <= gap < _PAUSE_SECONDS", "is_late = False")],
+        [("stopwatch.py", "WakingClock(_PAUSE_SECONDS)", "WakingClock(1e9)")],
         ["suspend_the_command", "suspend_everything"],
     ),
     "a full disk counts as the bot's failure": (

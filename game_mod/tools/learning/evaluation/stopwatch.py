@@ -1,8 +1,9 @@
 """Measures the time that a bot has had, which is less than the clock says on a troubled machine."""
 
-import time
 from contextlib import suppress
 from pathlib import Path
+
+from game_mod.tools.system.clock import WakingClock
 
 TICK_SECONDS = 0.1
 # A tick that comes this late shows that we were suspended, or that the machine slept.
@@ -14,17 +15,15 @@ class Stopwatch:
 
     def __init__(self, pid: int) -> None:
         self._process = Path(f"/proc/{pid}")
-        # The monotonic clock stands still while the machine sleeps, and so would hide that.
-        self._ticked_at = time.time()
+        self._clock = WakingClock(_PAUSE_SECONDS)
+        self._began = self._clock.now()
         self._queued_before = self._queued_so_far()
         self._ticked = 0.0
         self.was_paused = False
 
     def tick(self) -> None:
-        gap, self._ticked_at = time.time() - self._ticked_at, time.time()
-        is_late = not 0 <= gap < _PAUSE_SECONDS
-        self._ticked += 0 if is_late else gap
-        self.was_paused |= is_late or self._is_stopped()
+        self._ticked = self._clock.now() - self._began
+        self.was_paused |= self._clock.away() != 0 or self._is_stopped()
 
     def own(self, seconds: float | None = None) -> float:
         """Take from `seconds`, or from the ticks, the time in which no processor was free."""
