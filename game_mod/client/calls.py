@@ -20,11 +20,18 @@ from game_mod.protocol.messages import (
 from game_mod.protocol.model import ActMap
 
 
-def state(*, after: State | None = None, timeout: float = DEFAULT_TIMEOUT) -> Script[State]:
-    """Return the current state. With `after`, first wait up to `timeout` for a change."""
-    if after is None:
-        return parse(State, (yield from read(routes.STATE)))
-    return (yield from scripts.change(after, Deadline(timeout)))
+def state(
+    *, after: State | None = None, timeout: float = DEFAULT_TIMEOUT, live: bool = False
+) -> Script[State]:
+    """Return the current state. With `after`, first wait up to `timeout` for a change.
+
+    With `live`, the text and numbers of the cards outside the hand have the effects of the fight.
+    """
+    if after is not None:
+        changed = yield from scripts.change(after, Deadline(timeout))
+        if not live:
+            return changed
+    return parse(State, (yield from read(routes.STATE, view="live" if live else None)))
 
 
 def decision(*, timeout: float = DEFAULT_TIMEOUT) -> Script[State]:

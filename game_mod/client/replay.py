@@ -11,14 +11,15 @@ from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import Kind, MainMenu
 from game_mod.protocol.printable import quoted, safe
-from game_mod.protocol.projection import VERSION, digest, summarise, way_past
+from game_mod.protocol.projection import VERSIONS, WITH_LIVE_CARDS, digest, summarise, way_past
 from game_mod.recording import file
 from game_mod.recording.file import Decision, Recording
 
 
 def is_exact(recording: Recording) -> bool:
     """Return whether it has digests that this version can compute, and not only summaries."""
-    return recording.header.projection == VERSION and any(one.digest for one in recording.decisions)
+    has_digests = any(one.digest for one in recording.decisions)
+    return has_digests and recording.header.projection in VERSIONS
 
 
 def read_to_replay(path: Path, until: int | None, *, allow_summaries: bool) -> Recording:
@@ -44,7 +45,7 @@ def replay(recording: Recording, until: int | None = None) -> Script[State]:
     header, state = recording.header, (yield from past_notices())
     # A recording without a projection has its tutorials among its decisions.
     skipped = (Kind.RESUME, Kind.PROCEED) if header.projection else (Kind.RESUME,)
-    compares_digests = is_exact(recording)
+    version = header.projection if is_exact(recording) else None
     for decision in recording.decisions[: until and until - 1]:
         if decision.checkpoint:
             # The first restore must not replace a run, just as a start would not.
@@ -74,7 +75,8 @@ def replay(recording: Recording, until: int | None = None) -> Script[State]:
                 ) from None
         while (closing := way_past(state.observation)) and closing in skipped:
             state = yield from calls.act(state, closing)
-        if not _is_same(decision, state, by_digest=compares_digests):
+        shown = (yield from calls.state(live=True)) if version == WITH_LIVE_CARDS else state
+        if not _is_same(decision, shown, version):
             raise _difference(recording, decision, state, _compare(decision, state))
     return state
 
@@ -86,11 +88,12 @@ def _require_no_run(state: State) -> None:
         raise RefusedError(problem("run_exists", "A run is under way or saved.", remedy), state)
 
 
-def _is_same(decision: Decision, state: State, *, by_digest: bool) -> bool:
+def _is_same(decision: Decision, state: State, version: int | None) -> bool:
+    """Compare by the digests of this version of the projection, or by summaries if it is None."""
     if not (decision.digest or decision.summary) or decision.summary.get("screen") == "paused":
         return True  # The state after it was not seen.
-    if by_digest and decision.digest:
-        return decision.digest == digest(state.observation, (one.id for one in state.actions))
+    if version and decision.digest:
+        return decision.digest == digest(state.observation, (x.id for x in state.actions), version)
     # What is shown outside a run depends on the profile's past.
     is_outside = state.observation.run is None and "floor" not in decision.summary
     return is_outside or decision.summary == summarise(state.observation)

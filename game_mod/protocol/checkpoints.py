@@ -132,9 +132,9 @@ def parse_checkpoint(given: object) -> Checkpoint:
         return given
     if not isinstance(given, dict) or given.get("format") != FORMAT:
         raise invalid(f"it is not one JSON object of the format {FORMAT}")
-    for key, known in (("version", VERSION), ("projection", projection.VERSION)):
-        if type(version := given.get(key)) is int and version != known:
-            cause = f"The checkpoint has {key} {str(version)[:20]}, and only {known} is known here."
+    for key, known in (("version", (VERSION,)), ("projection", projection.VERSIONS)):
+        if type(version := given.get(key)) is int and version not in known:
+            cause = f"The checkpoint has {key} {str(version)[:20]}; the latest here is {known[-1]}."
             raise refusal(400, "checkpoint_version", cause, "Update sts2-game-mod.")
     try:
         return Checkpoint.model_validate(given)

@@ -154,6 +154,7 @@ class Card(_Model):
     numbers: dict[str, int] | None = None
     """The card's numbers as they stand now, by the game's names, such as `damage` and `block`.
 
+    Outside the hand, the numbers and the text are at rest: without the effects of a fight.
     If there is a `calculated_damage`, that is what the card deals.
     """
     against: dict[str, dict[str, int]] | None = None

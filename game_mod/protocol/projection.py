@@ -2,6 +2,9 @@
 
 A digest covers only the fields that are listed here, so the model can gain other fields. Never
 change a released projection: add a new one with the next version number.
+
+Version 1 covers the live text of the cards outside the hand, which a state has only on request.
+Version 2 leaves the text of those cards out, so it gives the same digest with or without.
 """
 
 import hashlib
@@ -12,7 +15,9 @@ from pydantic import BaseModel
 
 from game_mod.protocol import model
 
-VERSION = 1
+VERSION = 2
+WITH_LIVE_CARDS = 1
+VERSIONS = (WITH_LIVE_CARDS, VERSION)
 
 _THING = "id name text"
 # These fields depend only on a run's seed and decisions, and not on the profile's history. A
@@ -42,6 +47,8 @@ _FIELDS: dict[type[BaseModel], str] = {
     model.Event: "type kind id name text options",
     model.Ending: "type won",
 }
+_OUTSIDE_THE_HAND = ("deck", "draw", "discard", "exhaust")
+_CARD_AT_REST = "id name cost star_cost upgraded"
 _KINDS = (
     "travel play_card end_turn use_potion discard_potion claim_reward pick_card pick_bundle "
     "pick_relic skip confirm cancel rest choose buy proceed confirm_victory"
@@ -76,17 +83,19 @@ def may_be_a_persons(seen: model.Observation) -> bool:
     return is_dialog or isinstance(seen.screen, model.Unsupported)
 
 
-def digest(seen: model.Observation, action_ids: Iterable[str]) -> str:
+def digest(seen: model.Observation, action_ids: Iterable[str], version: int = VERSION) -> str:
     listed = [id for id in action_ids if id.partition("/")[0] in _KINDS.split()]
-    text = json.dumps([_project(seen), listed] if seen.run else [])
+    text = json.dumps([_project(seen, version), listed] if seen.run else [])
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-def _project(value: object) -> object:
+def _project(value: object, version: int, field: str = "") -> object:
     if isinstance(value, BaseModel):
         value = _without_later_text(value)
-        return [_project(getattr(value, name)) for name in _FIELDS.get(type(value), "type").split()]
-    return [_project(one) for one in value] if isinstance(value, tuple) else value
+        is_at_rest = version != WITH_LIVE_CARDS and field in _OUTSIDE_THE_HAND
+        names = _CARD_AT_REST if is_at_rest else _FIELDS.get(type(value), "type")
+        return [_project(getattr(value, name), version, name) for name in names.split()]
+    return [_project(one, version, field) for one in value] if isinstance(value, tuple) else value
 
 
 def _without_later_text(value: BaseModel) -> BaseModel:

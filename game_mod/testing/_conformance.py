@@ -40,8 +40,6 @@ def _wait_for_decision(rig: Rig, evidence: Evidence = lambda: True) -> View[Any]
         proven = proven or evidence()
         quiet = quiet + 1 if proven and glance.at_rest and glance == previous else 0
         if quiet >= Limits().quiet_frames:
-            slices = (rig.host.refresh() for _ in range(_MOST_FRAMES))
-            _require(not all(slices), "there is always one more slice to read")
             return rig.host.observe()
         previous = glance
     raise AssertionError("the game never came to rest" if proven else "no evidence ever came")
@@ -63,7 +61,6 @@ def looking_changes_nothing(rig: Rig) -> None:
         inputs, glance = rig.input_count(), rig.host.glance()
         rig.frame()
         _require(rig.host.glance() == glance, "two glances at a resting game differ")
-        _require(not rig.host.refresh(), "a resting game has more slices to read")
         _require(rig.host.observe() == view, "two views of a resting game differ")
         _require(rig.input_count() == inputs, "looking gave the game an input")
 

@@ -64,9 +64,6 @@ class ScriptedHost:
     def glance(self) -> Glance:
         return Glance(mark=self._screen, at_rest=not self._busy)
 
-    def refresh(self) -> bool:
-        return False
-
     def observe(self) -> View[str]:
         kinds = () if self._busy else self._script[self._screen]
         return View(self._screen, tuple(Action(kind) for kind in kinds))

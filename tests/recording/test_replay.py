@@ -183,7 +183,11 @@ def test_whole_runs_in_a_journal_of_the_first_release_replay_and_a_change_is_cau
         game.follow(replay(recording))
 
 
-def test_a_digest_does_not_change_when_the_model_gains_a_field():
+@pytest.mark.parametrize(
+    ("version", "expected"),
+    [(1, "8b21a2d5088e0dd57503f643ca483ed2"), (2, "814b274d7e9f57f4b342bc160caf8e9e")],
+)
+def test_a_digest_does_not_change_when_the_model_gains_a_field(version, expected):
     with game_mod.simulate(seed="demo") as game:
         state = game.start_run("silent")
         state = game.act(state, state.actions[0])
@@ -191,12 +195,9 @@ def test_a_digest_does_not_change_when_the_model_gains_a_field():
     run = state.observation.run
     richer = state.observation.model_copy(update={"run": run.model_copy(update={"act_name": "X"})})
     poorer = state.observation.model_copy(update={"run": run.model_copy(update={"gold": 1})})
-    assert (
-        digest(state.observation, ids)
-        == digest(richer, [*ids, "new_kind"])
-        == "8b21a2d5088e0dd57503f643ca483ed2"
-    )
-    assert digest(poorer, ids) != digest(state.observation, ids)
+    assert digest(state.observation, ids, version) == expected
+    assert digest(richer, [*ids, "new_kind"], version) == expected
+    assert digest(poorer, ids, version) != expected
 
 
 def change(number, **fields):

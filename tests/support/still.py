@@ -44,9 +44,6 @@ class StillHost:
     def glance(self):
         return Glance("still", at_rest=True)
 
-    def refresh(self):
-        return False
-
     def observe(self):
         if self._view is None:
             raise RuntimeError("unreadable")
@@ -71,6 +68,9 @@ class ManualHost(StillHost):
 class NoOnDemandReads:
     def act_map(self):
         raise DeclinedError
+
+    def live_cards(self):
+        return lambda seen: seen
 
     def entries(self):
         raise DeclinedError

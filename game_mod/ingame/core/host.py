@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 Observed = TypeVar("Observed")
@@ -18,7 +19,7 @@ class Action:
     options: Mapping[str, object] = field(default_factory=dict, compare=False)
     """Values that a caller adds to a listed action, such as a seed. The host interprets them."""
 
-    @property
+    @cached_property
     def id(self) -> str:
         return "/".join(part for part in (self.kind, self.subject, self.target) if part)
 
@@ -132,14 +133,6 @@ class Host(Protocol[Observed]):
 
     def glance(self) -> Glance:
         """Look at what is cheap to read. Never changes the game."""
-
-    def refresh(self) -> bool:
-        """Read the next slice of data too large for one frame. Return whether any is left.
-
-        While slices are left, no action is offered, and `observe` may show outdated details that do
-        not affect what is legal. The core also calls this now and then to find a change that no
-        glance shows. A host without slices returns False.
-        """
 
     def observe(self) -> View[Observed]:
         """Look at all that the player can see. Never changes the game."""

@@ -29,7 +29,6 @@ class Observer(Generic[Observed]):
         self._view: View[Observed] | None = None
         self._viewed_at = 0.0
         self._background: object = None
-        self._has_unread_slices = True
         self._needs_every_frame = False
         self._logged_failure = ""
         self._glanced = self._observed = self._failed = False
@@ -39,22 +38,15 @@ class Observer(Generic[Observed]):
 
     def has_only_to_wait(self) -> bool:
         """Whether this frame looked, and nothing is left to read unless the game changes."""
-        glance = self.settling.glance
-        has_more = self._needs_every_frame or (glance.at_rest and self._has_unread_slices)
-        return self._glanced and not (self._failed or has_more)
+        return self._glanced and not (self._failed or self._needs_every_frame)
 
     def glance(self) -> Phase:
         if not self._glanced:
             glance = self._attempt(self._host.glance)
             has_changed = self._attempt(lambda: self.settling.take(glance))
             self._glanced, self._needs_every_frame = True, glance.needs_every_frame
-            if glance.background != self._background:
+            if has_changed or glance.background != self._background:
                 self._view, self._background = None, glance.background
-            if has_changed:
-                self._view, self._has_unread_slices = None, True
-            # The frame of a change already pays for a full look, so slices start a frame later.
-            elif self.settling.glance.at_rest and self._has_unread_slices:
-                self._read_a_slice()
         return self.settling.phase
 
     def publish(self, *, acting: bool, exact: bool) -> Snapshot[Observed] | None:
@@ -68,8 +60,6 @@ class Observer(Generic[Observed]):
         if phase is Phase.SETTLING:
             self._snapshots.withhold()
             return None
-        while phase is Phase.QUIET and self._has_unread_slices:
-            self._read_a_slice()
         view = self.observe(exact=exact)
         offered = {Phase.QUIET: view.actions, Phase.STALLED: view.exits}
         self._snapshots.obstacle = view.obstacle if phase in offered else ""
@@ -77,18 +67,10 @@ class Observer(Generic[Observed]):
         shown = replace(view, actions=offered.get(phase, ()), unlisted=unlisted)
         return self._snapshots.publish(shown)
 
-    def _read_a_slice(self) -> None:
-        is_any_left = self._attempt(self._host.refresh)
-        if self._has_unread_slices and not is_any_left:
-            self._view = None
-        self._has_unread_slices = is_any_left
-
     def observe(self, *, exact: bool = False) -> View[Observed]:
         """Return the latest full look, or take one if that is out of date. Glance first."""
         due = exact or self._clock() - self._viewed_at >= self._limits.reread_time
         if self._view is None or (due and not self._observed):
-            if self._view is not None and not exact:
-                self._read_a_slice()
             self._view = self._attempt(self._host.observe)
             self._viewed_at, self._observed = self._clock(), True
         return self._view

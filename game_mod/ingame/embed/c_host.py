@@ -1,7 +1,7 @@
 """Starts the mod in any game that gives the C library observe, submit and poll."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
@@ -49,9 +49,6 @@ class CHost:
             self._latest = Glance(report, parsed.at_rest), _to_view(parsed)
         return self._latest[0]
 
-    def refresh(self) -> bool:
-        return False
-
     def observe(self) -> View[Observation]:
         assert self._latest is not None
         return self._latest[1]
@@ -75,6 +72,9 @@ class CHost:
 class _NoOnDemandReads:
     def act_map(self) -> ActMap | None:
         raise DeclinedError
+
+    def live_cards(self) -> Callable[[Observation], Observation]:
+        return lambda seen: seen
 
     def entries(self) -> Iterator[Entry]:
         raise DeclinedError

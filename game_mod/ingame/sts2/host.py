@@ -53,7 +53,6 @@ from game_mod.ingame.sts2.screens.base import (
 from game_mod.ingame.sts2.screens.controls import holds, or_interrupted
 from game_mod.ingame.sts2.state import allies, fight, run
 from game_mod.ingame.sts2.state.ids import IdAssigner
-from game_mod.ingame.sts2.state.piles import PileCache
 from game_mod.ingame.sts2.state.skips import SkippedRewards
 from game_mod.ingame.sts2.tuning.tuner import Tuner
 from game_mod.protocol.model import (
@@ -148,7 +147,6 @@ class Sts2Host:
         # The readers are compiled now, so that no frame pays for compiling them.
         self._full_reader = game.reader(_FULL_LOOK)
         self._frame_timer = game.reader(fields(seconds=FRAME_TIME))
-        self._piles = PileCache(game)
         self._log = ActionLog(game)
         self._others = Others(game, coop)
         self._glance = Glance(mark=None, at_rest=False)
@@ -186,17 +184,12 @@ class Sts2Host:
         if own_part is None or own_part != self._own_part:
             self._own_part = own_part
             self._mark += 1
-            self._piles.doubt_all(self._answer)
-
-    def refresh(self) -> bool:
-        return self._piles.refresh_one(self._answer)
 
     def observe(self) -> View[Observation]:
         reader = self._full_reader
         answer = reader.read()
-        self._piles.follow(self._answer)
         self._log.catch_up()
-        source = (self._seen, reader.changes, self._piles.changes, self._log.changes)
+        source = (self._seen, reader.changes, self._log.changes)
         # No read shows that a launcher has removed a save of its game from under the main menu.
         may_lose_a_save = self._quick_look.is_on("menu") and self._tuner and self._tuner.may_tune()
         if self._viewed is None or self._viewed[0] != source or may_lose_a_save:
@@ -365,8 +358,7 @@ class Sts2Host:
         now, assigner = self._quick_look, self._assigner
         assigner.start_look()
         ids: dict[int, str] = {}
-        of_run = self._piles.add_to("run", now.run and answer.get("run"))
-        of_fight = self._piles.add_to("fight", now.fight and answer.get("fight"))
+        of_run, of_fight = answer.get("run") or Fields(), answer.get("fight") or Fields()
         current, version = self._answer.get("current") or "", answer.get("version")
         try:
             the_run = run.describe(now.run, of_run, assigner, ids) if now.run else None

@@ -1,6 +1,6 @@
-"""Reads what is needed only on request: the map, the game's definitions, and a screenshot."""
+"""Reads what is needed only on request: the map, live cards, definitions and a screenshot."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from game_mod.ingame.core.host import DeclinedError
 from game_mod.ingame.sts2 import members as sts2
@@ -8,10 +8,12 @@ from game_mod.ingame.sts2.reader.access import Fields, GameAccess, maybe
 from game_mod.ingame.sts2.reader.query import HANDLE, Query, all_of, each, fields, optional, when
 from game_mod.ingame.sts2.screens import map as map_screen
 from game_mod.ingame.sts2.state import titles
+from game_mod.ingame.sts2.state.live import LiveCards
 from game_mod.ingame.sts2.state.text import plain
 from game_mod.ingame.sts2.state.things import (
     ENTRY,
     KEYWORDS,
+    LANGUAGE,
     NUMBERS,
     RELIC,
     TEXT,
@@ -25,7 +27,7 @@ from game_mod.ingame.sts2.state.things import (
 )
 from game_mod.ingame.sts2.state.tips import TIPS
 from game_mod.protocol.ids import id_part
-from game_mod.protocol.model import ActMap, DefinedKind, Entry, EntryKind
+from game_mod.protocol.model import ActMap, DefinedKind, Entry, EntryKind, Observation
 
 # A card's definition has no owner, so we read its printed costs and not the modified ones.
 _CARD = fields(
@@ -69,7 +71,6 @@ _MORE_SHELVES: dict[DefinedKind, tuple[Query, Query]] = {
     "power": (sts2.ModelDb.AllPowers / each(HANDLE), _POWER),
     "enemy": (sts2.ModelDb.Monsters / each(HANDLE), _ENEMY),
 }
-_LANGUAGE = sts2.LocManager.Instance / sts2.LocManager.Language
 _IMAGE = (
     sts2.Engine.GetMainLoop
     / sts2.SceneTree.Root
@@ -84,7 +85,7 @@ FEATURES = {
     **{f"lookup.{kind}": one for kind, (_, one) in _SHELVES.items()},
     **{f"lookup.{kind}": all_of(*shelf) for kind, shelf in _MORE_SHELVES.items()},
     "lookup.titles": titles.NEEDS,
-    "language": _LANGUAGE,
+    "language": LANGUAGE,
     "screenshot": _SCREENSHOT,
 }
 
@@ -99,6 +100,9 @@ class Sts2OnDemandReads:
         self._require(map_screen.WHOLE)
         whole = self._game.reader(map_screen.WHOLE).read()
         return map_screen.to_act_map(whole) if whole and whole["graph"] else None
+
+    def live_cards(self) -> Callable[[Observation], Observation]:
+        return LiveCards(self._game).put_into
 
     def entries(self) -> Iterator[Entry]:
         self._require(_LISTS)
@@ -128,7 +132,7 @@ class Sts2OnDemandReads:
         return (_to_entry(kind, record) for kind, record in titles.read(self._game))
 
     def language(self) -> str | None:
-        return maybe(self._game.reader(_LANGUAGE).read) or None
+        return maybe(self._game.reader(LANGUAGE).read) or None
 
     def screenshot(self) -> bytes | None:
         self._require(_SCREENSHOT)

@@ -10,7 +10,7 @@ from game_mod.ingame.sts2.coop import others
 from game_mod.ingame.sts2.log import history
 from game_mod.ingame.sts2.reader import availability
 from game_mod.ingame.sts2.reader.access import GameAccess
-from game_mod.ingame.sts2.reader.query import Query, all_of, fields
+from game_mod.ingame.sts2.reader.query import Query, all_of
 from game_mod.ingame.sts2.saves import run_save, save_guard, user_data
 from game_mod.ingame.sts2.screens import (
     SCREENS,
@@ -31,8 +31,8 @@ from game_mod.protocol.routes import ROUTES
 FEATURES: dict[str, Query] = {
     "game_version": host.VERSION,
     "health.mods": mods.LOADED,
-    "run": all_of(run.GLANCE, run.DETAIL, fields(deck=run.DECK)),
-    "fight": all_of(fight.GLANCE, fight.DETAIL, fields(**fight.PILES)),
+    "run": all_of(run.GLANCE, run.DETAIL),
+    "fight": all_of(fight.GLANCE, fight.DETAIL),
     "log": all_of(history.NEEDS, history.ENTRY_FIELDS),
     "seeded_start": starting.SEEDED,
     "seeded_start.seed_as_typed": starting.SEED_BOX,

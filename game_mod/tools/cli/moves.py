@@ -83,6 +83,8 @@ def _show(options: argparse.Namespace, state: State, log: Log = ()) -> None:
 def _state(options: argparse.Namespace) -> None:
     with _connect(options) as game:
         state = game.decision(timeout=options.timeout) if options.wait else game.state()
+        if options.cards:
+            state = game.state(live=True)
     if options.cards and not options.json:
         print(show_cards(state.observation), end="")
     else:

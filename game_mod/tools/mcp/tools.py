@@ -98,7 +98,8 @@ async def _map(session: LeaseSession, arguments: messages.ViewChoice) -> types.C
 
 
 async def _cards(session: LeaseSession, _: messages.NoArguments) -> types.CallToolResult:
-    words = show_cards((await decision(session)).observation)
+    await decision(session)
+    words = show_cards((await session.follow(calls.state(live=True))).observation)
     return results.result(messages.Cards(text=words), words)
 
 

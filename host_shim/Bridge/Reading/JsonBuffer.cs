@@ -9,7 +9,8 @@ namespace GameMod.Bridge;
 /// </summary>
 internal sealed class JsonBuffer
 {
-    private const int LongestNumber = 20;
+    // A decimal has up to 29 digits, a sign and a point.
+    private const int LongestNumber = 32;
 
     private static readonly SearchValues<char> Escaped = SearchValues.Create(
         [.. Enumerable.Range(0, ' ').Concat(Enumerable.Range(0xD800, 0x800)).Select(unit => (char)unit), '"', '\\']);
@@ -33,9 +34,9 @@ internal sealed class JsonBuffer
         Length++;
     }
 
-    public void Number(long number)
+    public void Number<T>(T number) where T : ISpanFormattable
     {
-        number.TryFormat(Room(LongestNumber), out int written, provider: CultureInfo.InvariantCulture);
+        number.TryFormat(Room(LongestNumber), out int written, default, CultureInfo.InvariantCulture);
         Length += written;
     }
 
@@ -59,7 +60,7 @@ internal sealed class JsonBuffer
             case string text: Text(text); break;
             case Enum: Text(value.ToString()!); break;
             case float or double or decimal or long or ulong or uint or short or ushort or byte or sbyte:
-                Raw(Convert.ToString(value, CultureInfo.InvariantCulture));
+                Number((ISpanFormattable)value);
                 break;
             default: throw new InvalidCastException($"a {value.GetType().Name} is not a plain value");
         }

@@ -25,6 +25,7 @@ public sealed class Reader
     private readonly Dictionary<string, StrongBox<object?>> _variables = [];
     private readonly JsonElement[] _steps; // valid only in the constructor
     private readonly Func<object, object?>?[] _compiled;
+    private readonly Action<object>?[] _endings;
     private readonly Dictionary<long, object> _handles = [];
     private readonly JsonBuffer _previous = new(), _result = new();
     private readonly SharedParts _shared = new();
@@ -41,6 +42,7 @@ public sealed class Reader
         using JsonDocument steps = JsonDocument.Parse(query);
         _steps = [.. steps.RootElement.EnumerateArray()];
         _compiled = new Func<object, object?>?[_steps.Length];
+        _endings = new Action<object>?[_steps.Length];
         _write = Writer(_steps[^1]);
         _read = Read;
     }
@@ -93,7 +95,6 @@ public sealed class Reader
     {
         _json.Length = 0;
         _handles.Clear();
-        _isUnread |= _shared.ForgetIfFull();
         try
         {
             _write(Subject?.Target ?? NoSubject);
@@ -106,6 +107,7 @@ public sealed class Reader
         {
             EndRead();
         }
+        _shared.SweepIfDue();
         if (!_json.From(0).SequenceEqual(_previous.From(0)))
         {
             (_previous.Length, _isUnread) = (0, true);
@@ -156,7 +158,8 @@ public sealed class Reader
     private Action<object> Writer(JsonElement query)
     {
         JsonElement[] steps = [.. query.EnumerateArray()];
-        Action<object>? ending = steps.Length == 0 ? null : Ending(_steps[steps[^1].GetInt32()]);
+        // A step is compiled once, so a "kept" step knows its parts wherever it occurs in the query.
+        Action<object>? ending = steps is [.., var last] ? _endings[last.GetInt32()] ??= Ending(_steps[last.GetInt32()]) : null;
         Func<object, object?> path = Path(ending == null ? steps : steps[..^1]);
         Action<object> write = ending ?? _json.Value;
         return subject =>

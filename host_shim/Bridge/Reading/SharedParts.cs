@@ -7,29 +7,35 @@ namespace GameMod.Bridge;
 /// </summary>
 internal sealed class SharedParts
 {
-    // Most parts describe cards that are gone, and each costs Python some kilobytes. So the numbering
-    // starts anew when there are several times more parts than the latest answer has used.
-    private const int KeptPerUsed = 4, KeptAtLeast = 64;
+    // Most parts describe cards that are gone, and each costs Python some kilobytes. So after this
+    // many new parts, those that were not used meanwhile give up their numbers.
+    private const int NewPartsPerSweep = 64;
 
     private readonly Dictionary<string, int> _numbers = [];
-    private int _used;
+    private readonly HashSet<int> _used = [];
+    private readonly Stack<int> _free = [];
+    private int _sweepAt = NewPartsPerSweep;
 
     /// <summary>The definitions that Python has not had yet.</summary>
     public JsonBuffer Lines { get; } = new();
 
-    /// <summary>
-    /// Call this between answers. Returns whether the earlier numbers were forgotten.
-    /// </summary>
-    public bool ForgetIfFull()
+    /// <summary>Call this after each whole answer. The parts of that answer keep their numbers.</summary>
+    public void SweepIfDue()
     {
-        (int used, _used) = (_used, 0);
-        if (_numbers.Count < KeptAtLeast + (KeptPerUsed * used))
+        if (_numbers.Count < _sweepAt)
         {
-            return false;
+            return;
         }
-        _numbers.Clear();
-        Lines.Length = 0;
-        return true;
+        foreach ((string part, int number) in _numbers)
+        {
+            if (!_used.Contains(number))
+            {
+                _numbers.Remove(part);
+                _free.Push(number);
+            }
+        }
+        _used.Clear();
+        _sweepAt = _numbers.Count + NewPartsPerSweep;
     }
 
     /// <summary>Replaces what the buffer holds from <paramref name="start"/> on by its number.</summary>
@@ -38,13 +44,13 @@ internal sealed class SharedParts
         ReadOnlySpan<char> part = json.From(start);
         if (!_numbers.GetAlternateLookup<ReadOnlySpan<char>>().TryGetValue(part, out int number))
         {
-            _numbers[part.ToString()] = number = _numbers.Count;
+            _numbers[part.ToString()] = number = _free.Count > 0 ? _free.Pop() : _numbers.Count;
             Lines.Number(number);
             Lines.Raw(' ');
             Lines.Raw(part);
             Lines.Raw('\n');
         }
-        _used++;
+        _used.Add(number);
         json.Length = start;
         json.Raw("{\"&\":");
         json.Number(number);

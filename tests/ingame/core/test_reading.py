@@ -121,31 +121,3 @@ def test_looks_that_overrun_the_budget_are_spaced_out(bench):
     bench.host.looks.clear()
     bench.frames(20)
     assert bench.host.looks["glance"] == 5
-
-
-class Sliced(ScriptedHost):
-    """Has three slices to read after each change."""
-
-    def __init__(self):
-        super().__init__({"a": {"go": Move("b")}, "b": {"go": Move("a")}})
-        self.left, self.mark, self.slices = 0, None, []
-
-    def glance(self):
-        glance = super().glance()
-        self.left, self.mark = (self.left if glance == self.mark else 3), glance
-        self.slices.append(0)
-        return glance
-
-    def refresh(self):
-        self.slices[-1] += 1
-        self.left = max(self.left - 1, 0)
-        return self.left > 0
-
-
-@pytest.mark.parametrize(("quiet_frames", "most_in_a_frame"), [(6, 1), (0, 3)])
-def test_slices_are_spread_over_the_quiet_window_and_all_read_before_a_decision(
-    quiet_frames, most_in_a_frame
-):
-    bench = Bench(Sliced(), quiet_frames=quiet_frames)
-    assert bench.finish(bench.submit("go", bench.read())).snapshot.observation == "b"
-    assert (bench.host.left, max(bench.host.slices)) == (0, most_in_a_frame)

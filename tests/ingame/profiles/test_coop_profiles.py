@@ -54,9 +54,6 @@ class PartyHost:
     def glance(self):
         return Glance(self._view, at_rest=True)
 
-    def refresh(self):
-        return False
-
     def observe(self):
         return self._view
 

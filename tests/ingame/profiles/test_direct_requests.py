@@ -144,9 +144,6 @@ class CountingHost:
     def glance(self):
         return Glance(self.gold, at_rest=False)
 
-    def refresh(self):
-        return False
-
     def observe(self):
         run = changed(RUN, gold=self.gold, seed="x" * 20_000)
         return View(

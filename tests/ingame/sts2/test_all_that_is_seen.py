@@ -284,12 +284,3 @@ def test_the_definitions_include_upgrades_powers_enemies_and_keywords(rig):
     }
     assert {id for kind, id in entries if kind == "power"} == {"MUSCLE", "DENTED", "TICKING"}
     assert rig.game.thrown == set()
-
-
-def test_in_a_fight_the_deck_is_read_again_only_when_one_of_its_cards_has_changed(rig):
-    rig.play_until(model.Combat)
-    before = take(rig, "play_card").observation.run.deck
-    card = next(iter(rig.player().Deck.Cards))
-    rig.set(card, "Rule", rig.call(rig.get(card, "Rule"), "Upgraded"))
-    after = take(rig, "play_card").observation
-    assert [one.name for one in after.run.deck[:2]] == [f"{before[0].name}+", before[1].name]

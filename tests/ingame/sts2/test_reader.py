@@ -119,7 +119,7 @@ def test_members_resolve_loosely_and_a_missing_one_is_named(rig):
         answer["gone"]
 
 
-def test_a_shared_part_is_decoded_once_and_is_still_right_when_the_numbers_start_anew(rig):
+def test_a_shared_part_is_decoded_once_and_is_still_right_when_its_number_goes_to_another(rig):
     label = rig.game.call(sts2.Label.new, None)
     reader = rig.game.reader(shared(fields(inner=shared(fields(text=sts2.Label.Text)))))
 

@@ -34,7 +34,7 @@ def play_api(
     """Build the direct API. `setup` is the default for a run that is started without a setup."""
     on_demand = OnDemandRoutes(reads, catalogue)
     handlers: dict[Endpoint, Callable[..., Awaitable[Reply]]] = {
-        routes.STATE: reading.state,
+        routes.STATE: functools.partial(reading.state, reads),
         routes.ACT: acting.act,
         routes.PLAN: acting.plan,
         routes.START_RUN: functools.partial(acting.start_run, setup),

@@ -11,7 +11,7 @@ from game_mod.ingame.profiles.outcomes import guarded
 from game_mod.protocol import messages
 from game_mod.protocol.errors import refusal
 from game_mod.protocol.http import PNG, Reply, json_reply, text_reply
-from game_mod.protocol.model import ActMap, Entry, TitledKind
+from game_mod.protocol.model import ActMap, Entry, Observation, TitledKind
 from game_mod.protocol.text.view import show_map
 
 Result = TypeVar("Result")
@@ -24,11 +24,14 @@ _WAIT_SECONDS = 4.0
 class OnDemandReads(Protocol):
     """The reads that a game offers on request. Call them on the game thread only.
 
-    Each method raises `DeclinedError` if this game lacks a member that the method needs.
+    A method raises `DeclinedError` if this game lacks a member without which it has no answer.
     """
 
     def act_map(self) -> ActMap | None:
         """Return the act's map, or None outside a run."""
+
+    def live_cards(self) -> Callable[[Observation], Observation]:
+        """Read the cards outside the hand as they stand. Any thread may put them into a state."""
 
     def entries(self) -> Iterator[Entry]:
         """Yield the definitions one at a time, so that reading them can be spread over frames."""

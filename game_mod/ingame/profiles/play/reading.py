@@ -1,16 +1,20 @@
 """The routes that serve what the game thread publishes: the state, and the stream of events."""
 
+from dataclasses import replace
 from functools import partial
 
 from game_mod.ingame.http.router import Call
 from game_mod.ingame.profiles.outcomes import unreadable
 from game_mod.ingame.profiles.play import encode
+from game_mod.ingame.profiles.play.on_demand import OnDemandReads
 from game_mod.ingame.service import GameReceipt, GameSnapshot, Receipt
 from game_mod.protocol.http import EVENT_STREAM, Reply, Send, json_reply
 from game_mod.protocol.messages import Gap, StateQuery
 
+_FRAME_SECONDS = 4.0
 
-async def state(call: Call, query: StateQuery) -> Reply:
+
+async def state(reads: OnDemandReads, call: Call, query: StateQuery) -> Reply:
     everything = encode.offers_all(call.request)
     if query.after is None:
         snapshot = await call.service.read()
@@ -19,6 +23,10 @@ async def state(call: Call, query: StateQuery) -> Reply:
         snapshot = await call.service.read_when(lambda now: now.generation != query.after)
     if snapshot is None:
         raise unreadable()
+    if query.view in ("live", "cards"):
+        call.service.allow(_FRAME_SECONDS)
+        put_into = await call.service.on_game_thread(reads.live_cards, shared_as="live cards")
+        snapshot = replace(snapshot, observation=put_into(snapshot.observation))
     return encode.state_reply(snapshot, everything, query.view)
 
 

@@ -31,8 +31,9 @@ class CheckpointHost:
     """The host port. Tell it of each outcome, through `note_settled` and `note_unknown`."""
 
     def __init__(self, host: Sts2Host, game: GameAccess) -> None:
-        self.glance, self.refresh, self.observe = host.glance, host.refresh, host.observe
+        self.glance, self.observe = host.glance, host.observe
         self._host = host
+        self._game = game
         self._saves = run_save.SaveCounter(game) if game.has(run_save.FOLLOWING) else None
         self._trail = Trail()
         self._save_before: int | None = None
@@ -41,7 +42,8 @@ class CheckpointHost:
         self._save_before = self._latest_save()
         if action.kind != Kind.RESTORE:
             return self._host.begin(action)
-        return Replay(self._host, action, cast(Checkpoint, action.options["checkpoint"]), self._add)
+        checkpoint = cast(Checkpoint, action.options["checkpoint"])
+        return Replay(self._host, self._game, action, checkpoint, self._add)
 
     def note_settled(self, receipt: Receipt[Observation]) -> None:
         action = receipt.submission.action

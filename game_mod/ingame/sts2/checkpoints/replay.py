@@ -5,11 +5,12 @@ from dataclasses import replace
 from string import digits
 
 from game_mod.ingame.core.host import Action, AstrayError, DeclinedError, Steps, View
-from game_mod.ingame.sts2.checkpoints.trail import digest_of
 from game_mod.ingame.sts2.host import Sts2Host
+from game_mod.ingame.sts2.reader.access import GameAccess
+from game_mod.ingame.sts2.state.live import LiveCards
 from game_mod.protocol.checkpoints import Checkpoint, lasting_ids
 from game_mod.protocol.model import Kind, Observation
-from game_mod.protocol.projection import way_past
+from game_mod.protocol.projection import WITH_LIVE_CARDS, digest, way_past
 
 # The game has about half as many tutorials, so more would mean that one does not close.
 _MOST_ASIDES = 32
@@ -25,9 +26,15 @@ class Replay(Steps):
     """Begins the restore at once. `reached` is given each action between its two states."""
 
     def __init__(
-        self, host: Sts2Host, restore: Action, checkpoint: Checkpoint, reached: _Reached
+        self,
+        host: Sts2Host,
+        game: GameAccess,
+        restore: Action,
+        checkpoint: Checkpoint,
+        reached: _Reached,
     ) -> None:
         self._host = host
+        self._game = game
         self._checkpoint = checkpoint
         self._reached = reached
         self._view = host.observe()
@@ -45,8 +52,6 @@ class Replay(Steps):
             raise self._astray("was declined") from error
 
     def has_more(self) -> bool:
-        while self._host.refresh():
-            pass
         view, actions = self._host.observe(), self._checkpoint.actions
         self._way_past = way_past(view.observation)
         if self._way_past:
@@ -54,7 +59,7 @@ class Replay(Steps):
         if not self._taken:
             view = self._with_the_old_ids(view)
         expected = actions[self._taken - 1] if self._taken else self._checkpoint
-        if digest_of(view) != expected.digest:
+        if self._digest_of(view) != expected.digest:
             raise self._astray("led to another state")
         self._reached(self._view, self._action, view)
         self._view = view
@@ -74,6 +79,12 @@ class Replay(Steps):
             raise self._astray("is not on offer")
         self._action = replace(listed, options={"confirm": True}) if wanted.confirms else listed
         self._begin(self._action)
+
+    def _digest_of(self, view: View[Observation]) -> str:
+        seen, version = view.observation, self._checkpoint.projection
+        if version == WITH_LIVE_CARDS:
+            seen = LiveCards(self._game).put_into(seen)
+        return digest(seen, (action.id for action in view.actions), version)
 
     def _with_the_old_ids(self, loaded: View[Observation]) -> View[Observation]:
         """A load numbers the cards anew, which closes the gaps that removed cards have left."""

@@ -96,7 +96,7 @@ class ActionLog:
 
     def _enemies(self) -> dict[str, Ref]:
         reader = self._enemy_reader
-        return {enemy_id(x): reader.ref(x["own_handle"]) for x in reader.read()["enemies"] or ()}
+        return {enemy_id(x): reader.ref(x["handle"]) for x in reader.read()["enemies"] or ()}
 
     def _last_hp(self, start: _Start, id: str) -> int | None:
         enemy = start.enemies.get(id)

@@ -152,13 +152,13 @@ def _who(record: Fields, name: str) -> str | None:
     def id_of(creature: Fields) -> str:
         party = creature.get("party")
         for ally in (one for one in party["players"] if one["id"] != party["me"]) if party else ():
-            if creature["own_handle"] == ally["creature"]:
+            if creature["handle"] == ally["creature"]:
                 return allies.player_id(ally["id"])
-            if creature["own_handle"] in (ally.get("pets") or ()):
+            if creature["handle"] in (ally.get("pets") or ()):
                 return enemy_id(creature, f"{allies.player_id(ally['id'])}:pet")
         if creature["entry"] is None:
             return PLAYER
-        is_pet = creature["own_handle"] in (creature["pets"] or ())
+        is_pet = creature["handle"] in (creature["pets"] or ())
         return enemy_id(creature, "pet" if is_pet else "enemy")
 
     return maybe(lambda: record[name] and id_of(record[name]))

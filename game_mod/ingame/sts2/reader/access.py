@@ -3,16 +3,17 @@
 import importlib
 import json
 from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import Any, NewType, TypeVar
+from functools import cached_property, wraps
+from typing import Any, NewType, TypeVar, TypeVarTuple
 
 from cffi import FFI
 
 from game_mod.ingame.core.host import LackingError
 from game_mod.ingame.sts2.reader import availability
-from game_mod.ingame.sts2.reader.query import HANDLE, GameType, Member, Query, to_table
+from game_mod.ingame.sts2.reader.query import HANDLE, REST, GameType, Member, Query, to_table
 
 Value = TypeVar("Value")
+More = TypeVarTuple("More")
 
 Ref = NewType("Ref", object)
 """An object of the game. Holding it keeps the object alive."""
@@ -64,14 +65,36 @@ class Fields(dict[str, Any]):
         return self.get("entry") or unless_thrown(lambda: self["entry"]) or "UNKNOWN"
 
     @cached_property
-    def content(self) -> str:
-        """Every field but the handle, as JSON. A `shared` record is encoded only once."""
-        return json.dumps({name: value for name, value in self.items() if name != "handle"})
+    def models(self) -> dict[object, Any]:
+        """What `once_per_part` has built from this record."""
+        return {}
 
-    @staticmethod
-    def of(content: str) -> "Fields":
-        record: Fields = json.loads(content, object_hook=Fields)
-        return record
+
+class Records(list[Any]):
+    """The answer to a `shared` list."""
+
+    @cached_property
+    def models(self) -> dict[object, Any]:
+        return {}
+
+
+Part = TypeVar("Part", Fields, Records)
+
+
+def once_per_part(build: Callable[[Part, *More], Value]) -> Callable[[Part, *More], Value]:
+    """Keep a model with the part from which it is built, which lasts while that is `shared`.
+
+    Reusing the same object also makes comparing and encoding two looks fast.
+    """
+
+    @wraps(build)
+    def built(part: Part, *more: *More) -> Value:
+        model: Value | None = part.models.get(key := (build, more))
+        if model is None:
+            model = part.models[key] = build(part, *more)
+        return model
+
+    return built
 
 
 def _to_error(name: str, failure: dict[str, str]) -> FieldError:
@@ -91,8 +114,9 @@ class Reader:
         self._find = compiled.Find
         self._function: Any = _ffi.cast(_READ, compiled.Function)
         self._decode = json.JSONDecoder(object_hook=self._to_record).raw_decode
-        self._shared: list[Any] = []
+        self._shared: dict[int, Any] = {}
         self._answer: Any = None
+        self._refs: dict[int, Ref] = {}
         self.changes = 0
         """How many reads have returned a new answer."""
 
@@ -110,18 +134,27 @@ class Reader:
         *definitions, answer = result.split("\n")
         for definition in definitions:
             number, _, part = definition.partition(" ")
-            self._shared[int(number) :] = self._decode(part)[:1]
-        self._answer = self._decode(answer)[0]
+            value = self._decode(part)[0]
+            self._shared[int(number)] = Records(value) if isinstance(value, list) else value
+        self._answer, self._refs = self._decode(answer)[0], {}
         self.changes += 1
 
     def _to_record(self, fields: dict[str, Any]) -> Any:
+        if "&" in fields:
+            return self._shared[fields["&"]]
+        if REST in fields:
+            record = Fields(fields[REST], handle=fields["handle"])
+            record.models = fields[REST].models
+            return record
         if fields.get("!") == "thrown":
             self._thrown.add(fields["cause"])
-        return self._shared[fields["&"]] if "&" in fields else Fields(fields)
+        return Fields(fields)
 
     def ref(self, handle: int) -> Ref:
         """The object behind a handle in the latest answer."""
-        return Ref(self._find(handle))
+        if handle not in self._refs:
+            self._refs[handle] = Ref(self._find(handle))
+        return self._refs[handle]
 
 
 class Tap:

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from game_mod.ingame.sts2.reader.query import REST
+
 Steps = Sequence[list[Any]]
 
 
@@ -44,8 +46,9 @@ def _losses(steps: Steps, missing: Collection[str], path: str) -> Iterator[tuple
         match step:
             case ["fields", fields]:
                 for name, query in fields.items():
-                    yield from _losses(query, missing, f"{path}.{name}")
-            case ["each" | "shared", query]:
+                    yield from _losses(query, missing, path if name == REST else f"{path}.{name}")
+            # If its key cannot be read, a kept part is read each time, and is not lost.
+            case ["each" | "shared", query] | ["kept", _, _, query]:
                 queries = [query]
             case ["member" | "only" | "descendants" as operation, name, *rest]:
                 queries = rest[0] if operation == "member" else rest

@@ -2,7 +2,7 @@
 
 A query is a path of steps joined with `/`. Each step leads from the current value to the next. If a
 step gives null, the query ends there and gives null. `fields`, `each`, `shared`, `kept`,
-`TYPE_NAME` and `HANDLE` can only be the last step.
+`identified`, `TYPE_NAME` and `HANDLE` can only be the last step.
 """
 
 import json
@@ -113,6 +113,8 @@ class Method(Member):
 ANY = ""
 OUT = "out"
 UNKNOWN = "..."
+REST = "="
+"""The field in which an `identified` record has all but its handle, until it is decoded."""
 NOTHING = Query(["text", None])
 FIRST = Query(["first", ""])
 COUNT_UP = Query(["count_up", ""])
@@ -137,12 +139,20 @@ def shared(query: Query) -> Query:
     return Query(["shared", query.steps])
 
 
+def identified(record: Query) -> Query:
+    """Read a record with a `handle`. Objects that read alike share the rest, and its models."""
+    return fields(handle=HANDLE, **{REST: shared(record)})
+
+
 def kept(query: Query, **key: Query) -> Query:
     """Read a costly part once, and repeat it for as long as the cheap fields of `key` are equal.
 
-    The part must hold no handle and nothing `shared`. If any of it fails, it is not kept.
+    The part must hold no handle and nothing `shared`. If any of it or of the key fails, it is not
+    kept.
     """
-    return Query(["kept", "", fields(**key).steps, query.steps])
+    # A key is written on every read, so its names are left to the reader of our source.
+    numbered = {str(place): one for place, one in enumerate(key.values())}
+    return Query(["kept", "", fields(**numbered).steps, query.steps])
 
 
 def among(*names: str) -> Query:

@@ -16,6 +16,7 @@ from game_mod.ingame.sts2.reader.query import (
     each,
     either,
     fields,
+    identified,
     only,
     optional,
     when,
@@ -264,7 +265,7 @@ HAND = ScreenBinding(
         / PLAYER_IN_COMBAT
         / sts2.PlayerCombatState.Hand
         / sts2.CardPile.Cards
-        / each(card_fields("Hand", upgrade=UPGRADE)),
+        / each(identified(card_fields("Hand", upgrade=UPGRADE))),
     ),
     is_at_rest=_is_at_rest,
     describe=_describe,

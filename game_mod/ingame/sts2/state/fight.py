@@ -1,10 +1,7 @@
 """Reads the fight, which stays in progress while a selection that it opened is on screen."""
 
-from collections import Counter
-from functools import lru_cache
-
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.reader.access import Fields, maybe
+from game_mod.ingame.sts2.reader.access import Fields, maybe, once_per_part
 from game_mod.ingame.sts2.reader.query import (
     FIRST,
     HANDLE,
@@ -13,6 +10,7 @@ from game_mod.ingame.sts2.reader.query import (
     each,
     either,
     fields,
+    identified,
     kept,
     let,
     only,
@@ -23,8 +21,8 @@ from game_mod.ingame.sts2.reader.query import (
     when,
     whichever,
 )
+from game_mod.ingame.sts2.state import piles
 from game_mod.ingame.sts2.state.ids import HAND, IdAssigner, enemy_id
-from game_mod.ingame.sts2.state.reuse import reusing_the_last
 from game_mod.ingame.sts2.state.run import AIMS_AT_A_PLAYER, PLAYER, PLAYERS
 from game_mod.ingame.sts2.state.text import plain
 from game_mod.ingame.sts2.state.things import (
@@ -32,17 +30,15 @@ from game_mod.ingame.sts2.state.things import (
     NUMBERS,
     TEXT,
     card_fields,
-    card_of,
     definition_of,
+    to_card,
     to_cards,
+    to_things,
     word,
 )
 from game_mod.ingame.sts2.state.tips import TIPS, to_tips
 from game_mod.protocol.ids import id_part
-from game_mod.protocol.model import Card, Creature, Fight, Intent, Orb, Power
-
-# This is more kinds of card or creature than any fight has.
-_CACHED_KINDS = 256
+from game_mod.protocol.model import Creature, Fight, Intent, Orb, Power
 
 NO_NUMBERS = "InfiniteWithoutNumbers"
 """The `HpDisplay` of a creature whose health the player cannot see."""
@@ -54,9 +50,11 @@ PLAYER_IN_COMBAT = PLAYER / sts2.Player.PlayerCombatState
 _ME = PLAYER / sts2.Player.Creature
 ENEMIES = STATE / sts2.CombatState.Enemies
 _HAND = PLAYER_IN_COMBAT / sts2.PlayerCombatState.Hand / sts2.CardPile.Cards
-_DRAW = PLAYER_IN_COMBAT / sts2.PlayerCombatState.DrawPile / sts2.CardPile.Cards
-_DISCARD = PLAYER_IN_COMBAT / sts2.PlayerCombatState.DiscardPile / sts2.CardPile.Cards
-_EXHAUST = PLAYER_IN_COMBAT / sts2.PlayerCombatState.ExhaustPile / sts2.CardPile.Cards
+PILES = {
+    "draw": PLAYER_IN_COMBAT / sts2.PlayerCombatState.DrawPile,
+    "discard": PLAYER_IN_COMBAT / sts2.PlayerCombatState.DiscardPile,
+    "exhaust": PLAYER_IN_COMBAT / sts2.PlayerCombatState.ExhaustPile,
+}
 _ORBS = PLAYER_IN_COMBAT / sts2.PlayerCombatState.OrbQueue
 _NEXT_MOVE = sts2.Creature.Monster / sts2.MonsterModel.NextMove
 SHOWN_AMOUNT = whichever(sts2.PowerModel.DisplayAmount, sts2.PowerModel.Amount)
@@ -80,9 +78,9 @@ GLANCE = STATE / fields(
     orbs=_ORBS / sts2.OrbQueue.Orbs / each(HANDLE),
     pets=PLAYER_IN_COMBAT / sts2.PlayerCombatState.Pets / each(sts2.Creature.CurrentHp),
     hand=_HAND / each(HANDLE),
-    draw=_DRAW / each(TYPE_NAME),
-    discard=_DISCARD / each(HANDLE),
-    exhaust=_EXHAUST / each(HANDLE),
+    draw=PILES["draw"] / sts2.CardPile.Cards / each(TYPE_NAME),
+    discard=PILES["discard"] / sts2.CardPile.Cards / each(HANDLE),
+    exhaust=PILES["exhaust"] / sts2.CardPile.Cards / each(HANDLE),
     enemies=sts2.CombatState.Enemies / each(_VITALS),
 )
 
@@ -100,16 +98,14 @@ _POWER_WORDS = kept(
     turn=STATE / _TURN,
     side=STATE / sts2.CombatState.CurrentSide,
 )
-POWERS = sts2.Creature.Powers / each(
-    when(sts2.PowerModel.IsVisible)
-    / fields(
-        entry=ENTRY,
-        name=sts2.PowerModel.Title / TEXT / let("power_name"),
-        amount=SHOWN_AMOUNT,
-        type=whichever(sts2.PowerModel.TypeForCurrentAmount, sts2.PowerModel.Type),
-        words=_POWER_WORDS,
-    )
+_POWER = fields(
+    entry=ENTRY,
+    name=sts2.PowerModel.Title / TEXT / let("power_name"),
+    amount=SHOWN_AMOUNT,
+    type=whichever(sts2.PowerModel.TypeForCurrentAmount, sts2.PowerModel.Type),
+    words=_POWER_WORDS,
 )
+POWERS = sts2.Creature.Powers / each(when(sts2.PowerModel.IsVisible) / shared(_POWER))
 _AIM = (STATE / sts2.CombatState.PlayerCreatures, var("creature"))
 _ATTACK = fields(
     damage=sts2.AttackIntent.GetSingleDamage(*_AIM) / let("damage"),
@@ -137,13 +133,12 @@ _INTENT = fields(
     ),
 )
 CREATURE_ID = {
-    "own_handle": HANDLE,  # unlike `handle`, it is part of the record's content
+    "handle": HANDLE,
     "entry": sts2.Creature.Monster / ENTRY,
     "number": sts2.Creature.CombatId,
 }
 """The fields that `enemy_id` needs."""
 _CREATURE = let("creature") / fields(
-    handle=HANDLE,
     **CREATURE_ID,
     name=sts2.Creature.Name / let("creature_name"),
     alive=sts2.Creature.IsAlive,
@@ -176,7 +171,7 @@ _ORB = fields(
     evoke=sts2.OrbModel.EvokeVal,
 )
 _CAN_AIM = let("target") / var("card") / sts2.CardModel.CanPlayTargeting(var("target"))
-_HAND_CARD = let("card") / card_fields(
+_IN_THE_HAND = card_fields(
     "Hand",
     unplayable=sts2.CardModel.CanPlay,
     playable_unaimed=sts2.CardModel.CanPlayTargeting(None),
@@ -188,6 +183,7 @@ _HAND_CARD = let("card") / card_fields(
     / ENEMIES
     / each(when(sts2.Creature.IsAlive) / let("target") / _AGAINST),
 )
+_HAND_CARD = let("card") / identified(_IN_THE_HAND)
 
 PETS = sts2.PlayerCombatState.Pets / each(shared(_CREATURE))
 DETAIL = STATE / fields(
@@ -208,12 +204,8 @@ DETAIL = STATE / fields(
     pets=PLAYER_IN_COMBAT / PETS,
     enemies=sts2.CombatState.Enemies / each(shared(_CREATURE)),
     hand=_HAND / each(_HAND_CARD),
+    **{name: pile / piles.PILE for name, pile in PILES.items()},
 )
-PILES = {
-    "draw": STATE / _DRAW / shared(each(card_fields("Draw"))),
-    "discard": STATE / _DISCARD / shared(each(card_fields("Discard"))),
-    "exhaust": STATE / _EXHAUST / shared(each(card_fields("Exhaust"))),
-}
 
 
 def is_alive(creature: Fields) -> bool:
@@ -227,8 +219,8 @@ def can_be_targeted(enemy: Fields) -> bool:
 
 def describe(glanced: Fields, detail: Fields, assigner: IdAssigner, ids: dict[int, str]) -> Fight:
     """Describe the fight, and add the ids of the cards that the player can see to `ids`."""
-    piles = {pile: detail[pile] for pile in (HAND, "discard", "exhaust") if pile in detail}
-    ids.update(assigner.propose("card", (glanced["handle"], glanced.get("turn")), piles))
+    seen = {pile: detail[pile] for pile in (HAND, "discard", "exhaust") if pile in detail}
+    ids.update(assigner.propose("card", (glanced["handle"], glanced.get("turn")), seen))
     return Fight(
         turn=glanced.get("turn"),
         players_turn=maybe(lambda: glanced["side"] == "Player"),
@@ -244,9 +236,9 @@ def describe(glanced: Fields, detail: Fields, assigner: IdAssigner, ids: dict[in
         orb_slots=detail.get("orb_slots"),
         pets=maybe(lambda: pets_of(detail)),
         hand=maybe(lambda: to_cards(detail[HAND], ids)),
-        draw=maybe(lambda: _unordered(detail["draw"])),
-        discard=maybe(lambda: to_cards(detail["discard"], ids)),
-        exhaust=maybe(lambda: to_cards(detail["exhaust"], ids)),
+        draw=maybe(lambda: piles.unordered(detail["draw"])),
+        discard=maybe(lambda: to_things(detail["discard"], to_card, ids)),
+        exhaust=maybe(lambda: to_things(detail["exhaust"], to_card, ids)),
         enemies=maybe(lambda: _creatures(detail["enemies"], "enemy", alive=True)),
         fallen=maybe(lambda: _creatures(detail["enemies"], "enemy", alive=False)),
     )
@@ -256,33 +248,16 @@ def _played(melodies: Fields | None) -> tuple[str, ...] | None:
     return None if melodies is None else tuple(x for x in ("wah", "cho", "ki") if melodies[x])
 
 
-@reusing_the_last
-def _unordered(pile: list[Fields]) -> tuple[Card, ...]:
-    """Number the draw pile's cards in sorted order, so that the ids do not reveal the real one."""
-    counts: Counter[str] = Counter()
-    cards = []
-    for content in sorted([card.content for card in pile]):
-        counts[stem := _stem(content)] += 1
-        cards.append(card_of(content, f"draw:{stem}:{counts[stem]}"))
-    return tuple(cards)
-
-
-@lru_cache(_CACHED_KINDS)
-def _stem(content: str) -> str:
-    return id_part(Fields.of(content).entry)
-
-
 def powers_of(owner: Fields) -> tuple[Power, ...]:
-    return tuple(_power(power.content) for power in owner["powers"] if power)
+    return tuple(_power(power) for power in owner["powers"] if power)
 
 
 def power_id(power: Fields) -> str:
     return f"power:{id_part(power.entry)}"
 
 
-@lru_cache(_CACHED_KINDS)
-def _power(content: str) -> Power:
-    power = Fields.of(content)
+@once_per_part
+def _power(power: Fields) -> Power:
     words = power["words"]
 
     def tips(*, own: bool) -> list[Fields]:
@@ -319,9 +294,8 @@ def _intent(intent: Fields) -> Intent:
     )
 
 
-@lru_cache(_CACHED_KINDS)
-def _creature(content: str, side: str) -> Creature:
-    creature = Fields.of(content)
+@once_per_part
+def _creature(creature: Fields, side: str) -> Creature:
     display = creature.get("hp_display")
     shows_hp = (side != "pet" or creature.get("shows_hp")) and display != NO_NUMBERS
     return Creature(
@@ -341,4 +315,4 @@ def pets_of(owner: Fields) -> tuple[Creature, ...]:
 
 
 def _creatures(creatures: list[Fields], side: str, *, alive: bool) -> tuple[Creature, ...]:
-    return tuple(_creature(one.content, side) for one in creatures if is_alive(one) == alive)
+    return tuple(_creature(one, side) for one in creatures if is_alive(one) == alive)

@@ -1,108 +1,82 @@
-"""Caches the deck and the draw, discard and exhaust piles.
+"""Reads the cards outside the hand: the deck, and the draw, discard and exhaust piles.
 
-These piles are most of the cost of a full look, and none of them decides what is legal. So each
-pile is read separately, and the reads can be spread over the frames of the quiet window.
+They are most of the cards, their text is costly, and they decide nothing about what is legal. So a
+look shows them at rest, without the effects of a fight on their text and numbers, and reads a card
+again only when its key says that the card itself has changed. `live` reads their text as it stands.
 """
 
-from dataclasses import dataclass, field
-from typing import Any
+import json
+from collections import Counter
 
-from game_mod.ingame.sts2.reader.access import Fields, GameAccess, Reader
-from game_mod.ingame.sts2.reader.query import Query, fields
-from game_mod.ingame.sts2.state import fight, run
-
-# For each pile: the part of the glance that lists its cards, its name there, and its query.
-_PILES: tuple[tuple[str, str, Query], ...] = (
-    *(("fight", name, query) for name, query in fight.PILES.items()),
-    ("run", "deck", run.DECK),
+from game_mod.ingame.sts2 import members as sts2
+from game_mod.ingame.sts2.reader.access import Fields, Records, once_per_part
+from game_mod.ingame.sts2.reader.query import (
+    HANDLE,
+    NOTHING,
+    each,
+    exceeds,
+    fields,
+    identified,
+    kept,
+    shared,
+    unless,
+    when,
 )
+from game_mod.ingame.sts2.state.things import (
+    COSTS,
+    ENTRY,
+    KEYWORDS,
+    LANGUAGE,
+    card_fields,
+    to_card,
+)
+from game_mod.protocol.ids import id_part
+from game_mod.protocol.model import Card
+
+_HAS_A_STAR_COST = exceeds(sts2.CardModel.CanonicalStarCost, NOTHING, by=-1)
+# Unlike the rest of a key these getters are costly, but nothing cheaper shows a change of cost.
+_COSTS = {"cost": COSTS["cost"], "star_cost": when(_HAS_A_STAR_COST) / COSTS["star_cost"]}
+_KEY = {
+    # Two cards can differ in ways that no member shows. If they shared what is kept, one would get
+    # the text of the other, and that text would tell which of them lies first in the draw pile.
+    "card": HANDLE,
+    "language": LANGUAGE,
+    "upgraded": sts2.CardModel.IsUpgraded,
+    "target": sts2.CardModel.TargetType,
+    "keywords": KEYWORDS,
+    "numbers": sts2.CardModel.DynamicVars
+    / sts2.DynamicVarSet.Values
+    / each(sts2.DynamicVar.BaseValue),
+    "enchantment": sts2.CardModel.Enchantment
+    / fields(entry=ENTRY, amount=sts2.EnchantmentModel.DisplayAmount),
+    "affliction": sts2.CardModel.Affliction
+    / fields(entry=ENTRY, amount=sts2.AfflictionModel.Amount),
+}
+
+_ROOM = sts2.RunManager.Instance / sts2.RunManager.DebugOnlyGetState / sts2.RunState.CurrentRoom
+_IS_FIGHTING = sts2.CombatManager.Instance / sts2.CombatManager.IsInProgress
+# A fight is played with copies of the deck's cards, so its effects do not reach the deck.
+_IN_THE_DECK = kept(
+    card_fields("Deck"), **_KEY, room=_ROOM / HANDLE, costs=unless(_IS_FIGHTING) / fields(**_COSTS)
+)
+# A copy of a card lies in no pile, so the fight has no effect on its text and numbers.
+_IN_A_PILE = kept(card_fields("Deck", of_a_copy=True), **_KEY, **_COSTS)
+
+DECK = sts2.CardPile.Cards / shared(each(identified(_IN_THE_DECK)))
+PILE = sts2.CardPile.Cards / shared(each(identified(_IN_A_PILE)))
 
 
-@dataclass
-class _Pile:
-    owner: str
-    name: str
-    reader: Reader
-    cards: Any = None
-    """What the glance showed of this pile when the pile was last read."""
-    answer: Fields = field(default_factory=Fields)
+@once_per_part
+def unordered(pile: Records) -> tuple[Card, ...]:
+    """Number the draw pile's cards in sorted order, so that the ids do not reveal the real one."""
+    counts: Counter[str] = Counter()
+    cards = []
+    for card in sorted(pile, key=_content):
+        counts[stem := id_part(card.entry)] += 1
+        cards.append(to_card(card, f"draw:{stem}:{counts[stem]}"))
+    return tuple(cards)
 
 
-class PileCache:
-    def __init__(self, game: GameAccess) -> None:
-        self._piles = [
-            _Pile(owner, name, game.reader(fields(**{name: query})))
-            for owner, name, query in _PILES
-        ]
-        self._doubted: list[_Pile] = []
-        self._gist_reader = game.reader(run.DECK_GIST)
-        self._gist: object = None
-
-    @property
-    def changes(self) -> int:
-        return sum(pile.reader.changes for pile in self._piles)
-
-    def doubt_all(self, glanced: Fields) -> None:
-        """Mark the piles to be read again, since any change in play can change a card's text."""
-        self._doubted = [pile for pile in self._piles if not _stays_empty(pile, glanced)]
-
-    def refresh_one(self, glanced: Fields) -> bool:
-        """Read one doubted pile, and return whether any other is still in doubt.
-
-        If no pile was in doubt, read the next pile in rotation.
-        """
-        if not self._doubted:
-            self._piles.append(self._piles.pop(0))
-            self._read(self._piles[-1], glanced)
-            self._gist = None if self._piles[-1].name == "deck" else self._gist
-        elif self._doubted[0].name == "deck" and self._is_the_deck_unchanged(glanced):
-            del self._doubted[0]
-        else:
-            self._read(self._doubted[0], glanced)
-        return bool(self._doubted)
-
-    def _is_the_deck_unchanged(self, glanced: Fields) -> bool:
-        """A fight is played with copies of the deck's cards, so its effects do not reach the deck.
-
-        A card that grows for good is the exception, and the gist shows that.
-        """
-        fight = glanced.get("fight")
-        gist = self._gist_reader.read() if fight else Fields()
-        is_known = fight and not any(
-            name[0] == "!" or value is None for name, value in gist.items()
-        )
-        before, self._gist = self._gist, (fight.get("handle"), gist) if fight and is_known else None
-        return self._gist is not None and self._gist == before
-
-    def follow(self, glanced: Fields) -> None:
-        """Read the piles whose cards have changed since they were last read."""
-        for pile in self._piles:
-            if pile.cards != _cards_of(pile, glanced):
-                self._read(pile, glanced)
-
-    def add_to(self, owner: str, detail: Fields | None) -> Fields:
-        whole = Fields(detail or ())
-        for pile in self._piles:
-            if pile.owner == owner:
-                whole.update(pile.answer)
-        return whole
-
-    def _read(self, pile: _Pile, glanced: Fields) -> None:
-        pile.answer, pile.cards = pile.reader.read(), _cards_of(pile, glanced)
-        self._doubted = [other for other in self._doubted if other is not pile]
-
-
-def _cards_of(pile: _Pile, glanced: Fields) -> Any:
-    owner = glanced.get(pile.owner)
-    return owner and (owner.get("handle"), owner.get(pile.name))
-
-
-def _stays_empty(pile: _Pile, glanced: Fields) -> bool:
-    if pile.owner not in glanced:
-        return False
-    owner, was = glanced[pile.owner], pile.answer
-    return (
-        was == {pile.name: None}
-        if owner is None
-        else owner.get(pile.name) == was.get(pile.name) == []
-    )
+@once_per_part
+def _content(card: Fields) -> str:
+    return json.dumps({name: value for name, value in card.items() if name != "handle"})

@@ -18,20 +18,20 @@ from game_mod.ingame.sts2.reader.query import (
     when,
     whichever,
 )
+from game_mod.ingame.sts2.state import piles
 from game_mod.ingame.sts2.state.ids import IdAssigner
-from game_mod.ingame.sts2.state.reuse import reusing_the_last
 from game_mod.ingame.sts2.state.save_slots import profile_id
 from game_mod.ingame.sts2.state.text import plain
 from game_mod.ingame.sts2.state.things import (
     ENTRY,
     RELIC,
     TEXT,
-    card_fields,
     definition_of,
     potion_fields,
-    to_cards,
+    to_card,
     to_potion,
     to_relic,
+    to_things,
     word,
 )
 from game_mod.ingame.sts2.state.tips import to_tips
@@ -44,7 +44,7 @@ PLAYERS = RUN / sts2.RunState.Players
 AIMS_AT_A_PLAYER = among("AnyAlly", "AnyPlayer")
 COORD = fields(row=sts2.MapCoord.row, col=sts2.MapCoord.col)
 _PLAYABLE_MODES = ("standard", "custom", "daily")
-_DECK = _ME / sts2.Player.Deck / sts2.CardPile.Cards
+_DECK = _ME / sts2.Player.Deck
 _EXECUTOR = sts2.RunManager.Instance / sts2.RunManager.ActionExecutor
 
 GLANCE = RUN / fields(
@@ -60,7 +60,7 @@ GLANCE = RUN / fields(
     hp=_ME / sts2.Player.Creature / sts2.Creature.CurrentHp,
     max_hp=_ME / sts2.Player.Creature / sts2.Creature.MaxHp,
     gold=_ME / sts2.Player.Gold,
-    deck=_DECK / each(HANDLE),
+    deck=_DECK / sts2.CardPile.Cards / each(HANDLE),
     relics=_ME / sts2.Player.Relics / each(HANDLE),
     potions=_ME / sts2.Player.PotionSlots / each(HANDLE),
     queue=fields(
@@ -118,29 +118,12 @@ DETAIL = RUN / fields(
     player=_ME / HANDLE,
     creature=_ME / sts2.Player.Creature / HANDLE,
     synchronizer=sts2.RunManager.Instance / sts2.RunManager.ActionQueueSynchronizer / HANDLE,
+    deck=_DECK / piles.DECK,
     relics=_ME / sts2.Player.Relics / shared(each(RELIC)),
     potions=_ME / sts2.Player.PotionSlots / shared(each(_POTION)),
     potions_free=_ME / whichever(sts2.Player.CanRemovePotions, sts2.Player.CanUseOrRemovePotions),
     potions_locked=optional(sts2.RunManager.Instance / sts2.RunManager.IsPotionUseLocked),
 )
-DECK = RUN / _DECK / shared(each(card_fields("Deck")))
-_CARDS = RUN / _DECK
-DECK_GIST = fields(
-    language=RUN / sts2.RunState.Act / sts2.ActModel.Title / TEXT,
-    upgraded=_CARDS / each(sts2.CardModel.IsUpgraded),
-    enchanted=_CARDS / each(sts2.CardModel.Enchantment / ENTRY),
-    numbers=optional(
-        _CARDS
-        / each(
-            sts2.CardModel.DynamicVars / sts2.DynamicVarSet.Values / each(sts2.DynamicVar.BaseValue)
-        )
-    ),
-)
-"""The cheap members that show a lasting change to a card of the deck."""
-
-
-_to_deck = reusing_the_last(to_cards)
-_to_effects = reusing_the_last(to_tips)
 
 
 def is_queue_idle(run: Fields | None) -> bool:
@@ -160,7 +143,7 @@ def describe(glanced: Fields, detail: Fields, assigner: IdAssigner, ids: dict[in
 
     def relics() -> tuple[Relic, ...]:
         ids.update(assigner.propose("relic", scope, {"relics": detail["relics"]}))
-        return tuple(to_relic(relic, ids[relic["handle"]]) for relic in detail["relics"])
+        return to_things(detail["relics"], to_relic, ids)
 
     def potions() -> tuple[Potion, ...]:
         belt = {slot: potion for slot, potion in enumerate(detail["potions"]) if potion}
@@ -168,8 +151,8 @@ def describe(glanced: Fields, detail: Fields, assigner: IdAssigner, ids: dict[in
         return tuple(to_potion(one, ids[one["handle"]], slot) for slot, one in belt.items())
 
     def deck() -> tuple[Card, ...]:
-        ids.update(own_ids := assigner.propose("deck", scope, {"deck": detail["deck"]}))
-        return _to_deck(detail["deck"], own_ids)
+        ids.update(assigner.propose("deck", scope, {"deck": detail["deck"]}))
+        return to_things(detail["deck"], to_card, ids)
 
     return Run(
         seed=detail.get("seed"),
@@ -190,7 +173,7 @@ def describe(glanced: Fields, detail: Fields, assigner: IdAssigner, ids: dict[in
         potion_slots=maybe(lambda: len(detail["potions"])),
         boss=_to_boss(detail.get("boss")),
         second_boss=_to_boss(detail.get("second_boss")),
-        ascension_effects=maybe(lambda: _to_effects(detail["ascension_effects"])),
+        ascension_effects=maybe(lambda: to_tips(detail["ascension_effects"])),
         profile=profile_id(detail.get("profile")),
         mode="custom" if mode == "standard" and detail.get("is_custom") else mode,
         mode_unsupported=None if mode is None else mode not in _PLAYABLE_MODES,

@@ -1,20 +1,19 @@
 """Reads cards, relics and potions, wherever they lie."""
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from typing import Literal
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, TypeVar
 
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.reader.access import Fields, maybe
+from game_mod.ingame.sts2.reader.access import Fields, Records, maybe, once_per_part
 from game_mod.ingame.sts2.reader.query import (
     HANDLE,
     IT,
     Query,
     each,
     fields,
+    identified,
     kept,
     let,
-    shared,
     var,
     when,
 )
@@ -24,12 +23,15 @@ from game_mod.ingame.sts2.state.tips import TIPS, tips_of
 from game_mod.protocol.ids import id_part
 from game_mod.protocol.model import Card, Modifier, Potion, Relic, Upgrade
 
+Thing = TypeVar("Thing", Card, Relic)
+
 ENTRY = sts2.AbstractModel.Id / sts2.ModelId.Entry
 TEXT = sts2.LocString.GetFormattedText
+LANGUAGE = sts2.LocManager.Instance / sts2.LocManager.Language
 _REFRESH = sts2.CardModel.UpdateDynamicVarPreview(
     "Normal", sts2.CardModel.CurrentTarget, sts2.CardModel.DynamicVars
 )
-_COSTS = {
+COSTS = {
     "costs_x": sts2.CardModel.EnergyCost / sts2.CardEnergyCost.CostsX,
     "cost": sts2.CardModel.EnergyCost / sts2.CardEnergyCost.GetWithModifiers("All"),
     "stars_x": sts2.CardModel.HasStarCostX,
@@ -63,34 +65,33 @@ _CARD_KEY = {
 # A calculated number comes first, since it already includes the card's printed one.
 _NAMES_OF_HITS = ("calculated_hits", "calculated_hit_count", "hit_count", "repeat")
 
-# This is enough to hold a large deck several times over.
-_CACHED_CARDS = 2048
-_CACHED_RELICS = 256
 
+def card_fields(pile: str, *, of_a_copy: bool = False, **more: Query) -> Query:
+    """Make a card's query. `pile` names a PileType, since a card's text depends on its pile.
 
-def card_fields(pile: str, **more: Query) -> Query:
-    """Make a card's query. `pile` names a PileType, since a card's text depends on its pile."""
-    card = fields(
-        handle=HANDLE,
+    With `of_a_copy`, the text and numbers are a copy's. If that fails, the text is the card's.
+    """
+    copy = let("worded") / sts2.CardModel.MutableClone / let("worded") if of_a_copy else IT
+    worded = var("worded") if of_a_copy else IT
+    return fields(
         entry=ENTRY,
         name=sts2.CardModel.Title,
         # The refresh must come before the text, or the text would show out-of-date numbers.
-        refreshed=_REFRESH,
-        text=sts2.CardModel.GetDescriptionForPile(pile) / let("card_text"),
-        **_COSTS,
+        refreshed=copy / _REFRESH,
+        text=worded / sts2.CardModel.GetDescriptionForPile(pile) / let("card_text"),
+        **COSTS,
         upgraded=sts2.CardModel.IsUpgraded,
         type=sts2.CardModel.Type,
         rarity=sts2.CardModel.Rarity,
         target=sts2.CardModel.TargetType,
         # The draw pile is sorted by these fields, and recordings hold its order. Add new ones last.
-        numbers=sts2.CardModel.DynamicVars / NUMBERS,
+        numbers=worded / sts2.CardModel.DynamicVars / NUMBERS,
         keywords=KEYWORDS,
         enchantment=_ENCHANTMENT,
         affliction=_AFFLICTION,
         tips=kept(sts2.CardModel.HoverTips / TIPS, **_CARD_KEY),
         **more,
     )
-    return shared(card)
 
 
 def upgraded_copy(copy: Query) -> Query:
@@ -103,15 +104,15 @@ def upgraded_copy(copy: Query) -> Query:
             refreshed=_REFRESH,
             name=sts2.CardModel.Title,
             text=sts2.CardModel.GetDescriptionForPile("None"),
-            **_COSTS,
+            **COSTS,
             numbers=sts2.CardModel.DynamicVars / NUMBERS,
         )
     )
 
 
-UPGRADE = kept(upgraded_copy(sts2.CardModel.MutableClone), **_CARD_KEY, cost=_COSTS["cost"])
+UPGRADE = kept(upgraded_copy(sts2.CardModel.MutableClone), **_CARD_KEY, cost=COSTS["cost"])
 """A field for `card_fields`, whose reading of the card's text it depends on."""
-OFFERED_CARD = card_fields("None", upgrade=UPGRADE)
+OFFERED_CARD = identified(card_fields("None", upgrade=UPGRADE))
 
 
 def potion_fields(**more: Query) -> Query:
@@ -127,8 +128,7 @@ def potion_fields(**more: Query) -> Query:
     )
 
 
-RELIC = fields(
-    handle=HANDLE,
+_RELIC = fields(
     entry=ENTRY,
     name=sts2.RelicModel.Title / TEXT,
     text=sts2.RelicModel.DynamicDescription / TEXT / let("relic_text"),
@@ -138,6 +138,7 @@ RELIC = fields(
     melted=sts2.RelicModel.IsMelted,
     tips=kept(sts2.RelicModel.HoverTipsExcludingRelic / TIPS, entry=ENTRY, text=var("relic_text")),
 )
+RELIC = identified(_RELIC)
 
 
 def word(record: Fields, name: str) -> str | None:
@@ -192,17 +193,8 @@ def to_modifier(modifier: Fields | None) -> Modifier | None:
     )
 
 
+@once_per_part
 def to_card(card: Fields, id: str) -> Card:
-    return card_of(card.content, id)
-
-
-@lru_cache(_CACHED_CARDS)
-def card_of(content: str, id: str) -> Card:
-    """Build a card, with a cache because most cards are the same from one look to the next.
-
-    Reusing the same object also makes comparing two looks fast.
-    """
-    card = Fields.of(content)
     reasons, numbers = card.get("unplayable"), numbers_of(card)
     return Card(
         id=id,
@@ -237,16 +229,25 @@ def _against(aims: Sequence[Fields | None] | None) -> dict[str, dict[str, int]] 
 
 
 def to_cards(cards: Sequence[Fields], ids: Mapping[int, str]) -> tuple[Card, ...]:
-    return tuple([card_of(card.content, ids[card["handle"]]) for card in cards])
+    return tuple([to_card(card, ids[card["handle"]]) for card in cards])
 
 
+def to_things(
+    records: Records, build: Callable[[Fields, str], Thing], ids: Mapping[int, str]
+) -> tuple[Thing, ...]:
+    """Build a `shared` list of things. While it and their ids are the same, so is the tuple."""
+    return _to_things(records, build, tuple([ids[one["handle"]] for one in records]))
+
+
+@once_per_part
+def _to_things(
+    records: Records, build: Callable[[Fields, str], Any], ids: tuple[str, ...]
+) -> tuple[Any, ...]:
+    return tuple(map(build, records, ids))
+
+
+@once_per_part
 def to_relic(relic: Fields, id: str) -> Relic:
-    return _relic_of(relic.content, id)
-
-
-@lru_cache(_CACHED_RELICS)
-def _relic_of(content: str, id: str) -> Relic:
-    relic = Fields.of(content)
     return Relic(
         id=id,
         name=plain(relic.get("name")),

@@ -181,7 +181,9 @@ class _Course:
         seen, run = self.state.observation, self.state.observation.run
         ending = seen.screen if isinstance(seen.screen, Ending) else None
         outcome: Outcome = "bot_failed" if ending is None else "victory" if ending.won else "defeat"
-        course = "\n".join([*(action.id for action in self.actions), _digest(self.state)])
+        # The version is fixed, so that a run has the digest that stored results have for it.
+        last = projection.digest(seen, (), version=1)
+        course = "\n".join([*(action.id for action in self.actions), last])
         return Result(
             bot=self.trial.bot,
             seed=self.trial.seed,

@@ -45,6 +45,9 @@ namespace MegaCrit.Sts2.Core.Models
 
         internal CardRule Rule { get; set => (field, _vars) = (value, null); }
 
+        /// <summary>Whether a card's text tells the energy wherever it lies in a fight, as the text of a card with a calculated number could.</summary>
+        internal static bool TellsTheEnergy { get; set; }
+
         /// <summary>Whether this is the game's definition of the card, which nothing may change.</summary>
         internal bool IsCanonical { get; init; }
 
@@ -70,7 +73,7 @@ namespace MegaCrit.Sts2.Core.Models
         public int GetStarCostWithModifiers() => this.Costly(Rule.StarCost);
 
         public string GetDescriptionForPile(PileType pile, Creature? target = null) =>
-            this.Costly(Rule.Damage > 0 && pile == PileType.Hand ? (Rule with { Damage = Math.Max(1, Rule.Damage + _previewedMuscle) }).Text : Rule.Text);
+            this.Costly(Rule.Damage > 0 && pile == PileType.Hand ? (Rule with { Damage = Math.Max(1, Rule.Damage + _previewedMuscle) }).Text : Rule.Text) + Reminder;
 
         /// <summary>In the full campaign a card's text includes Muscle, but only the amount at the last call of this method.</summary>
         public void UpdateDynamicVarPreview(CardPreviewMode mode, Creature? target, DynamicVarSet vars)
@@ -109,6 +112,8 @@ namespace MegaCrit.Sts2.Core.Models
             TargetType.AnyAlly => target is { Monster: null, IsAlive: true } && target != Holder?.Creature,
             _ => target == null,
         } && CanPlay());
+
+        private string Reminder => TellsTheEnergy ? AsTheGame(() => Pile is { Type: not PileType.Deck } ? $" (Energy: {CombatManager.Instance.Fight?.Piles.Energy}.)" : "") : "";
 
         private bool DealsItAllAtOnce => Rule is { CostsX: true, HitsForEachEnergy: false };
 
