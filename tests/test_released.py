@@ -1,23 +1,32 @@
 """Whatever the latest release offered, or wrote to disk, still works.
 
-The files in tests/released were written by releases: those of format 1 by 5997b2a. Never change
-them. The journals and the recordings are opened by the tests of the journal and of replay.
+The files in tests/released were written by releases: those of format 1 by 5997b2a, and the surface,
+the names and the examples by a6c8256. Never change them by hand. The journals and the recordings
+are opened by the tests of the journal and of replay, and tests/examples runs the examples.
 """
 
 import shutil
 
 from game_mod.home.settings import read_settings
 from game_mod.ingame.embed.mod import limits_of
+from tests.support.documented import names_in_code
 from tests.support.shared import RELEASED
 from tests.support.surface import surface
 
 
 def test_nothing_of_the_released_surface_is_gone():
     released = (RELEASED / "surface.txt").read_text().splitlines()
-    assert len(released) > 700
+    assert len(released) > 2000
     # CHANGELOG.md has the upgrade step for each of these.
     broken = {f"game-mod sim --api {name}" for name in ("baseline", "earlier", "later")}
     assert set(released) - set(surface()) == broken
+
+
+def test_the_code_still_has_each_name_that_the_released_docs_show():
+    released = set((RELEASED / "names.txt").read_text().split())
+    assert {"stale_generation", "x-game-mod-known", "game_mod_home", "action_mask"} < released
+    # These two were members of the game in `--api earlier`.
+    assert released - names_in_code() == {"isplayphase", "roundnumber"}
 
 
 def test_no_argument_has_been_added_that_a_released_program_would_have_to_give():

@@ -1,17 +1,21 @@
 """Lists the public surface, a line for each thing that a program can rely on.
 
-`python -m tests.support.surface` prints it. At a release, that output becomes released/surface.txt.
+At a release, `python -m tests.support.surface` writes it to tests/released, together with the names
+and the examples that the docs show.
 """
 
 import argparse
 import dataclasses
 import inspect
 import re
+import typing
 from contextlib import suppress
 from unittest import mock
 
+import gymnasium
 import httpx2
 import pydantic
+import pytest
 
 import game_mod
 import game_mod.gym
@@ -26,18 +30,35 @@ from game_mod.protocol.model import Kind
 from game_mod.tools.cli import main
 from game_mod.tools.gateway.app import Gateway
 from game_mod.tools.mcp.tools import EVERY_TOOL
+from tests.support import documented
 from tests.support.ascension import TOKEN
-from tests.support.shared import ROOT
+from tests.support.shared import RELEASED, ROOT
 from tests.support.still import ManualHost, running
 
 
 def _parameters(name, function):
     """A parameter's place matters unless it is given by keyword only."""
     for place, one in enumerate(inspect.signature(function).parameters.values()):
-        where = "keyword" if one.kind is one.KEYWORD_ONLY else f"place {place}"
-        yield f"{name}({one.name}) {where}"
-        if one.default is not one.empty:
-            yield f"{name}({one.name}) optional"
+        if typing.get_origin(one.annotation) is typing.Unpack:
+            for key in typing.get_args(one.annotation)[0].__annotations__:
+                yield from (f"{name}({key}) keyword", f"{name}({key}) optional")
+        elif one.kind is not one.VAR_KEYWORD:
+            where = "keyword" if one.kind is one.KEYWORD_ONLY else f"place {place}"
+            yield f"{name}({one.name}) {where}"
+            if one.default is not one.empty:
+                yield f"{name}({one.name}) optional"
+
+
+def _members(name, kind, exported):
+    yield from (f"{name} is a {x.__name__}" for x in kind.__mro__[1:] if x.__name__ in exported)
+    if issubclass(kind, pydantic.BaseModel):
+        yield from (f"{name}.{field}" for field in kind.model_fields)
+    ours = (base for base in kind.__mro__ if base.__module__.startswith("game_mod"))
+    for member, value in (one for base in ours for one in vars(base).items()):
+        if inspect.isfunction(value) and not member.startswith(("_", "model_")):
+            yield from _parameters(f"{name}.{member}", value)
+        elif isinstance(value, property) and not member.startswith("_"):
+            yield f"{name}.{member}"
 
 
 def _python():
@@ -47,12 +68,19 @@ def _python():
             yield full_name
             if inspect.isfunction(thing) or dataclasses.is_dataclass(thing):
                 yield from _parameters(full_name, thing)
-            if inspect.isclass(thing) and not issubclass(thing, pydantic.BaseModel):
-                public = [base.__name__ for base in thing.__mro__[1:]]
-                yield from (f"{full_name} is a {x}" for x in public if x in module.__all__)
-                for member, value in vars(thing).items():
-                    if not member.startswith("_") and inspect.isfunction(value):
-                        yield from _parameters(f"{full_name}.{member}", value)
+            if inspect.isclass(thing):
+                yield from _members(full_name, thing, module.__all__)
+
+
+def _environment():
+    with gymnasium.make("game_mod.gym:Spire-v0") as env:
+        yield f"Spire-v0 actions {env.action_space}"
+        for table, space in env.observation_space.items():
+            yield f"Spire-v0 table {table} {space.shape} {space.dtype}"
+    with pytest.raises(game_mod.ToolError) as refusal:
+        game_mod.gym.SpireEnv(no_such_option=1)
+    options = refusal.value.problem.remedy.removeprefix("The options are ")
+    yield from (f"Spire-v0 option {name}" for name in re.findall(r"\w+", options))
 
 
 def command_parsers():
@@ -115,9 +143,12 @@ def surface():
     functions = (
         f"C {name}" for name in re.findall(r"game_mod_\w+", (ROOT / "abi/exports.def").read_text())
     )
-    parts = (_python(), _commands(), _direct_api(), _other_routes(), _mcp(), settings, functions)
+    over_http = (_direct_api(), _other_routes(), _mcp())
+    parts = (_python(), _environment(), _commands(), *over_http, settings, functions)
     return sorted({line for part in parts for line in part})
 
 
 if __name__ == "__main__":
-    print("\n".join(surface()))
+    (RELEASED / "surface.txt").write_text("\n".join(surface()) + "\n")
+    (RELEASED / "names.txt").write_text("\n".join(documented.names()) + "\n")
+    (RELEASED / "examples.md").write_text("\n".join(documented.examples()))
