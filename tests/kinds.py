@@ -10,6 +10,7 @@ import pytest
 _SYSTEM_FOLDERS = (
     "abi/",
     "benchmarks/",
+    "examples/",
     "ingame/embed/",
     "stress/",
     "tools/launching/",
