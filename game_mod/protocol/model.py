@@ -147,6 +147,7 @@ class Card(_Model):
     type: str | None = None
     rarity: str | None
     target: str | None = None
+    """What the card can be aimed at, in the game's word, such as `self`."""
     unplayable: tuple[str, ...] | None = None
     """Why the card cannot be played now. This is known only for cards in the hand."""
     definition: str | None = None
@@ -361,6 +362,7 @@ class Run(_Model):
     act_name: str | None = None
     floor: int | None
     room: str | None
+    """The kind of the current room, such as `monster`."""
     multiplayer: bool | None
     hp: int | None
     max_hp: int | None
@@ -487,6 +489,7 @@ class Loading(_Model):
 class Unsupported(_Model):
     type: Literal["unsupported"] = "unsupported"
     name: str
+    """The name of the screen's type in the game."""
     member_missing: bool = False
     """We know the screen, but this version of the game lacks what it takes to read it."""
     buttons: tuple[Option, ...] = ()
@@ -542,6 +545,7 @@ class Map(_Model):
     position: str | None
     """None before the first room of an act."""
     options: tuple[str, ...]
+    """The ids of the nodes to which the player can travel."""
     nodes: tuple[MapNode, ...] | None
     visited: tuple[str, ...] | None
 
@@ -566,6 +570,7 @@ class Selection(_Model):
     offers: tuple[Annotated[Card | Bundle | Relic, Field(discriminator="kind")], ...]
     picked: tuple[str, ...] = ()
     least: int = 1
+    """The fewest offers that must be picked."""
     most: int = 1
     alternatives: tuple[Option, ...] = ()
     """What a card reward offers besides its cards and skipping, such as a reroll."""

@@ -1,1 +1,1 @@
-"""Receipts that outlast the process, in SQLite. docs/reference/guarantees.md has the format."""
+"""Receipts that outlast the process, in SQLite. docs/reference/files.md has the format."""

@@ -102,7 +102,7 @@ def test_rows_that_do_not_fit_are_named():
 
 @pytest.mark.sized
 def test_the_tables_are_as_documented():
-    docs = (ROOT / "docs/guides/training.md").read_text()
+    docs = (ROOT / "docs/reference/environment.md").read_text()
     for name, (rows, words, numbers) in tables.TABLES.items():
         (line,) = re.findall(rf"(?m)^\| [^|]*`{name}`[^|]* \| [0-9]+ \|.*", docs)
         assert f"| {rows} | {', '.join(words)} | {', '.join(numbers)} |" in line

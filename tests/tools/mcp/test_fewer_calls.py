@@ -62,4 +62,4 @@ async def test_plans_take_at_most_half_the_calls_and_half_the_bytes(tmp_path):
     if CAMPAIGN == "full":
         assert "\nVictory\n" in ending
         rows = [f"| {one.calls} | {one.bytes / 1000:.0f} |" for one in (planned, *single.values())]
-        assert all(row in (ROOT / "docs/guides/mcp.md").read_text() for row in rows), rows
+        assert all(row in (ROOT / "docs/results.md").read_text() for row in rows), rows

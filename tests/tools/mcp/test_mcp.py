@@ -110,7 +110,7 @@ async def test_a_whole_run_takes_one_call_for_each_decision_over_both_transports
         f"| {title} | {round(sum(sizes) / len(sizes))} | {max(sizes):,} |"
         for title, sizes in (("Text", texts), ("Structured content", data))
     ]
-    documented = (ROOT / "docs/guides/mcp.md").read_text()
+    documented = (ROOT / "docs/results.md").read_text()
     assert f"{len(results)} decisions" in documented, rows
     assert "\n".join(rows) in documented
 

@@ -1,1 +1,1 @@
-"""The Gymnasium environment. docs/guides/training.md describes its spaces."""
+"""The Gymnasium environment. docs/reference/environment.md describes its spaces."""

@@ -1,1 +1,1 @@
-"""`game-mod evaluate`. docs/guides/evaluate.md describes its files and its statistics."""
+"""`game-mod evaluate`. See docs/guides/evaluate.md, and docs/reference/files.md for its files."""
