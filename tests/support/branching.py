@@ -15,8 +15,8 @@ from game_mod.tools.launching.simulator import Options
 from game_mod.tools.learning import greedy as bot
 from tests.support.ascension import TOKEN
 from tests.support.bench import Bench
+from tests.support.kept import borrow
 from tests.support.rig import GameRig
-from tests.support.simulated import launch
 
 
 class BranchingRig(GameRig):
@@ -58,7 +58,7 @@ def playing(folder, campaign="short", **settings):
     """Yield an uncapped simulated game as a process of its own, and a client of it."""
     options = Options(fps=0, animation_ms=33, campaign=campaign)
     with (
-        launch(folder, options, **settings) as process,
+        borrow(folder, options, **settings) as process,
         game_mod.connect(process.url, token=TOKEN, all_actions=True) as game,
     ):
         game.decision()

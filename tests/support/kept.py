@@ -6,23 +6,26 @@ simulator boots again in the test's own folder, and the mod is built anew from t
 
 import os
 import tempfile
+from collections import defaultdict
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain
 from multiprocessing.connection import Listener
 from pathlib import Path
 
 import pytest
 
 from game_mod.home.folder import make_private_folder
+from game_mod.tools.building.variants import DEFAULT_API
 from tests.support.ascension import TOKEN
 from tests.support.shared import ROOT
 from tests.support.simulated import BRISK, Game, launch, shadow_package
 from tests.support.waiting import eventually
 
-_idle = []
+_idle = defaultdict(list)  # by the version of the game's API
 
 
 class KeptProcess:
-    def __init__(self):
+    def __init__(self, api):
         with ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             listener = stack.enter_context(Listener(str(folder / "orders")))
@@ -32,13 +35,14 @@ class KeptProcess:
                 f"take_over({listener.address!r})"
             )
             self._first = stack.enter_context(
-                launch(folder, tamper=lambda game: shadow_package(game, code))
+                launch(folder, api=api, tamper=lambda game: shadow_package(game, code))
             )
             self._orders = stack.enter_context(listener.accept())
             self._stack = stack.pop_all()
 
     def begin(self, game, arguments, environment):
-        game.process, game.mod_folder = self._first.process, self._first.mod_folder
+        first = self._first
+        game.process, game.quit, game.mod_folder = first.process, first.quit, first.mod_folder
         self._ask((str(game.mod_folder.parents[1]), arguments, environment))
 
     def end(self, game):
@@ -61,13 +65,17 @@ class KeptProcess:
         assert failure is None, failure
 
 
-@contextmanager
-def borrow(state_dir, options=BRISK, **settings):
+def borrow(state_dir, options=BRISK, *, api=DEFAULT_API, **settings):
     """As `launch`, for a test that is not about how the process starts or ends.
 
     A process that the test ends, or in which the block fails, is not lent again.
     """
-    assert (options.api, options.without) == (BRISK.api, ""), "only `launch` changes the game's API"
+    # Members can be removed only as a process loads the game.
+    return (launch if options.without else _lent)(state_dir, options, api=api, **settings)
+
+
+@contextmanager
+def _lent(state_dir, options, *, api, **settings):
     game = Game(state_dir)
     make_private_folder(state_dir)
     defaults = {
@@ -77,7 +85,7 @@ def borrow(state_dir, options=BRISK, **settings):
         "GAME_MOD_HOME": str(game.home),
         "GAME_MOD_STATE_DIR": str(state_dir.resolve()),
     }
-    kept = _idle.pop() if _idle else KeptProcess()
+    kept = _idle[api].pop() if _idle[api] else KeptProcess(api)
     with ExitStack() as unless_kept:
         unless_kept.callback(kept.discard)
         kept.begin(game, options.arguments(state_dir.resolve()), os.environ | defaults | settings)
@@ -87,7 +95,7 @@ def borrow(state_dir, options=BRISK, **settings):
         else:
             kept.end(game)
             unless_kept.pop_all()
-            _idle.append(kept)
+            _idle[api].append(kept)
     errors = [line for line in game.read_log().splitlines() if "[ERROR]" in line]
     assert [line for line in errors if "A fault was switched on" not in line] == []
 
@@ -96,5 +104,5 @@ def borrow(state_dir, options=BRISK, **settings):
 def _close_the_kept_processes():
     yield
     with ExitStack() as stack:
-        while _idle:
-            stack.callback(_idle.pop().close)
+        for kept in chain(*_idle.values()):
+            stack.callback(kept.close)

@@ -12,7 +12,7 @@ from functools import partial
 
 from game_mod.tools.launching.simulator import Options
 from tests.support.direct import Direct
-from tests.support.simulated import launch
+from tests.support.kept import borrow
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Player:
 @contextmanager
 def player(folder, options=QUICK, **more):
     with (
-        launch(folder, options, GAME_MOD_SEED="", **more) as game,
+        borrow(folder, options, GAME_MOD_SEED="", **more) as game,
         Direct(game.url, headers=ALL) as direct,
     ):
         if (first := direct.decision())["screen"] == "event":

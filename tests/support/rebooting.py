@@ -1,5 +1,6 @@
 """Runs inside a kept game's process, where it makes a new game and a new mod for each test."""
 
+import functools
 import importlib
 import os
 import queue
@@ -99,21 +100,32 @@ class Rebooting:
     def _end(self):
         self._library.set_sentry(0)
         self.stop()
+        _hang_up()
 
     def _answer(self):
         self._tests.send(None)
 
 
 def _reboot(folder, arguments):
-    system = importlib.import_module("System")
-    reflection = importlib.import_module("System.Reflection")
-    hidden = system.Enum.Parse(reflection.BindingFlags, "NonPublic, Static")
-    loaded = {one.GetName().Name: one for one in system.AppDomain.CurrentDomain.GetAssemblies()}
-    simulation = loaded["sts2"].GetType("Simulator.Simulation")
-    simulation.GetMethod("Boot", hidden).Invoke(None, [folder, system.Array[str](arguments)])
-    frame = simulation.GetMethod("Frame", hidden)
+    strings = importlib.import_module("System").Array[str]
+    _member("sts2", "Simulator.Simulation", "Boot").Invoke(None, [folder, strings(arguments)])
+    frame = _member("sts2", "Simulator.Simulation", "Frame")
     for _ in range(_FRAMES_BEFORE_THE_MOD):
         frame.Invoke(None, None)
     # The new game has a new scene tree, and the shim starts only once.
-    shim = loaded["GameMod.Bridge"].GetType("GameMod.Bridge.Shim")
-    shim.GetMethod("SubscribeToEngine", hidden).Invoke(None, None)
+    _member("GameMod.Bridge", "GameMod.Bridge.Shim", "SubscribeToEngine").Invoke(None, None)
+
+
+def _hang_up():
+    """Close co-op's sockets, as the end of the process would."""
+    if session := _member("sts2", "Simulator.Session", "Current").GetValue(None):
+        _member("sts2", "Simulator.Session", "Close").Invoke(session, None)
+
+
+@functools.cache
+def _member(assembly, type_name, name):
+    system = importlib.import_module("System")
+    flags = importlib.import_module("System.Reflection").BindingFlags
+    loaded = {one.GetName().Name: one for one in system.AppDomain.CurrentDomain.GetAssemblies()}
+    of_any_kind = system.Enum.Parse(flags, "Public, NonPublic, Instance, Static")
+    return loaded[assembly].GetType(type_name).GetMember(name, of_any_kind)[0]

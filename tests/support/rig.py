@@ -32,7 +32,7 @@ class Lacking(GameAccess):
 
     def __init__(self, member):
         self._lacked = member.key
-        super().__init__()
+        super().__init__(members.TYPES)
 
     def _resolve(self, name, declare, *arguments):
         super()._resolve(name, (lambda *_: False) if name == self._lacked else declare, *arguments)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tests.support.kept import borrow
-from tests.support.simulated import launch, play, timeless
+from tests.support.simulated import play, timeless
 
 
 def take(gateway, state, kind):
@@ -14,9 +14,9 @@ def test_each_character_starts_and_ascension_is_a_setting(tmp_path):
     def enemy_hp(game):
         return game.enter_fight()["observation"]["state"]["enemies"][0]["max_hp"]
 
-    with launch(tmp_path, GAME_MOD_ASCENSION="4") as game:
+    with borrow(tmp_path / "harder", GAME_MOD_ASCENSION="4") as game:
         harder = enemy_hp(game)
-    with launch(tmp_path) as game:
+    with borrow(tmp_path) as game:
         assert harder == enemy_hp(game) + 4
         gateway = replace(game.gateway, offer="all")
         menu = take(gateway, gateway.decision(), "abandon_run")

@@ -40,14 +40,14 @@ def default(tmp_path_factory):
 
 @pytest.mark.parametrize("api", ["0.114", "0.107", "varied"])
 def test_a_whole_run_is_the_same_as_on_the_default(tmp_path, default, api):
-    with launch(tmp_path, api=api, GAME_MOD_SEED="") as game:
+    with borrow(tmp_path, api=api, GAME_MOD_SEED="") as game:
         assert report(game) == ("complete", {})
         assert ([timeless(state) for state, _ in play(game.gateway)], game.inputs()) == default
 
 
 @pytest.mark.parametrize("api", ["0.114", "0.107", "varied"])
 def test_random_play(tmp_path, api):
-    with launch(tmp_path, Options(fps=0, animation_ms=16), api=api, GAME_MOD_SEED="") as game:
+    with borrow(tmp_path, Options(fps=0, animation_ms=16), api=api, GAME_MOD_SEED="") as game:
         bot = RandomBot(game, seed=2)
         bot.play(2)
     # What the drifts touch.
@@ -84,7 +84,7 @@ def test_a_screen_that_cannot_be_read_says_so_and_offers_nothing(tmp_path, membe
 
 
 def test_the_beta_shows_its_arrows_and_what_its_ascension_does(tmp_path):
-    with launch(tmp_path, api="0.114") as later, game_mod.connect(later.url, token=TOKEN) as game:
+    with borrow(tmp_path, api="0.114") as later, game_mod.connect(later.url, token=TOKEN) as game:
         state = game.start_run("ironclad", seed="ABC", ascension=1)
         while state.screen != "combat":
             state = game.act(state, choose(state))
@@ -95,7 +95,7 @@ def test_the_beta_shows_its_arrows_and_what_its_ascension_does(tmp_path):
 @pytest.fixture(scope="module")
 def beta(tmp_path_factory):
     options = replace(BRISK, campaign="rare", time_scale=4)
-    with launch(tmp_path_factory.mktemp("beta"), options, api="0.114") as process:
+    with borrow(tmp_path_factory.mktemp("beta"), options, api="0.114") as process:
         yield process
 
 
