@@ -66,6 +66,7 @@ def test_a_bot_waits_while_a_person_looks_at_the_map(process, game):
     watcher.join()
 
 
+@pytest.mark.own_process
 def test_a_missing_member_that_leaves_no_action_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(scripts, "_PASSING_SECONDS", 0.2)
     with (
@@ -82,6 +83,7 @@ def play_first_actions(game):
         state = game.act(state, state.actions[0])
 
 
+@pytest.mark.own_process
 def test_a_fault_without_a_number_meets_the_first_input():
     with game_mod.simulate(seed="ABC", faults="one-button-screen") as game:
         state = game.start_run("ironclad")

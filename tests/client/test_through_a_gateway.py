@@ -13,6 +13,8 @@ from game_mod.home.records import running_games
 from tests.support.servers import GAME_MOD, Caller, serve
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.several_games
+
 
 @pytest.fixture(scope="module")
 def gateway(tmp_path_factory):

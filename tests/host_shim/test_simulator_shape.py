@@ -86,12 +86,14 @@ def test_every_public_type_and_member_is_in_the_table_or_names_a_mod(assemblies,
     assert list(unknown(assembly)) == []
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("api", ["0.107", "0.114"])
 def test_so_is_each_side_of_the_drifts(assemblies, api):
     context = importlib.import_module("System.Runtime.Loader").AssemblyLoadContext(api, False)
     assert list(unknown(context.LoadFromAssemblyPath(str(build_game(api))))) == []
 
 
+@pytest.mark.sweep
 def test_the_varied_build_varies(assemblies):
     context = importlib.import_module("System.Runtime.Loader").AssemblyLoadContext("varied", False)
     varied = context.LoadFromAssemblyPath(str(build_game("varied")))

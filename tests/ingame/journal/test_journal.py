@@ -140,6 +140,7 @@ def test_refusals_are_bounded_and_push_out_nothing_that_ran(tmp_path):
         assert journal._database.execute(f"SELECT count(*) FROM {table}").fetchone()[0] <= 13
 
 
+@pytest.mark.own_process
 @pytest.mark.parametrize(
     ("ending", "harm"),
     [("", "delete"), ("", "overwrite"), ("-wal", "delete"), ("-wal", "empty"), ("-shm", "empty")],

@@ -6,6 +6,7 @@ import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from game_mod import State
@@ -168,6 +169,7 @@ def test_the_map_the_definitions_and_the_picture_are_read_without_input(direct, 
     assert game.inputs() == inputs
 
 
+@pytest.mark.own_process
 def test_a_headless_game_that_lacks_a_member_says_both(tmp_path):
     lacking = replace(BRISK, headless=True, without="ModelDb.AllPotions")
     with launch(tmp_path, lacking) as game, Direct(game.url) as direct:

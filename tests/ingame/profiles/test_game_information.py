@@ -110,6 +110,7 @@ def test_each_kind_is_found_live_until_the_game_moves_on(game, info, client):
     assert (stale.http, stale["error"]["code"]) == (409, "stale_snapshot")
 
 
+@pytest.mark.own_process
 def test_the_command_prints_an_id_that_outlasts_a_restart(info, tmp_path, capsys, monkeypatch):
     monkeypatch.setenv("GAME_MOD_TOKEN", TOKEN)
     query = info.static(limits={"page_items": 2})

@@ -89,6 +89,7 @@ def test_only_a_slot_without_a_file_is_taken_and_then_none_is_free(game):
     assert theirs.read_text() == "a person's run"
 
 
+@pytest.mark.own_process
 def test_a_restart_repeats_nothing_and_an_interrupted_change_stays_unknown(tmp_path):
     with launch(tmp_path) as game:
         saves, port = Saves(game.gateway), str(game.gateway.port)
@@ -114,6 +115,7 @@ def test_a_restart_repeats_nothing_and_an_interrupted_change_stays_unknown(tmp_p
         assert switches(game) == []
 
 
+@pytest.mark.own_process
 def test_refusals_repeat_the_sender_and_a_lost_member_costs_only_the_free_slots(tmp_path):
     options = replace(BRISK, without="UserDataPathProvider")
     with launch(tmp_path, options) as game:

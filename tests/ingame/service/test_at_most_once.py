@@ -176,6 +176,7 @@ def test_a_fenced_lease_touches_nothing(game):
     assert game.inputs() == []
 
 
+@pytest.mark.own_process
 def test_after_a_restart_every_profile_replays_and_a_reused_id_is_a_new_operation(tmp_path):
     with launch(tmp_path) as game:
         gateway, menu = game.gateway, game.gateway.decision()
@@ -204,6 +205,7 @@ def test_after_a_restart_every_profile_replays_and_a_reused_id_is_a_new_operatio
         assert game.inputs() == SETUP[:1]
 
 
+@pytest.mark.own_process
 def test_a_game_with_a_damaged_journal_plays_and_with_a_newer_one_is_only_read(tmp_path):
     (journal := tmp_path / "journal-1.sqlite3").write_text("no database")
     with launch(tmp_path) as game:

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 
 import anyio
+import pytest
 
 import game_mod
 from game_mod.protocol.messages import MOST_NOTE
@@ -19,6 +20,7 @@ from tests.support.simulated import launch
 ODD = '<b>"é" \x00\x1b[2J\n\u2028 🂡'
 
 
+@pytest.mark.own_process
 def test_the_first_note_stands_through_retries_and_a_restart(tmp_path):
     with launch(tmp_path) as game, Direct(game.url) as direct:
         state = direct.enter_fight()

@@ -84,6 +84,7 @@ def test_a_plan_outlasts_its_request(game, direct):
     assert statuses(direct.call("GET", "operations/p", timeout=30)) == ["settled"] * 2
 
 
+@pytest.mark.own_process
 @pytest.mark.parametrize("ending", ["cancel", "release", "take over", "quit"])
 def test_no_step_starts_once_a_plan_is_cut_off_not_even_by_a_retry(tmp_path, ending):
     lease = Gateway(0).identity_headers()

@@ -43,6 +43,7 @@ def test_a_request_that_the_game_itself_declined_leaves_its_id_free_too(game, di
     assert game.inputs() == inputs
 
 
+@pytest.mark.own_process
 def test_a_retry_after_a_restart_does_not_abandon_the_next_run(tmp_path):
     with launch(tmp_path) as game, Direct(game.url) as direct:
         direct.call("POST", "run", {"character": "ironclad"})
@@ -55,6 +56,7 @@ def test_a_retry_after_a_restart_does_not_abandon_the_next_run(tmp_path):
         assert game.inputs() == inputs
 
 
+@pytest.mark.own_process
 def test_a_retry_is_found_even_if_a_later_start_has_used_its_id_for_something_else(tmp_path):
     with launch(tmp_path) as game, Direct(game.url) as direct:
         direct.call("POST", "run", {"character": "ironclad"})

@@ -89,6 +89,7 @@ def test_a_start_that_fails_in_the_game_is_a_host_fault(rig):
     assert (receipt.stage, receipt.reason) == (Stage.UNKNOWN, Reason.HOST_FAULT)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(2))
 def test_random_play_is_the_same_however_long_the_animations(assemblies, tmp_path, seed):
     def history(animation_ms):

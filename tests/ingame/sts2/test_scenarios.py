@@ -60,6 +60,7 @@ def test_skipping_a_card_reward_and_moving_on_leaves_the_deck_alone(rig):
     assert (type(after.screen), after.run.deck) == (model.Map, deck)
 
 
+@pytest.mark.sweep
 def test_every_action_of_another_moment_is_refused_and_touches_nothing(rig):
     ever_listed = set()
     for number, snapshot in enumerate(rig.wander(seed=2)):

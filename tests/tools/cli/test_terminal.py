@@ -48,6 +48,7 @@ def test_playing_a_private_game_says_when_a_run_goes_with_it(typed, is_lost):
     assert ("journal_deleted" in said, "sim --state-dir" in said) == (is_lost, is_lost)
 
 
+@pytest.mark.own_process
 def test_the_bot_of_the_readme_has_ten_lines_and_plays_to_the_end(unconfigured):
     source = example("python", "game_mod.connect()")
     assert len(source.splitlines()) <= 10
@@ -55,6 +56,7 @@ def test_the_bot_of_the_readme_has_ten_lines_and_plays_to_the_end(unconfigured):
     assert re.search(r"\n(Won|Lost)\nstate \S+ ending\nRun: ", printed)
 
 
+@pytest.mark.own_process
 def test_the_curl_example_of_the_readme_starts_a_run_and_acts(unconfigured):
     printed = subprocess.check_output(["sh", "-ec", example("sh", "curl")], text=True)
     assert re.findall(r"(?m)^(\w+) (start_run|travel)", printed) == [
@@ -63,6 +65,7 @@ def test_the_curl_example_of_the_readme_starts_a_run_and_acts(unconfigured):
     ]
 
 
+@pytest.mark.own_process
 def test_the_picture_in_the_readme_is_what_play_prints():
     assert picture.draw() == picture.FILE.read_text(), "Run `python -m tests.support.picture`."
     assert str(picture.FILE.relative_to(ROOT)) in (ROOT / "README.md").read_text()
@@ -100,6 +103,7 @@ def test_a_script_can_play_and_tell_each_ending_by_its_status(unconfigured, tmp_
     assert (gone.returncode, gone.stderr.split(":")[0]) == (1, "no_game")
 
 
+@pytest.mark.own_process
 def test_watch_shows_decisions_and_not_the_frames_between_them(unconfigured):
     run("state", "--wait")
     with subprocess.Popen([GAME_MOD, "watch"], stdout=subprocess.PIPE, text=True) as watch:
@@ -112,6 +116,7 @@ def test_watch_shows_decisions_and_not_the_frames_between_them(unconfigured):
     assert screens == ["main_menu", "map", "combat"]
 
 
+@pytest.mark.own_process
 def test_a_person_can_play_make_mistakes_and_think_better_of_abandoning(unconfigured):
     run("state", "--wait")
     typed = "m\n1\n99\nd\n3\nno\n1\nm\n"
