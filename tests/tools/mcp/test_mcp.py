@@ -67,7 +67,7 @@ def ending(result):
     return result.get("status"), result["error"]["code"], result["error"]["touched"]
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 async def test_a_whole_run_takes_one_call_for_each_decision_over_both_transports(tmp_path, capsys):
     """The demo's bot needs the JSON view. Then the text view alone must lead along the same way."""
     choices = []
@@ -163,6 +163,7 @@ async def test_each_tool_and_each_way_in_which_an_action_can_fail(tmp_path):
             assert not direct.health().lease_bound
 
 
+@pytest.mark.own_process
 async def test_the_tools_follow_the_game_build_and_both_kinds_of_client_are_told(tmp_path):
     game, told = Game(tmp_path), anyio.Event()
     settings = {"GAME_MOD_HOME": str(game.home), "STS2_RUNTIME_PORT": str(game.gateway.port)}
@@ -204,7 +205,7 @@ async def test_the_tools_follow_the_game_build_and_both_kinds_of_client_are_told
                 assert (ending(stale)[1], stale["screen"]) == ("stale_generation", "main_menu")
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 async def test_through_a_shared_gateway_with_renewals_lost_replies_and_a_restart(
     tmp_path, monkeypatch
 ):
@@ -276,6 +277,7 @@ async def test_an_action_whose_reply_the_gateway_lost_is_reconciled(tmp_path, mo
     assert (found["status"], found["actions"], len(host.inputs)) == ("settled", ["end_turn"], 1)
 
 
+@pytest.mark.own_process
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 async def test_a_server_stops_quietly_while_a_client_listens(tmp_path, mode):
     with serve(tmp_path, "mcp") as server:
@@ -288,6 +290,7 @@ async def test_a_server_stops_quietly_while_a_client_listens(tmp_path, mode):
     assert server.final_log.endswith(f"{server.url}\n")
 
 
+@pytest.mark.own_process
 def test_a_signal_ends_a_server_that_waits_for_input_and_its_game_with_it(tmp_path):
     command, home = [GAME_MOD, "mcp", "--sim"], tmp_path / "gateway/games/sim-1/home"
     environment = os.environ | {"GAME_MOD_HOME": str(tmp_path)}
