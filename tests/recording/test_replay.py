@@ -103,6 +103,7 @@ def test_a_recording_of_format_2_replays_exactly_and_again_from_its_last_screen(
         assert replayed == (0, "All 137 decisions were the same.\n")
 
 
+@pytest.mark.own_process
 @pytest.mark.parametrize("fault", ["ignore", "throw"])
 def test_a_running_games_run_with_a_fault_replays_or_export_says_why_not(
     tmp_path, run, monkeypatch, fault
@@ -161,6 +162,7 @@ def test_a_character_that_the_simulated_game_lacks_points_to_its_flags(tmp_path,
     assert (status, printed.partition(":")[0], "--api" in printed) == (1, "replay_differs", True)
 
 
+@pytest.mark.own_process
 def test_a_recording_of_format_1_still_replays(run):
     status, printed = run("replay", FORMAT_1, "--sim", "--until", "5")
     assert (status, printed.splitlines()[0]) == (0, "Decision 5 of 6 is due.")

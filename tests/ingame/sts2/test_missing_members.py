@@ -91,7 +91,7 @@ def look(game):
 
 @pytest.fixture(scope="module")
 def games(assemblies):
-    """Each takes a load of its own, so `make test` has a sample and `make stress` them all."""
+    """Each takes a load of its own, so the usual size is a sample."""
     return {member: Lacking(member) for member in OF_THE_GAME[:: size(5, 1)]}
 
 
