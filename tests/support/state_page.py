@@ -34,7 +34,8 @@ with game_mod.simulate() as game:
 ```
 
 The `generation` of a state is a number that rises whenever the game changes. Its `state_id` also
-says which start of the game made it, and you send that id with an action.
+says which start of the game made it, and you send that id with an action. Its `screen` is the
+`type` of the screen in the observation, such as `combat`.
 [Screens and actions](screens.md) explains the actions and their ids.
 
 - Unless a field says otherwise, `None` means that the game would not give the value. In JSON it is
@@ -71,11 +72,13 @@ def _is_a_model(kind):
 
 
 def _section(model):
-    notes = _field_docstrings(model)
-    rows = [
-        f"| `{name}` | {_type_in_words(field.annotation)} | {_on_one_line(notes.get(name))} |"
-        for name, field in model.model_fields.items()
-    ]
+    docstrings, rows, details = _field_docstrings(model), [], []
+    for name, field in model.model_fields.items():
+        # A cell has room for a docstring's first line only.
+        summary, _, detail = docstrings.get(name, "").partition("\n")
+        rows.append(f"| `{name}` | {_type_in_words(field.annotation)} | {summary} |")
+        if detail:
+            details.append(f"More on `{name}`: {_on_one_line(detail)}")
     properties = [
         f"- `{name}`: {_on_one_line(member.__doc__)}"
         for name, member in vars(model).items()
@@ -85,6 +88,7 @@ def _section(model):
         f"## {model.__name__}",
         inspect.cleandoc(model.__doc__ or ""),
         "\n".join(["| Field | Type | Notes |", "| --- | --- | --- |", *rows]),
+        *details,
         "In Python it also has these properties:" if properties else "",
         "\n".join(properties),
     ]
@@ -102,7 +106,7 @@ def _field_docstrings(model):
 
 
 def _on_one_line(text):
-    return " ".join((text or "").split())
+    return " ".join(text.split())
 
 
 def _type_in_words(kind):
@@ -126,12 +130,13 @@ def _type_in_words(kind):
 
 def _as_an_item(kind):
     words = _type_in_words(kind)
-    return f"({words})" if " or " in words else words
+    return f"({words})" if " or " in words or " to " in words else words
 
 
 def _either(choices):
     *others, last = choices
-    return f"{', '.join(others)}, or {last}" if others[1:] else " or ".join(choices)
+    is_long = len(others) > 1 or any(" " in one for one in others)
+    return f"{', '.join(others)}, or {last}" if is_long else " or ".join(choices)
 
 
 if __name__ == "__main__":
