@@ -3,6 +3,7 @@
 import random
 import re
 from functools import cache
+from itertools import count, repeat
 
 import pytest
 
@@ -22,7 +23,7 @@ def run(bot, seed, floor):
 
 
 def table(**floors):
-    runs = {bot: [run(bot, *one) for one in enumerate(own)] for bot, own in floors.items()}
+    runs = {bot: list(map(run, repeat(bot), count(), own)) for bot, own in floors.items()}
     return summary.comparisons(runs, TOP).rows
 
 
@@ -52,17 +53,22 @@ def test_a_verdict_that_rests_on_failed_runs_says_so():
     assert table(a=[WIN] * 20, b=[FAILED] + [2] * 19)[0][-1] == "a"
 
 
+def one_of(*floors):
+    return lambda dice, _: floors[int(dice.random() * len(floors))]
+
+
 # Each gives a run's floor from the bot's dice and the seed's difficulty, which is from 0 to 1.
 WORLDS = {
     "any floor": lambda dice, _: dice.randint(1, WIN),
     "win or die at once": lambda dice, _: dice.choice((1, WIN)),
     "rare wins": lambda dice, _: WIN if dice.random() < 0.05 else dice.randint(2, 8),
-    "walls at bosses": lambda dice, _: dice.choices((5, 16, 32, TOP, WIN), (2, 4, 2, 1, 1))[0],
+    "walls at bosses": one_of(5, 5, 16, 16, 16, 16, 32, 32, TOP, WIN),
     "the seed decides much": lambda dice, hard: min(int(60 - 50 * hard - 9 * dice.random()), WIN),
-    "wins and floors apart": lambda dice, _: dice.choices((2, TOP, WIN), (1, 2, 3))[0],
+    "wins and floors apart": one_of(2, TOP, TOP, WIN, WIN, WIN),
 }
 
 
+@pytest.mark.sized
 @pytest.mark.parametrize("bots", [2, 3, 4, 5])
 def test_equal_bots_get_a_winner_in_at_most_one_table_in_twenty(bots):
     dice, named = random.Random(bots), {}
@@ -83,6 +89,7 @@ def test_equal_bots_get_a_winner_in_at_most_one_table_in_twenty(bots):
         assert named[worst] / TABLES <= 0.05
 
 
+@pytest.mark.sized
 def test_unequal_bots_get_the_verdict_of_their_interval():
     dice, verdicts = random.Random(0), set()
     for _ in range(size(300, 20_000)):

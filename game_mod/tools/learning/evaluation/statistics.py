@@ -1,6 +1,7 @@
 """Confidence intervals at 95%, and tests for two bots that played the same seeds."""
 
 import math
+import operator
 import statistics
 from collections.abc import Sequence
 from functools import cache
@@ -58,7 +59,7 @@ def difference(leads: Sequence[int], reach: int, most: int, questions: int) -> D
 
 def _standard_error(values: Sequence[int]) -> float:
     count = len(values)
-    spread = count * sum(value**2 for value in values) - sum(values) ** 2
+    spread = count * sum(map(operator.mul, values, values)) - sum(values) ** 2
     return math.sqrt(spread / (count - 1)) / count
 
 
@@ -75,9 +76,9 @@ def _student_quantile(freedom: int, level: float) -> float:
 def _student_mass(angle: float, freedom: int) -> float:
     """Return the chance that |t| is below sqrt(freedom) * tan(angle), by its finite series."""
     is_odd, cosine = freedom % 2, math.cos(angle)
-    term, total = cosine**is_odd, 0.0
+    term, square, total = cosine**is_odd, cosine**2, 0.0
     for power in range(is_odd, freedom - 1, 2):
         total += term
-        term *= cosine**2 * (power + 1) / (power + 2)
+        term *= square * (power + 1) / (power + 2)
     mass = math.sin(angle) * total
     return (angle + mass) * 2 / math.pi if is_odd else mass

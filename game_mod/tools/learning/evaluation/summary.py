@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -29,7 +30,17 @@ class _Measure(NamedTuple):
     most_lead: int
 
 
-_Pair = tuple[Result, Result]
+_Seed = tuple[str, str | None]
+"""A seed and a version of the game."""
+
+
+class _Entrant(NamedTuple):
+    bot: str
+    seeds: set[_Seed]
+    """Those on which its run counts."""
+    scores: dict[str, dict[_Seed, int]]
+    """For each measure, the value of each run."""
+    failed: set[_Seed]
 
 
 def by_bot(results: Sequence[Result]) -> Runs:
@@ -81,50 +92,54 @@ def standings(runs: Runs, top: int) -> Table:
 
 def comparisons(runs: Runs, top: int) -> Table:
     """Compare each pair of bots on the seeds that both have played in the same game."""
-    duels = [
-        (first, second, pairs)
-        for first, second in itertools.combinations(runs, 2)
-        if (pairs := _pairs(runs[first], runs[second]))
-    ]
     # A victory counts as one floor past the last, so that it ranks above every defeat.
     measures = (
         _Measure("Win rate", "+.1%", lambda run: bool(run.won), 1),
         _Measure("Floor", "+.2f", lambda run: top + 1 if run.won else run.floor or 0, top),
     )
+    entrants = [_enter(bot, results, measures) for bot, results in runs.items()]
+    duels = [
+        (first, second, seeds)
+        for first, second in itertools.combinations(entrants, 2)
+        if (seeds := first.seeds & second.seeds)
+    ]
     questions = len(duels) * len(measures)
     rows = [_compare(*duel, measure, questions) for duel in duels for measure in measures]
     return Table(("A", "B", "Measure", "A - B", "A ahead", "B ahead", "Tied", "p", "Better"), rows)
 
 
-def _pairs(first: Sequence[Result], second: Sequence[Result]) -> list[_Pair]:
-    theirs = {(run.seed, run.game_version): run for run in counted(second)}
-    own = {(run.seed, run.game_version): run for run in counted(first)}
-    return [(run, theirs[key]) for key, run in own.items() if key in theirs]
+def _enter(bot: str, results: Sequence[Result], measures: Sequence[_Measure]) -> _Entrant:
+    runs = {(run.seed, run.game_version): run for run in counted(results)}
+    scores = {one.name: {seed: one.of(run) for seed, run in runs.items()} for one in measures}
+    failed = {seed for seed, run in runs.items() if run.outcome == "bot_failed"}
+    return _Entrant(bot, set(runs), scores, failed)
 
 
 def _compare(
-    first: str, second: str, pairs: Sequence[_Pair], measure: _Measure, questions: int
+    first: _Entrant, second: _Entrant, seeds: set[_Seed], measure: _Measure, questions: int
 ) -> list[str]:
-    def judge(some: Sequence[_Pair]) -> tuple[list[int], Difference, str | None]:
-        values = [(measure.of(a), measure.of(b)) for a, b in some]
-        leads = [a - b for a, b in values]
-        reach = max(max(map(max, values)) - min(map(min, values)), 1)
+    own, theirs = first.scores[measure.name], second.scores[measure.name]
+
+    def judge(some: set[_Seed]) -> tuple[list[int], Difference, str | None]:
+        a, b = [own[seed] for seed in some], [theirs[seed] for seed in some]
+        leads, values = list(map(operator.sub, a, b)), {*a, *b}
+        reach = max(max(values) - min(values), 1)
         found = statistics.difference(leads, reach, max(measure.most_lead, reach), questions)
         _, low, high = found.estimate
-        return leads, found, first if low > 0 else second if high < 0 else None
+        return leads, found, first.bot if low > 0 else second.bot if high < 0 else None
 
-    leads, (estimate, chance), better = judge(pairs)
-    sound = [pair for pair in pairs if all(run.outcome != "bot_failed" for run in pair)]
-    if better and len(sound) < len(pairs) and not (sound and judge(sound)[2] == better):
-        failed = sum(run.outcome == "bot_failed" for pair in pairs for run in pair)
-        better += f" (rests on {failed} failed run{'s' * (failed > 1)})"
+    leads, (estimate, chance), better = judge(seeds)
+    if better and (failed := len(first.failed & seeds) + len(second.failed & seeds)):
+        sound = seeds - first.failed - second.failed
+        if not (sound and judge(sound)[2] == better):
+            better += f" (rests on {failed} failed run{'s' * (failed > 1)})"
     counts = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads), leads.count(0)
     # Rounding down keeps a chance just below 0.05 from reading as 0.050.
     shown = "< 0.001" if chance < 0.001 else f"{math.floor(chance * 1000) / 1000:.3f}"
     difference = _range(estimate, measure.form)
     return [
-        first,
-        second,
+        first.bot,
+        second.bot,
         measure.name,
         difference,
         *map(str, counts),
