@@ -10,6 +10,7 @@ namespace Simulator;
 /// </summary>
 internal static class Access
 {
+    private static readonly Dictionary<(Type Owner, string Member), string[]> Names = [];
     private static int _mainThread;
     private static int _depthOfGameLogic;
 
@@ -25,11 +26,18 @@ internal static class Access
     /// <summary>The getters that throw when a mod reads them, each as "Type.Member".</summary>
     public static string[] Throwing { get; set; } = [];
 
+    /// <summary>The getters that mods have read while any was switched to throw. No other could have thrown.</summary>
+    public static string[] Tried => [.. Names.Values.SelectMany(names => names)];
+
     public static TimeSpan EngineCallCost { get; set; }
 
     public static bool IsMod => _depthOfGameLogic == 0;
 
-    public static void Start() => (_mainThread, Throwing) = (Environment.CurrentManagedThreadId, []);
+    public static void Start()
+    {
+        (_mainThread, Throwing) = (Environment.CurrentManagedThreadId, []);
+        Names.Clear();
+    }
 
     /// <summary>Runs the game's own logic, whose reads never trigger an injected fault and add nothing to ChildLookups or Undisposed.</summary>
     public static void AsTheGame(Action logic)
@@ -74,17 +82,20 @@ internal static class Access
     /// <param name="owner">The object that is read, or for a static member its type.</param>
     public static T Read<T>(this object owner, T value, [CallerMemberName] string member = "")
     {
-        if (Throwing.Length > 0 && IsMod)
+        if (Throwing.Length > 0 && IsMod && NamesOf(owner as Type ?? owner.GetType(), member).Any(Throwing.Contains))
         {
-            for (Type? type = owner as Type ?? owner.GetType(); type != null; type = type.BaseType)
-            {
-                if (Throwing.Contains($"{type.Name}.{member}"))
-                {
-                    throw new InvalidOperationException("This getter was switched to throw");
-                }
-            }
+            throw new InvalidOperationException("This getter was switched to throw");
         }
         return OnMain(value);
+    }
+
+    private static string[] NamesOf(Type owner, string member)
+    {
+        if (!Names.TryGetValue((owner, member), out string[]? names))
+        {
+            Names[(owner, member)] = names = [$"{owner.Name}.{member}", .. owner.BaseType is { } parent ? NamesOf(parent, member) : []];
+        }
+        return names;
     }
 
     /// <summary>Keeps a mod busy for this long, as the real game would.</summary>

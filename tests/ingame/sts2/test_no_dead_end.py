@@ -1,5 +1,6 @@
 """Whatever throws, hangs or is dropped, the caller can go on or get out, and is told the truth."""
 
+import functools
 import itertools
 import re
 
@@ -86,11 +87,19 @@ def test_the_scenes_cover_every_screen_and_every_kind_of_action(assemblies, tmp_
     assert kinds == set(Kind) - _OF_COOP - {Kind.RESTORE}
 
 
+@pytest.mark.sized
 @pytest.mark.parametrize("scene", SCENES)
 def test_each_getter_throws_in_turn(assemblies, tmp_path, scene):
     step = size(90, 1)
+    # With a getter that this run never reads, the run would be the same again.
+    rig, before = set_up(assemblies, tmp_path, scene)
+    check_a_getter(rig, before, "Nobody.Nothing")
+    tried = {*rig.count("Tried")}
+    assert {"NGame.Instance"} < tried
     failed = {}
     for getter in GETTERS[list(SCENES).index(scene) * 3 % step :: step]:
+        if in_the_simulator(getter) not in tried:
+            continue
         try:
             check_a_getter(*set_up(assemblies, tmp_path, scene), getter)
         except AssertionError as error:
@@ -98,9 +107,13 @@ def test_each_getter_throws_in_turn(assemblies, tmp_path, scene):
     assert not failed, failed
 
 
-def check_a_getter(rig, before, getter):
+def in_the_simulator(getter):
     owner, _, name = getter.partition(".")
-    rig.command(f"throwing {_CALLED.get(owner, owner)}.{name}")
+    return f"{_CALLED.get(owner, owner)}.{name}"
+
+
+def check_a_getter(rig, before, getter):
+    rig.command(f"throwing {in_the_simulator(getter)}")
     rig.bench.frames(40)  # until the next full look
     if before.observation.run is None:
         # Here the getter goes on throwing, so all that is promised is to say what blocks play.
@@ -120,18 +133,29 @@ def cases(snapshot):
     return list(itertools.product(actions, ("ignore", "hang", "throw", "tutorial"), (1, 2)))
 
 
+@pytest.mark.sized
 @pytest.mark.parametrize("scene", SCENES)
 def test_each_kind_of_action_meets_each_fault(assemblies, tmp_path, scene):
     rig, snapshot = set_up(assemblies, tmp_path, scene)
     inputs, step = rig.input_count(), size(13, 1)
-    for action, fault, place in cases(snapshot)[list(SCENES).index(scene) % min(step, 8) :: step]:
-        unharmed, _ = set_up(assemblies, tmp_path, scene)
-        expected = unharmed.act(action).observation
-        if unharmed.input_count() < inputs + place:
-            continue
+
+    @functools.cache
+    def unharmed(action):
+        """Return what the action leads to, and how many inputs it gives."""
+        rig, _ = set_up(assemblies, tmp_path, scene)
+        return rig.act(action).observation, rig.input_count() - inputs
+
+    drawn = cases(snapshot)[list(SCENES).index(scene) % min(step, 8) :: step]
+    possible = [
+        (action, fault, place) for action, fault, place in drawn if place <= unharmed(action)[1]
+    ]
+    # A sample may have drawn only second inputs, which most actions do not give.
+    for action, fault, place in possible or [(*drawn[0][:2], 1)]:
+        expected, _ = unharmed(action)
         rig, _ = set_up(assemblies, tmp_path, scene, faults=f"{fault}@{inputs + place}")
         try:
             check_a_fault(rig, action, fault, expected)
+            assert f"Fault: {fault}" in (tmp_path / "logs/godot.log").read_text()
         except AssertionError as error:
             raise AssertionError(f"{action.id}, with {fault} at its input {place}") from error
 

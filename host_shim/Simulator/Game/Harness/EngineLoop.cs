@@ -15,6 +15,11 @@ internal static class EngineLoop
 
     // Godot sleeps this long between the frames of a game that cannot draw.
     private static readonly TimeSpan HeadlessPeriod = TimeSpan.FromMicroseconds(6900);
+
+    // Tests set this, so that an uncapped game that waits for input leaves its core to the others. No benchmark does.
+    private static readonly bool Dozes = Environment.GetEnvironmentVariable("SIMULATOR_DOZES") == "1";
+    private const int IdleFramesBeforeDozing = 64;
+
     private static TimeSpan _shortestPeriod, _due;
 
     internal static void Start(string gameFolder, string[] arguments)
@@ -54,6 +59,10 @@ internal static class EngineLoop
         if (_due - Watch.Elapsed is { Ticks: > 0 } rest)
         {
             Quitting.Token.WaitHandle.WaitOne(rest);
+        }
+        else if (Dozes && IsUncapped && Meter.IdleFrames > IdleFramesBeforeDozing)
+        {
+            Thread.Sleep(1);
         }
         else
         {

@@ -5,7 +5,7 @@ namespace Simulator;
 /// <summary>Injects faults, either at a numbered input or on a command between frames.</summary>
 internal static class Faults
 {
-    private const int SlowFrameMilliseconds = 200, SlowLoadFrames = 30, InterludeMs = 10_000, LongGapMs = 500;
+    private const int SlowFrameMilliseconds = 200, StoppedFrameMilliseconds = 50, SlowLoadFrames = 30, InterludeMs = 10_000, LongGapMs = 500;
     private static readonly TimeSpan StopTime = TimeSpan.FromSeconds(10);
 
     private static readonly List<byte[]> Hoard = [];
@@ -16,7 +16,7 @@ internal static class Faults
     private static DateTime _stoppedUntil;
     private static bool _slow, _throwsInThisRun, _lengthensAGap;
 
-    internal static ConcurrentQueue<string> Commands { get; } = new();
+    internal static BlockingCollection<string> Commands { get; } = [];
 
     /// <summary>The kind of map point, or the event, that replaces the next room on the map.</summary>
     internal static string? NextRoom { get; set; }
@@ -35,14 +35,14 @@ internal static class Faults
 
     internal static bool AllowFrame()
     {
-        while (Commands.TryDequeue(out string? command))
+        while (Commands.TryTake(out string? command, DateTime.UtcNow < _stoppedUntil ? StoppedFrameMilliseconds : 0))
         {
             Apply(command);
         }
         bool stopped = DateTime.UtcNow < _stoppedUntil;
-        if (stopped || _slow)
+        if (_slow && !stopped)
         {
-            Thread.Sleep(stopped ? 1 : SlowFrameMilliseconds);
+            Thread.Sleep(SlowFrameMilliseconds);
         }
         return !stopped;
     }

@@ -1,5 +1,6 @@
 using System.Diagnostics;
 using System.Diagnostics.Tracing;
+using System.Reflection;
 
 namespace Simulator;
 
@@ -12,6 +13,9 @@ internal static class Meter
     private static long _loadingBegan, _loadingCost, _longestFrame;
 
     internal static int Inputs { get; set; }
+
+    /// <summary>How many frames in a row have had neither an input nor any of the game's own logic.</summary>
+    internal static long IdleFrames { get; private set; }
 
     private static long Now => (long)(Stopwatch.GetTimestamp() * (1e9 / Stopwatch.Frequency));
 
@@ -28,6 +32,7 @@ internal static class Meter
         (long touches, int inputs, long began) = (Access.Touches, Inputs, Now);
         Tree.EmitFrame();
         long cost = Now - began;
+        IdleFrames = moved || Inputs > inputs ? 0 : IdleFrames + 1;
         _longestFrame = Math.Max(_longestFrame, cost);
         if (_frames is { Count: < MostFrames })
         {
@@ -52,6 +57,13 @@ internal static class Meter
 
     internal static void TakeCensus()
     {
+        // Whatever is let go in batches would hide a leak: the fight's history, free memory, and the handles of dead objects.
+        CombatManager.Instance.History.Clear();
+        GC.Collect(GC.MaxGeneration, GCCollectionMode.Aggressive, blocking: true, compacting: true);
+        AppDomain.CurrentDomain.GetAssemblies().Single(one => one.GetName().Name == "GameMod.Bridge")
+            .GetType("GameMod.Bridge.Handles", throwOnError: true)!
+            .GetMethod("Sweep", BindingFlags.Static | BindingFlags.NonPublic)!
+            .Invoke(null, null);
         using var listener = new HandleCounter();
         long bytes = GC.GetTotalMemory(forceFullCollection: true);
         GD.Print($"[INFO] Census: {listener.Handles.Task.WaitAsync(TimeSpan.FromSeconds(20)).Result} handles, {bytes} bytes");

@@ -91,7 +91,7 @@ internal static class Simulation
     }
 
     /// <summary>Queues a command, which is carried out before the next frame. Any thread may call this method.</summary>
-    internal static void Send(string command) => Faults.Commands.Enqueue(command);
+    internal static void Send(string command) => Faults.Commands.Add(command);
 
     /// <summary>Runs game logic that nobody awaits.</summary>
     internal static async void Spawn(Func<Task> logic)
