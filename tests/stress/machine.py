@@ -33,6 +33,9 @@ _CANCELLED_SELECTION = "sts2.game-mod/selection_cancelled"
 _QUEUED_BY_THE_GAME = ("play_card", "end_turn", "use_potion", "discard_potion")
 # Only dialling tells that no lobby takes the player, and it leaves the game as it was.
 _OF_A_FAILED_JOIN = ("join", "disconnect")
+# One thread serves all connections in turn. So only a few later requests can overtake one that has
+# been sent, however busy the machine is.
+_MOST_OVERTAKERS = 50
 
 
 @dataclass
@@ -261,13 +264,10 @@ class Machine:
         caller = Impatient(**vars(self._caller.leased(**operation.identity)))
         with suppress(HungUpError):
             operation.command.send(caller, operation.id)
-        # v3 forgets a refusal at once, which it can do only while frames run.
-        may_be_forgotten, deadline = operation.command.route == "v3", time.monotonic() + 1.5
-        while self._ask(operation, "GET").http == 404:
-            if time.monotonic() > deadline:
-                assert may_be_forgotten, "an operation that has arrived cannot be found"
-                return
-            time.sleep(0.002)
+        is_found = any(self._ask(operation, "GET").http != 404 for _ in range(_MOST_OVERTAKERS))
+        # v3 forgets a refusal at once.
+        may_be_forgotten = operation.command.route == "v3"
+        assert is_found or may_be_forgotten, "an operation that has arrived cannot be found"
 
     def _ask(self, operation, method, query=""):
         caller, path = self._caller.leased(**operation.identity), f"operations/{operation.id}"

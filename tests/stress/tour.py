@@ -61,7 +61,7 @@ class Tour(Machine):
     def __init__(self, game, seed, partner):
         super().__init__(game, seed)
         self._partner, self._routes = partner, routes_of_the_mod()
-        partner.game.command("freeze")  # An uncapped game would take a core while it is not needed.
+        partner.game.command("freeze")  # Its frames would cost time while it is not needed.
         self._chosen = self._checkpoint = None
         self._ways = [self._command]
 

@@ -6,10 +6,12 @@ import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import pytest
 from openapi_spec_validator import validate
 
+from game_mod.protocol.messages import MOST_NOTE
 from game_mod.tools.gateway.app import MOST_FORWARDED
 from tests.support.ascension import Gateway
 from tests.support.direct import Direct, problem
@@ -38,6 +40,13 @@ def stopped(game):
         os.kill(game.process.pid, signal.SIGCONT)
 
 
+def most_unread_bytes(port):
+    """Look at the connections that have reached this port, as Linux lists them."""
+    rows = map(str.split, Path("/proc/net/tcp").read_text().splitlines())
+    queues = [row[4] for row in rows if row[1].endswith(f":{port:04X}")]
+    return max(int(queue.partition(":")[2], 16) for queue in queues)
+
+
 @pytest.mark.slow
 def test_a_command_that_lay_unread_never_starts_after_its_lease_was_released(tmp_path):
     with launch(tmp_path) as game, player_of(game.home) as player, ThreadPoolExecutor() as pool:
@@ -45,8 +54,10 @@ def test_a_command_that_lay_unread_never_starts_after_its_lease_was_released(tmp
         state = eventually(lambda: (s := player.call("GET", "state").json())["actions"] and s)
         with stopped(game):
             body = {"state_id": state["state_id"], "action": "start_run/SILENT", "timeout": 0}
-            late = pool.submit(player.call, "POST", "act", body | {"operation_id": "late"})
-            time.sleep(0.5)
+            # The note makes the command longer than the gateway's probes, which also lie unread.
+            body |= {"operation_id": "late", "note": "n" * MOST_NOTE}
+            late = pool.submit(player.call, "POST", "act", body)
+            eventually(lambda: most_unread_bytes(game.gateway.port) > MOST_NOTE)
             assert player.call("POST", "release").status_code == 200
             assert problem(late.result())[1] == "reply_lost"
         eventually(lambda: player.allocate().status_code == 200)
@@ -84,8 +95,12 @@ def test_the_mod_starts_nothing_after_the_time_in_a_request():
 
 def test_the_lease_of_a_killed_gateway_ends_in_the_mod_but_not_before_its_time(tmp_path):
     with running(ManualHost(), home=tmp_path) as mod, player_of(tmp_path) as player:
-        first = player.allocate(seconds=1.5).json()
-        renewed = player.renew(seconds=3).json()
+        # On a busy machine a lease can end before it is renewed. Then a longer one is tried.
+        for seconds in (0.5, 2, 8, 32):
+            first = player.allocate(seconds=seconds).json()
+            if "expires" in (renewed := player.renew(seconds=seconds + 1).json()):
+                break
+            assert time.time() >= first["expires"] - 0.01
         player.gateway.process.kill()
         eventually(lambda: not mod.core.ledger.is_leased, 0.02)
         assert time.time() >= renewed["expires"] - 0.01 > first["expires"]
