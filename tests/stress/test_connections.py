@@ -49,6 +49,7 @@ def misbehave(stack, port):
                 connection.shutdown(socket.SHUT_WR)
 
 
+@pytest.mark.sized
 def test_more_bad_connections_than_the_limit_cost_no_frame_and_starve_no_player(game):
     port = game.gateway.port
     with ExitStack() as stack, Line(port) as kept:

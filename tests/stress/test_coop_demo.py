@@ -1,16 +1,17 @@
-"""`game-mod demo --players`, as a user runs it. A whole run is too long for `make test`."""
+"""`game-mod demo --players`, as a user runs it."""
 
 import re
 import subprocess
 
 import pytest
 
+from tests.stress import size
 from tests.support.servers import GAME_MOD
 
 
-@pytest.mark.full_size
+@pytest.mark.sized
 def test_the_demo_plays_a_co_op_run_to_its_end():
-    for players in (2, 4):
+    for players in size([2], [2, 4]):
         output = subprocess.check_output([GAME_MOD, "demo", f"--players={players}"], text=True)
         _, *floors, last = output.splitlines()
         assert [line.count("/") for line in floors] == [players] * len(floors)

@@ -25,8 +25,10 @@ from tests.support.party import (
     unused_port,
 )
 
+IN_ANY_RUN = {"poll ready", "poll end_turn", "poll map"}
 EVERYTHING = {
-    *(f"poll {name}" for name in ("ready", "end_turn", "map", "event", "chest", "next_act")),
+    *IN_ANY_RUN,
+    *(f"poll {name}" for name in ("event", "chest", "next_act")),
     *(f"{kind} on an ally" for kind in ("play_card", "use_potion", "rest")),
     "undo_end_turn",
 }
@@ -48,33 +50,34 @@ def play_runs(party, runs):
     return tally
 
 
-@pytest.mark.full_size
-@pytest.mark.parametrize("count", [2, 4])
-def test_ten_runs(tmp_path, count):
+@pytest.mark.sized
+@pytest.mark.parametrize("count", size([4], [2, 4]))
+def test_whole_runs(tmp_path, count):
     with players(tmp_path, count, replace(QUICK, latency_ms=5)) as party:
-        assert play_runs(party, 10).keys() >= EVERYTHING
+        assert play_runs(party, size(1, 10)).keys() >= size(IN_ANY_RUN, EVERYTHING)
 
 
-@pytest.mark.full_size
-@pytest.mark.parametrize(
-    ("api", "options"),
-    [
-        ("0.111", {}),
-        ("0.107", {}),
-        ("0.114", {}),
-        ("varied", {}),
-        ("0.111", {"latency_ms": 60}),
-        ("0.111", {"campaign": "full"}),
-        ("0.111", {"campaign": "rare"}),
-        ("0.114", {"campaign": "rare"}),
-        ("0.111", {"profile": "fresh"}),
-    ],
-)
+OTHER_GAMES = [
+    ("0.114", {"campaign": "rare"}),
+    ("0.111", {"campaign": "rare"}),
+    ("0.111", {"campaign": "full"}),
+    ("0.111", {"profile": "fresh"}),
+    ("0.111", {"latency_ms": 60}),
+    ("0.111", {}),
+    ("0.107", {}),
+    ("0.114", {}),
+    ("varied", {}),
+]
+
+
+@pytest.mark.sized
+@pytest.mark.parametrize(("api", "options"), size(OTHER_GAMES[:1], OTHER_GAMES))
 def test_a_run_of_three_in_another_game(tmp_path, api, options):
     with players(tmp_path, 3, replace(QUICK, **options), api=api) as party:
         play_runs(party, 1)
 
 
+@pytest.mark.sized
 def test_a_run_survives_a_killed_peer_that_rejoins(tmp_path):
     def is_in_a_later_fight(state):
         return state["screen"] == "combat" and state["observation"]["run"]["floor"] > 2
@@ -108,7 +111,6 @@ def test_a_run_survives_a_killed_peer_that_rejoins(tmp_path):
         assert tally["won"] + tally["lost"] == len(party)
 
 
-@pytest.mark.full_size
 def test_an_ally_who_never_stops_does_not_starve_us(tmp_path):
     with players(tmp_path, 2) as party:
         host, guest = party
@@ -141,7 +143,6 @@ def test_an_ally_who_never_stops_does_not_starve_us(tmp_path):
         assert ids(after, "end_turn")
 
 
-@pytest.mark.full_size
 def test_the_later_game_reports_a_divergence_with_two_arguments(tmp_path):
     with players(tmp_path, 2, replace(QUICK, faults="diverge@1"), api="0.114") as party:
         host, guest = party
@@ -156,7 +157,6 @@ def test_the_later_game_reports_a_divergence_with_two_arguments(tmp_path):
             assert "coop_diverged" in one.reasons()
 
 
-@pytest.mark.full_size
 def test_the_later_games_saved_lobby_waits_for_a_player_about_whom_it_throws(tmp_path):
     with players(tmp_path, 2, api="0.114") as party:
         host, guest = party

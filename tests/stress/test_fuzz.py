@@ -116,6 +116,7 @@ def test_the_sound_requests_do_act_so_the_fuzzing_starts_from_the_edge(served):
     assert len(acted) == 4
 
 
+@pytest.mark.sized
 @pytest.mark.parametrize("route", range(8))
 @settings(max_examples=EXAMPLES // 8)
 @given(st.data())
@@ -141,6 +142,7 @@ PIECES = st.binary(max_size=4) | st.sampled_from(
 EDITS = st.lists(st.tuples(st.integers(0, 2000), st.integers(0, 3), PIECES), min_size=1, max_size=3)
 
 
+@pytest.mark.sized
 @settings(max_examples=EXAMPLES)
 @given(st.integers(0, 7), EDITS)
 def test_a_request_with_any_bytes_changed(served, route, edits):
@@ -154,6 +156,7 @@ def test_a_request_with_any_bytes_changed(served, route, edits):
 NEAR = st.sampled_from(["localhost", "127.0.0.1:1", "[::1]", "Bearer ", f"Bearer {TOKEN}", ""])
 
 
+@pytest.mark.sized
 @settings(max_examples=EXAMPLES)
 @given(
     st.dictionaries(
@@ -170,6 +173,7 @@ def test_the_guard_admits_nothing_but_the_token(headers):
     assert "origin" not in headers
 
 
+@pytest.mark.sized
 def test_the_c_library_under_any_order_of_calls_with_any_tables(tmp_path):
     compile_sanitized(tmp_path / "fuzz", Path(__file__).with_name("fuzz_abi.c"))
     python, path = find_python(), f"{tmp_path}\n{sysconfig.get_path('platlib')}"

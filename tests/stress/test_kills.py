@@ -7,6 +7,8 @@ import time
 from collections import Counter
 from contextlib import suppress
 
+import pytest
+
 from game_mod.tools.launching.simulator import Options
 from tests.stress import size
 from tests.support.ascension import TOKEN
@@ -35,6 +37,7 @@ def play_until_killed(game, line, ids, seconds):
     return acknowledged, sent
 
 
+@pytest.mark.sized
 def test_no_action_runs_twice_and_no_acknowledged_receipt_is_lost(tmp_path):
     dice, ids, game = random.Random(5), itertools.count(), Game(tmp_path)
     settings = {"STS2_RUNTIME_TOKEN": TOKEN, "STS2_RUNTIME_PORT": str(game.gateway.port)}

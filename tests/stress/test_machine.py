@@ -43,6 +43,7 @@ potions.NEXT_ACTION = potions.NEXT_ACTION / potions.sts2.GameAction.Exception
 }
 
 
+@pytest.mark.sized
 @pytest.mark.parametrize("seed", range(WALKS))
 def test_a_walk_meets_every_route_and_breaks_no_guarantee(tmp_path, tmp_path_factory, seed):
     game = Game(tmp_path)
@@ -53,8 +54,8 @@ def test_a_walk_meets_every_route_and_breaks_no_guarantee(tmp_path, tmp_path_fac
     assert not list(tmp_path.glob("*damaged*"))
 
 
-@pytest.mark.parametrize("fault", list(FAULTS)[: size(0, 3)] or list(FAULTS)[1:2])
-@pytest.mark.slow
+@pytest.mark.sized
+@pytest.mark.parametrize("fault", size(list(FAULTS)[1:2], list(FAULTS)))
 def test_a_walk_finds_a_fault_that_is_put_back(tmp_path, fault):
     (complaint, code), game = FAULTS[fault], Game(tmp_path)
     with game.installed(), pytest.raises(AssertionError, match=complaint):  # noqa: PT012

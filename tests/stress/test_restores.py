@@ -52,7 +52,8 @@ def sample(runs, count, chance):
     return [*drawn, *(tail for tail in tails if id(tail) not in firsts)][:count]
 
 
-@pytest.mark.parametrize("campaign", ["short", pytest.param("full", marks=pytest.mark.full_size)])
+@pytest.mark.sized
+@pytest.mark.parametrize("campaign", ["short", "full"])
 def test_a_restore_in_another_process_continues_as_the_original_did(campaign):
     chance = random.Random(campaign)
     with game_mod.launch(2, sim=True, campaign=campaign) as (first, second):

@@ -15,7 +15,7 @@ from tests.stress import size
 from tests.support.disturbances import KINDS, WORK, write_bots
 from tests.support.evaluation import courses, evaluate
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.sized
 PACKAGE = Path(game_mod.__file__).parent
 
 
@@ -69,9 +69,9 @@ UNSAFE = {
 }
 
 
-@pytest.mark.full_size
-@pytest.mark.parametrize(("edits", "kinds"), UNSAFE.values(), ids=UNSAFE)
-def test_the_disturbances_find_a_safeguard_that_is_taken_out(tmp_path, monkeypatch, edits, kinds):
+@pytest.mark.parametrize("case", size(list(UNSAFE)[-1:], list(UNSAFE)))
+def test_the_disturbances_find_a_safeguard_that_is_taken_out(tmp_path, monkeypatch, case):
+    edits, kinds = UNSAFE[case]
     (copy := tmp_path / "copy").mkdir()
     shutil.copytree(PACKAGE, copy / PACKAGE.name)
     for name in ("abi", "host_shim"):
