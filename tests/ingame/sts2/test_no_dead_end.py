@@ -16,6 +16,8 @@ from tests.stress import size
 from tests.support import scenes
 from tests.support.scenes import RARE_SCENES, as_the_demo_does, full_rig
 
+pytestmark = pytest.mark.sweep
+
 GETTERS = [
     f"{game_type.__name__}.{member.name}"
     for game_type in members.TYPES

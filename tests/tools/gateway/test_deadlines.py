@@ -47,7 +47,7 @@ def most_unread_bytes(port):
     return max(int(queue.partition(":")[2], 16) for queue in queues)
 
 
-@pytest.mark.slow
+@pytest.mark.own_process
 def test_a_command_that_lay_unread_never_starts_after_its_lease_was_released(tmp_path):
     with launch(tmp_path) as game, player_of(game.home) as player, ThreadPoolExecutor() as pool:
         player.allocate()
@@ -66,7 +66,7 @@ def test_a_command_that_lay_unread_never_starts_after_its_lease_was_released(tmp
         assert game.inputs() == []
 
 
-@pytest.mark.slow
+@pytest.mark.own_process
 def test_a_release_is_not_called_done_while_a_command_may_still_start(tmp_path):
     with launch(tmp_path) as game, player_of(game.home) as player:
         player.allocate()
