@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -72,6 +73,19 @@ class Api:
     any other spelling of "Bearer" are refused.
     """
 
+    def find(self, path: str) -> dict[str, tuple[Route, str]]:
+        """Map each method of this path to its route, and to the text that stands for {id}."""
+        likely = (*self._by_path.get(None, ()), *self._by_path.get(path, ()))
+        return {one.method: (one, id) for one in likely if (id := one.match(path)) is not None}
+
+    @cached_property
+    def _by_path(self) -> dict[str | None, list[Route]]:
+        """The routes that take an id are under None."""
+        routes: dict[str | None, list[Route]] = {}
+        for route in self.routes:
+            routes.setdefault(None if "{id}" in route.path else route.path, []).append(route)
+        return routes
+
 
 class Match(NamedTuple):
     api: Api
@@ -125,8 +139,7 @@ def _error_reply(match: Match, request: Request, error: ProblemError) -> Reply:
 
 
 def _find(api: Api, request: Request) -> tuple[Route, str]:
-    path = request.path if api.is_strict else request.path.partition("?")[0]
-    found = {one.method: (one, id) for one in api.routes if (id := one.match(path)) is not None}
+    found = api.find(request.path if api.is_strict else request.path.partition("?")[0])
     if "GET" in found and not api.is_strict:
         found["HEAD"] = found["GET"]
     if request.method in found:

@@ -29,6 +29,10 @@ _RECENT_SNAPSHOTS = 32
 _RAN = "state IN ('queued', 'settled', 'unknown')"
 # A void receipt frees its id, but still shows that its session has acted in that boot.
 _VOID = "void"
+_ADMIT = (
+    "INSERT INTO receipts (instance, session, operation_id, boot, seen, generation, intent, state) "
+    "VALUES (?, ?, ?, ?, ?, ?, ?, 'queued')"
+)
 _ROW = "instance = ? AND session = ? AND operation_id = ? AND boot = ?"
 
 # Closing a database whose files were changed could end the game, so it is kept open for ever.
@@ -90,13 +94,9 @@ class Journal(Generic[Observed]):
             receipt.submission.generation,
             rows.write_submission(receipt.submission),
         )
+        row = (*receipt.key, self._boots.owner_of(generation), seen, generation, submission)
         with self._guarded():
-            self._save(seen)
-            columns = "instance, session, operation_id, boot, seen, generation, intent, state"
-            number = self._database.execute(
-                f"INSERT INTO receipts ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, 'queued')",
-                (*receipt.key, self._boots.owner_of(generation), seen, generation, submission),
-            ).lastrowid
+            number = self._save(seen, admitted=row)
             self._fault = None
         if number and number > self._retention and number % min(_BATCH, self._retention) == 0:
             # The submission is stored, so a failure here must not refuse it.
@@ -156,16 +156,17 @@ class Journal(Generic[Observed]):
             self._fault = StorageError("journal_unavailable", cause, "Restart the game.")
             raise self._fault
 
-    def _save(self, generation: int) -> None:
+    def _save(self, generation: int, admitted: tuple[object, ...] = ()) -> int | None:
+        """Store the noted outcomes and any `admitted` row together. Return that row's number."""
         if self._boots.needs_more(generation):
             self._boots.reserve(generation)
         if not (unsaved := self._unsaved.copy()):
-            return
+            return self._insert(admitted)
         snapshots = {
             snapshot.generation: snapshot
             for receipt, state in unsaved.values()
             for snapshot in (receipt.before, receipt.snapshot)
-            if snapshot and state != _VOID and not self._recall(snapshot.generation)
+            if snapshot and state != _VOID and snapshot not in self._recent
         }
         contents = [(number, self._codec.write(one)) for number, one in snapshots.items()]
         with self._database as database:
@@ -182,9 +183,14 @@ class Journal(Generic[Observed]):
                     f"generation = ?, intent = ? WHERE {_ROW} AND state = 'queued'",
                     (state, receipt.reason, after, before, *asked, *key, boot),
                 )
+            number = self._insert(admitted)
         self._recent.extend(snapshots.values())
         for saved in unsaved:
             del self._unsaved[saved]
+        return number
+
+    def _insert(self, admitted: tuple[object, ...]) -> int | None:
+        return self._database.execute(_ADMIT, admitted).lastrowid if admitted else None
 
     def _all_in(self, boot: int, key: OperationKey) -> Iterator[Receipt[Observed]]:
         """Yield a boot's receipts with this key, newest first. All but the newest are refusals."""
@@ -224,15 +230,11 @@ class Journal(Generic[Observed]):
     def _snapshot(self, generation: int | None) -> Snapshot[Observed] | None:
         if generation is None:
             return None
-        if recent := self._recall(generation):
+        if recent := next((one for one in self._recent if one.generation == generation), None):
             return recent
         query = "SELECT content FROM snapshots WHERE generation = ?"
         (content,) = self._database.execute(query, (generation,)).fetchone() or (b"",)
         return self._codec.read(generation, content)
-
-    def _recall(self, generation: int) -> Snapshot[Observed] | None:
-        """Find a snapshot among those that were stored last."""
-        return next((one for one in reversed(self._recent) if one.generation == generation), None)
 
     def _forget_oldest(self) -> None:
         """Refusals are counted apart, so that a flood of them pushes out nothing that ran."""

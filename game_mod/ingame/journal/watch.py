@@ -29,4 +29,4 @@ class FileWatch:
             return ()
         # Windows updates the times of an open file late, and any reader can write to the index.
         times = (main.st_mtime_ns, log.st_mtime_ns) if os.name == "posix" else ()
-        return *((one.st_ino, one.st_size) for one in (main, log, index)), times
+        return [(one.st_ino, one.st_size) for one in (main, log, index)], times

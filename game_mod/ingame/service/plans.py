@@ -21,7 +21,6 @@ from game_mod.ingame.core.operation import Operation, OperationKey, Stage, Submi
 from game_mod.ingame.core.queue import QueueClosedError, QueueFullError
 from game_mod.ingame.core.receipts import StorageError
 from game_mod.ingame.service.values import GameReceipt
-from game_mod.ingame.service.wakeup import Wakeup
 from game_mod.protocol import foresight
 from game_mod.protocol.model import Observation
 
@@ -108,14 +107,14 @@ class _Running:
     latest: Operation[Observation]
     is_cancelled: bool = False
     progress: Progress | None = None
+    ended: trio.Event = field(default_factory=trio.Event)
 
 
 class Plans:
     """`outcome` waits until an operation is final, or until a deadline."""
 
-    def __init__(self, core: Core[Observation], wakeup: Wakeup, outcome: _WaitFor) -> None:
+    def __init__(self, core: Core[Observation], outcome: _WaitFor) -> None:
         self._ledger = core.ledger
-        self._wakeup = wakeup
         self._outcome = outcome
         self._nursery: trio.Nursery | None = None
         self._running: dict[OperationKey, _Running] = {}
@@ -140,8 +139,9 @@ class Plans:
     async def follow(self, first: Operation[Observation], deadline: float) -> Progress:
         """Wait for a plan to be over, or for the deadline, and tell its story from its receipts."""
         plan = first.receipt.key
-        running = self._running.get(plan)
-        await self._wakeup.until(lambda: plan not in self._running or None, deadline)
+        if running := self._running.get(plan):
+            with trio.move_on_at(deadline):
+                await running.ended.wait()
         is_running = plan in self._running
         # The steps that were taken in this very wait need not be looked up again.
         told = running.progress if running and not is_running else None
@@ -168,4 +168,4 @@ class Plans:
                     progress.add(await self._outcome(running.latest, math.inf), is_forced)
         finally:
             del self._running[plan]
-            self._wakeup.notify()
+            running.ended.set()

@@ -1,6 +1,5 @@
 """Reads, waits, acts, cancels and leases. Everything here runs on the I/O thread."""
 
-import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
@@ -14,7 +13,7 @@ import trio
 from game_mod.ingame.core.aftermath import EarlyDecision
 from game_mod.ingame.core.assembly import Core
 from game_mod.ingame.core.fence import FencedError
-from game_mod.ingame.core.ledger import key_of
+from game_mod.ingame.core.ledger import ConflictError, key_of
 from game_mod.ingame.core.operation import Operation, Reason, Stage, Submission
 from game_mod.ingame.core.queue import QueueClosedError, QueueFullError
 from game_mod.ingame.core.receipts import StorageError
@@ -35,7 +34,11 @@ HOLD_SECONDS = 4.0
 _LOOK_SECONDS = 1.0
 # The ledger has a clock of its own, which may be a little behind trio's.
 _CLOCK_SLACK = 0.02
+# An outcome that nobody has been told is stored within this time. Until then a plan can store it
+# together with its next step, in one transaction.
+_UNTOLD_SECONDS = 0.05
 _NO_LIMITS = TimeLimits()
+_REFUSALS = (FencedError, QueueFullError, QueueClosedError, StorageError)
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Service:
         self._wakeup = wakeup
         self._shared_calls: dict[str, Future[Any]] = {}
         self._listeners = Listeners()
-        self.plans = Plans(core, wakeup, partial(_outcome, core, wakeup))
+        self.plans = Plans(core, partial(_outcome, core, wakeup))
 
     @contextmanager
     def call(self, limits: TimeLimits = _NO_LIMITS) -> Iterator["ServiceCall"]:
@@ -70,21 +73,21 @@ class Service:
         Whatever the request is about to be told is stored before the block ends.
         """
         try:
-            with explaining_refusals():
-                yield ServiceCall(
-                    self._core,
-                    self._wakeup,
-                    self._shared_calls,
-                    self._listeners,
-                    self.plans,
-                    limits,
-                )
+            yield ServiceCall(self, limits)
+        except _REFUSALS as error:
+            raise _explain(error) from error
+        except ConflictError:
+            cause = "That operation id was used for a different request."
+            raise refusal(409, "operation_conflict", cause, "Use a new id.") from None
         finally:
             self._core.ledger.save()
 
     async def keep_saving(self) -> None:
         """Store the outcomes that no request is waiting for. It runs until it is cancelled."""
-        await self._wakeup.until(self._core.ledger.save, math.inf)
+        while True:
+            self._core.ledger.save()
+            await self._wakeup.next()
+            await trio.sleep(_UNTOLD_SECONDS)
 
 
 class ServiceCall:
@@ -93,20 +96,12 @@ class ServiceCall:
     A caller without a lease gives None for it, and can act only while no lease is bound.
     """
 
-    def __init__(
-        self,
-        core: Core[Observation],
-        wakeup: Wakeup,
-        shared_calls: dict[str, Future[Any]],
-        listeners: Listeners,
-        plans: Plans,
-        limits: TimeLimits,
-    ) -> None:
-        self._core = core
-        self._wakeup = wakeup
-        self._shared_calls = shared_calls
-        self._listeners = listeners
-        self._plans = plans
+    def __init__(self, service: Service, limits: TimeLimits) -> None:
+        self._core = service._core
+        self._wakeup = service._wakeup
+        self._shared_calls = service._shared_calls
+        self._listeners = service._listeners
+        self._plans = service.plans
         self._limits = limits
         self._deadline = trio.current_time() + HOLD_SECONDS
 
@@ -298,7 +293,8 @@ async def _outcome(
     # If frames have stopped, nobody else withdraws the operation when its time to start is up.
     start_by = trio.current_time() + core.ledger.time_to_start(operation) + _CLOCK_SLACK
     for moment in (min(start_by, deadline), deadline):
-        await wakeup.until(lambda: operation.receipt.is_final or None, moment)
+        if await wakeup.until(lambda: operation.receipt.is_final or None, moment):
+            break
         core.ledger.expire()
     return operation.receipt
 
@@ -308,7 +304,7 @@ def explaining_refusals() -> Iterator[None]:
     """Raise the core's refusals as `ProblemError`. None of them has touched the game."""
     try:
         yield
-    except (FencedError, QueueFullError, QueueClosedError, StorageError) as error:
+    except _REFUSALS as error:
         raise _explain(error) from error
 
 

@@ -30,6 +30,9 @@ class Wakeup:
         self.has_ended = True
         self._wake_all()
 
+    async def next(self) -> None:
+        await self._event.wait()
+
     async def until(self, check: Callable[[], Result | None], deadline: float) -> Result | None:
         # Most reads need no wait, and setting a deadline costs more than the rest of such a read.
         if (result := check()) is not None:

@@ -1,8 +1,7 @@
 """The routes that take, follow or cancel an action, and the routes that bind or release a lease."""
 
 import secrets
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from urllib.parse import unquote
 
@@ -12,7 +11,6 @@ from game_mod.ingame.profiles.play import encode, planning
 from game_mod.ingame.service import (
     PLAN_PROFILE,
     Action,
-    ConflictError,
     GameReceipt,
     Progress,
     Reason,
@@ -47,8 +45,7 @@ async def plan(call: Call, query: ViewQuery, body: messages.Plan) -> Reply:
         note=body.note or None,
     )
     call.service.allow(body.timeout)
-    with _refusing_conflicts():
-        progress = await call.service.plan(lease, body.operation_id or _new_id(), first)
+    progress = await call.service.plan(lease, body.operation_id or _new_id(), first)
     progress.steps[0] = (_as_first_try(progress.steps[0][0], body), False)
     return await _reply_of_plan(call, query, progress, everything)
 
@@ -178,15 +175,6 @@ def _new_id() -> str:
     return f"op-{secrets.token_hex(8)}"
 
 
-@contextmanager
-def _refusing_conflicts() -> Iterator[None]:
-    try:
-        yield
-    except ConflictError:
-        cause = "That operation id was used for a different request."
-        raise refusal(409, "operation_conflict", cause, "Use a new id.") from None
-
-
 def _as_first_try(receipt: GameReceipt, body: messages.Command) -> GameReceipt:
     """If we generated the id just now, no earlier attempt can have used it."""
     if receipt.reason is Reason.FORGOTTEN and not body.operation_id:
@@ -208,8 +196,7 @@ async def submit(
         submission = replace(submission, note=body.note)
     if isinstance(body, messages.DeferredCommand):
         submission = replace(submission, since=body.since)
-    with _refusing_conflicts():
-        receipt = await call.service.act(lease, body.operation_id or _new_id(), submission)
+    receipt = await call.service.act(lease, body.operation_id or _new_id(), submission)
     receipt = _as_first_try(receipt, body)
     was_refused = receipt.stage is Stage.REJECTED or receipt.reason is Reason.EXPIRED
     was_refused &= receipt.reason is not Reason.LACKING  # That refusal explains itself.
