@@ -10,11 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from game_mod.tools.building.build import build, dotnet_build
-from game_mod.tools.building.game_python import fetch_wheels
 from game_mod.tools.building.layout import write_paths
 from game_mod.tools.building.platforms import LINUX
 from game_mod.tools.launching.simulator import Options
-from game_mod.tools.shipping import private_python
+from game_mod.tools.shipping.bundle import lay_out_python
 from tests.support.load import Line
 from tests.support.shared import ROOT
 from tests.support.simulated import launch, shadow_package
@@ -26,12 +25,9 @@ ARENA = Options(arena=40, **CHARGES)
 
 @functools.cache
 def bundled_python():
-    """Return a temporary folder that holds a bundle's Python, and the name of its library."""
+    """Return a temporary folder with a bundle's Python and packages, and its library's path."""
     folder = tempfile.TemporaryDirectory()
-    home = Path(folder.name, "python")
-    library = private_python.lay_out(LINUX, home, home.with_name("licences"))
-    private_python.compile_in_place(home)
-    return folder, library
+    return folder, lay_out_python(LINUX, Path(folder.name))
 
 
 class Bridge:
@@ -57,8 +53,8 @@ class Ours(Bridge):
     def install(self, game):
         """Run the mod on the Python that players get. A developer's may be built without tuning."""
         folder, library = bundled_python()
-        home = Path(folder.name, "python")
-        write_paths(game.mod_folder, home / library, home, [fetch_wheels(LINUX), ROOT])
+        bundle = Path(folder.name)
+        write_paths(game.mod_folder, bundle / library, bundle / "python", [bundle / "packages"])
 
     def step(self, line, state):
         outcome = line.call_knowing(state, self.act_path, action=state["actions"][0]["id"])

@@ -46,29 +46,36 @@ def build_bundle(target: Platform) -> Path:
 
 
 def _lay_out(target: Platform, folder: Path) -> None:
-    licences, packages = folder / "licences", folder / "packages"
+    licences = folder / "licences"
     licences.mkdir(parents=True)
     shutil.copy(SOURCE / "LICENSE", licences / "sts2-game-mod.txt")
     for assembly in (f"{MOD_ID}.dll", "GameMod.Bridge.dll"):
         shutil.copy(build() / "mod" / assembly, folder)
     compile_library(SOURCE / "abi", folder / target.library, target)
-    library = private_python.lay_out(target, folder / "python", licences)
+    write_paths(folder, lay_out_python(target, folder), Path("python"), [Path("packages")])
+    write_manifest(folder)
+    checksums.write(folder)
 
+
+def lay_out_python(target: Platform, folder: Path) -> Path:
+    """Fill the folders `python` and `packages`. Return the path of Python's library in `folder`."""
+    licences, packages = folder / "licences", folder / "packages"
+    library = private_python.lay_out(target, folder / "python", licences)
     wheels = fetch_wheels(target)
     shutil.copytree(wheels, packages, ignore=shutil.ignore_patterns(".complete", *_UNUSED))
     shutil.copy(wheels / "pythonnet/runtime/Python.Runtime.dll", folder)
     for info in wheels.glob("*.dist-info"):
         if info.name.partition("-")[0] != "clr_loader":
             _copy_licence(info, licences / info.name.removesuffix(".dist-info"))
+    private_python.compile_in_place(folder, is_stripped=True)
+
+    # Our own docstrings stay, since the OpenAPI document is made of them.
     for name in _IN_THE_GAME:
         ignore = shutil.ignore_patterns("__pycache__")
         shutil.copytree(_PACKAGE / name, packages / "game_mod" / name, ignore=ignore)
     shutil.copy(_PACKAGE / "__init__.py", packages / "game_mod")
-
     private_python.compile_in_place(folder)
-    write_paths(folder, Path("python", library), Path("python"), [Path("packages")])
-    write_manifest(folder)
-    checksums.write(folder)
+    return Path("python", library)
 
 
 def _copy_licence(info: Path, folder: Path) -> None:

@@ -69,12 +69,15 @@ def lay_out(target: Platform, home: Path, licences: Path) -> str:
     return Path(library).with_name(new_names.get(Path(library).name, Path(library).name)).as_posix()
 
 
-def compile_in_place(folder: Path) -> None:
-    """Replace the source with bytecode, which starts faster and which unpacking cannot outdate."""
+def compile_in_place(folder: Path, *, is_stripped: bool = False) -> None:
+    """Replace the source with bytecode, which starts faster and which unpacking cannot outdate.
+
+    Stripped bytecode has no docstrings and no assertions, and so takes less of the game's memory.
+    """
     here = this_platform()
     python = fetch_python(here) / ("python.exe" if here is WINDOWS else "bin/python")
     options = ("-q", "-b", "-j0", "--invalidation-mode=unchecked-hash", "-s", folder)
-    run([python, "-I", "-m", "compileall", *options, folder])
+    run([python, "-I", "-m", "compileall", *options, "-o2" if is_stripped else "-o0", folder])
     for source in folder.rglob("*.py"):
         source.unlink()
 
