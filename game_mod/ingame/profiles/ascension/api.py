@@ -1,27 +1,16 @@
 """AI-Ascension's profiles as one API, whose paths must match exactly and whose errors are plain."""
 
 import json
+from collections import UserList
 from collections.abc import Callable, Mapping
+from functools import cached_property
 
 from game_mod.ingame.http.router import Api, Call, Route
-from game_mod.ingame.profiles.ascension import (
-    coop,
-    game_information,
-    runtime_map,
-    runtime_v1,
-    runtime_v2,
-    runtime_v3,
-    runtime_v4,
-    save_profiles,
-    seeded_run,
-)
 from game_mod.ingame.profiles.ascension.envelope import FENCE_REMEDY
-from game_mod.ingame.profiles.ascension.views import Views
 from game_mod.ingame.profiles.catalogue import Catalogue
 from game_mod.protocol.errors import ProblemError
 from game_mod.protocol.http import Reply
 
-_PROFILES = (runtime_v2, runtime_map, seeded_run, save_profiles, coop)
 # The contract's names for the service's refusals.
 _CODES = {
     "lease_held": "runtime_v2_identity_fence",
@@ -30,22 +19,32 @@ _CODES = {
 }
 
 
-def ascension_api(
-    show: Callable[[str], bool] | None, fixed: Mapping[str, object], catalogue: Catalogue
-) -> Api:
-    """Build the API. `fixed` holds, by path, the answers that need no game thread.
+class _LoadedOnUse(UserList[Route]):
+    """The profiles take 3 MB of the game's memory, and most players never call them."""
+
+    def __init__(self, show: Callable[[str], bool], catalogue: Catalogue) -> None:
+        self._needs = show, catalogue
+
+    @cached_property
+    def data(self) -> list[Route]:  # type: ignore[override]
+        from game_mod.ingame.profiles.ascension.routes import all_routes
+
+        return all_routes(*self._needs)
+
+
+def ascension_api(show: Callable[[str], bool] | None, catalogue: Catalogue) -> Api:
+    """Build the API of the profiles.
 
     `show` puts text over the game. It is None for any game other than Slay the Spire 2, and then
-    only the fixed answers are served.
+    no profile is served.
     """
-    routes = [_fixed_route(path, answer) for path, answer in fixed.items()]
-    if show:
-        routes += runtime_v1.Probe(show).routes
-        routes += game_information.routes(catalogue)
-        views = Views()
-        routes += runtime_v3.make_routes(views) + runtime_v4.make_routes(views)
-        routes += [route for profile in _PROFILES for route in profile.ROUTES]
-    return Api("/", routes, _error_reply, is_strict=True)
+    return Api("/", _LoadedOnUse(show, catalogue) if show else (), _error_reply, is_strict=True)
+
+
+def readiness_api(answers: Mapping[str, object]) -> Api:
+    """Build the API under /health/. `answers` holds its fixed replies, by path."""
+    routes = [_fixed_route(path, answer) for path, answer in answers.items()]
+    return Api("/health/", routes, _error_reply, is_strict=True)
 
 
 def _error_reply(error: ProblemError) -> Reply:

@@ -1,0 +1,31 @@
+"""Gathers the routes of all AI-Ascension's profiles."""
+
+from collections.abc import Callable
+
+from game_mod.ingame.http.router import Route
+from game_mod.ingame.profiles.ascension import (
+    coop,
+    game_information,
+    runtime_map,
+    runtime_v1,
+    runtime_v2,
+    runtime_v3,
+    runtime_v4,
+    save_profiles,
+    seeded_run,
+)
+from game_mod.ingame.profiles.ascension.views import Views
+from game_mod.ingame.profiles.catalogue import Catalogue
+
+_PROFILES = (runtime_v2, runtime_map, seeded_run, save_profiles, coop)
+
+
+def all_routes(show: Callable[[str], bool], catalogue: Catalogue) -> list[Route]:
+    views = Views()
+    return [
+        *runtime_v1.Probe(show).routes,
+        *game_information.routes(catalogue),
+        *runtime_v3.make_routes(views),
+        *runtime_v4.make_routes(views),
+        *(route for profile in _PROFILES for route in profile.ROUTES),
+    ]
