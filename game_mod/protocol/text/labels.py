@@ -7,7 +7,7 @@ from game_mod.protocol import model
 from game_mod.protocol.messages import Action, ActionKind, ScreenName, State
 from game_mod.protocol.model import Kind
 
-_WORDING = {
+_WORDING: dict[str, str] = {
     Kind.START_RUN: "Start a run as {}",
     Kind.CONTINUE_RUN: "Continue the saved run",
     Kind.SAVE_QUIT: "Save and quit",
@@ -118,7 +118,7 @@ def label(
 ) -> str:
     if id in names:
         return names[id]
-    wording = _WORDING[Kind(kind)].format(subject and names.get(subject, subject))
+    wording = _WORDING[kind].format(subject and names.get(subject, subject))
     return f"{wording} on {names.get(target, target)}" if target else wording
 
 
