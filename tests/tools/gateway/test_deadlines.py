@@ -93,6 +93,7 @@ def test_the_mod_starts_nothing_after_the_time_in_a_request():
         assert (problem(wrong)[1], host.inputs) == ("invalid_request", [])
 
 
+@pytest.mark.own_process
 def test_the_lease_of_a_killed_gateway_ends_in_the_mod_but_not_before_its_time(tmp_path):
     with running(ManualHost(), home=tmp_path) as mod, player_of(tmp_path) as player:
         # On a busy machine a lease can end before it is renewed. Then a longer one is tried.
