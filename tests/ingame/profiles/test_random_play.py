@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from game_mod.protocol.model import Kind
 from game_mod.tools.launching.simulator import Options
 from tests.support.random_bot import RandomBot
@@ -45,6 +47,8 @@ SCREENS = {
     "NTimelineScreen",
     "NUnlockCardsScreen",
 }
+# The six runs of the sample abandon no run and transform no card.
+BEYOND_THE_SAMPLE = {"NAbandonRunConfirmPopup", "NDeckTransformSelectScreen"}
 CLICKS = {
     *(
         f"{kind}Reward"
@@ -81,6 +85,7 @@ COOP_KINDS = {
 }
 
 
+@pytest.mark.sweep
 def test_every_listed_action_settles_and_hits_what_it_names(tmp_path):
     with launch(tmp_path, Options(fps=0, animation_ms=33), GAME_MOD_SEED="") as game:
         bot = RandomBot(game, seed=1)
@@ -90,7 +95,7 @@ def test_every_listed_action_settles_and_hits_what_it_names(tmp_path):
     assert set(bot.seen) >= {*V3_DIALECTS, "skipped reward"}
     met = set((tmp_path / "logs/screens.log").read_text().split())
     if RUNS < FULL_SIZE:
-        assert len(met & SCREENS) >= len(SCREENS) - 5
+        assert SCREENS - met <= BEYOND_THE_SAMPLE
         return
     assert met == SCREENS
     assert {line.removeprefix("click ") for line in game.inputs()} >= CLICKS
