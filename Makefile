@@ -63,15 +63,19 @@ test-ray: setup $(RAY_VENV)/installed
 	unshare --map-root-user --net sh -c \
 		'ip link set lo up && $(RAY_VENV)/bin/pytest -rA --timeout=$(if $(STRESS),7200,600) tests/with_ray'
 
+# An uncapped game sleeps while it waits for input. And .NET compiles a method again only after 0x400
+# calls, since most games are killed before that would pay.
+SPARING := SIMULATOR_DOZES=1 DOTNET_TC_CallCountThreshold=400
+
 # The random bot's full 200 runs, of which `make test-system` plays a sample.
 soak: setup
-	RANDOM_RUNS=200 $(PYTEST) --timeout=3600 --capture=no tests/ingame/profiles/test_random_play.py
+	RANDOM_RUNS=200 $(SPARING) $(PYTEST) --timeout=3600 --capture=no tests/ingame/profiles/test_random_play.py
 
 # The kills, the long runs, the sweeps and the fuzzing at their full size, of which CI runs a sample.
 # They are dealt out test by test, the longest first.
 stress: setup
-	STRESS=full $(PYTEST) --numprocesses=4 --dist=loadgroup --no-loadscope-reorder --durations=20 \
-		--timeout=7200 -rA -m sized
+	STRESS=full $(SPARING) $(PYTEST) --numprocesses=4 --dist=loadgroup --no-loadscope-reorder \
+		--durations=20 --timeout=7200 -rA -m sized
 
 # About 20 minutes, on a machine that is doing nothing else. It redraws the plot in docs/.
 bench: setup
