@@ -15,18 +15,57 @@ from tests.support.still import CARD, ENEMY, FIGHT, RUN, changed
 from tests.tools.cli.test_terminal import example
 
 
-def test_the_bot_of_the_readme_passes_strict_mypy_and_a_misspelt_name_does_not(tmp_path):
+def calls_of(client):
+    return {
+        name: (inspect.signature(one), one.__doc__)
+        for name, one in vars(client).items()
+        if not name.startswith("_") and name not in ("close", "aclose", "events")
+    }
+
+
+def test_both_clients_have_the_same_calls_with_signatures_and_docstrings():
+    blocking, awaited = calls_of(game_mod.Game), calls_of(game_mod.AsyncGame)
+    assert {x: blocking[x] for x in blocking.keys() - {"export", "replay", "follow"}} == awaited
+    for name, (_, docstring) in awaited.items():
+        method = getattr(game_mod.AsyncGame, name)
+        assert (method.__name__, bool(docstring)) == (name, True)
+        assert inspect.iscoroutinefunction(method)
+    assert str(blocking["cancel"][0]) == "(self, operation_id: str) -> bool"
+
+
+_TYPED_BOT = """\
+from typing import assert_type
+
+import game_mod
+
+
+async def play(game: game_mod.Game, other: game_mod.AsyncGame) -> None:
+    state = assert_type(game.start_run("silent", seed="A"), game_mod.State)
+    assert_type(await other.act(state, state.actions[0], note="why"), game_mod.State)
+    assert_type(game.plan(state, ["end_turn"], forced=True), game_mod.Settled)
+    assert_type(await other.checkpoint("kept.json"), game_mod.Checkpoint)
+    assert_type(await other.cancel("op-1"), bool)
+    # Strict mypy reports a comment below if the mistake that it names is not found.
+    game.start_run("silent", sed="A")  # type: ignore[call-arg]
+    game.act(state, 3)  # type: ignore[arg-type]
+    await other.host(players="2")  # type: ignore[arg-type]
+    await other.act(state)  # type: ignore[call-arg]
+    other.abandon_run()  # type: ignore[unused-coroutine]
+"""
+
+
+def test_sound_bots_pass_strict_mypy_and_a_misspelt_name_does_not(tmp_path):
     bot = example("python", "game_mod.connect()")
     mistakes = [bot.replace('"ending"', '"endign"')]
     mistakes += [
         f"{bot}print({one})\n" for one in ('state.screen == "mpa"', 'action.kind == "paly"')
     ]
-    files = [tmp_path / f"bot{number}.py" for number in range(4)]
-    for file, source in zip(files, [bot, *mistakes], strict=True):
+    files = [tmp_path / f"bot{number}.py" for number in range(5)]
+    for file, source in zip(files, [bot, _TYPED_BOT, *mistakes], strict=True):
         file.write_text(source)
     command = [sys.executable, "-m", "mypy", "--strict", *files]
     report = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
-    assert [f"{file.name}:" in report for file in files] == [False, True, True, True], report
+    assert [f"{file.name}:" in report for file in files] == [False, False, True, True, True], report
 
 
 def test_the_literals_name_every_screen_and_every_kind_of_action():
