@@ -24,7 +24,7 @@ from game_mod.protocol.routes import Endpoint
 RENEW_SECONDS = DEFAULT_LEASE_SECONDS / 4
 # A renewal can overtake a request, and the request is then denied and sent again.
 _TRIES = 3
-# The gateway itself gives a mod six seconds to confirm a change of the lease.
+# A gateway may hold the reply this long, as it gives a mod six seconds to confirm a change.
 _CHANGE_SECONDS = 9.0
 _POLL_SECONDS = 0.002
 

@@ -50,7 +50,7 @@ class HttpRequest:
     query: dict[str, Any] = field(default_factory=dict)
     body: dict[str, Any] | None = None
     wait: float = 0.0
-    """How long the mod was asked to hold the reply."""
+    """How long the reply may be held back on purpose."""
     headers: dict[str, str] = field(default_factory=dict)
     prefix: str = messages.PREFIX
     is_stream: bool = False
