@@ -17,9 +17,11 @@ else:
             or name[0].isupper()
             or name in ("connect", "connect_async", "launch", "simulate")
         ):
-            public = importlib.import_module("game_mod._public")
-            if name == "__all__" or name in public.__all__:
-                return getattr(public, name)
+            public = vars(importlib.import_module("game_mod._public"))
+            if name == "__all__":
+                return sorted(one for one in public if not one.startswith("_"))
+            if name in public:
+                return public[name]
         raise AttributeError(f"module 'game_mod' has no attribute {name!r}")
 
     def __dir__():

@@ -27,7 +27,7 @@ from tests.support.shared import RELEASED, ROOT
 from tests.support.still import ManualHost, running
 from tests.support.surface import command_parsers
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.own_process]
 REFUSED = "user_data_not_ours"
 HOW = "`change_user_data`"
 CHECKPOINT = ROOT / "tests/checkpoint-1.json"
@@ -221,6 +221,7 @@ def test_the_commands(game, tmp_path, monkeypatch, capsys):
     nobody = ("--port", str(unused_port()), "--overwrite")
     refused = [
         ("act", "abandon_run"),
+        ("act", "ABANDON_RUN"),
         ("act", "start_run/ironclad", "--seed=MINE"),
         ("restore", str(CHECKPOINT)),
         ("selftest", "--play"),
@@ -248,7 +249,6 @@ def test_the_commands(game, tmp_path, monkeypatch, capsys):
     assert {name for name, *_ in (*refused, *harmless)} | others == set(command_parsers())
 
 
-@pytest.mark.own_process
 def test_a_private_simulated_game_stands_for_a_persons_too():
     with game_mod.simulate(profile="played") as game:
         with pytest.raises(game_mod.RefusedError, match=REFUSED):
@@ -259,7 +259,6 @@ def test_a_private_simulated_game_stands_for_a_persons_too():
         assert (stopped.code, game.decision().observation.screen.has_save) == (REFUSED, True)
 
 
-@pytest.mark.own_process
 async def test_the_game_of_an_mcp_server_stands_for_a_persons_too():
     world = {"campaign": "short", "profile": "played", "api": "0.111"}
     async with open_server(None, None, simulated=True, world=world) as server, Client(server) as ai:
@@ -268,7 +267,6 @@ async def test_the_game_of_an_mcp_server_stands_for_a_persons_too():
         assert refusal_of(reply.structured_content) == REFUSED
 
 
-@pytest.mark.own_process
 def test_the_person_allows_it_in_the_settings_and_a_programs_run_needs_no_leave(tmp_path):
     (settings := tmp_path / "home/settings.toml").parent.mkdir()
     settings.write_text("change_user_data = true")
@@ -285,7 +283,6 @@ def test_the_person_allows_it_in_the_settings_and_a_programs_run_needs_no_leave(
         assert not game.save.exists()
 
 
-@pytest.mark.own_process
 def test_a_start_with_another_profile_does_not_wipe_a_played_one(tmp_path):
     with played(tmp_path) as game:
         theirs = game.save.read_bytes()

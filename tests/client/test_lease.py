@@ -71,7 +71,8 @@ def test_another_refusal_is_not_tried_again(keeper):
 
 def test_a_request_that_a_renewal_overtook_waits_for_it_and_uses_the_higher_epoch(keeper):
     next(script := keeper.deliver(READ, takes_lease=True))
-    assert told(next(renewal := keeper.renew())) == ("instances/sim-2/renew", "1")
+    renewal = keeper.renew()
+    assert told(next(renewal)) == ("instances/sim-2/renew", "1")
     assert isinstance(script.send(refused("stale_epoch")), float)
     end(renewal, granted(2))
     assert told(next(script)) == ("instances/sim-2/state", "2")

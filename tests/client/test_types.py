@@ -7,6 +7,7 @@ import sys
 from typing import get_args
 
 import pydantic
+import pytest
 
 import game_mod
 from game_mod.protocol import messages, model
@@ -54,6 +55,7 @@ async def play(game: game_mod.Game, other: game_mod.AsyncGame) -> None:
 """
 
 
+@pytest.mark.own_process
 def test_sound_bots_pass_strict_mypy_and_a_misspelt_name_does_not(tmp_path):
     bot = example("python", "game_mod.connect()")
     mistakes = [bot.replace('"ending"', '"endign"')]

@@ -1,5 +1,7 @@
 """The tools that go back to an earlier decision. They are listed only if the user asks for them."""
 
+from operator import attrgetter
+
 import mcp_types as types
 
 from game_mod.client import checkpoints, scripts
@@ -7,14 +9,19 @@ from game_mod.protocol import routes
 from game_mod.protocol.errors import refusal
 from game_mod.tools.mcp import messages, results
 from game_mod.tools.mcp.lease_session import LeaseSession
-from game_mod.tools.mcp.tool import ACT_SECONDS, Tool, run_command
+from game_mod.tools.mcp.tool import ACT_SECONDS, run_command, tool
 
 # This is several for each floor of a run, and a few megabytes.
 _MOST_KEPT = 256
+_IF_ASKED_FOR = attrgetter("offers_checkpoints")
 
 
-async def _take(session: LeaseSession, _: messages.NoArguments) -> types.CallToolResult:
-    """The checkpoint stays here, since it is long and would show a model what will be drawn."""
+@tool(routes.CHECKPOINT, messages.Kept, applies=_IF_ASKED_FOR)
+async def _checkpoint(session: LeaseSession, _: messages.NoArguments) -> types.CallToolResult:
+    """Keep the present decision of a single-player run, and get a name to restore it by. It does
+    not change the game.
+    """
+    # The checkpoint stays here, since it is long and would show a model what will be drawn.
     point, kept = await session.follow(checkpoints.checkpoint()), session.checkpoints
     name = f"floor-{point.floor}-{point.checksum[:8]}"
     kept.pop(name, None)
@@ -24,7 +31,11 @@ async def _take(session: LeaseSession, _: messages.NoArguments) -> types.CallToo
     return results.result(messages.Kept(checkpoint=name), f"checkpoint {name}\n")
 
 
+@tool(routes.RESTORE, messages.Turn, applies=_IF_ASKED_FOR)
 async def _restore(session: LeaseSession, arguments: messages.GoBack) -> types.CallToolResult:
+    """Go to a decision that you kept, even after a defeat. The present position is lost unless you
+    have kept it too. The same actions then lead to the same results as before.
+    """
     if (point := session.checkpoints.get(arguments.checkpoint)) is None:
         remedy = f"Give a name that checkpoint returned. The latest {_MOST_KEPT} are kept."
         raise refusal(404, "no_such_checkpoint", "No checkpoint has that name.", remedy)
@@ -35,25 +46,4 @@ async def _restore(session: LeaseSession, arguments: messages.GoBack) -> types.C
     )
 
 
-CHECKPOINT_TOOLS = (
-    Tool(
-        "checkpoint",
-        "Keep the present decision of a single-player run, and get a name to restore it by. It "
-        "does not change the game.",
-        _take,
-        messages.NoArguments,
-        messages.Kept,
-        routes.CHECKPOINT,
-        applies=lambda session: session.offers_checkpoints,
-    ),
-    Tool(
-        "restore",
-        "Go to a decision that you kept, even after a defeat. The present position is lost unless "
-        "you have kept it too. The same actions then lead to the same results as before.",
-        _restore,
-        messages.GoBack,
-        messages.Turn,
-        routes.RESTORE,
-        applies=lambda session: session.offers_checkpoints,
-    ),
-)
+CHECKPOINT_TOOLS = (_checkpoint, _restore)

@@ -1,5 +1,6 @@
 """What a tool is, and the steps that several tools share."""
 
+import inspect
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,17 +23,19 @@ ACT_SECONDS = 25.0
 # After waiting this long for a decision, a tool returns the state even though it has no actions.
 _DECISION_SECONDS = 10.0
 
+_Run = Callable[[LeaseSession, Any], Awaitable[types.CallToolResult]]
+
 
 @dataclass(frozen=True)
 class Tool:
     name: str
     description: str
-    run: Callable[[LeaseSession, Any], Awaitable[types.CallToolResult]]
+    run: _Run
     takes: type[BaseModel]
     gives: type[messages.Result] | None
     route: Endpoint | None
     """The route of the direct API that the tool uses, or None if the tool needs no game."""
-    applies: Callable[[LeaseSession], bool] = lambda _: True
+    applies: Callable[[LeaseSession], bool]
     """Where a tool does not apply, it is neither listed nor reported as missing."""
 
     def describe(self) -> types.Tool:
@@ -57,6 +60,26 @@ class Tool:
         if self.route.needs_lease and not session.may_play:
             return "this caller has read scope, and it needs play scope"
         return session.game.unsupported.get(self.route.path) if session.game else None
+
+
+def tool(
+    route: Endpoint | None,
+    gives: type[messages.Result] | None,
+    applies: Callable[[LeaseSession], bool] = lambda _: True,
+    **figures: float,
+) -> Callable[[_Run], Tool]:
+    """Make a tool of a function, which gives it its name and the model of its arguments.
+
+    The function's docstring is what a model reads, with `figures` filled in.
+    """
+
+    def declare(run: _Run) -> Tool:
+        description = " ".join((run.__doc__ or "").split()).format(**figures)
+        _, arguments = inspect.signature(run).parameters.values()
+        name = run.__name__.removeprefix("_")
+        return Tool(name, description, run, arguments.annotation, gives, route, applies)
+
+    return declare
 
 
 async def decision(session: LeaseSession) -> State:

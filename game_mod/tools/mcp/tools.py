@@ -17,23 +17,23 @@ from game_mod.tools.mcp import messages, results, schemas
 from game_mod.tools.mcp.checkpoint_tools import CHECKPOINT_TOOLS
 from game_mod.tools.mcp.coop_tools import COOP_TOOLS
 from game_mod.tools.mcp.lease_session import LeaseSession
-from game_mod.tools.mcp.tool import ACT_SECONDS, Tool, decision, run_command
+from game_mod.tools.mcp.tool import ACT_SECONDS, Tool, decision, run_command, tool
 
 _PAGE = 20
 
 
 def applicable(session: LeaseSession) -> dict[str, Tool]:
-    return {name: tool for name, tool in EVERY_TOOL.items() if tool.applies(session)}
+    return {name: one for name, one in EVERY_TOOL.items() if one.applies(session)}
 
 
-async def call(session: LeaseSession, tool: Tool, given: dict[str, Any]) -> types.CallToolResult:
+async def call(session: LeaseSession, called: Tool, given: dict[str, Any]) -> types.CallToolResult:
     """Run a tool. Raises `ProblemError` for wrong arguments, and `GameError` if it cannot begin."""
-    arguments = parse_fields(tool.takes, schemas.as_meant(tool.takes, given), "call")
+    arguments = parse_fields(called.takes, schemas.as_meant(called.takes, given), "call")
     try:
-        if tool.route:
+        if called.route:
             await session.wait_for_game()
-            if reason := tool.why_missing(session):
-                message = f"{tool.name} is not available: {reason}."
+            if reason := called.why_missing(session):
+                message = f"{called.name} is not available: {reason}."
                 raise RefusedError(problem("tool_unavailable", message, "Call capabilities."))
             await session.take_lease()
     except GameError as error:
@@ -42,14 +42,25 @@ async def call(session: LeaseSession, tool: Tool, given: dict[str, Any]) -> type
         # This call did not touch the game, but a model would take "not touched" to describe the
         # action that it asked about.
         raise GameError(error.problem.model_copy(update={"touched": "maybe"})) from None
-    return await tool.run(session, arguments)
+    return await called.run(session, arguments)
 
 
+@tool(routes.STATE, messages.Turn)
 async def _state(session: LeaseSession, arguments: messages.ViewChoice) -> types.CallToolResult:
+    """What the player sees now, with the state's id and its legal actions. It waits a little if the
+    game is busy. Call it to begin; after that, act gives you each next state.
+    """
     return results.turn(session, await decision(session), arguments.view, messages.Turn())
 
 
+@tool(routes.ACT, messages.Turn)
 async def _act(session: LeaseSession, arguments: messages.Act) -> types.CallToolResult:
+    """Take a listed action, or several, and get what has changed and the next choices. `settled`:
+    it was done. `rejected`: nothing happened, so choose again from the state in the result.
+    `unknown` or `running`: it may have happened, so do not repeat it. The unlisted action
+    abandon_run gives up the run for good; take it only if the user asks. Also unlisted: resume ends
+    a pause, and press/ID presses a button of a screen that the mod does not know.
+    """
     if bool(arguments.action) == bool(arguments.actions):
         raise refusal(
             400,
@@ -66,14 +77,57 @@ async def _act(session: LeaseSession, arguments: messages.Act) -> types.CallTool
     return await run_command(session, script, arguments.view)
 
 
+@tool(routes.START_RUN, messages.Turn)
 async def _start_run(session: LeaseSession, arguments: messages.StartRun) -> types.CallToolResult:
+    """Start a run from the main menu, and get its first decision. It ends as act does, and is
+    refused while another run is under way or saved.
+    """
     script = scripts.settle(routes.START_RUN, arguments.model_dump(exclude={"view"}), ACT_SECONDS)
     return await run_command(session, script, arguments.view)
 
 
+@tool(routes.MAP, messages.MapResult)
+async def _map(session: LeaseSession, arguments: messages.ViewChoice) -> types.CallToolResult:
+    """The whole map of this act and your place on it, from any screen of a run."""
+    act_map = await session.follow(calls.map())
+    if arguments.view == "json":
+        return results.result(messages.MapResult(map=act_map))
+    words = show_map(act_map)
+    return results.result(messages.MapResult(text=words), words)
+
+
+@tool(routes.STATE, messages.Cards)
+async def _cards(session: LeaseSession, _: messages.NoArguments) -> types.CallToolResult:
+    """The text of every card in your deck and piles."""
+    await decision(session)
+    words = show_cards((await session.follow(calls.state(live=True))).observation)
+    return results.result(messages.Cards(text=words), words)
+
+
+@tool(routes.LOOKUP, messages.Found, page=_PAGE)
+async def _lookup(session: LeaseSession, arguments: messages.Lookup) -> types.CallToolResult:
+    """Search definitions, such as cards and their upgrades, {page} to a page, names first."""
+    page = await session.follow(
+        calls.lookup(arguments.words, kind=arguments.kind, offset=arguments.offset, limit=_PAGE)
+    )
+    found = messages.Found(**dict(page))
+    return results.result(found, found.model_dump_json(exclude_none=True))
+
+
+@tool(routes.SCREENSHOT, None)
+async def _screenshot(session: LeaseSession, _: messages.NoArguments) -> types.CallToolResult:
+    """A picture of the game's window. The state is enough to play from, and much smaller."""
+    png = await session.follow(calls.screenshot())
+    return await anyio.to_thread.run_sync(results.picture, png)
+
+
+@tool(routes.OPERATION, messages.Turn)
 async def _operation_status(
     session: LeaseSession, arguments: messages.OperationStatus
 ) -> types.CallToolResult:
+    """Find out what became of an action that ended `unknown` or `running`, and get the current
+    decision. It never acts.
+    """
     try:
         outcome: Outcome | None = await session.follow(
             scripts.follow(arguments.operation_id, ACT_SECONDS)
@@ -89,37 +143,12 @@ async def _operation_status(
     return results.turn(session, state, view, ending, outcome)
 
 
-async def _map(session: LeaseSession, arguments: messages.ViewChoice) -> types.CallToolResult:
-    act_map = await session.follow(calls.map())
-    if arguments.view == "json":
-        return results.result(messages.MapResult(map=act_map))
-    words = show_map(act_map)
-    return results.result(messages.MapResult(text=words), words)
-
-
-async def _cards(session: LeaseSession, _: messages.NoArguments) -> types.CallToolResult:
-    await decision(session)
-    words = show_cards((await session.follow(calls.state(live=True))).observation)
-    return results.result(messages.Cards(text=words), words)
-
-
-async def _lookup(session: LeaseSession, arguments: messages.Lookup) -> types.CallToolResult:
-    page = await session.follow(
-        calls.lookup(arguments.words, kind=arguments.kind, offset=arguments.offset, limit=_PAGE)
-    )
-    found = messages.Found(**dict(page))
-    return results.result(found, found.model_dump_json(exclude_none=True))
-
-
-async def _screenshot(session: LeaseSession, _: messages.NoArguments) -> types.CallToolResult:
-    png = await session.follow(calls.screenshot())
-    return await anyio.to_thread.run_sync(results.picture, png)
-
-
+@tool(None, messages.Capabilities)
 async def _capabilities(session: LeaseSession, _: messages.NoArguments) -> types.CallToolResult:
+    """Whether the game is ready, which tools you have, and why any other is missing."""
     await session.fetch_games()
     tools = applicable(session)
-    missing = {tool.name: why for tool in tools.values() if (why := tool.why_missing(session))}
+    missing = {name: why for name, one in tools.items() if (why := one.why_missing(session))}
     return results.result(
         messages.Capabilities(
             scope="play" if session.may_play else "read",
@@ -132,87 +161,16 @@ async def _capabilities(session: LeaseSession, _: messages.NoArguments) -> types
 
 
 _ALL = (
-    Tool(
-        "state",
-        "What the player sees now, with the state's id and its legal actions. It waits a little if "
-        "the game is busy. Call it to begin; after that, act gives you each next state.",
-        _state,
-        messages.ViewChoice,
-        messages.Turn,
-        routes.STATE,
-    ),
-    Tool(
-        "act",
-        "Take a listed action, or several, and get what has changed and the next choices. "
-        "`settled`: it was done. `rejected`: "
-        "nothing happened, so choose again from the state in the result. `unknown` or `running`: "
-        "it may have happened, so do not repeat it. The unlisted action abandon_run gives up the "
-        "run for good; take it only if the user asks. Also unlisted: resume ends a pause, and "
-        "press/ID presses a button of a screen that the mod does not know.",
-        _act,
-        messages.Act,
-        messages.Turn,
-        routes.ACT,
-    ),
-    Tool(
-        "start_run",
-        "Start a run from the main menu, and get its first decision. It ends as act does, and is "
-        "refused while another run is under way or saved.",
-        _start_run,
-        messages.StartRun,
-        messages.Turn,
-        routes.START_RUN,
-    ),
-    Tool(
-        "map",
-        "The whole map of this act and your place on it, from any screen of a run.",
-        _map,
-        messages.ViewChoice,
-        messages.MapResult,
-        routes.MAP,
-    ),
-    Tool(
-        "cards",
-        "The text of every card in your deck and piles.",
-        _cards,
-        messages.NoArguments,
-        messages.Cards,
-        routes.STATE,
-    ),
-    Tool(
-        "lookup",
-        f"Search definitions, such as cards and their upgrades, {_PAGE} to a page, names first.",
-        _lookup,
-        messages.Lookup,
-        messages.Found,
-        routes.LOOKUP,
-    ),
-    Tool(
-        "screenshot",
-        "A picture of the game's window. The state is enough to play from, and much smaller.",
-        _screenshot,
-        messages.NoArguments,
-        None,
-        routes.SCREENSHOT,
-    ),
-    Tool(
-        "operation_status",
-        "Find out what became of an action that ended `unknown` or `running`, and get the current "
-        "decision. It never acts.",
-        _operation_status,
-        messages.OperationStatus,
-        messages.Turn,
-        routes.OPERATION,
-    ),
-    Tool(
-        "capabilities",
-        "Whether the game is ready, which tools you have, and why any other is missing.",
-        _capabilities,
-        messages.NoArguments,
-        messages.Capabilities,
-        None,
-    ),
+    _state,
+    _act,
+    _start_run,
+    _map,
+    _cards,
+    _lookup,
+    _screenshot,
+    _operation_status,
+    _capabilities,
 )
-TOOLS = {tool.name: tool for tool in _ALL}
+TOOLS = {one.name: one for one in _ALL}
 """The tools that apply everywhere."""
-EVERY_TOOL = TOOLS | {tool.name: tool for tool in (*COOP_TOOLS, *CHECKPOINT_TOOLS)}
+EVERY_TOOL = TOOLS | {one.name: one for one in (*COOP_TOOLS, *CHECKPOINT_TOOLS)}
