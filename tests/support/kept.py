@@ -6,6 +6,7 @@ simulator boots again in the test's own folder, and the mod is built anew from t
 
 import os
 import tempfile
+import time
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
@@ -37,6 +38,10 @@ class KeptProcess:
             self._first = stack.enter_context(
                 launch(folder, api=api, tamper=lambda game: shadow_package(game, code))
             )
+            while not (folder / "orders.connected").exists():
+                assert "The mod is off." not in (log := self._first.read_log()), log
+                assert self._first.process.poll() is None, log
+                time.sleep(0.02)
             self._orders = stack.enter_context(listener.accept())
             self._stack = stack.pop_all()
 

@@ -6,6 +6,7 @@ import os
 import queue
 import threading
 from multiprocessing.connection import Client
+from pathlib import Path
 from types import SimpleNamespace
 
 from game_mod.ingame.embed import abi, sts2
@@ -19,7 +20,14 @@ def take_over(address):
     # Resolving members and compiling queries are slow, and always give one result.
     sts2.GameAccess = _kept(sts2.GameAccess)
     start = sts2.start
-    sts2.start = lambda library: Rebooting(start, library, Client(address))
+    sts2.start = lambda library: Rebooting(start, library, _connect(address))
+
+
+def _connect(address):
+    connection = Client(address)
+    # Without this sign, the tests would wait for ever for a mod that has failed to load.
+    Path(f"{address}.connected").touch()
+    return connection
 
 
 def _kept(make_access):
