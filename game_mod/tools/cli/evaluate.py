@@ -203,14 +203,24 @@ def _progress(done: int, total: int) -> Iterator[Callable[[Result], None]]:
         yield show
 
 
+def _laid_out(table: summary.Table) -> str:
+    from rich import console, text
+    from rich.table import Table
+
+    grid = Table.grid(padding=(0, 2))
+    for row in (table.headings, *table.rows):
+        grid.add_row(*(text.Text(safe(cell)) for cell in row))
+    # A row stays on one line however narrow the terminal is, so that a script can read it.
+    lines = console.Console(width=sys.maxsize).render_lines(grid, pad=False)
+    return "".join("".join(part.text for part in line).rstrip() + "\n" for line in lines)
+
+
 def _print_summary(folder: Folder) -> None:
     results, conditions = folder.results, folder.conditions
     runs, top = summary.by_bot(results), summary.last_floor(results, conditions.settings)
-    for headings, rows in (summary.standings(runs, top), summary.comparisons(runs, top)):
-        if rows:
-            lines = [list(map(safe, row)) for row in (headings, *rows)]
-            widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-            print(*("  ".join(map(str.ljust, x, widths)).rstrip() for x in lines), "", sep="\n")
+    for table in (summary.standings(runs, top), summary.comparisons(runs, top)):
+        if table.rows:
+            print(_laid_out(table))
     for remark in summary.remarks(runs, conditions):
         print(safe(remark))
     print(safe(f"The report is {folder.path / REPORT}"))
