@@ -72,6 +72,14 @@ def test_a_huge_deck_loses_its_text_and_one_past_the_schema_is_refused():
         assert gateway.state().outcome == (503, None, "runtime_v3_response_unavailable")
 
 
+@pytest.mark.parametrize("deck", [(changed(CARD, id="card with spaces"),), (CARD,) * 257])
+def test_a_state_that_the_schemas_cannot_hold_is_refused_by_both_profiles(deck):
+    with serving(run=changed(RUN, deck=deck)) as gateway:
+        assert gateway.state().outcome == (503, None, "runtime_v3_response_unavailable")
+        code = "runtime_v4_expert_observation_unavailable"
+        assert gateway.expert_state().outcome == (503, None, code)
+
+
 def test_what_is_not_known_is_left_out_or_null_and_never_a_default():
     with serving() as gateway:
         assert not {"relics", "potions", "potion_slots"} & set(

@@ -1,21 +1,30 @@
-"""What the profiles share: the head of every message, its sender, and its limits."""
+"""What the profiles share: the head of every message, its sender, and its limits.
 
+A request is parsed by a model, since anybody can send one. A reply is plain data: its shape is the
+contract's schema, against which the tests check it.
+"""
+
+import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import to_json
 
 from game_mod.ingame.http.router import Call
 from game_mod.ingame.service import GameReceipt, GameSnapshot
 from game_mod.protocol.errors import ProblemError, refusal
+from game_mod.protocol.http import Reply
 from game_mod.protocol.ids import MAX_INTEGER, is_safe_identity
 from game_mod.protocol.lease import CORRELATION_HEADER, Lease, require_lease
 from game_mod.protocol.parsing import load_object
 
+_ID = re.compile(r"^[A-Za-z0-9_.:/-]{1,512}$")
+
+Json = dict[str, Any]
 Counter = Annotated[int, Field(ge=0, le=MAX_INTEGER)]
-Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/-]{1,512}$")]
+Id = Annotated[str, Field(pattern=_ID.pattern)]
 ShortId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/-]{1,128}$")]
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
@@ -26,7 +35,9 @@ SAFE_ID_REMEDY = "Use 1-128 of A-Z a-z 0-9 _ . : / - and no '..' in an operation
 
 MOST_ITEMS = 256
 MOST_REPLY_BYTES = 131072
-Few = Field(max_length=MOST_ITEMS)
+_MOST_EDGES = 512
+# Every other string in a state is an id.
+_FREE_TEXTS = {"name", "description", "label", "visible_seed"}
 # A last look can add a second to this, and the gateway gives up after five.
 _STATE_WAIT_SECONDS = 3.5
 
@@ -64,7 +75,6 @@ class Envelope(Head):
 
 Parsed = TypeVar("Parsed", bound=Envelope)
 _Headed = TypeVar("_Headed", bound=Head)
-_State = TypeVar("_State", bound=Message)
 
 
 @dataclass(frozen=True)
@@ -112,16 +122,37 @@ def not_found() -> ProblemError:
     return plain_error(404, "operation_not_found", "Read the state to see where play stands.")
 
 
+def encoded(status: int, message: Json, remedy: str | None = None) -> Reply:
+    return Reply(status, to_json(message), remedy)
+
+
 def fitted(
-    translate: Callable[[bool], _State], most_bytes: int, code: str, profile: str
-) -> tuple[_State, bytes]:
+    translate: Callable[[bool], Json], most_bytes: int, code: str, profile: str
+) -> tuple[Json, bytes]:
     """Encode a state with its cards' text or, if that is too large, without. Else refuse it."""
-    with suppress(ValidationError):
-        for card_text in (True, False):
-            state = translate(card_text)
-            if len(json := state.model_dump_json().encode()) <= most_bytes:
-                return state, json
+    for card_text in (True, False):
+        state = translate(card_text)
+        if len(json := to_json(state)) <= most_bytes and _is_expressible(state):
+            return state, json
     raise plain_error(503, code, f"This state is beyond the limits of {profile}.")
+
+
+def _is_expressible(state: Json) -> bool:
+    """The game decides how long a list is and what is in an id, and the schemas bound both."""
+    ids, lists = set(), [[state]]
+    # One loop without calls, since a state has thousands of values.
+    for items in lists:
+        for item in items:
+            for key, value in item.items() if type(item) is dict else [("", item)]:
+                if type(value) is str and key not in _FREE_TEXTS:
+                    ids.add(value)
+                elif type(value) is dict:
+                    lists.append([value])
+                elif type(value) is list:
+                    if len(value) > (_MOST_EDGES if key == "edges" else MOST_ITEMS):
+                        return False
+                    lists.append(value)
+    return all(map(_ID.fullmatch, ids))
 
 
 def first_fault(error: ValidationError) -> tuple[str, str]:

@@ -1,11 +1,9 @@
 """runtime-map-v1: the act's map, read-only."""
 
-from pydantic_core import to_json
-
 from game_mod import __version__
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension import wire_values
-from game_mod.ingame.profiles.ascension.envelope import MOST_ITEMS, Profile, pass_fence
+from game_mod.ingame.profiles.ascension.envelope import MOST_ITEMS, Profile, encoded, pass_fence
 from game_mod.ingame.service import Action, GameSnapshot
 from game_mod.protocol import model
 from game_mod.protocol.http import Reply
@@ -54,7 +52,7 @@ async def _snapshot(call: Call) -> Reply:
         "snapshot": _NO_MAP | known | {"generation": generation},
         "timeout": None,
     }
-    return Reply(200, to_json(response))
+    return encoded(200, response)
 
 
 def _identity(snapshot: GameSnapshot) -> dict[str, object]:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
+from pydantic_core import to_json
+
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension.envelope import (
-    Counter,
     Envelope,
     Message,
     Profile,
@@ -36,27 +37,6 @@ class ActionRequest(Envelope):
     status: None
     error_code: None
     effect_witness: None
-
-
-class Observation(Message):
-    host_ready: bool
-    overlay_visible: bool
-    screen: Literal["host", "unavailable"]
-    action_count: Counter
-
-
-class Witness(Message):
-    kind: Literal["status_overlay_visible"] = "status_overlay_visible"
-    generation: Counter
-
-
-class Response(Envelope):
-    kind: Literal["state_response", "action_response"]
-    observation: Observation
-    action: ShowProbe | None
-    status: Literal["accepted", "rejected"] | None
-    error_code: str | None
-    effect_witness: Witness | None
 
 
 class Probe:
@@ -109,22 +89,24 @@ class Probe:
         code: str | None = None,
     ) -> bytes:
         count = self._count
-        response = Response(
+        response = {
             **PROFILE.head(sender),
-            generation=count,
-            kind="action_response" if status else "state_response",
-            observation=Observation(
-                host_ready=ready,
-                overlay_visible=count > 0,
-                screen="host" if ready else "unavailable",
-                action_count=count,
-            ),
-            action=ShowProbe(action_id="show_runtime_probe") if status else None,
-            status=status,
-            error_code=code,
-            effect_witness=Witness(generation=count) if status == "accepted" else None,
-        )
-        return response.model_dump_json().encode()
+            "generation": count,
+            "kind": "action_response" if status else "state_response",
+            "observation": {
+                "host_ready": ready,
+                "overlay_visible": count > 0,
+                "screen": "host" if ready else "unavailable",
+                "action_count": count,
+            },
+            "action": {"action_id": "show_runtime_probe"} if status else None,
+            "status": status,
+            "error_code": code,
+            "effect_witness": {"kind": "status_overlay_visible", "generation": count}
+            if status == "accepted"
+            else None,
+        }
+        return to_json(response)
 
 
 async def _is_ready(call: Call) -> bool:

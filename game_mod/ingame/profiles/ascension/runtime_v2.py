@@ -6,11 +6,12 @@ from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension.envelope import (
     HTTP_STATUS,
     SAFE_ID_REMEDY,
-    Counter,
     Envelope,
+    Json,
     Message,
     Profile,
     Sender,
+    encoded,
     not_found,
     operation_id_in,
     pass_fence,
@@ -27,7 +28,7 @@ from game_mod.ingame.service import (
     Submission,
 )
 from game_mod.protocol.errors import ProblemError
-from game_mod.protocol.http import Reply, json_reply
+from game_mod.protocol.http import Reply
 from game_mod.protocol.ids import is_safe_identity
 from game_mod.protocol.model import Kind
 from game_mod.protocol.parsing import load_object
@@ -88,40 +89,19 @@ class ActionRequest(Envelope):
     effect_witness: None
 
 
-class Observation(Message):
-    combat_phase: Phase
-    turn_index: Counter
-    host_ready: bool
-    generation: Counter
-
-
-class Witness(Message):
-    kind: Literal["turn_end_settled"] = "turn_end_settled"
-    generation: Counter
-
-
-class Response(Envelope):
-    kind: Literal["state_response", "action_response"]
-    operation_id: str | None = None
-    observation: Observation | None
-    action: EndTurn | None = None
-    status: Status | None = None
-    error_code: str | None = None
-    effect_witness: Witness | None = None
-
-
 async def _state(call: Call) -> Reply:
     sender = pass_fence(call)
     snapshot = await call.service.read()
     latest = call.service.latest
     observation = _observe(snapshot, latest.generation if latest else 0)
-    response = Response(
+    response = {
         **PROFILE.head(sender),
-        generation=observation.generation,
-        kind="state_response",
-        observation=observation,
-    )
-    return json_reply(200, response)
+        "generation": observation["generation"],
+        "kind": "state_response",
+        "observation": observation,
+        **dict.fromkeys(("operation_id", "action", "status", "error_code", "effect_witness")),
+    }
+    return encoded(200, response)
 
 
 async def _action(call: Call) -> Reply:
@@ -157,19 +137,19 @@ def _parse(body: bytes, sender: Sender) -> ActionRequest:
     return request
 
 
-def _observe(snapshot: GameSnapshot | None, generation_if_unseen: int) -> Observation:
+def _observe(snapshot: GameSnapshot | None, generation_if_unseen: int) -> Json:
     fight = snapshot.observation.fight if snapshot else None
     phase: Phase = "outside_combat"
     turn = 0
     if fight and fight.turn is not None and fight.players_turn is not None:
         phase = "combat/player_turn" if fight.players_turn else "combat/enemy_turn"
         turn = min(fight.turn, _LAST_TURN)
-    return Observation(
-        combat_phase=phase,
-        turn_index=turn,
-        host_ready=is_host_ready(snapshot),
-        generation=snapshot.generation if snapshot else generation_if_unseen,
-    )
+    return {
+        "combat_phase": phase,
+        "turn_index": turn,
+        "host_ready": is_host_ready(snapshot),
+        "generation": snapshot.generation if snapshot else generation_if_unseen,
+    }
 
 
 def _report(sender: Sender, receipt: GameReceipt) -> Reply:
@@ -179,7 +159,7 @@ def _report(sender: Sender, receipt: GameReceipt) -> Reply:
         code = f"sts2.game-mod/{MULTIPLAYER}"
     elif reason is Reason.NOT_LEGAL:
         seen = _observe(receipt.snapshot, receipt.submission.generation)
-        code = _WHY_NOT_LEGAL[seen.combat_phase] if seen.host_ready else _NOT_READY
+        code = _WHY_NOT_LEGAL[seen["combat_phase"]] if seen["host_ready"] else _NOT_READY
     elif reason is not None:
         code = _CODES.get(reason, f"sts2.runtime/{reason}")
     return _result(sender, receipt, _STATUS[receipt.stage], code)
@@ -188,18 +168,19 @@ def _report(sender: Sender, receipt: GameReceipt) -> Reply:
 def _result(sender: Sender, receipt: GameReceipt, status: Status, code: str | None) -> Reply:
     snapshot = None if status == "unknown" or code == _NOT_READY else receipt.snapshot
     seen = _observe(snapshot, receipt.submission.generation)
-    response = Response(
+    witness = {"kind": "turn_end_settled", "generation": seen["generation"]}
+    response = {
         **PROFILE.head(sender),
-        generation=seen.generation,
-        kind="action_response",
-        operation_id=receipt.key.operation_id,
-        observation=None if status == "unknown" else seen,
-        action=EndTurn(action_id="end_turn"),
-        status=status,
-        error_code=code,
-        effect_witness=Witness(generation=seen.generation) if status == "settled" else None,
-    )
-    return json_reply(HTTP_STATUS[status], response)
+        "generation": seen["generation"],
+        "kind": "action_response",
+        "operation_id": receipt.key.operation_id,
+        "observation": None if status == "unknown" else seen,
+        "action": {"action_id": "end_turn"},
+        "status": status,
+        "error_code": code,
+        "effect_witness": witness if status == "settled" else None,
+    }
+    return encoded(HTTP_STATUS[status], response)
 
 
 ROUTES = (

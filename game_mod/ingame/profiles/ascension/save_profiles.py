@@ -18,6 +18,7 @@ from game_mod.ingame.profiles.ascension.envelope import (
     Message,
     Sender,
     ShortId,
+    encoded,
     first_fault,
     not_found,
     operation_id_in,
@@ -244,8 +245,7 @@ def _reply(
         "error_code": code,
         "remedy": _REMEDIES.get(code or ""),
     }
-    encoded = json.dumps(body | more, separators=(",", ":")).encode()
-    return Reply(HTTP_STATUS.get(status, 409), encoded, _REMEDIES.get(code or ""))
+    return encoded(HTTP_STATUS.get(status, 409), body | more, _REMEDIES.get(code or ""))
 
 
 def _error_reply(request: Request, error: ProblemError) -> Reply | None:

@@ -12,13 +12,13 @@ from game_mod.ingame.profiles.ascension import wire_values
 from game_mod.ingame.profiles.ascension.envelope import (
     FENCE_REMEDY,
     HTTP_STATUS,
-    Counter,
     Digest,
     Envelope,
     Message,
     Profile,
     Sender,
     ShortId,
+    encoded,
     not_found,
     operation_id_in,
     pass_fence,
@@ -35,7 +35,7 @@ from game_mod.ingame.service import (
     Stage,
     Submission,
 )
-from game_mod.protocol.http import Reply, json_reply
+from game_mod.protocol.http import Reply
 from game_mod.protocol.ids import id_part
 from game_mod.protocol.model import Kind, MainMenu, RunSetup
 
@@ -122,32 +122,6 @@ class StartRequest(Envelope, Asked):
     observation: None
     effect_witness: None
     error_code: None
-
-
-class Observation(Message):
-    run_started: Literal[True] = True
-    host_ready: Literal[True] = True
-    generation: Counter
-    canonical_seed: str
-    selected_context_digest: str
-    phase_before: str = "campaign_setup"
-    phase_after: str = "run_started"
-    compatibility_identity: str
-
-
-class Witness(Message):
-    kind: Literal["run_started"] = "run_started"
-    generation: Counter
-    canonical_seed: str
-
-
-class Response(Envelope, Asked):
-    kind: _ReplyKind
-    status: Status
-    canonical_seed: str | None = None
-    observation: Observation | None = None
-    effect_witness: Witness | None = None
-    error_code: str | None = None
 
 
 def _pass_fence(call: Call) -> Sender:
@@ -241,16 +215,17 @@ def _reply(
     started = _read_back(asked, after) if after else {}
     if after and not started:
         status, code = "unknown", "native_readback_mismatch"
-    response = Response(
+    response = {
         **PROFILE.head(sender),
         **dict(asked),
+        **dict.fromkeys(("canonical_seed", "observation", "effect_witness")),
         **started,
-        generation=submission.generation,
-        kind=kind,
-        status=status,
-        error_code=code,
-    )
-    return json_reply(HTTP_STATUS[status], response)
+        "generation": submission.generation,
+        "kind": kind,
+        "status": status,
+        "error_code": code,
+    }
+    return encoded(HTTP_STATUS[status], response)
 
 
 def _read_back(asked: Asked, after: GameSnapshot) -> dict[str, Any]:
@@ -259,13 +234,21 @@ def _read_back(asked: Asked, after: GameSnapshot) -> dict[str, Any]:
         return {}
     return {
         "canonical_seed": seed,
-        "effect_witness": Witness(generation=after.generation, canonical_seed=seed),
-        "observation": Observation(
-            generation=after.generation,
-            canonical_seed=seed,
-            selected_context_digest=asked.context_digest,
-            compatibility_identity=f"game/{id_part(version or 'unknown')}/mod/{__version__}",
-        ),
+        "effect_witness": {
+            "kind": "run_started",
+            "generation": after.generation,
+            "canonical_seed": seed,
+        },
+        "observation": {
+            "run_started": True,
+            "host_ready": True,
+            "phase_before": "campaign_setup",
+            "phase_after": "run_started",
+            "generation": after.generation,
+            "canonical_seed": seed,
+            "selected_context_digest": asked.context_digest,
+            "compatibility_identity": f"game/{id_part(version or 'unknown')}/mod/{__version__}",
+        },
     }
 
 

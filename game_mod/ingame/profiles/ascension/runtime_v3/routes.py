@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from typing import Any, Generic
 
 from game_mod.ingame.http.router import Call, Route
-from game_mod.ingame.profiles.ascension.envelope import Parsed, Sender, pass_fence, plain_error
+from game_mod.ingame.profiles.ascension.envelope import (
+    Json,
+    Parsed,
+    Sender,
+    encoded,
+    pass_fence,
+    plain_error,
+)
 from game_mod.ingame.profiles.ascension.runtime_v3 import dialects, encode, translate
 from game_mod.ingame.profiles.ascension.runtime_v3 import messages as wire
 from game_mod.ingame.profiles.ascension.views import Views
@@ -59,7 +66,7 @@ class _Exchange(Generic[Parsed]):
             503, game, operation_id=operation_id, status="unknown", error_code=code, **fields
         )
 
-    def untouched(self, receipt: GameReceipt, status: wire.Status, code: str) -> Reply:
+    def untouched(self, receipt: GameReceipt, status: str, code: str) -> Reply:
         return self.reply(
             504 if code == Reason.EXPIRED else 409,
             self.game_of(receipt),
@@ -96,15 +103,15 @@ def _code_of(receipt: GameReceipt) -> str | None:
     return receipt.reason.value if receipt.reason else None
 
 
-def _transition_of(receipt: GameReceipt) -> wire.Transition:
+def _transition_of(receipt: GameReceipt) -> Json:
     assert receipt.snapshot is not None
     assert receipt.submission.action is not None
-    return wire.Transition(
-        from_generation=receipt.submission.generation,
-        to_generation=receipt.snapshot.generation,
-        state_id=receipt.snapshot.state_id,
-        effect_kind=translate.effect_kind(receipt.submission.action),
-    )
+    return {
+        "from_generation": receipt.submission.generation,
+        "to_generation": receipt.snapshot.generation,
+        "state_id": receipt.snapshot.state_id,
+        "effect_kind": translate.effect_kind(receipt.submission.action),
+    }
 
 
 async def _read(exchange: _Exchange[wire.ReadRequest]) -> Reply:
@@ -125,8 +132,8 @@ async def _legal_actions(exchange: _Exchange[wire.LegalActionsRequest]) -> Reply
         status, code = 409, Reason.STALE.value
     else:
         return exchange.reply(200, encode.shown(view, exchange.dialect, observation=False))
-    refusal = wire.CatalogRefusal(correlation_id=request.correlation_id, error_code=code)
-    return Reply(status, refusal.model_dump_json().encode())
+    refusal = {"correlation_id": request.correlation_id, "error_code": code}
+    return encoded(status, refusal | {"recovery": "reobserve"})
 
 
 async def _dispatch(exchange: _Exchange[wire.DispatchRequest]) -> Reply:

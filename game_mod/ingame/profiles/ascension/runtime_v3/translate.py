@@ -1,8 +1,7 @@
 """Turns the model into this profile's observations and actions."""
 
-from typing import Any
-
 from game_mod.ingame.profiles.ascension import wire_values
+from game_mod.ingame.profiles.ascension.envelope import Json
 from game_mod.ingame.profiles.ascension.runtime_v3 import messages as wire
 from game_mod.ingame.profiles.ascension.runtime_v3.dialects import Dialect
 from game_mod.ingame.profiles.ascension.views import View
@@ -23,14 +22,14 @@ _EFFECTS: dict[str, str] = {
 }
 
 
-def legal_actions(view: View, dialect: Dialect) -> list[wire.LegalAction]:
+def legal_actions(view: View, dialect: Dialect) -> list[Json]:
     return [_legal_action(action, dialect) for action in _offered(view, dialect)]
 
 
 def find_action(asked: wire.LegalAction, view: View, dialect: Dialect) -> Action | None:
     """Find the listed or forbidden action that equals `asked` in both id and payload."""
     for action in (*_offered(view, dialect), *view.snapshot.forbidden):
-        if action.id == asked.action_id and _legal_action(action, dialect) == asked:
+        if action.id == asked.action_id and _legal_action(action, dialect) == asked.model_dump():
             return action
     return None
 
@@ -39,46 +38,51 @@ def _offered(view: View, dialect: Dialect) -> list[Action]:
     return [one for one in view.actions if dialect.shows_holdings or one.kind not in _ON_POTIONS]
 
 
-def _legal_action(action: Action, dialect: Dialect) -> wire.LegalAction:
+def _legal_action(action: Action, dialect: Dialect) -> Json:
     payload = wire_values.payload(action, has_continue_run=dialect.has_continue_run)
-    return wire.LegalAction.model_validate({"action_id": action.id, "action": payload})
+    return {"action_id": action.id, "action": payload}
 
 
 def effect_kind(action: Action) -> str:
     return _EFFECTS.get(action.kind, f"{action.kind}_settled")
 
 
-def observation(view: View, dialect: Dialect, *, card_text: bool) -> wire.Observation:
+def observation(view: View, dialect: Dialect, *, card_text: bool) -> Json:
     seen = view.observation
     holdings = _holdings(seen.run, view.actions) if seen.run and dialect.shows_holdings else {}
-    return wire.Observation(
-        state_id=view.snapshot.state_id,
-        generation=view.snapshot.generation,
-        visible_seed=text(seen.run.seed) if seen.run else None,
-        player=_player(seen.run, seen.fight, holdings, card_text and dialect.shows_holdings),
-        state=_state(seen, dialect),
-    )
+    return {
+        "state_id": view.snapshot.state_id,
+        "generation": view.snapshot.generation,
+        "visible_seed": text(seen.run.seed) if seen.run else None,
+        "player": _player(seen.run, seen.fight, holdings, card_text and dialect.shows_holdings),
+        "state": _state(seen, dialect),
+    }
 
 
-def recovery_observation(generation: int, code: str) -> wire.Observation:
+def recovery_observation(generation: int, code: str) -> Json:
     """What the contract shows in place of a game that cannot be read."""
-    return wire.Observation(
-        state_id="recovery-1",
-        generation=generation,
-        visible_seed=None,
-        player=_player(None, None, {}, card_text=False),
-        state=wire.RecoveryState(code=code),
-    )
+    return {
+        "state_id": "recovery-1",
+        "generation": generation,
+        "visible_seed": None,
+        "player": _player(None, None, {}, card_text=False),
+        "state": {"state": "recovery", "code": code},
+    }
+
+
+def _disclosed(**fields: object) -> Json:
+    """Leave out each value that the game does not disclose, since the schema refuses null there."""
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _player(
-    run: model.Run | None, fight: model.Fight | None, holdings: dict[str, Any], card_text: bool
-) -> wire.Player:
+    run: model.Run | None, fight: model.Fight | None, holdings: Json, card_text: bool
+) -> Json:
     energy = clamp(fight.energy, BYTE) if fight else 0
 
-    def cards(pile: tuple[model.Card, ...] | None, x_cost: int = 0) -> list[wire.Card]:
+    def cards(pile: tuple[model.Card, ...] | None, x_cost: int = 0) -> list[Json]:
         return [
-            wire.Card(
+            _disclosed(
                 card_id=card.id,
                 name=text(card.name) or card.id,
                 cost=x_cost if card.cost == "X" else clamp(card.cost or 0, BYTE),
@@ -88,36 +92,36 @@ def _player(
             for card in pile or ()
         ]
 
-    return wire.Player(
-        **wire_values.health(run),
-        energy=energy,
-        gold=clamp(run.gold, LONG) if run else 0,
-        hand=cards(fight.hand if fight else (), x_cost=energy),
-        deck=cards(run.deck if run else ()),
-        discard=cards(fight.discard if fight else ()),
-        exhaust=cards(fight.exhaust if fight else ()),
-        **holdings,
-    )
-
-
-def _holdings(run: model.Run, actions: list[Action]) -> dict[str, Any]:
-    relics, potions = run.relics, run.potions
     return {
-        "relics": None if relics is None else [_relic(relic) for relic in relics],
-        "potions": None if potions is None else [_potion(potion, actions) for potion in potions],
-        "potion_slots": None if potions is None else len(potions),
-        "max_potion_slots": run.potion_slots,
+        **wire_values.health(run),
+        "energy": energy,
+        "gold": clamp(run.gold, LONG) if run else 0,
+        "hand": cards(fight.hand if fight else (), x_cost=energy),
+        "deck": cards(run.deck if run else ()),
+        "discard": cards(fight.discard if fight else ()),
+        "exhaust": cards(fight.exhaust if fight else ()),
+        **holdings,
     }
 
 
-def _relic(relic: model.Relic) -> wire.Relic:
-    return wire.Relic(
+def _holdings(run: model.Run, actions: list[Action]) -> Json:
+    relics, potions = run.relics, run.potions
+    return _disclosed(
+        relics=None if relics is None else [_relic(relic) for relic in relics],
+        potions=None if potions is None else [_potion(potion, actions) for potion in potions],
+        potion_slots=None if potions is None else len(potions),
+        max_potion_slots=run.potion_slots,
+    )
+
+
+def _relic(relic: model.Relic) -> Json:
+    return _disclosed(
         relic_id=relic.id, name=text(relic.name) or relic.id, description=text(relic.text)
     )
 
 
-def _potion(potion: model.Potion, actions: list[Action]) -> wire.Potion:
-    return wire.Potion(
+def _potion(potion: model.Potion, actions: list[Action]) -> Json:
+    return _disclosed(
         potion_id=potion.id,
         name=text(potion.name) or potion.id,
         slot=potion.slot,
@@ -127,20 +131,22 @@ def _potion(potion: model.Potion, actions: list[Action]) -> wire.Potion:
     )
 
 
-def _enemy(enemy: model.Creature) -> wire.Enemy:
-    named = {"enemy_id": enemy.id, "name": text(enemy.name) or enemy.id}
-    return wire.Enemy.model_validate(
-        {**named, **wire_values.health(enemy), "intent": wire_values.intent(enemy)}
-    )
+def _enemy(enemy: model.Creature) -> Json:
+    return {
+        "enemy_id": enemy.id,
+        "name": text(enemy.name) or enemy.id,
+        **wire_values.health(enemy),
+        "intent": wire_values.intent(enemy),
+    }
 
 
-def _offer(offer: model.Option | model.Card | model.Bundle | model.Relic) -> wire.Offer:
+def _offer(offer: model.Option | model.Card | model.Bundle | model.Relic) -> Json:
     if isinstance(offer, model.Bundle):
         contents = [_offer(card) for card in offer.cards[:_MOST_CONTENTS]]
-        return wire.Offer(choice_id=offer.id, name=None, contents=contents)
+        return _disclosed(choice_id=offer.id, contents=contents)
     if not isinstance(offer, model.Card):
-        return wire.Offer(choice_id=offer.id, name=text(offer.name), description=text(offer.text))
-    return wire.Offer(
+        return _disclosed(choice_id=offer.id, name=text(offer.name), description=text(offer.text))
+    return _disclosed(
         choice_id=offer.id,
         name=text(offer.name),
         cost=clamp(offer.cost, BYTE) if isinstance(offer.cost, int) else None,
@@ -150,38 +156,45 @@ def _offer(offer: model.Option | model.Card | model.Bundle | model.Relic) -> wir
     )
 
 
-def _listed(choices: wire_values.Choices, dialect: Dialect) -> wire.State:
+def _listed(choices: wire_values.Choices, dialect: Dialect) -> Json:
     ids = [offer.id for offer in choices.offers]
     if choices.state == "rest":
-        return wire.RestState(options=ids)
+        return {"state": "rest", "options": ids}
     offers = [_offer(offer) for offer in choices.offers] if dialect.describes_offers else ids
     if choices.state == "reward":
-        return wire.RewardState(options=offers)
-    return wire.ChoicesState(state=choices.state, choices=offers)
+        return {"state": "reward", "options": offers}
+    return {"state": choices.state, "choices": offers}
 
 
-def _state(seen: model.Observation, dialect: Dialect) -> wire.State:
+def _state(seen: model.Observation, dialect: Dialect) -> Json:
     match screen := seen.screen:
         case model.MainMenu():
-            return wire.SetupState(characters=list(screen.characters))
+            return {"state": "setup", "characters": list(screen.characters)}
         case model.Map():
-            return wire.MapState(node_id=screen.position, options=list(screen.options))
+            return {"state": "map", "node_id": screen.position, "options": list(screen.options)}
         case model.Combat():
             assert seen.fight is not None
             enemies = [_enemy(enemy) for enemy in seen.fight.enemies or ()]
-            return wire.CombatState(turn_index=clamp(seen.fight.turn, SHORT), enemies=enemies)
+            return {
+                "state": "combat",
+                "turn_index": clamp(seen.fight.turn, SHORT),
+                "enemies": enemies,
+            }
         case model.Rewards() | model.Selection() | model.RestSite() | model.Event():
             return _listed(wire_values.choices(screen), dialect)
         case model.Shop():
-            return wire.ShopState(
-                items=[
-                    wire.ShopItem(
-                        item_id=x.id, name=wire_values.item_name(x), price=clamp(x.price, LONG)
-                    )
+            return {
+                "state": "shop",
+                "items": [
+                    {
+                        "item_id": x.id,
+                        "name": wire_values.item_name(x),
+                        "price": clamp(x.price, LONG),
+                    }
                     for x in screen.items
-                ]
-            )
+                ],
+            }
         case model.Ending():
-            return wire.VictoryState() if screen.won else wire.DefeatState()
+            return {"state": "victory"} if screen.won else {"state": "defeat", "reason": None}
         case _:
-            return wire.RecoveryState(code=wire_values.recovery_code(screen))
+            return {"state": "recovery", "code": wire_values.recovery_code(screen)}

@@ -3,11 +3,18 @@
 import json
 from typing import Any, Literal
 
-from game_mod.ingame.profiles.ascension.envelope import HTTP_STATUS, Envelope, Id, Profile, Sender
-from game_mod.ingame.profiles.ascension.runtime_v4.messages import Observation
+from game_mod.ingame.profiles.ascension.envelope import (
+    HTTP_STATUS,
+    Envelope,
+    Id,
+    Json,
+    Profile,
+    Sender,
+    encoded,
+)
 from game_mod.ingame.profiles.outcomes import MULTIPLAYER, is_refused_for_multiplayer
 from game_mod.ingame.service import GameReceipt, Reason, Stage, Submission
-from game_mod.protocol.http import Reply, json_reply
+from game_mod.protocol.http import Reply
 
 Status = Literal["accepted", "settled", "rejected", "unknown", "cancelled"]
 
@@ -30,42 +37,34 @@ class Request(Envelope):
     error_code: None
 
 
-class Response(Envelope):
-    kind: Literal["action_response"] = "action_response"
-    state_id: Id
-    operation_id: Id
-    action: dict[str, Any] | None
-    status: Status
-    error_code: str | None
-    observation: Observation | None
-    transition: dict[str, Any] | None = None
-
-
 def reply(
     profile: Profile,
-    model: type[Response],
+    own_keys: Json,
     sender: Sender,
     operation_id: str,
     submission: Submission | None,
     status: Status,
     code: str | None = None,
-    after: Observation | None = None,
+    after: Json | None = None,
     **effects: Any,
 ) -> Reply:
     """Repeat the action. The state is the one `after` it, or else the one that was named."""
-    shown = after or submission
-    response = model(
+    named = (submission.generation, submission.state_id) if submission else (0, None)
+    generation, state_id = (after["generation"], after["state_id"]) if after else named
+    response = {
         **profile.head(sender),
-        generation=shown.generation if shown else 0,
-        state_id=(shown.state_id if shown else None) or "unknown",
-        operation_id=operation_id,
-        action=json.loads(submission.wording) if submission else None,
-        status=status,
-        error_code=code,
-        observation=after,
-        **effects,
-    )
-    return json_reply(200 if status == "cancelled" else HTTP_STATUS[status], response)
+        **own_keys,
+        "kind": "action_response",
+        "generation": generation,
+        "state_id": state_id or "unknown",
+        "operation_id": operation_id,
+        "action": json.loads(submission.wording) if submission else None,
+        "status": status,
+        "error_code": code,
+        "observation": after,
+        "transition": None,
+    }
+    return encoded(200 if status == "cancelled" else HTTP_STATUS[status], response | effects)
 
 
 def outcome(receipt: GameReceipt, not_legal: str) -> tuple[Status, str | None]:

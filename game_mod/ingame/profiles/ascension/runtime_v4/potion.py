@@ -41,11 +41,7 @@ class Request(actions.Request):
     action: LegalAction
 
 
-class Response(actions.Response):
-    profile: Literal["expert-action"] = "expert-action"
-
-
-_reply = partial(actions.reply, PROFILE, Response)
+_reply = partial(actions.reply, PROFILE, {"profile": "expert-action"})
 
 
 async def _use(views: Views, call: Call) -> Reply:
@@ -90,7 +86,7 @@ def _report(views: Views, call: Call, sender: Sender, receipt: GameReceipt) -> R
     transition = {
         "kind": "potion_use_settled",
         "before_generation": submission.generation,
-        "after_generation": after.generation,
+        "after_generation": after["generation"],
         "potion_id": LegalAction.model_validate_json(submission.wording).action.potion_id,
         "removed": True,
     }

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -67,12 +67,7 @@ class Request(actions.Request):
     effect_witness: None
 
 
-class Response(actions.Response):
-    profile: Literal["expert-rest-action"] = "expert-rest-action"
-    effect_witness: dict[str, Any] | None = None
-
-
-_reply = partial(actions.reply, PROFILE, Response)
+_reply = partial(actions.reply, PROFILE, {"profile": "expert-rest-action", "effect_witness": None})
 
 
 async def _act(views: Views, call: Call) -> Reply:
@@ -102,7 +97,7 @@ def _find_action(asked: LegalAction, snapshot: GameSnapshot | None) -> Action | 
     seen, wanted = snapshot.observation, asked.model_dump()
     smith = rest_effects.smith_selection(snapshot)
     for action in snapshot.actions:
-        if state.is_rest_option(action, seen) and wanted == dict(state.rest_option(action)):
+        if state.is_rest_option(action, seen) and wanted == state.rest_option(action):
             return action
         if smith and wanted == rest_effects.follow_up(action, smith):
             # The gateway refuses every selector with nothing left to pick, unless it offered no

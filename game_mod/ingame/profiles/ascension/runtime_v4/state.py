@@ -1,18 +1,20 @@
-"""runtime-v4-expert: the state, with more of the model than runtime-v3 can show."""
+"""runtime-v4-expert: the state, with more of the model than runtime-v3 can show.
+
+Null means "not available", and an empty list "seen to be empty".
+"""
 
 from functools import lru_cache, partial
-from typing import Any
 
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension import wire_values
 from game_mod.ingame.profiles.ascension.envelope import (
     MOST_REPLY_BYTES,
+    Json,
     Profile,
     fitted,
     pass_fence,
     plain_error,
 )
-from game_mod.ingame.profiles.ascension.runtime_v4 import messages as wire
 from game_mod.ingame.profiles.ascension.views import View, Views
 from game_mod.ingame.profiles.ascension.wire_values import BYTE, LONG, SHORT, clamp, text
 from game_mod.ingame.profiles.outcomes import UNREADABLE_REMEDY
@@ -44,7 +46,7 @@ async def _state(views: Views, call: Call) -> Reply:
     raise plain_error(503, _UNAVAILABLE, UNREADABLE_REMEDY)
 
 
-def observation_after(views: Views, call: Call, receipt: GameReceipt) -> wire.Observation:
+def observation_after(views: Views, call: Call, receipt: GameReceipt) -> Json:
     assert receipt.snapshot is not None
     return _encode(views.of(call, receipt.snapshot, receipt.before))[0]
 
@@ -55,13 +57,13 @@ def is_rest_option(action: Action, seen: model.Observation) -> bool:
     return action.kind == Kind.REST and action.subject in _REST_OPTIONS and not is_futile
 
 
-def rest_option(action: Action) -> wire.LegalAction:
+def rest_option(action: Action) -> Json:
     """Name a rest option for the rest profile. Its runtime-v3 id is taken, by another kind."""
     payload = {"kind": "rest_option", "rest_option_id": action.subject}
-    return wire.LegalAction(action_id=f"rest_option/{action.subject}", action=payload)
+    return {"action_id": f"rest_option/{action.subject}", "action": payload}
 
 
-def _legal_actions(view: View) -> list[wire.LegalAction]:
+def _legal_actions(view: View) -> list[Json]:
     """List runtime-v3's actions under their own ids and kinds, which the harness compares.
 
     Rest options come only on request. The harness's expert profile would send one to runtime-v3,
@@ -74,50 +76,51 @@ def _legal_actions(view: View) -> list[wire.LegalAction]:
     return listed
 
 
-def _legal_action(action: Action, seen: model.Observation) -> wire.LegalAction:
+def _legal_action(action: Action, seen: model.Observation) -> Json:
     payload = wire_values.payload(action)
     if action.kind in (Kind.PICK_CARD, Kind.CONFIRM, Kind.CANCEL):
         assert isinstance(seen.screen, model.Selection)
         payload["selection_id"] = seen.screen.id
-    return wire.LegalAction(action_id=action.id, action=payload)
+    return {"action_id": action.id, "action": payload}
 
 
 @lru_cache(4)
-def _encode(view: View) -> tuple[wire.Observation, bytes]:
+def _encode(view: View) -> tuple[Json, bytes]:
     return fitted(partial(_translate, view), _MOST_BYTES, _UNAVAILABLE, PROFILE.name)
 
 
-def _translate(view: View, card_text: bool) -> wire.Observation:
+def _translate(view: View, card_text: bool) -> Json:
     snapshot, seen, run = view.snapshot, view.observation, view.observation.run
-    return wire.Observation(
+    return {
         **PROFILE.signature(),
-        state_id=snapshot.state_id,
-        generation=snapshot.generation,
-        visible_seed=text(run.seed) if run else None,
-        run=wire.Run(
-            character_id=id_part(run.character or "") if run else None,
-            act=run.act if run else None,
-            location=f"floor:{run.floor}" if run and run.floor is not None else None,
-        ),
-        player=_player(seen, view.actions, card_text),
-        state=_screen(seen),
-        legal_actions=_legal_actions(view),
-    )
+        "profile": "expert-state",
+        "state_id": snapshot.state_id,
+        "generation": snapshot.generation,
+        "visible_seed": text(run.seed) if run else None,
+        "run": {
+            "character_id": id_part(run.character or "") if run else None,
+            "act": run.act if run else None,
+            "location": f"floor:{run.floor}" if run and run.floor is not None else None,
+        },
+        "player": _player(seen, view.actions, card_text),
+        "state": _screen(seen),
+        "legal_actions": _legal_actions(view),
+    }
 
 
-def _powers(powers: tuple[model.Power, ...] | None) -> dict[str, Any]:
+def _powers(powers: tuple[model.Power, ...] | None) -> Json:
     """Split the game's one list of powers: the wire calls the debuffs "statuses"."""
 
-    def those(debuffs: bool) -> wire.Statuses:
+    def those(debuffs: bool) -> list[Json] | None:
         return (
             None
             if powers is None
             else [
-                wire.Status(
-                    status_id=x.id,
-                    name=text(x.name) or x.id,
-                    amount=max(-SHORT, min(x.amount or 0, SHORT)),
-                )
+                {
+                    "status_id": x.id,
+                    "name": text(x.name) or x.id,
+                    "amount": max(-SHORT, min(x.amount or 0, SHORT)),
+                }
                 for x in powers
                 if (x.type == "debuff") == debuffs
             ]
@@ -130,121 +133,133 @@ def _block(block: int | None) -> int | None:
     return None if block is None else clamp(block, SHORT)
 
 
-def _card(card: model.Card, card_text: bool) -> wire.Card:
-    return wire.Card(
-        card_id=card.id,
-        name=text(card.name) or card.id,
-        cost=clamp(card.cost, BYTE) if isinstance(card.cost, int) else None,
-        upgraded=bool(card.upgraded),
-        type=card.type,
-        rarity=card.rarity,
-        target=card.target,
-        description=text(card.text) if card_text else None,
-    )
+def _card(card: model.Card, card_text: bool) -> Json:
+    return {
+        "card_id": card.id,
+        "name": text(card.name) or card.id,
+        "cost": clamp(card.cost, BYTE) if isinstance(card.cost, int) else None,
+        "upgraded": bool(card.upgraded),
+        "type": card.type,
+        "rarity": card.rarity,
+        "target": card.target,
+        "description": text(card.text) if card_text else None,
+    }
 
 
-def _potion(potion: model.Potion, actions: list[Action]) -> wire.Potion:
-    return wire.Potion(
-        potion_id=potion.id,
-        name=text(potion.name) or potion.id,
-        slot=potion.slot,
-        usable=wire_values.is_usable(potion, actions),
-        target_mode=wire_values.target_mode(potion),
-    )
+def _potion(potion: model.Potion, actions: list[Action]) -> Json:
+    return {
+        "potion_id": potion.id,
+        "name": text(potion.name) or potion.id,
+        "slot": potion.slot,
+        "usable": wire_values.is_usable(potion, actions),
+        "target_mode": wire_values.target_mode(potion),
+    }
 
 
-def _player(seen: model.Observation, actions: list[Action], card_text: bool) -> wire.Player:
+def _player(seen: model.Observation, actions: list[Action], card_text: bool) -> Json:
     run, fight = seen.run, seen.fight
     relics, potions = (run.relics, run.potions) if run else (None, None)
 
-    def cards(pile: tuple[model.Card, ...] | None) -> wire.Cards:
+    def cards(pile: tuple[model.Card, ...] | None) -> list[Json] | None:
         return [_card(card, card_text) for card in pile or ()] if run else None
 
-    return wire.Player(
+    return {
         **wire_values.health(run),
         **_powers(fight.powers if fight else () if run else None),
-        block=_block(fight.block) if fight else None,
-        energy=clamp(fight.energy, BYTE) if fight else 0,
-        gold=clamp(run.gold, LONG) if run else 0,
-        hand=cards(fight.hand if fight else ()),
-        deck=cards(run.deck if run else ()),
-        discard=cards(fight.discard if fight else ()),
-        exhaust=cards(fight.exhaust if fight else ()),
-        relics=None
+        "block": _block(fight.block) if fight else None,
+        "energy": clamp(fight.energy, BYTE) if fight else 0,
+        "gold": clamp(run.gold, LONG) if run else 0,
+        "hand": cards(fight.hand if fight else ()),
+        "deck": cards(run.deck if run else ()),
+        "discard": cards(fight.discard if fight else ()),
+        "exhaust": cards(fight.exhaust if fight else ()),
+        "relics": None
         if relics is None
-        else [wire.Relic(relic_id=x.id, name=text(x.name) or x.id) for x in relics],
-        potions=None if potions is None else [_potion(potion, actions) for potion in potions],
-        potion_slots=None if potions is None else len(potions),
-        max_potion_slots=run.potion_slots if run else None,
-    )
+        else [{"relic_id": x.id, "name": text(x.name) or x.id} for x in relics],
+        "potions": None if potions is None else [_potion(potion, actions) for potion in potions],
+        "potion_slots": None if potions is None else len(potions),
+        "max_potion_slots": run.potion_slots if run else None,
+    }
 
 
-def _enemy(enemy: model.Creature) -> wire.Enemy:
-    return wire.Enemy(
-        enemy_id=enemy.id,
-        name=text(enemy.name) or enemy.id,
+def _enemy(enemy: model.Creature) -> Json:
+    return {
+        "enemy_id": enemy.id,
+        "name": text(enemy.name) or enemy.id,
         **wire_values.health(enemy),
         **_powers(enemy.powers),
-        block=_block(enemy.block),
-        intent={**wire_values.intent(enemy), "target_ids": None},
-    )
+        "block": _block(enemy.block),
+        "intent": {**wire_values.intent(enemy), "target_ids": None},
+    }
 
 
-def _map(screen: model.Map, act: int | None) -> wire.MapState:
+def _map(screen: model.Map, act: int | None) -> Json:
     nodes = edges = None
     if screen.nodes is not None and act is not None:
         edges = [{"from": node.id, "to": child} for node in screen.nodes for child in node.children]
         nodes = [
-            wire.MapNode(
-                node_id=x.id,
-                act=act,
-                row=x.row,
-                col=x.column,
-                kind=x.kind,
-                reachable=x.id in screen.options,
-            )
+            {
+                "node_id": x.id,
+                "act": act,
+                "row": x.row,
+                "col": x.column,
+                "kind": x.kind,
+                "reachable": x.id in screen.options,
+            }
             for x in screen.nodes
         ]
-    return wire.MapState(
-        current_node_id=screen.position, nodes=nodes, edges=edges, options=list(screen.options)
-    )
+    return {
+        "state": "map",
+        "current_node_id": screen.position,
+        "nodes": nodes,
+        "edges": edges,
+        "options": list(screen.options),
+    }
 
 
-def _choice(
-    offer: model.Option | model.Card | model.Bundle | model.Relic, kind: str
-) -> wire.Choice:
+def _choice(offer: model.Option | model.Card | model.Bundle | model.Relic, kind: str) -> Json:
     if isinstance(offer, model.Bundle):
         label = ", ".join(card.name or card.id for card in offer.cards)
         domain = [card.id for card in offer.cards[:_MOST_DOMAIN]]
-        return wire.Choice(
-            choice_id=offer.id, label=text(label) or offer.id, kind=kind, domain=domain
-        )
-    return wire.Choice(
-        choice_id=offer.id, label=text(offer.name) or offer.id, kind=kind, domain=None
-    )
+        return {
+            "choice_id": offer.id,
+            "label": text(label) or offer.id,
+            "kind": kind,
+            "domain": domain,
+        }
+    return {
+        "choice_id": offer.id,
+        "label": text(offer.name) or offer.id,
+        "kind": kind,
+        "domain": None,
+    }
 
 
-def _item(item: model.Item) -> wire.ShopItem:
+def _item(item: model.Item) -> Json:
     kind = type(item.goods).__name__.lower() if item.goods else "card_removal"
     price = clamp(item.price, LONG)
-    return wire.ShopItem(item_id=item.id, name=wire_values.item_name(item), kind=kind, price=price)
+    return {"item_id": item.id, "name": wire_values.item_name(item), "kind": kind, "price": price}
 
 
-def _screen(seen: model.Observation) -> wire.State:
+def _screen(seen: model.Observation) -> Json:
     match screen := seen.screen:
         case model.MainMenu():
-            return wire.SetupState(characters=list(screen.characters))
+            return {"state": "setup", "characters": list(screen.characters)}
         case model.Map():
             return _map(screen, seen.run.act if seen.run else None)
         case model.Combat():
             assert seen.fight is not None
             enemies = [_enemy(enemy) for enemy in seen.fight.enemies or ()]
-            return wire.CombatState(turn_index=clamp(seen.fight.turn, SHORT), enemies=enemies)
+            return {
+                "state": "combat",
+                "turn_index": clamp(seen.fight.turn, SHORT),
+                "enemies": enemies,
+            }
         case model.Rewards() | model.Selection() | model.RestSite() | model.Event():
             name, offers = wire_values.choices(screen)
-            return wire.ChoicesState(state=name, choices=[_choice(x, name) for x in offers])
+            return {"state": name, "choices": [_choice(x, name) for x in offers]}
         case model.Shop():
-            return wire.ShopState(items=[_item(item) for item in screen.items])
+            return {"state": "shop", "items": [_item(item) for item in screen.items]}
         case model.Ending():
             return {"state": "victory"} if screen.won else {"state": "defeat", "reason": None}
         case _:
