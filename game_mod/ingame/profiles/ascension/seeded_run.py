@@ -217,7 +217,7 @@ def _reply(
         status, code = "unknown", "native_readback_mismatch"
     response = {
         **PROFILE.head(sender),
-        **dict(asked),
+        **asked.model_dump(),
         **dict.fromkeys(("canonical_seed", "observation", "effect_witness")),
         **started,
         "generation": submission.generation,

@@ -11,11 +11,13 @@ from typing import Any, Literal, TypeVar
 
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension.coop import messages, translate
-from game_mod.ingame.profiles.ascension.coop.messages import Observation, Recovery, Status
+from game_mod.ingame.profiles.ascension.coop.messages import Recovery, Status
 from game_mod.ingame.profiles.ascension.envelope import (
     MOST_ITEMS,
+    Json,
     Profile,
     Sender,
+    encoded,
     pass_fence,
     plain_error,
 )
@@ -50,6 +52,11 @@ STATUS: dict[Stage, Status] = {
 _LONGEST_ID = 512
 _CLIENT = re.compile(r"player:([2-9]|[1-9][0-9]{1,15})")
 _OBSERVE_AGAIN = "Read the observation and the catalog again, and use a new operation id."
+# Every reply has these members, and most of them are null.
+_NULLS = dict.fromkeys((
+    "operation_id", "actor_peer", "expected_host_generation", "action", "vote", "status", "effect",
+    "recovery", "catalog", "receipt",
+))  # fmt: skip
 
 _Request = TypeVar("_Request", bound=messages.Request)
 
@@ -70,12 +77,12 @@ async def _catalog(call: Call) -> Reply:
     if expected > snapshot.generation or not call.service.is_current(expected):
         raise plain_error(409, Reason.STALE, "Read the observation again.")
     moves = translate.moves_of(party, snapshot.actions)
-    catalog = messages.Catalog(
-        host_generation=expected,
-        actor_peer=me,
-        actions=tuple(one for one in moves if isinstance(one, messages.LocalAction))[:MOST_ITEMS],
-        votes=tuple(one for one in moves if isinstance(one, messages.Vote))[:MOST_ITEMS],
-    )
+    catalog = {
+        "host_generation": expected,
+        "actor_peer": me,
+        "actions": [one for one in moves if isinstance(one, messages.LocalAction)][:MOST_ITEMS],
+        "votes": [one for one in moves if isinstance(one, messages.Vote)][:MOST_ITEMS],
+    }
     return _reply(
         sender,
         kind="legal_catalog_response",
@@ -109,13 +116,13 @@ async def _move(
         status = "accepted"
     seen, effect = _observed_by(receipt, status), None
     if status == "settled" and kind:
-        effect = messages.Effect(
+        effect = {
             **_repeated(receipt, seen),
-            effect_id=f"effect:{request.operation_id}"[:_LONGEST_ID],
-            kind=kind,
-            from_generation=request.expected_host_generation,
-            to_generation=seen.host_generation,
-        )
+            "effect_id": f"effect:{request.operation_id}"[:_LONGEST_ID],
+            "kind": kind,
+            "from_generation": request.expected_host_generation,
+            "to_generation": seen["host_generation"],
+        }
     return _reply(
         sender,
         kind="effect_response",
@@ -179,7 +186,7 @@ async def _submit(
     return receipt
 
 
-def _observed_by(receipt: GameReceipt, status: Status) -> Observation:
+def _observed_by(receipt: GameReceipt, status: Status) -> Json:
     """Take the observation from the receipt, since a pending reply must show the state before."""
     is_final = status in ("settled", "rejected")
     snapshot = receipt.snapshot if is_final else receipt.before or receipt.snapshot
@@ -197,45 +204,46 @@ def _observed_by(receipt: GameReceipt, status: Status) -> Observation:
 def _recovery_reply(sender: Sender, receipt: GameReceipt, asked: Recovery) -> Reply:
     status = STATUS[receipt.stage]
     seen = _observed_by(receipt, status)
-    told = _to_receipt(receipt, status, seen)
-    kind: Literal["reconcile", "rejoin"] = asked.kind if told.is_pending else "reconcile"
+    told, is_pending = _to_receipt(receipt, status, seen), status in ("accepted", "unknown")
+    kind: Literal["reconcile", "rejoin"] = asked.kind if is_pending else "reconcile"
     if (kind, status) == ("rejoin", "accepted"):
         # Unlike every other pending receipt, this one must repeat its generation.
-        told = told.model_copy(update={"after_host_generation": seen.host_generation})
+        told["after_host_generation"] = seen["host_generation"]
     return _reply(
         sender,
         kind="recovery_response",
         operation_id=receipt.key.operation_id,
-        status="unknown" if told.is_pending else status,
+        status="unknown" if is_pending else status,
         observation=seen,
         recovery=Recovery(kind=kind, rejoin_epoch=asked.rejoin_epoch),
         receipt=told,
     )
 
 
-def _to_receipt(receipt: GameReceipt, status: Status, seen: Observation) -> messages.Receipt:
-    return messages.Receipt(
+def _to_receipt(receipt: GameReceipt, status: Status, seen: Json) -> Json:
+    return {
         **_repeated(receipt, seen),
-        status=status,
-        before_host_generation=receipt.submission.generation,
-        after_host_generation=seen.host_generation if status == "settled" else None,
-        error_code=receipt.reason,
-    )
+        "status": status,
+        "before_host_generation": receipt.submission.generation,
+        "after_host_generation": seen["host_generation"] if status == "settled" else None,
+        "error_code": receipt.reason,
+    }
 
 
-def _repeated(receipt: GameReceipt, seen: Observation) -> dict[str, Any]:
+def _repeated(receipt: GameReceipt, seen: Json) -> Json:
     return {
         "operation_id": receipt.key.operation_id,
-        "authority_id": seen.authority_id,
-        "authority_epoch": seen.host_authority_epoch,
-        "checkpoint_id": seen.checkpoint_id,
-        "state_digest": seen.state_digest,
+        "authority_id": seen["authority_id"],
+        "authority_epoch": seen["host_authority_epoch"],
+        "checkpoint_id": seen["checkpoint_id"],
+        "state_digest": seen["state_digest"],
+        "native_checksum": None,
     }
 
 
 def _reply(sender: Sender, **members: Any) -> Reply:
-    response = messages.Response(**PROFILE.head(sender), **members)
-    return Reply(409 if response.status == "rejected" else 200, response.model_dump_json().encode())
+    http_status = 409 if members.get("status") == "rejected" else 200
+    return encoded(http_status, PROFILE.head(sender) | _NULLS | members)
 
 
 ROUTES = (

@@ -112,10 +112,10 @@ def _is_about(request: Request, receipt: GameReceipt) -> bool:
     if receipt.before and (party := translate.party_in(receipt.before)):
         seen = translate.observe(receipt.before, party, generation)
         pairs += [
-            (request.run_id, seen.run_id),
-            (request.authority_id, seen.authority_id),
-            (request.authority_epoch, seen.host_authority_epoch),
-            (request.participant_ids, sorted(peer.peer_token for peer in seen.peers)),
+            (request.run_id, seen["run_id"]),
+            (request.authority_id, seen["authority_id"]),
+            (request.authority_epoch, seen["host_authority_epoch"]),
+            (request.participant_ids, sorted(peer["peer_token"] for peer in seen["peers"])),
         ]
     return all(given == known for given, known in pairs)
 

@@ -3,15 +3,8 @@
 import hashlib
 from collections.abc import Iterable
 
-from game_mod.ingame.profiles.ascension.coop.messages import (
-    ActionKind,
-    ChecksumStatus,
-    EffectKind,
-    LocalAction,
-    Observation,
-    Peer,
-    Vote,
-)
+from game_mod.ingame.profiles.ascension.coop.messages import ActionKind, LocalAction, Vote
+from game_mod.ingame.profiles.ascension.envelope import Json
 from game_mod.ingame.service import Action, GameSnapshot, observation_json
 from game_mod.protocol.ids import id_part
 from game_mod.protocol.messages import MOST_PLAYERS
@@ -37,7 +30,7 @@ _VOTES: dict[str | None, tuple[Kind, ...]] = {
     "next_act": (Kind.PROCEED,),
 }
 # By the kind of an action or the proposal of a vote. The profile has no effect for the others.
-_EFFECTS: dict[str, EffectKind] = {
+_EFFECTS: dict[str, str] = {
     "play_card": "native_play_card_settled",
     "end_turn": "native_end_turn_settled",
     "event": "native_shared_event_vote_settled",
@@ -77,61 +70,63 @@ def checkpoint_of(snapshot: GameSnapshot) -> str:
     return f"checkpoint:{snapshot.generation}"
 
 
-def observe(snapshot: GameSnapshot, party: Party, generation: int) -> Observation:
+def observe(snapshot: GameSnapshot, party: Party, generation: int) -> Json:
     """Each mod counts its own generations, so the authority is this mod since its start.
 
     That also holds through a rejoin, during which the gateway allows no change of authority.
     """
     seen = snapshot.observation
     authority, epoch = f"authority:{party.me}", f"epoch:{snapshot.state_id.partition(':')[0]}"
-    checksums: ChecksumStatus = "divergent" if party.diverged else "enabled_unread"
-    local = Peer(
-        peer_token=peer_of(party.me),
-        authority_id=authority,
-        role="local",
-        # The contract demands this. A game that has lost the others shows them as disconnected.
-        connected=True,
-        peer_generation=generation,
-        state_digest=digest_of(snapshot),
-        rejoin_epoch=0,
-        authority_epoch=epoch,
-        checkpoint_id=checkpoint_of(snapshot),
-        digest_known=True,
-        is_loading=isinstance(seen.screen, Loading),
-        is_divergent=party.diverged,
-        checksum_status=checksums,
-    )
+    checksums = "divergent" if party.diverged else "enabled_unread"
+    local = {
+        "peer_token": peer_of(party.me),
+        "authority_id": authority,
+        "role": "local",
+        "connected": True,
+        "peer_generation": generation,
+        "state_digest": digest_of(snapshot),
+        "rejoin_epoch": 0,
+        "authority_epoch": epoch,
+        "checkpoint_id": checkpoint_of(snapshot),
+        "digest_known": True,
+        "is_loading": isinstance(seen.screen, Loading),
+        "is_divergent": party.diverged,
+        "checksum_status": checksums,
+    }
     allies = (
-        Peer(
-            peer_token=peer_of(ally.id),
-            authority_id=authority,
-            role="ally",
-            connected=party.connected and bool(ally.connected),
-            peer_generation=0,
-            state_digest=_NO_DIGEST,
-            rejoin_epoch=0,
-            authority_epoch=epoch,
-            checkpoint_id=None,
-            digest_known=False,
-            is_loading=False,
-            is_divergent=False,
-            checksum_status="unavailable",
-        )
+        {
+            "peer_token": peer_of(ally.id),
+            "authority_id": authority,
+            "role": "ally",
+            "connected": party.connected and bool(ally.connected),
+            "peer_generation": 0,
+            "state_digest": _NO_DIGEST,
+            "rejoin_epoch": 0,
+            "authority_epoch": epoch,
+            "checkpoint_id": None,
+            "digest_known": False,
+            "is_loading": False,
+            "is_divergent": False,
+            "checksum_status": "unavailable",
+        }
         for ally in party.allies
     )
-    return Observation(
-        host_authority_epoch=epoch,
-        authority_id=authority,
-        run_id=f"run:{id_part(seen.run.seed or 'unknown') if seen.run else 'none'}",
-        host_generation=generation,
-        state_digest=local.state_digest,
-        checkpoint_id=checkpoint_of(snapshot),
-        checksum_status=checksums,
-        host_digest_known=True,
-        host_loading=local.is_loading,
-        host_divergent=party.diverged,
-        peers=(local, *allies),
-    )
+    return {
+        "host_authority_epoch": epoch,
+        "authority_id": authority,
+        "run_id": f"run:{id_part(seen.run.seed or 'unknown') if seen.run else 'none'}",
+        "host_generation": generation,
+        "state_digest": local["state_digest"],
+        "checkpoint_id": checkpoint_of(snapshot),
+        "checksum_status": checksums,
+        "host_digest_known": True,
+        "host_loading": local["is_loading"],
+        "host_divergent": party.diverged,
+        "peers": (local, *allies),
+        "host_sequence_kind": "adapter_sequence",
+        "checksum_algorithm": "sha256",
+        "native_checksum": None,
+    }
 
 
 def moves_of(party: Party, actions: Iterable[Action]) -> dict[Move, Action]:
@@ -155,5 +150,5 @@ def action_of(party: Party, move: Move) -> Action | None:
     return moves_of(party, [Action(kind or "", subject, target)]).get(move)
 
 
-def effect_of(move: Move) -> EffectKind | None:
+def effect_of(move: Move) -> str | None:
     return _EFFECTS.get(move.proposal_id if isinstance(move, Vote) else move.kind)
