@@ -11,6 +11,9 @@ BUDGET_SECONDS := 360
 # The tests' games live for seconds, so profiling and protecting their compiled code would cost a
 # fifth of the time.
 PYTEST := DOTNET_TieredPGO=0 DOTNET_EnableWriteXorExecute=0 $(BIN)/pytest
+# An uncapped game sleeps while it waits for input. And .NET compiles a method again only after 0x400
+# calls, since most games are killed before that would pay.
+SPARING := SIMULATOR_DOZES=1 DOTNET_TC_CallCountThreshold=400
 # Many containers set this. Each of the hundreds of processes that tests start would then compile
 # the package anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -38,7 +41,7 @@ test-without-lint: setup
 
 # The launcher, the installer, evaluation, training, co-op, starts and exits, whole runs and sweeps.
 test-system: setup
-	$(PYTEST) $(PARALLEL) --timeout=600 -m system
+	$(SPARING) $(PYTEST) $(PARALLEL) --timeout=600 -m system
 
 # The Linux bundle, the installer and the installed package, in a game laid out as the real one.
 test-bundle: setup
@@ -62,10 +65,6 @@ test-browser: setup
 test-ray: setup $(RAY_VENV)/installed
 	unshare --map-root-user --net sh -c \
 		'ip link set lo up && $(RAY_VENV)/bin/pytest -rA --timeout=$(if $(STRESS),7200,600) tests/with_ray'
-
-# An uncapped game sleeps while it waits for input. And .NET compiles a method again only after 0x400
-# calls, since most games are killed before that would pay.
-SPARING := SIMULATOR_DOZES=1 DOTNET_TC_CallCountThreshold=400
 
 # The random bot's full 200 runs, of which `make test-system` plays a sample.
 soak: setup

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+_TESTS = Path(__file__).parent
 _SYSTEM_FOLDERS = (
     "abi/",
     "benchmarks/",
-    "examples/",
     "examples/",
     "ingame/embed/",
     "stress/",
@@ -52,6 +52,12 @@ def pytest_configure(config):
         config.addinivalue_line("markers", f"{name}: {meaning}")
 
 
+def pytest_ignore_collect(collection_path, config):
+    """Spare each worker of `make test` the imports of folders from which it would run nothing."""
+    is_system = any(collection_path == _TESTS / folder for folder in _SYSTEM_FOLDERS)
+    return (is_system and config.option.markexpr == "not system") or None
+
+
 @pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(items):
     for item in items:
@@ -62,7 +68,7 @@ def pytest_collection_modifyitems(items):
 
 
 def _place(item):
-    return item.path.relative_to(Path(__file__).parent).as_posix()
+    return item.path.relative_to(_TESTS).as_posix()
 
 
 def _rank(item):

@@ -97,6 +97,7 @@ def test_a_run_with_tutorials_replays_on_a_profile_without_them_and_with_them(tm
         assert (status, printed[:4]) == (0, "All "), printed
 
 
+@pytest.mark.sweep
 def test_a_recording_of_format_2_replays_exactly_and_again_from_its_last_screen(game, run):
     for _ in range(2):
         replayed = run("replay", RELEASED / "recording-2.jsonl", "--game", game.url)

@@ -62,6 +62,7 @@ def test_a_seeded_episode_starts_before_its_first_step(tmp_path):
     assert "setup" not in episode.screens
 
 
+@pytest.mark.sweep
 def test_an_ending_stays_one_for_its_own_lease_and_in_its_receipt(game):
     first, second = game.gateway, game.gateway.leased(lease_epoch=2)
     *_, (won, _) = play(first)

@@ -164,6 +164,7 @@ GUARDS = [
 ]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("story", "member", "options"), GUARDS)
 def test_a_guard_is_needed_and_is_enough(make, story, member, options):
     with pytest.raises((AssertionError, StopIteration)):

@@ -87,6 +87,7 @@ def test_the_game_ends_with_the_command(tmp_path, ending):
     assert bool(list(tmp_path.glob("game-mod-*"))) == (ending == signal.SIGKILL)
 
 
+@pytest.mark.own_process
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
