@@ -9,7 +9,6 @@ import re
 import shlex
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -18,6 +17,7 @@ from mcp import Client, StdioServerParameters
 import game_mod
 from game_mod.home.records import running_games
 from game_mod.home.settings import read_settings
+from tests.examples.reader import changed, python, shell
 from tests.support.ascension import TOKEN
 from tests.support.documented import commands_in, read_examples
 from tests.support.party import unused_port
@@ -45,19 +45,7 @@ NOT_RUN_HERE = {
 
 
 def example(name, **changes):
-    text = EXAMPLES[name]
-    for old, new in changes.values():
-        assert old in text
-        text = text.replace(old, new)
-    return text
-
-
-def python(source):
-    return subprocess.check_output([sys.executable, "-c", source], text=True)
-
-
-def shell(source):
-    return subprocess.check_output(["sh", "-ec", source], text=True)
+    return changed(EXAMPLES[name], **changes)
 
 
 def test_each_example_is_run_or_has_a_reason():
