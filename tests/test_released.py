@@ -19,14 +19,15 @@ def test_nothing_of_the_released_surface_is_gone():
     assert len(released) > 2000
     # CHANGELOG.md has the upgrade step for each of these.
     broken = {f"game-mod sim --api {name}" for name in ("baseline", "earlier", "later")}
+    broken |= {f"game_mod.testing.{x}.refresh(self) place 0" for x in ("Host", "ScriptedHost")}
     assert set(released) - set(surface()) == broken
 
 
 def test_the_code_still_has_each_name_that_the_released_docs_show():
     released = set((RELEASED / "names.txt").read_text().split())
     assert {"stale_generation", "x-game-mod-known", "game_mod_home", "action_mask"} < released
-    # These two were members of the game in `--api earlier`.
-    assert released - names_in_code() == {"isplayphase", "roundnumber"}
+    # Two were members of the game in `--api earlier`. The third was about mods before that release.
+    assert released - names_in_code() == {"isplayphase", "roundnumber", "mod_outdated"}
 
 
 def test_no_argument_has_been_added_that_a_released_program_would_have_to_give():

@@ -10,6 +10,7 @@ import inspect
 import re
 import typing
 from contextlib import suppress
+from functools import cached_property
 from unittest import mock
 
 import gymnasium
@@ -57,7 +58,7 @@ def _members(name, kind, exported):
     for member, value in (one for base in ours for one in vars(base).items()):
         if inspect.isfunction(value) and not member.startswith(("_", "model_")):
             yield from _parameters(f"{name}.{member}", value)
-        elif isinstance(value, property) and not member.startswith("_"):
+        elif isinstance(value, property | cached_property) and not member.startswith("_"):
             yield f"{name}.{member}"
 
 
