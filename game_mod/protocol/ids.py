@@ -1,7 +1,6 @@
 """What ids and counters may look like on the wire."""
 
 import re
-from functools import lru_cache
 
 # The largest integer that every JSON parser reads exactly.
 MAX_INTEGER = 2**53 - 1
@@ -10,8 +9,6 @@ _IDENTITY = re.compile(r"[A-Za-z0-9_.:/-]{1,128}")
 _NOT_ID = re.compile(r"[^A-Za-z0-9_-]")
 # This leaves room for a kind, a subject and a target in the 128 bytes of an action id.
 _LONGEST_ID_PART = 44
-# Each look at the game meets the same few hundred names.
-_CACHED_NAMES = 1024
 
 
 def is_safe_identity(text: str) -> bool:
@@ -19,7 +16,6 @@ def is_safe_identity(text: str) -> bool:
     return bool(_IDENTITY.fullmatch(text)) and ".." not in text
 
 
-@lru_cache(_CACHED_NAMES)
 def id_part(name: str) -> str:
     """Make a name safe for an id. Other mods can give their content any name."""
     return _NOT_ID.sub("_", name)[:_LONGEST_ID_PART]

@@ -176,6 +176,7 @@ class Sts2Host:
             self._glance = self._policy.judge(self._judge_screen(self._quick_look))
             self._has_started |= self._glance.at_rest
             self.failures.note_reads()
+            self._log.catch_up()  # now, so that the frame of the full look has less to do
         return self._glance
 
     def _note_own_change(self) -> None:

@@ -128,9 +128,9 @@ public sealed class Catalog(string[] assemblyNames)
     };
 
     /// <summary>
-    /// Returns a direct getter, or null if the member is missing or depends on the target.
+    /// Returns the member's one accessor, or null if the member is missing or depends on the target.
     /// </summary>
-    internal Func<object, object?>? Getter(string key) => _members.GetValueOrDefault(key) is [var only] ? only.Get : null;
+    internal Accessor? Only(string key) => _members.GetValueOrDefault(key) is [var only] ? only : null;
 
     internal static MissingMemberException Missing(string name) => new($"this game has no {name}");
 

@@ -24,12 +24,12 @@ public sealed class Reader
     private readonly JsonBuffer _json = new();
     private readonly Dictionary<string, StrongBox<object?>> _variables = [];
     private readonly JsonElement[] _steps; // valid only in the constructor
-    private readonly Func<object, object?>?[] _compiled;
+    private readonly Step?[] _compiled;
     private readonly Action<object>?[] _endings;
-    private readonly Dictionary<long, object> _handles = [];
+    private readonly List<(long Handle, object Target)> _handles = [];
     private readonly JsonBuffer _previous = new(), _result = new();
     private readonly SharedParts _shared = new();
-    private readonly Action<object> _write;
+    private readonly Part _whole;
     private readonly NativeRead _read;
     private TreeWalk? _walk;
     private int _failures;
@@ -41,9 +41,9 @@ public sealed class Reader
         _catalog = catalog;
         using JsonDocument steps = JsonDocument.Parse(query);
         _steps = [.. steps.RootElement.EnumerateArray()];
-        _compiled = new Func<object, object?>?[_steps.Length];
+        _compiled = new Step?[_steps.Length];
         _endings = new Action<object>?[_steps.Length];
-        _write = Writer(_steps[^1]);
+        _whole = Writer(_steps[^1]);
         _read = Read;
     }
 
@@ -59,7 +59,7 @@ public sealed class Reader
     public long Function => Marshal.GetFunctionPointerForDelegate(_read);
 
     /// <summary>The object behind a handle in the latest answer.</summary>
-    public Ref Find(long handle) => new(_handles[handle]);
+    public Ref Find(long handle) => new(_handles.First(one => one.Handle == handle).Target);
 
     /// <summary>Whether the answer has differed at any time since Python last read it. A failure counts as a change.</summary>
     internal bool HasChanged()
@@ -97,7 +97,7 @@ public sealed class Reader
         _handles.Clear();
         try
         {
-            _write(Subject?.Target ?? NoSubject);
+            Write(_whole, Subject?.Target ?? NoSubject);
         }
         catch (Exception error)
         {
@@ -122,7 +122,7 @@ public sealed class Reader
         _json.Length = 0;
         try
         {
-            _write(subject);
+            Write(_whole, subject);
             return _json.From(0).ToString();
         }
         finally
@@ -155,24 +155,25 @@ public sealed class Reader
         json.Raw('}');
     }
 
-    private Action<object> Writer(JsonElement query)
+    private Part Writer(JsonElement query)
     {
         JsonElement[] steps = [.. query.EnumerateArray()];
         // A step is compiled once, so a "kept" step knows its parts wherever it occurs in the query.
         Action<object>? ending = steps is [.., var last] ? _endings[last.GetInt32()] ??= Ending(_steps[last.GetInt32()]) : null;
-        Func<object, object?> path = Path(ending == null ? steps : steps[..^1]);
-        Action<object> write = ending ?? _json.Value;
-        return subject =>
+        return new(Path(ending == null ? steps : steps[..^1]), ending);
+    }
+
+    private void Write(in Part part, object? subject)
+    {
+        object? value = subject == null ? null : part.Route.From(subject);
+        if (value == null || part.Ending == null)
         {
-            if (path(subject) is { } value)
-            {
-                write(value);
-            }
-            else
-            {
-                _json.Value(null);
-            }
-        };
+            _json.Value(value);
+        }
+        else
+        {
+            part.Ending(value);
+        }
     }
 
     private Action<object>? Ending(JsonElement step) => step[0].GetString() switch
@@ -189,7 +190,7 @@ public sealed class Reader
     private Action<object> Fields(JsonElement queries)
     {
         var fields = queries.EnumerateObject()
-            .Select(field => (Key: $"\"{field.Name}\":", FailedKey: $"\"!{field.Name}\":", Write: Writer(field.Value)))
+            .Select(field => (Key: $"\"{field.Name}\":", FailedKey: $"\"!{field.Name}\":", Part: Writer(field.Value)))
             .ToArray();
         return subject =>
         {
@@ -200,7 +201,7 @@ public sealed class Reader
                 try
                 {
                     _json.Raw(field.Key);
-                    field.Write(subject);
+                    Write(field.Part, subject);
                 }
                 catch (Exception error)
                 {
@@ -216,39 +217,32 @@ public sealed class Reader
         };
     }
 
-    private Action<object> Each(Action<object> write) => items =>
+    private Action<object> Each(Part part) => items =>
     {
         _json.Raw('[');
         foreach (object? item in (IEnumerable)items)
         {
-            if (item == null)
-            {
-                _json.Value(null);
-            }
-            else
-            {
-                write(item);
-            }
+            Write(part, item);
             _json.Raw(',');
         }
         _json.Close(']');
     };
 
-    private Action<object> Shared(Action<object> write) => value =>
+    private Action<object> Shared(Part part) => value =>
     {
         int start = _json.Length;
-        write(value);
+        Write(part, value);
         _shared.Replace(_json, start);
     };
 
     /// <summary>Writes what was written before under the same key. A part with a failure is not kept.</summary>
-    private Action<object> Kept(Action<object> writeKey, Action<object> write)
+    private Action<object> Kept(Part cheap, Part costly)
     {
         Dictionary<string, string> parts = [];
         return value =>
         {
             (int start, int failures) = (_json.Length, _failures);
-            writeKey(value);
+            Write(cheap, value);
             if (parts.GetAlternateLookup<ReadOnlySpan<char>>().TryGetValue(_json.From(start), out string? part))
             {
                 _json.Length = start;
@@ -257,7 +251,7 @@ public sealed class Reader
             }
             string key = _json.From(start).ToString();
             _json.Length = start;
-            write(value);
+            Write(costly, value);
             if (parts.Count >= MostKept)
             {
                 parts.Clear();
@@ -272,25 +266,19 @@ public sealed class Reader
     private void WriteHandle(object value)
     {
         long handle = Handles.Of(value);
-        _handles[handle] = value;
+        _handles.Add((handle, value));
         _json.Number(handle);
     }
 
-    private Func<object, object?> Path(IEnumerable<JsonElement> query)
-    {
-        Func<object, object?>[] steps = [.. query.Select(place => _compiled[place.GetInt32()] ??= Step(_steps[place.GetInt32()]))];
-        return steps is [var only] ? only : subject =>
-        {
-            object? value = subject;
-            for (int index = 0; index < steps.Length && value != null; index++)
-            {
-                value = steps[index](value);
-            }
-            return value;
-        };
-    }
+    private Route Path(IEnumerable<JsonElement> query) =>
+        new([.. query.Select(place => _compiled[place.GetInt32()] ??= Compile(_steps[place.GetInt32()]))]);
 
-    private Func<object, object?> Step(JsonElement step)
+    private Step Compile(JsonElement step) =>
+        step[0].ValueEquals("member") && step[2].GetArrayLength() == 0 && _catalog.Only(step[1].GetString()!) is { } getter
+            ? new(getter, null)
+            : new(null, Operation(step));
+
+    private Func<object, object?> Operation(JsonElement step)
     {
         string operation = step[0].GetString()!, operand = step[1].GetString()!;
         switch (operation)
@@ -305,23 +293,25 @@ public sealed class Reader
             case "first":
                 return items => ((IEnumerable)items).Cast<object?>().FirstOrDefault();
             case "when":
-                Func<object, object?> condition = Path(step[2].EnumerateArray());
-                return value => condition(value) is true ? value : null;
+                Route condition = Path(step[2].EnumerateArray());
+                return value => condition.From(value) is true ? value : null;
             case "unless":
-                Func<object, object?> obstacle = Path(step[2].EnumerateArray());
-                return value => obstacle(value) is null or false ? value : null;
+                Route obstacle = Path(step[2].EnumerateArray());
+                return value => obstacle.From(value) is null or false ? value : null;
             case "exceeds":
-                Func<object, object?> later = Path(step[2].EnumerateArray()), earlier = Path(step[3].EnumerateArray());
+                Route later = Path(step[2].EnumerateArray()), earlier = Path(step[3].EnumerateArray());
                 long margin = long.Parse(operand, CultureInfo.InvariantCulture);
-                return value => Convert.ToInt64(later(value), CultureInfo.InvariantCulture) - Convert.ToInt64(earlier(value), CultureInfo.InvariantCulture) > margin;
+                return value => Convert.ToInt64(later.From(value), CultureInfo.InvariantCulture) - Convert.ToInt64(earlier.From(value), CultureInfo.InvariantCulture) > margin;
             case "among":
                 string[] names = operand.Split(' ');
                 return value => names.Contains(value.ToString());
+            case "count":
+                return items => (items as ICollection)?.Count ?? ((IEnumerable)items).Cast<object?>().Count();
             case "count_up":
                 return value => Enumerable.Range(1, Convert.ToInt32(value, CultureInfo.InvariantCulture));
             case "either":
-                Func<object, object?> one = Path(step[2].EnumerateArray()), other = Path(step[3].EnumerateArray());
-                return value => one(value) ?? other(value);
+                Route one = Path(step[2].EnumerateArray()), other = Path(step[3].EnumerateArray());
+                return value => one.From(value) ?? other.From(value);
             case "descendants":
                 return Descendants(operand, step);
             case "let":
@@ -335,19 +325,15 @@ public sealed class Reader
         }
     }
 
-    private Func<object, object?> Member(string key, Func<object, object?>[] arguments)
+    private Func<object, object?> Member(string key, Route[] arguments)
     {
         Func<object?, Accessor> member = _catalog.Member(key);
-        if (arguments.Length == 0)
-        {
-            return _catalog.Getter(key) ?? (subject => member(subject).Invoke(subject, []));
-        }
         return subject =>
         {
             var values = new object?[arguments.Length];
             for (int index = 0; index < values.Length; index++)
             {
-                values[index] = arguments[index](subject);
+                values[index] = arguments[index].From(subject);
             }
             return member(subject).Invoke(subject, values, textIsConstant: true);
         };
@@ -360,7 +346,7 @@ public sealed class Reader
     private Func<object, object?> Descendants(string typeName, JsonElement step)
     {
         Type? type = _catalog.TypeOrNull(typeName);
-        Func<object, object?> Query(int place) => Path(step[place].EnumerateArray());
+        Func<object, object?> Query(int place) => Path(step[place].EnumerateArray()).From;
         (Func<object, object?> count, Func<object, object?> isValid, Func<object, object?> leaf) = (Query(2), Query(4), Query(5));
         Func<object?, Accessor> getChild = _catalog.Member(_steps[step[3][0].GetInt32()][1].GetString()!);
         return root => type == null
@@ -370,4 +356,7 @@ public sealed class Reader
 
     private StrongBox<object?> Variable(string name) =>
         _variables.TryGetValue(name, out StrongBox<object?>? variable) ? variable : _variables[name] = new();
+
+    /// <summary>A query: the way to a value, and how to write it if it is no plain value.</summary>
+    private readonly record struct Part(Route Route, Action<object>? Ending);
 }

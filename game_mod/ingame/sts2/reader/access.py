@@ -51,7 +51,14 @@ def unless_thrown(read: Callable[[], Value]) -> Value | None:
         return None
 
 
-class Fields(dict[str, Any]):
+class _Part:
+    @cached_property
+    def models(self) -> dict[object, Any]:
+        """What `once_per_part` has built from this part of an answer."""
+        return {}
+
+
+class Fields(_Part, dict[str, Any]):
     """The answer to a `fields` query. For a failed field, `[]` raises and `get` returns None."""
 
     def __missing__(self, name: str) -> Any:
@@ -64,21 +71,12 @@ class Fields(dict[str, Any]):
         """The name from which this object's id is made, or "UNKNOWN" if its getter threw."""
         return self.get("entry") or unless_thrown(lambda: self["entry"]) or "UNKNOWN"
 
-    @cached_property
-    def models(self) -> dict[object, Any]:
-        """What `once_per_part` has built from this record."""
-        return {}
 
-
-class Records(list[Any]):
+class Records(_Part, list[Any]):
     """The answer to a `shared` list."""
 
-    @cached_property
-    def models(self) -> dict[object, Any]:
-        return {}
 
-
-Part = TypeVar("Part", Fields, Records)
+Part = TypeVar("Part", bound=_Part)
 
 
 def once_per_part(build: Callable[[Part, *More], Value]) -> Callable[[Part, *More], Value]:

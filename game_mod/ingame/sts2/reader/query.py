@@ -5,6 +5,7 @@ step gives null, the query ends there and gives null. `fields`, `each`, `shared`
 `identified`, `TYPE_NAME` and `HANDLE` can only be the last step.
 """
 
+import itertools
 import json
 from typing import Any, ClassVar
 
@@ -110,6 +111,8 @@ class Method(Member):
         return Query(["member", self.key, [query.steps for query in queries]])
 
 
+_ONCE = itertools.count()
+
 ANY = ""
 OUT = "out"
 UNKNOWN = "..."
@@ -117,6 +120,7 @@ REST = "="
 """The field in which an `identified` record has all but its handle, until it is decoded."""
 NOTHING = Query(["text", None])
 FIRST = Query(["first", ""])
+COUNT = Query(["count", ""])
 COUNT_UP = Query(["count_up", ""])
 """The whole numbers from 1 to the current value."""
 IT = Query()
@@ -218,6 +222,12 @@ def let(name: str) -> Query:
 
 def var(name: str) -> Query:
     return Query(["var", name])
+
+
+def once(query: Query) -> Query:
+    """Follow a query that many others begin with only once in a read. It needs no current value."""
+    name = f"once {next(_ONCE)}"
+    return either(var(name), query / let(name))
 
 
 def to_table(steps: list[Any]) -> str:

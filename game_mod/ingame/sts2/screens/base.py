@@ -7,7 +7,7 @@ from typing import Literal
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, GameAccess, Reader, Ref, maybe
-from game_mod.ingame.sts2.reader.query import Query, fields
+from game_mod.ingame.sts2.reader.query import Query, fields, once
 from game_mod.ingame.sts2.state.ids import IdAssigner
 from game_mod.ingame.sts2.state.own_actions import OwnActions
 from game_mod.ingame.sts2.state.run import is_queue_idle
@@ -140,5 +140,5 @@ class ScreenBinding:
     """
 
 
-CURRENT_SCREEN = sts2.ActiveScreenContext.Instance / sts2.ActiveScreenContext.GetCurrentScreen
+CURRENT_SCREEN = once(sts2.ActiveScreenContext.Instance / sts2.ActiveScreenContext.GetCurrentScreen)
 CLICK = sts2.NClickableControl.ForceClick

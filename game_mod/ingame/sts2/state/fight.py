@@ -3,9 +3,9 @@
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe, once_per_part
 from game_mod.ingame.sts2.reader.query import (
+    COUNT,
     FIRST,
     HANDLE,
-    TYPE_NAME,
     among,
     each,
     either,
@@ -13,6 +13,7 @@ from game_mod.ingame.sts2.reader.query import (
     identified,
     kept,
     let,
+    once,
     only,
     optional,
     shared,
@@ -46,7 +47,7 @@ NO_NUMBERS = "InfiniteWithoutNumbers"
 MANAGER = sts2.CombatManager.Instance
 # The player's combat state lingers after a fight, and is read only during one.
 STATE = MANAGER / when(sts2.CombatManager.IsInProgress) / sts2.CombatManager.DebugOnlyGetState
-PLAYER_IN_COMBAT = PLAYER / sts2.Player.PlayerCombatState
+PLAYER_IN_COMBAT = once(PLAYER / sts2.Player.PlayerCombatState)
 _ME = PLAYER / sts2.Player.Creature
 ENEMIES = STATE / sts2.CombatState.Enemies
 _HAND = PLAYER_IN_COMBAT / sts2.PlayerCombatState.Hand / sts2.CardPile.Cards
@@ -78,7 +79,7 @@ GLANCE = STATE / fields(
     orbs=_ORBS / sts2.OrbQueue.Orbs / each(HANDLE),
     pets=PLAYER_IN_COMBAT / sts2.PlayerCombatState.Pets / each(sts2.Creature.CurrentHp),
     hand=_HAND / each(HANDLE),
-    draw=PILES["draw"] / sts2.CardPile.Cards / each(TYPE_NAME),
+    draw=PILES["draw"] / sts2.CardPile.Cards / COUNT,
     discard=PILES["discard"] / sts2.CardPile.Cards / each(HANDLE),
     exhaust=PILES["exhaust"] / sts2.CardPile.Cards / each(HANDLE),
     enemies=sts2.CombatState.Enemies / each(_VITALS),

@@ -12,6 +12,7 @@ from game_mod.ingame.sts2.reader.query import (
     fields,
     kept,
     let,
+    once,
     optional,
     shared,
     var,
@@ -37,19 +38,18 @@ from game_mod.ingame.sts2.state.things import (
 from game_mod.ingame.sts2.state.tips import to_tips
 from game_mod.protocol.model import Boss, Card, Potion, Relic, Run
 
-RUN = sts2.RunManager.Instance / sts2.RunManager.DebugOnlyGetState
-_ME = sts2.LocalContext.GetMe(IT)
-PLAYER = RUN / _ME
+RUN = once(sts2.RunManager.Instance / sts2.RunManager.DebugOnlyGetState)
+PLAYER = once(RUN / sts2.LocalContext.GetMe(IT))
 PLAYERS = RUN / sts2.RunState.Players
 AIMS_AT_A_PLAYER = among("AnyAlly", "AnyPlayer")
 COORD = fields(row=sts2.MapCoord.row, col=sts2.MapCoord.col)
 _PLAYABLE_MODES = ("standard", "custom", "daily")
-_DECK = _ME / sts2.Player.Deck
+_DECK = PLAYER / sts2.Player.Deck
 _EXECUTOR = sts2.RunManager.Instance / sts2.RunManager.ActionExecutor
 
 GLANCE = RUN / fields(
     handle=HANDLE,
-    character=_ME / sts2.Player.Character / ENTRY,
+    character=PLAYER / sts2.Player.Character / ENTRY,
     ascension=sts2.RunState.AscensionLevel,
     players=sts2.RunState.Players / each(TYPE_NAME),
     act=sts2.RunState.CurrentActIndex,
@@ -57,12 +57,12 @@ GLANCE = RUN / fields(
     room=sts2.RunState.CurrentRoom / HANDLE,
     room_type=sts2.RunState.CurrentRoom / sts2.AbstractRoom.RoomType,
     coord=sts2.RunState.CurrentMapCoord / COORD,
-    hp=_ME / sts2.Player.Creature / sts2.Creature.CurrentHp,
-    max_hp=_ME / sts2.Player.Creature / sts2.Creature.MaxHp,
-    gold=_ME / sts2.Player.Gold,
+    hp=PLAYER / sts2.Player.Creature / sts2.Creature.CurrentHp,
+    max_hp=PLAYER / sts2.Player.Creature / sts2.Creature.MaxHp,
+    gold=PLAYER / sts2.Player.Gold,
     deck=_DECK / sts2.CardPile.Cards / each(HANDLE),
-    relics=_ME / sts2.Player.Relics / each(HANDLE),
-    potions=_ME / sts2.Player.PotionSlots / each(HANDLE),
+    relics=PLAYER / sts2.Player.Relics / each(HANDLE),
+    potions=PLAYER / sts2.Player.PotionSlots / each(HANDLE),
     queue=fields(
         empty=sts2.RunManager.Instance
         / sts2.RunManager.ActionQueueSet
@@ -115,13 +115,14 @@ DETAIL = RUN / fields(
     mode=sts2.RunState.GameMode,
     is_custom=optional(sts2.RunState.IsCustomGame),
     profile=sts2.SaveManager.Instance / sts2.SaveManager.CurrentProfileId,
-    player=_ME / HANDLE,
-    creature=_ME / sts2.Player.Creature / HANDLE,
+    player=PLAYER / HANDLE,
+    creature=PLAYER / sts2.Player.Creature / HANDLE,
     synchronizer=sts2.RunManager.Instance / sts2.RunManager.ActionQueueSynchronizer / HANDLE,
     deck=_DECK / piles.DECK,
-    relics=_ME / sts2.Player.Relics / shared(each(RELIC)),
-    potions=_ME / sts2.Player.PotionSlots / shared(each(_POTION)),
-    potions_free=_ME / whichever(sts2.Player.CanRemovePotions, sts2.Player.CanUseOrRemovePotions),
+    relics=PLAYER / sts2.Player.Relics / shared(each(RELIC)),
+    potions=PLAYER / sts2.Player.PotionSlots / shared(each(_POTION)),
+    potions_free=PLAYER
+    / whichever(sts2.Player.CanRemovePotions, sts2.Player.CanUseOrRemovePotions),
     potions_locked=optional(sts2.RunManager.Instance / sts2.RunManager.IsPotionUseLocked),
 )
 

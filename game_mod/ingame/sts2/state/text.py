@@ -1,7 +1,6 @@
 """Turns the game's text into plain text."""
 
 import re
-from functools import lru_cache
 
 _MARKUP = re.compile(r"\[img\b[^\]]*\].*?\[/img\]|\[/?[a-z_]+(?:[ =][^\]]*)?\]")
 # The game writes "energy" and "star" as icons, with one icon for each unit.
@@ -11,11 +10,8 @@ _OTHER_ICON = re.compile(r"\[img\b[^\]]*\][^\[]*?(\w+?)_icon[^\[/]*\[/img\]")
 # Matches a number followed only by spaces and tags, such as the tag that ends its colour.
 _AMOUNT = re.compile(r"(?:\d|\bX)((?:[ \xa0]|\[/?(?!img)[a-z_]+\])*)\Z")
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
-# Every look contains the same few hundred strings.
-_CACHED_NAMES = 1024
 
 
-@lru_cache(_CACHED_NAMES)
 def plain(text: str | None) -> str | None:
     """Strip the markup, and replace lone surrogates, which .NET allows and UTF-8 does not."""
     if text is None:
@@ -33,6 +29,5 @@ def _spell_icons(icons: re.Match[str]) -> str:
     return f"{count} {icons[2]}"
 
 
-@lru_cache(_CACHED_NAMES)
 def snake_case(name: str) -> str:
     return _WORD_START.sub("_", name).lower()
