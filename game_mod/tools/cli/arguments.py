@@ -11,7 +11,10 @@ from pydantic import BaseModel
 
 from game_mod.client.address import find_address
 from game_mod.client.blocking import Game
-from game_mod.protocol.messages import DEFAULT_TIMEOUT
+from game_mod.protocol.messages import DEFAULT_TIMEOUT, State
+from game_mod.protocol.model import Log
+from game_mod.protocol.text.outcome import with_log
+from game_mod.protocol.text.view import show_state
 from game_mod.tools.launching.options import RULES, Rule, path, whole
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -37,15 +40,15 @@ def add_command(
     return parser
 
 
-def add_game(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument(
+def add_game(
+    parser: argparse.ArgumentParser, among: argparse._ActionsContainer | None = None
+) -> None:
+    """Add the flags that `connect_to` reads. `among` is a group of other ways to name a game."""
+    (among or parser).add_argument(
         "--game",
         metavar="G",
         help="a game's id, pid or URL, or a gateway's URL with its token in GAME_MOD_TOKEN",
     )
-
-
-def add_instance(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--instance", metavar="ID", help="at a gateway: the game (needed if it has several)"
     )
@@ -114,3 +117,10 @@ def print_json(value: object) -> None:
     """Print one line of ASCII JSON, so that no control character can reach the terminal."""
     line = json.dumps(value, default=lambda model: BaseModel.model_dump(model, mode="json"))
     print(line, flush=True)
+
+
+def print_state(options: argparse.Namespace, state: State, log: Log = ()) -> None:
+    if options.json:
+        print_json(state)
+    else:
+        print(with_log(show_state(state), log), end="")

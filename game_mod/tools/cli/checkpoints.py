@@ -4,17 +4,15 @@ import argparse
 import sys
 
 from game_mod.client import checkpoints
-from game_mod.protocol.text.view import show_state
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,
     add_game,
-    add_instance,
     add_json,
     add_timeout,
     connect_to,
     named_path,
-    print_json,
+    print_state,
 )
 
 
@@ -43,7 +41,6 @@ def add_commands(commands: Commands) -> None:
     add_timeout(restore, checkpoints.RESTORE_TIMEOUT)
     for parser in (take, restore):
         add_game(parser)
-        add_instance(parser)
 
 
 def _take(options: argparse.Namespace) -> None:
@@ -57,7 +54,4 @@ def _restore(options: argparse.Namespace) -> None:
     point = checkpoints.read(options.file)
     with connect_to(options) as game:
         state = game.restore(point, timeout=options.timeout)
-    if options.json:
-        print_json(state)
-    else:
-        print(show_state(state), end="")
+    print_state(options, state)

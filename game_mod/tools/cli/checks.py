@@ -14,7 +14,6 @@ from game_mod.tools.cli.arguments import (
     add_command,
     add_game,
     add_game_dir,
-    add_instance,
     connect_to,
     named_path,
     number,
@@ -31,7 +30,6 @@ def add_commands(commands: Commands) -> None:
         commands, "selftest", _selftest, "check the mod against the running game", "--watch 60"
     )
     add_game(test)
-    add_instance(test)
     how = test.add_mutually_exclusive_group()
     how.add_argument(
         "--watch",

@@ -7,17 +7,15 @@ from functools import partial
 from game_mod.client.blocking import Game
 from game_mod.protocol.messages import MOST_ASCENSION, MOST_PLAYERS, State
 from game_mod.protocol.model import GAME_PORT
-from game_mod.protocol.text.view import show_state
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,
     add_game,
-    add_instance,
     add_json,
     add_timeout,
     connect_to,
     number,
-    print_json,
+    print_state,
     seed,
 )
 
@@ -29,7 +27,7 @@ def add_commands(commands: Commands) -> None:
         name: str, step: Callable[..., State], takes: str, summary: str, example: str
     ) -> argparse.ArgumentParser:
         parser = add_command(commands, name, partial(_run, step, takes.split()), summary, example)
-        for add_flag in (add_game, add_instance, add_json, add_timeout):
+        for add_flag in (add_game, add_json, add_timeout):
             add_flag(parser)
         return parser
 
@@ -73,7 +71,4 @@ def _run(step: Callable[..., State], takes: list[str], options: argparse.Namespa
     with connect_to(options) as game:
         given = {name: getattr(options, name) for name in takes}
         state = step(game, **given, timeout=options.timeout)
-    if options.json:
-        print_json(state)
-    else:
-        print(show_state(state), end="")
+    print_state(options, state)

@@ -5,21 +5,21 @@ import argparse
 from game_mod.client.blocking import Game
 from game_mod.client.events import StreamItem
 from game_mod.protocol.messages import MOST_ASCENSION, Gap, Outcome, State
-from game_mod.protocol.model import ON_REQUEST, Kind, Log
+from game_mod.protocol.model import ON_REQUEST, Kind
 from game_mod.protocol.printable import safe
 from game_mod.protocol.text.log import show_log
-from game_mod.protocol.text.outcome import show_outcome, with_log
+from game_mod.protocol.text.outcome import show_outcome
 from game_mod.protocol.text.view import show_cards, show_state
 from game_mod.tools.cli.arguments import (
     Commands,
     add_command,
     add_game,
-    add_instance,
     add_json,
     add_timeout,
     connect_to,
     number,
     print_json,
+    print_state,
     seed,
 )
 
@@ -52,7 +52,6 @@ def add_commands(commands: Commands) -> None:
     watch.add_argument("--busy", action="store_true", help="show states without actions too")
     for parser in (state, act, wait, watch):
         add_game(parser)
-        add_instance(parser)
         add_json(parser)
         parser.add_argument("--all", action="store_true", help="list abandon_run and the like too")
         if parser is not watch:
@@ -73,13 +72,6 @@ def _connect(options: argparse.Namespace) -> Game:
     return connect_to(options, all_actions=options.all or is_on_request, only_watches=only_watches)
 
 
-def _show(options: argparse.Namespace, state: State, log: Log = ()) -> None:
-    if options.json:
-        print_json(state)
-    else:
-        print(with_log(show_state(state), log), end="")
-
-
 def _state(options: argparse.Namespace) -> None:
     with _connect(options) as game:
         state = game.decision(timeout=options.timeout) if options.wait else game.state()
@@ -88,7 +80,7 @@ def _state(options: argparse.Namespace) -> None:
     if options.cards and not options.json:
         print(show_cards(state.observation), end="")
     else:
-        _show(options, state)
+        print_state(options, state)
 
 
 def _act(options: argparse.Namespace) -> None:
@@ -104,7 +96,7 @@ def _act(options: argparse.Namespace) -> None:
             on = game.decision(timeout=options.timeout) if options.state is None else options.state
             action = _as_listed(options.action, on)
             state = game.act(on, action, note=options.note, timeout=options.timeout)
-        _show(options, state, state.observation.log)
+        print_state(options, state, state.observation.log)
 
 
 def _as_listed(typed: str, on: State | str) -> str:
@@ -120,7 +112,7 @@ def _as_listed(typed: str, on: State | str) -> str:
 def _wait(options: argparse.Namespace) -> None:
     with _connect(options) as game:
         state = game.wait(options.operation, timeout=options.timeout)
-    _show(options, state, state.observation.log)
+    print_state(options, state, state.observation.log)
 
 
 def _watch(options: argparse.Namespace) -> None:

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from game_mod.client.blocking import Game
 from game_mod.protocol.messages import Speed
 from game_mod.tools.building.variants import DEFAULT_API, Api
-from game_mod.tools.cli.arguments import add_game, add_instance, connect_to, parser_of
+from game_mod.tools.cli.arguments import add_game, connect_to, parser_of
 from game_mod.tools.launching.options import RULES, SIMULATION
 from game_mod.tools.launching.simulator import FAULTS, Campaign, Profile
 from game_mod.tools.simulate import simulate
@@ -59,9 +59,8 @@ def simulation_of(options: argparse.Namespace, *, launches: bool = False) -> dic
 
 
 def add_game_or_sim(parser: argparse.ArgumentParser) -> None:
-    add_game(which := parser.add_mutually_exclusive_group())
+    add_game(parser, which := parser.add_mutually_exclusive_group())
     which.add_argument("--sim", action="store_true", help="in a simulated game of its own")
-    add_instance(parser)
     add_simulation(parser, speed="normal", fps=0)
 
 
