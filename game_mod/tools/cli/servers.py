@@ -15,6 +15,7 @@ from game_mod.protocol.gateway_messages import NAME_PATTERN, Scope
 from game_mod.protocol.synchronization import PEER_PATTERN
 from game_mod.tools.cli.arguments import Commands, add_command, add_game_dir, named_path, number
 from game_mod.tools.cli.simulation import add_simulation, simulation_of
+from game_mod.tools.launching.fleet import Order
 from game_mod.tools.launching.options import MOST_GAMES
 from game_mod.tools.launching.spec import LENT, GameSpec
 
@@ -148,7 +149,6 @@ def _gateway(options: argparse.Namespace) -> None:
     _require_extra()
     from game_mod.tools.gateway.app import Gateway
     from game_mod.tools.gateway.pool import open_pool
-    from game_mod.tools.gateway.sources import Order
     from game_mod.tools.serving import lifetime
     from game_mod.tools.serving.guard import Caller
     from game_mod.tools.serving.server import listen, serve_http, url_of

@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import NamedTuple
 
 import anyio
 from pydantic import ValidationError
@@ -19,11 +20,17 @@ from game_mod.protocol.messages import Health
 from game_mod.tools.gateway import fence
 from game_mod.tools.gateway.epochs import Epochs
 from game_mod.tools.gateway.mod_connection import ModConnection
-from game_mod.tools.gateway.sources import Absence
 
 logger = logging.getLogger(__name__)
 
 _NO_ANSWER = "it does not answer"
+
+
+class Absence(NamedTuple):
+    """Why a game has no record."""
+
+    status: Status
+    reason: str
 
 
 class Instance:

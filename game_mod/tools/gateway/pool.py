@@ -1,6 +1,7 @@
-"""The instances that a gateway fronts, kept in step with their source."""
+"""The instances that a gateway fronts: the games that it launched, or else those that run."""
 
-from collections.abc import AsyncIterator, Mapping
+import logging
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -8,13 +9,16 @@ import anyio
 from anyio.abc import TaskGroup, TaskStatus
 
 from game_mod.home.folder import find_home, home_unusable, make_private_folder
-from game_mod.home.records import GameRecord
+from game_mod.home.records import GameRecord, running_games
 from game_mod.protocol.errors import ProblemError, refusal
 from game_mod.protocol.gateway_messages import PREFIX, Allocation
 from game_mod.protocol.lease import Lease
 from game_mod.tools.gateway.epochs import Epochs
-from game_mod.tools.gateway.instance import Instance
-from game_mod.tools.gateway.sources import Absence, Discovered, Launched, Order, Source
+from game_mod.tools.gateway.instance import Absence, Instance
+from game_mod.tools.launching import fleet
+from game_mod.tools.launching.supervisor import Supervisor
+
+logger = logging.getLogger(__name__)
 
 # This interval sets how soon a fault is noticed, and how soon a mod is told that a lease expired.
 # The fence does not depend on it, because the fence reads the clock.
@@ -23,10 +27,10 @@ _GONE = Absence("unavailable", "its process has ended")
 
 
 class Pool:
-    def __init__(self, source: Source, epochs_folder: Path) -> None:
+    def __init__(self, launched: Sequence[Supervisor], epochs_folder: Path) -> None:
         self.instances: dict[str, Instance] = {}
-        self.is_launched = isinstance(source, Launched)
-        self._source = source
+        self.is_launched = bool(launched)
+        self._launched = {game.name: game for game in launched}
         self._found: Mapping[str, GameRecord | Absence] = {}
         self._epochs_folder = epochs_folder
 
@@ -66,7 +70,9 @@ class Pool:
 
     async def shut_down(self, instance: Instance, claimed: Lease | None) -> None:
         await instance.release(claimed, stop=True)
-        self._source.stop(instance.id)
+        # A game that the gateway did not start is for its starter to close.
+        if self.is_launched:
+            self._launched[instance.id].stop()
 
     async def keep_tending(self, *, task_status: TaskStatus[None]) -> None:
         """Each instance has a task of its own, so a game that hangs delays no other."""
@@ -78,7 +84,10 @@ class Pool:
                 self._adopt(tasks)
 
     def _adopt(self, tasks: TaskGroup) -> None:
-        self._found = self._source.find()
+        if self.is_launched:
+            self._found = {id: game.record or _absence(game) for id, game in self._launched.items()}
+        else:
+            self._found = {record.name: record for record in running_games()}
         for id in self._found:
             if id not in self.instances:
                 self.instances[id] = Instance(id, Epochs(self._epochs_folder, id))
@@ -95,11 +104,17 @@ class Pool:
         async with anyio.create_task_group() as tasks:
             for instance in self.instances.values():
                 tasks.start_soon(instance.close)
-        await anyio.to_thread.run_sync(self._source.close)
+        await anyio.to_thread.run_sync(fleet.stop_all, list(self._launched.values()))
+
+
+def _absence(game: Supervisor) -> Absence:
+    if game.failure:
+        return Absence("unavailable", str(game.failure).rstrip("."))
+    return Absence("starting", "it is being built or started")
 
 
 @asynccontextmanager
-async def open_pool(order: Order | None) -> AsyncIterator[Pool]:
+async def open_pool(order: fleet.Order | None) -> AsyncIterator[Pool]:
     """Open a pool of the new games that `order` asks for, or else of the games that are running.
 
     Closing the pool releases every lease.
@@ -107,10 +122,12 @@ async def open_pool(order: Order | None) -> AsyncIterator[Pool]:
     try:
         make_private_folder(find_home())
         make_private_folder(folder := find_home() / "gateway")
-        source: Source = Launched(folder / "games", order) if order else Discovered()
+        launched = fleet.start_all(folder / "games", order) if order else []
     except OSError as error:
         raise home_unusable(error) from error
-    pool = Pool(source, folder / "epochs")
+    for game in launched:
+        logger.info("%s keeps its journal and logs in %s", game.name, game.folder)
+    pool = Pool(launched, folder / "epochs")
     try:
         async with anyio.create_task_group() as tasks:
             await tasks.start(pool.keep_tending)

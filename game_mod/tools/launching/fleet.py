@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from game_mod.home import locks
 from game_mod.home.folder import make_private_folder
@@ -18,15 +19,26 @@ from game_mod.tools.system.scratch import named_or_scratch
 _STOP_SECONDS = 8.0
 
 
-def claim(folder: Path, name: str, count: int, spec: GameSpec) -> list[Supervisor]:
-    """Take the first folders that no other launcher is using. The games are not started yet."""
+class Order(NamedTuple):
+    """The games to start. Each is called `name` with a number."""
+
+    name: str
+    games: int
+    spec: GameSpec
+
+
+def start_all(folder: Path, order: Order) -> list[Supervisor]:
+    """Start the games in the first folders that no other launcher is using, and do not wait."""
+    name, count, spec = order
     make_private_folder(folder)
     places = (folder.resolve() / f"{name}-{number}" for number in itertools.count(1))
     held = ((place, locks.hold(place.with_suffix(".lock"))) for place in places)
-    free = itertools.islice(((place, lock) for place, lock in held if lock is not None), count)
+    free = ((place, lock) for place, lock in held if lock is not None)
+    # All folders are taken before any game starts, so that a failure leaves none running.
+    taken = list(itertools.islice(free, count))
     return [
         Supervisor(place, lock, replace(spec, port=spec.port and spec.port + index))
-        for index, (place, lock) in enumerate(free)
+        for index, (place, lock) in enumerate(taken)
     ]
 
 
@@ -44,13 +56,11 @@ def running(spec: GameSpec, count: int, folder: Path | None = None) -> Iterator[
     with ExitStack() as stack:
         folder = stack.enter_context(named_or_scratch(folder))
         try:
-            games = claim(folder, "game", count, spec)
+            games = start_all(folder, Order("game", count, spec))
         except OSError as error:
             remedy = "Name a folder that you can write."
             raise unusable("launch_failed", folder, error, remedy) from error
         stack.callback(stop_all, games)
-        for game in games:
-            game.start()
         for game in games:
             game.wait_until_ready()
         yield games

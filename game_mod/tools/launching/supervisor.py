@@ -37,7 +37,7 @@ _starting = threading.BoundedSemaphore(max(os.cpu_count() or 0, 4))
 
 
 class Supervisor:
-    """Runs the game in `folder`. It closes the descriptor `lock` when it has finished."""
+    """Starts the game in `folder` at once. It closes the descriptor `lock` when it has finished."""
 
     _process: GameProcess
     """The latest start."""
@@ -59,8 +59,6 @@ class Supervisor:
         self._changed = threading.Condition()
         self._is_stopping = False
         self._thread = threading.Thread(target=self._run, name=self.name, daemon=True)
-
-    def start(self) -> None:
         self._thread.start()
 
     def wait_until_ready(self) -> GameRecord:
@@ -88,8 +86,7 @@ class Supervisor:
             self._changed.notify_all()
 
     def join(self, seconds: float) -> None:
-        if self._thread.is_alive():
-            self._thread.join(seconds)
+        self._thread.join(seconds)
 
     def _run(self) -> None:
         failure = ToolError("game_stopped", f"{self.name} has been stopped", "Launch another.")

@@ -11,7 +11,7 @@ import httpx2
 from game_mod.client.address import Address
 from game_mod.tools.gateway.app import Gateway
 from game_mod.tools.gateway.pool import open_pool
-from game_mod.tools.gateway.sources import Order
+from game_mod.tools.launching.fleet import Order
 from game_mod.tools.launching.spec import LENT
 from game_mod.tools.mcp.lease_session import LeaseSession
 from game_mod.tools.mcp.server import GameServer

@@ -58,7 +58,7 @@ def _nothing_starts(monkeypatch, tmp_path):
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(fleet, "running", start)
-    monkeypatch.setattr(fleet, "claim", start)
+    monkeypatch.setattr(fleet, "start_all", lambda _, order: start(order.spec))
     monkeypatch.setattr(GameSpec, "install", start)
     monkeypatch.setenv("GAME_MOD_HOME", str(tmp_path / "home"))
     monkeypatch.setattr("signal.signal", lambda *_: None)
