@@ -81,7 +81,7 @@ def test_the_disturbances_find_a_safeguard_that_is_taken_out(tmp_path, monkeypat
         assert safe in file.read_text()
         file.write_text(file.read_text().replace(safe, unsafe))
     monkeypatch.setenv("PYTHONPATH", str(copy), prepend=os.pathsep)
-    status, printed = disturb(tmp_path, 0, 20, kinds)
+    status, printed = disturb(tmp_path, 0, size(3, 20), kinds)
     print(printed)
     assert status == 1
     assert "a result differs" in printed
