@@ -293,7 +293,10 @@ def test_ordinary_play_computes_no_digest(boot, monkeypatch):
 )
 def test_a_missing_member_costs_only_its_route(boot, kept, member, route):
     enter(rig := boot(game=Lacking(member)), "Monster", "play_card")
-    assert set(find_unsupported(rig.game)) == {route}
+    # Co-op finds its saves by the same path, and will not start without knowing of them.
+    finds_saves = member is members.SaveManager.GetProfileScopedPath
+    coop = {"coop/host", "coop/join", "coop/rejoin"} if finds_saves else set()
+    assert set(find_unsupported(rig.game)) == {route, *coop}
     if route == "checkpoint":
         with pytest.raises(DeclinedError):
             rig.checkpoint()
