@@ -98,6 +98,10 @@ _FULL_LOOK = fields(
     # The screen's glance is repeated, so that one read has every handle that an action needs.
     **{one.name: _if_first(one) / fields(seen=one.glance, detail=one.detail) for one in SCREENS},
 )
+_PILES = fields(run=run.DECK, fight=fight.OUTSIDE_THE_HAND)
+# The piles decide nothing about what is legal. So they are read after each change, and that serves
+# the look at settlement and the one before the next action. A further look reads them again.
+_LOOKS_PER_READ_OF_THE_PILES = 2
 
 # These are seconds of game time. Other mods also wait a second for a screen's buttons to appear.
 _PATIENCE_FOR_A_GUESS = 1.0
@@ -146,6 +150,8 @@ class Sts2Host:
         self._glance_reader = game.reader(_GLANCE)
         # The readers are compiled now, so that no frame pays for compiling them.
         self._full_reader = game.reader(_FULL_LOOK)
+        self._pile_reader = game.reader(_PILES)
+        self._piles, self._looks_left = Fields(), 0
         self._frame_timer = game.reader(fields(seconds=FRAME_TIME))
         self._log = ActionLog(game)
         self._others = Others(game, coop)
@@ -176,7 +182,10 @@ class Sts2Host:
             self._glance = self._policy.judge(self._judge_screen(self._quick_look))
             self._has_started |= self._glance.at_rest
             self.failures.note_reads()
-            self._log.catch_up()  # now, so that the frame of the full look has less to do
+            # This is done now, so that the frame of the full look has less to do.
+            self._log.catch_up()
+            if self._glance.at_rest and not self._looks_left:
+                self._read_the_piles()
         return self._glance
 
     def _note_own_change(self) -> None:
@@ -185,12 +194,19 @@ class Sts2Host:
         if own_part is None or own_part != self._own_part:
             self._own_part = own_part
             self._mark += 1
+            self._looks_left = 0
+
+    def _read_the_piles(self) -> None:
+        self._piles, self._looks_left = self._pile_reader.read(), _LOOKS_PER_READ_OF_THE_PILES
 
     def observe(self) -> View[Observation]:
         reader = self._full_reader
         answer = reader.read()
+        if not self._looks_left:
+            self._read_the_piles()
+        self._looks_left -= 1
         self._log.catch_up()
-        source = (self._seen, reader.changes, self._log.changes)
+        source = (self._seen, reader.changes, self._pile_reader.changes, self._log.changes)
         # No read shows that a launcher has removed a save of its game from under the main menu.
         may_lose_a_save = self._quick_look.is_on("menu") and self._tuner and self._tuner.may_tune()
         if self._viewed is None or self._viewed[0] != source or may_lose_a_save:
@@ -359,7 +375,10 @@ class Sts2Host:
         now, assigner = self._quick_look, self._assigner
         assigner.start_look()
         ids: dict[int, str] = {}
-        of_run, of_fight = answer.get("run") or Fields(), answer.get("fight") or Fields()
+        of_run, of_fight = (
+            Fields((answer.get(name) or {}) | (self._piles.get(name) or {}))
+            for name in ("run", "fight")
+        )
         current, version = self._answer.get("current") or "", answer.get("version")
         try:
             the_run = run.describe(now.run, of_run, assigner, ids) if now.run else None

@@ -31,8 +31,8 @@ from game_mod.protocol.routes import ROUTES
 FEATURES: dict[str, Query] = {
     "game_version": host.VERSION,
     "health.mods": mods.LOADED,
-    "run": all_of(run.GLANCE, run.DETAIL),
-    "fight": all_of(fight.GLANCE, fight.DETAIL),
+    "run": all_of(run.GLANCE, run.DETAIL, run.DECK),
+    "fight": all_of(fight.GLANCE, fight.DETAIL, fight.OUTSIDE_THE_HAND),
     "log": all_of(history.NEEDS, history.ENTRY_FIELDS),
     "seeded_start": starting.SEEDED,
     "seeded_start.seed_as_typed": starting.SEED_BOX,

@@ -305,8 +305,6 @@ public sealed class Reader
             case "among":
                 string[] names = operand.Split(' ');
                 return value => names.Contains(value.ToString());
-            case "count":
-                return items => (items as ICollection)?.Count ?? ((IEnumerable)items).Cast<object?>().Count();
             case "count_up":
                 return value => Enumerable.Range(1, Convert.ToInt32(value, CultureInfo.InvariantCulture));
             case "either":

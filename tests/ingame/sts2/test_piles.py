@@ -46,8 +46,9 @@ def alter(rig, card, **changes):
 
 
 def look(rig):
+    """A change that no glance shows is found within three looks."""
     rig.host.glance()
-    return rig.host.observe().observation
+    return [rig.host.observe() for _ in range(3)][-1].observation
 
 
 def live(rig, seen):
@@ -91,6 +92,14 @@ def test_a_change_to_one_card_shows_on_that_card_alone(rig, pile, change, field,
 
     assert [sum(map(has_it, shown(one, pile))) for one in (before, seen)] == [0, 1]
     assert seen == live(rig, seen)
+
+
+def test_a_card_that_changes_during_an_action_is_right_when_that_settles(rig):
+    operation = rig.begin(enter(rig, "Monster").actions[0])
+    for pile in ("deck", "draw"):
+        alter(rig, cards_in(rig, pile)[0], Title="Hieb+", IsUpgraded=True)
+    seen = rig.bench.finish(operation).snapshot.observation
+    assert [[x.name for x in shown(seen, pile)].count("Hieb+") for pile in PILES] == [1, 1, 0]
 
 
 @pytest.mark.parametrize("pile", PILES)

@@ -120,7 +120,6 @@ REST = "="
 """The field in which an `identified` record has all but its handle, until it is decoded."""
 NOTHING = Query(["text", None])
 FIRST = Query(["first", ""])
-COUNT = Query(["count", ""])
 COUNT_UP = Query(["count_up", ""])
 """The whole numbers from 1 to the current value."""
 IT = Query()

@@ -3,9 +3,9 @@
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe, once_per_part
 from game_mod.ingame.sts2.reader.query import (
-    COUNT,
     FIRST,
     HANDLE,
+    TYPE_NAME,
     among,
     each,
     either,
@@ -79,7 +79,7 @@ GLANCE = STATE / fields(
     orbs=_ORBS / sts2.OrbQueue.Orbs / each(HANDLE),
     pets=PLAYER_IN_COMBAT / sts2.PlayerCombatState.Pets / each(sts2.Creature.CurrentHp),
     hand=_HAND / each(HANDLE),
-    draw=PILES["draw"] / sts2.CardPile.Cards / COUNT,
+    draw=PILES["draw"] / sts2.CardPile.Cards / each(TYPE_NAME),
     discard=PILES["discard"] / sts2.CardPile.Cards / each(HANDLE),
     exhaust=PILES["exhaust"] / sts2.CardPile.Cards / each(HANDLE),
     enemies=sts2.CombatState.Enemies / each(_VITALS),
@@ -205,8 +205,8 @@ DETAIL = STATE / fields(
     pets=PLAYER_IN_COMBAT / PETS,
     enemies=sts2.CombatState.Enemies / each(shared(_CREATURE)),
     hand=_HAND / each(_HAND_CARD),
-    **{name: pile / piles.PILE for name, pile in PILES.items()},
 )
+OUTSIDE_THE_HAND = STATE / fields(**{name: pile / piles.PILE for name, pile in PILES.items()})
 
 
 def is_alive(creature: Fields) -> bool:

@@ -118,13 +118,13 @@ DETAIL = RUN / fields(
     player=PLAYER / HANDLE,
     creature=PLAYER / sts2.Player.Creature / HANDLE,
     synchronizer=sts2.RunManager.Instance / sts2.RunManager.ActionQueueSynchronizer / HANDLE,
-    deck=_DECK / piles.DECK,
     relics=PLAYER / sts2.Player.Relics / shared(each(RELIC)),
     potions=PLAYER / sts2.Player.PotionSlots / shared(each(_POTION)),
     potions_free=PLAYER
     / whichever(sts2.Player.CanRemovePotions, sts2.Player.CanUseOrRemovePotions),
     potions_locked=optional(sts2.RunManager.Instance / sts2.RunManager.IsPotionUseLocked),
 )
+DECK = RUN / fields(deck=_DECK / piles.DECK)
 
 
 def is_queue_idle(run: Fields | None) -> bool:
