@@ -10,7 +10,7 @@ from game_mod.client.scripts import Script
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import Kind, MainMenu
-from game_mod.protocol.printable import quoted, safe
+from game_mod.protocol.printable import quoted
 from game_mod.protocol.projection import VERSIONS, WITH_LIVE_CARDS, digest, summarise, way_past
 from game_mod.recording import file
 from game_mod.recording.file import Decision, Recording
@@ -120,4 +120,4 @@ def _difference(recording: Recording, decision: Decision, state: State, how: str
     if then != now:
         remedy += f" It was recorded in version {then}, and this is {now}."
     cause = f"at decision {decision.decision}, {quoted(decision.action)}: {how}"
-    return ToolError("replay_differs", safe(cause), safe(remedy))
+    return ToolError("replay_differs", cause, remedy)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from game_mod.home.folder import draft
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.printable import safe
 
 
 def write_text(file: str | os.PathLike[str], text: str, *, replace: bool = False) -> None:
@@ -27,7 +26,7 @@ def write_text(file: str | os.PathLike[str], text: str, *, replace: bool = False
         if isinstance(error, FileExistsError):
             remedy = "Name a new file, or remove that one."
         cause = f"cannot write {file}: {error.strerror or error}"
-        raise ToolError("cannot_write", safe(cause), remedy) from error
+        raise ToolError("cannot_write", cause, remedy) from error
 
 
 def _write_whole(file: Path, text: str, replace: bool) -> None:

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from game_mod.protocol.printable import escape, safe
+
 REINSTALL = "Reinstall the mod with `game-mod install`."
 
 Touched = Literal["no", "maybe", "yes"]
@@ -64,6 +66,10 @@ class ProblemError(Exception, metaclass=_RaisedAgain):
 
 class ToolError(ProblemError):
     """A command could not fetch, build, install or start something."""
+
+    def __init__(self, code: str, cause: str, remedy: str, status: int = 503) -> None:
+        # Most causes name a file or quote a user, and end up in a terminal.
+        super().__init__(code, safe(cause), escape(remedy), status)
 
 
 def refusal(status: int, code: str, cause: str, remedy: str, **details: str) -> ProblemError:

@@ -153,7 +153,7 @@ def _reading(journal: Path) -> Iterator[None]:
         remedy = "Check that you may read it. If it is damaged, the game's start sets it aside."
         raise ToolError("journal_unavailable", f"cannot read {journal}: {error}", remedy) from error
     except ValueError as error:
-        cause = safe(f"a run in {journal} is not one that this version can export: {error}")
+        cause = f"a run in {journal} is not one that this version can export: {error}"
         raise ToolError("journal_unavailable", cause, "Update sts2-game-mod.") from error
 
 

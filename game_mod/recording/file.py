@@ -13,7 +13,6 @@ from game_mod.protocol import checkpoints, model
 from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import ANY_SEED_PATTERN, MOST_ASCENSION, Note
-from game_mod.protocol.printable import safe
 from game_mod.protocol.projection import Summary
 
 VERSION = 2
@@ -157,10 +156,10 @@ def _refuse_another_format(file: Path, line: str) -> None:
     with suppress(ValidationError):
         found = _Versioned.model_validate_json(line)
         if found.format == checkpoints.FORMAT:
-            cause = safe(f"{file} is a checkpoint")
+            cause = f"{file} is a checkpoint"
             raise ToolError("invalid_recording", cause, "Give it to `game-mod restore`.")
         if (version := found.version) not in (1, VERSION):
-            cause = safe(f"{file} has format {version}, and this command knows 1 and {VERSION}")
+            cause = f"{file} has format {version}, and this command knows 1 and {VERSION}"
             raise ToolError("recording_version", cause, "Update sts2-game-mod.")
 
 
@@ -177,4 +176,4 @@ def _parse(kind: type[Line], file: Path, number: int, line: str) -> Line:
 
 def _invalid(file: Path, cause: str) -> ToolError:
     remedy = "Mend it, or export it again. To stop early, use --until."
-    return ToolError("invalid_recording", safe(f"{file} {cause}"), remedy)
+    return ToolError("invalid_recording", f"{file} {cause}", remedy)

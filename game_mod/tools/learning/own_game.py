@@ -12,7 +12,6 @@ from game_mod.client.errors import GameError, StaleError
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import MOST_ASCENSION, Action, Speed, State
 from game_mod.protocol.model import Ending, Entry, MainMenu, Selection
-from game_mod.protocol.printable import safe
 from game_mod.tools.building.variants import DEFAULT_API, Api
 from game_mod.tools.launching.launch import LaunchedGame, launch
 from game_mod.tools.launching.options import SIMULATION, checked
@@ -58,7 +57,7 @@ class Setup(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
         remedy = f"A game is set up with {', '.join(cls.model_fields)}."
-        raise ToolError("invalid_option", safe(f"{first['loc'][0]}: {first['msg']}"), remedy)
+        raise ToolError("invalid_option", f"{first['loc'][0]}: {first['msg']}", remedy)
 
     def deciding(self) -> dict[str, JsonValue]:
         """Return the settings that decide, with the seed, how a run goes.
@@ -211,7 +210,7 @@ def _watched() -> Iterator[None]:
 
 
 def _lost(cause: str) -> GameLostError:
-    return GameLostError("game_lost", safe(cause), "Start another run.")
+    return GameLostError("game_lost", cause, "Start another run.")
 
 
 def _check_character(state: State, setup: Setup) -> None:
@@ -220,8 +219,8 @@ def _check_character(state: State, setup: Setup) -> None:
         return
     characters = {one.lower(): one for one in menu.characters}
     if setup.character not in characters:
-        cause = safe(f"the game has no character {setup.character}")
-        raise ToolError("invalid_option", cause, safe(f"Use {', '.join(characters)}."))
+        cause = f"the game has no character {setup.character}"
+        raise ToolError("invalid_option", cause, f"Use {', '.join(characters)}.")
     most = (menu.ascensions or {}).get(characters[setup.character], MOST_ASCENSION)
     if setup.ascension > most:
         cause = f"the game has no ascension {setup.ascension}"

@@ -16,7 +16,6 @@ from pydantic import BaseModel, ValidationError
 from game_mod.home.text_files import NotTextError, read_text
 from game_mod.home.user_files import write_text
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.printable import safe
 
 NOTHING, UNKNOWN = 0, 1
 # This fixes the bounds of the observation. It is meant to hold the real game several times over.
@@ -79,7 +78,7 @@ class Vocabulary:
                     write_text(self._file, text + "\n", replace=True)
         except OSError as error:
             remedy = "Name a file that you can write, or pass grow_vocabulary=False."
-            raise ToolError("cannot_write", safe(str(error)), remedy) from error
+            raise ToolError("cannot_write", str(error), remedy) from error
 
     def _adopt(self, file: Path) -> _File:
         stored = _read(file)
@@ -135,7 +134,7 @@ def _read(file: Path) -> _File:
         where = ".".join(map(str, first["loc"])) or "as a whole"
         raise _invalid(file, f"is no vocabulary: {where}: {first['msg']}") from None
     if stored.version != _VERSION:
-        cause = safe(f"{file} has format {stored.version}, and this version knows {_VERSION}")
+        cause = f"{file} has format {stored.version}, and this version knows {_VERSION}"
         raise ToolError("vocabulary_version", cause, "Update sts2-game-mod.")
     if stored.words[:2] != ["<nothing>", "<unknown>"]:
         raise _invalid(file, "does not begin with <nothing> and <unknown>")
@@ -146,4 +145,4 @@ def _read(file: Path) -> _File:
 
 def _invalid(file: Path, cause: str) -> ToolError:
     remedy = "Restore the file that your model was trained with, or name a new one."
-    return ToolError("invalid_vocabulary", safe(f"{file} {cause}"), remedy)
+    return ToolError("invalid_vocabulary", f"{file} {cause}", remedy)

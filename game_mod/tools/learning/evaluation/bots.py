@@ -52,7 +52,7 @@ def find_bot(name: str) -> Bot:
     path, _, function = name.rpartition(":")
     if not path or not function.isidentifier():
         remedy = "Write it as file.py:function, or use random or greedy."
-        raise ToolError("invalid_bot", safe(f"{name} names no bot"), remedy)
+        raise ToolError("invalid_bot", f"{name} names no bot", remedy)
     file = Path(path).expanduser()
     try:
         with file.open("rb") as opened:
@@ -60,6 +60,6 @@ def find_bot(name: str) -> Bot:
                 raise ValueError(f"it is larger than {_MOST_BYTES} bytes")
         source = decode_source(data)
     except (OSError, SyntaxError, ValueError) as error:
-        cause = safe(f"cannot read {file}: {error}")
+        cause = f"cannot read {file}: {error}"
         raise ToolError("invalid_bot", cause, "Name a Python file, saved as UTF-8.") from None
     return Bot(safe(f"{file.as_posix()}:{function}"), str(file.absolute()), source, function)

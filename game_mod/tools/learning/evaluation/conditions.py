@@ -8,7 +8,6 @@ from typing import Literal
 from pydantic import BaseModel, JsonValue
 
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.printable import safe
 from game_mod.tools.building.platforms import MOD_ID
 from game_mod.tools.learning.evaluation.bots import Bot
 from game_mod.tools.learning.evaluation.parts import ABSENT, ANSWER, WRITTEN, Parts, value_now
@@ -148,7 +147,7 @@ class Agreement:
             return
         if not self._rules.assumes_same:
             remedy = "If nothing has changed, add --assume-same. Otherwise give another --output."
-            cause = safe(f"the folder does not record {unknown}")
+            cause = f"the folder does not record {unknown}"
             raise ToolError("evaluation_unchecked", cause, remedy)
         self.conditions.assumed.append(unknown)
 
@@ -168,7 +167,7 @@ def _some(things: list[str], between: str) -> str:
 
 def _refuse(changes: Iterable[str]) -> None:
     if listed := list(changes):
-        cause = safe(f"the folder holds another evaluation: {_some(listed, '; ')}")
+        cause = f"the folder holds another evaluation: {_some(listed, '; ')}"
         remedy = "Undo that, or give --output another folder."
         if any(re.match(r"the (variable|package|file (?!\S+\.py ))", one) for one in listed):
             remedy += " If it cannot affect play, name it with --ignore."

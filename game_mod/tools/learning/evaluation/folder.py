@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from game_mod.home.text_files import NotTextError, read_text
 from game_mod.home.user_files import write_text
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.printable import escape, safe
+from game_mod.protocol.printable import escape
 from game_mod.tools.learning.evaluation.conditions import FORMAT, VERSION, Agreement, Conditions
 from game_mod.tools.learning.evaluation.results import Makers, Played, Result, Rules, Trial
 
@@ -34,7 +34,7 @@ def open_folder(path: Path, rules: Rules) -> Iterator["Folder"]:
         try:
             lock.acquire()
         except Timeout:
-            cause = safe(f"another evaluation is using {path}")
+            cause = f"another evaluation is using {path}"
             raise ToolError("output_in_use", cause, "Wait for it, or name another.") from None
     try:
         yield Folder(path, rules)
@@ -137,7 +137,7 @@ def _stored_conditions(path: Path) -> Conditions:
         raise _damaged(path, f"{CONDITIONS} is not as an evaluation writes it") from None
     if stored.version != VERSION:
         cause = f"{path} has format {stored.version}, and this command knows {VERSION}"
-        raise ToolError("evaluation_version", safe(cause), "Update sts2-game-mod.")
+        raise ToolError("evaluation_version", cause, "Update sts2-game-mod.")
     return stored
 
 
@@ -150,7 +150,7 @@ def _may_be_our_report(file: Path) -> bool:
 def _refuse_strangers(path: Path, *names: str) -> None:
     for name in names:
         if os.path.lexists(path / name):
-            cause = safe(f"{path / name} was not written by an evaluation")
+            cause = f"{path / name} was not written by an evaluation"
             raise ToolError("output_in_use", cause, "Move it, or give --output another folder.")
 
 
@@ -186,7 +186,7 @@ def _read(path: Path, name: str) -> str:
 
 def _damaged(path: Path, cause: str) -> ToolError:
     remedy = "Mend it, or give --output another folder."
-    return ToolError("invalid_evaluation", safe(f"in {path}, {cause}"), remedy)
+    return ToolError("invalid_evaluation", f"in {path}, {cause}", remedy)
 
 
 def _stem(trial: Trial) -> str:
@@ -203,4 +203,4 @@ def _writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         remedy = "Make room and run the command again, or give --output another folder."
-        raise ToolError("cannot_write", safe(f"cannot write to {path}: {error}"), remedy) from None
+        raise ToolError("cannot_write", f"cannot write to {path}: {error}", remedy) from None

@@ -14,7 +14,6 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.printable import safe
 from game_mod.tools.learning.evaluation.player import Player
 from game_mod.tools.learning.evaluation.results import Makers, Played, Rules, Trial, unplayed
 from game_mod.tools.learning.own_game import TRIES
@@ -47,9 +46,7 @@ def _connect(address: str) -> None:
         ray.init(address, logging_level=logging.ERROR)
     except (ConnectionError, ValueError, RuntimeError, ImportError) as error:
         remedy = "Start a cluster with `ray start`, and run this command on one of its nodes."
-        raise ToolError(
-            "ray_unreachable", safe(f"cannot join {address}: {error}"), remedy
-        ) from None
+        raise ToolError("ray_unreachable", f"cannot join {address}: {error}", remedy) from None
 
 
 def _play(
@@ -95,4 +92,4 @@ def _play(
 
 def _failed(error: Exception) -> ToolError:
     remedy = "See that every node has this version of sts2-game-mod, and run the command again."
-    return ToolError("ray_failed", safe(str(error)), remedy)
+    return ToolError("ray_failed", str(error), remedy)
