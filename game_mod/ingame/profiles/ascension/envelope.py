@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import to_json
 
 from game_mod.ingame.http.router import Call
-from game_mod.ingame.service import GameReceipt, GameSnapshot
+from game_mod.ingame.service import FencedError, GameReceipt, GameSnapshot, Submission
 from game_mod.protocol.errors import ProblemError, refusal
 from game_mod.protocol.http import Reply
 from game_mod.protocol.ids import MAX_INTEGER, is_safe_identity
@@ -173,6 +173,8 @@ class Profile:
     schema_digest: str
     artifact: str | None = None
     """The artifact's name in the provenance, if it differs from the profile's name."""
+    fence_code: str | None = None
+    """The profile's own code for a request under another lease, if it has one."""
 
     def signature(self) -> dict[str, Any]:
         return {
@@ -215,7 +217,38 @@ class Profile:
         except ProblemError as error:
             raise plain_error(400, code, error.remedy) from error
 
-    async def find(self, call: Call, sender: Sender, operation_id: str) -> GameReceipt | None:
-        """Find a receipt. All profiles share the receipts, but each reports only its own."""
-        receipt = await call.service.find(sender.lease, operation_id)
-        return receipt if receipt and receipt.submission.profile == self.name else None
+
+class Exchange:
+    """A request that has passed the fence, with the steps by which every profile serves one."""
+
+    def __init__(self, profile: Profile, call: Call) -> None:
+        self.profile, self.call = profile, call
+        try:
+            self.sender = pass_fence(call)
+        except FencedError:
+            if profile.fence_code:
+                raise plain_error(409, profile.fence_code, FENCE_REMEDY) from None
+            raise
+
+    def read(self, model: type[_Headed], code: str) -> _Headed:
+        return self.profile.read(model, self.call.request.body, self.sender, code)
+
+    async def act(self, operation_id: str, submission: Submission) -> GameReceipt:
+        """Raises `ConflictError` if the id is that of another request."""
+        return await self.call.service.act(self.sender.lease, operation_id, submission)
+
+    async def find(self, operation_id: str) -> GameReceipt | None:
+        """All profiles share the receipts, but each reports only its own."""
+        receipt = await self.call.service.find(self.sender.lease, operation_id)
+        return receipt if receipt and receipt.submission.profile == self.profile.name else None
+
+    def reply(self, status: int, members: Json) -> Reply:
+        return encoded(status, self.profile.head(self.sender) | members)
+
+
+async def look_up(profile: Profile, call: Call) -> tuple[Exchange, GameReceipt]:
+    """Find the operation that the request's path names."""
+    operation_id, exchange = operation_id_in(call), Exchange(profile, call)
+    if receipt := await exchange.find(operation_id):
+        return exchange, receipt
+    raise not_found()

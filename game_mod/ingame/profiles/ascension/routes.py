@@ -5,20 +5,21 @@ from collections.abc import Callable
 
 from game_mod.ingame.http.router import Route
 from game_mod.ingame.profiles.ascension import (
-    coop,
     game_information,
     runtime_map,
     runtime_v1,
     runtime_v2,
-    runtime_v3,
-    runtime_v4,
     save_profiles,
     seeded_run,
 )
+from game_mod.ingame.profiles.ascension.coop import native, receipt_query
+from game_mod.ingame.profiles.ascension.runtime_v3 import routes as runtime_v3
+from game_mod.ingame.profiles.ascension.runtime_v4 import potion, rest, state
 from game_mod.ingame.profiles.ascension.views import Views
 from game_mod.ingame.profiles.catalogue import Catalogue
 
-_PROFILES = (runtime_v2, runtime_map, seeded_run, save_profiles, coop)
+_PROFILES = (runtime_v2, runtime_map, seeded_run, save_profiles, native, receipt_query)
+_WITH_VIEWS = (runtime_v3, state, potion, rest)
 
 # These modules load after the start-up's freeze. A full collection would take 3 ms to visit them.
 gc.freeze()
@@ -29,7 +30,6 @@ def all_routes(show: Callable[[str], bool], catalogue: Catalogue) -> list[Route]
     return [
         *runtime_v1.Probe(show).routes,
         *game_information.routes(catalogue),
-        *runtime_v3.make_routes(views),
-        *runtime_v4.make_routes(views),
+        *(route for profile in _WITH_VIEWS for route in profile.make_routes(views)),
         *(route for profile in _PROFILES for route in profile.ROUTES),
     ]

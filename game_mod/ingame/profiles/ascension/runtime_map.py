@@ -3,7 +3,7 @@
 from game_mod import __version__
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension import wire_values
-from game_mod.ingame.profiles.ascension.envelope import MOST_ITEMS, Profile, encoded, pass_fence
+from game_mod.ingame.profiles.ascension.envelope import MOST_ITEMS, Exchange, Profile
 from game_mod.ingame.service import Action, GameSnapshot
 from game_mod.protocol import model
 from game_mod.protocol.http import Reply
@@ -42,17 +42,17 @@ _NO_MAP: dict[str, object] = {
 
 
 async def _snapshot(call: Call) -> Reply:
-    sender, snapshot = pass_fence(call), await call.service.read()
+    exchange, snapshot = Exchange(PROFILE, call), await call.service.read()
     latest = snapshot or call.service.latest
     generation = latest.generation if latest else 0
     known = _identity(snapshot) | _map(snapshot) if snapshot else {}
-    response = PROFILE.head(sender) | {
+    response = {
         "kind": "snapshot_response",
         "generation": generation,
         "snapshot": _NO_MAP | known | {"generation": generation},
         "timeout": None,
     }
-    return encoded(200, response)
+    return exchange.reply(200, response)
 
 
 def _identity(snapshot: GameSnapshot) -> dict[str, object]:

@@ -7,14 +7,11 @@ from game_mod.ingame.profiles.ascension.envelope import (
     HTTP_STATUS,
     SAFE_ID_REMEDY,
     Envelope,
+    Exchange,
     Json,
     Message,
     Profile,
-    Sender,
-    encoded,
-    not_found,
-    operation_id_in,
-    pass_fence,
+    look_up,
     plain_error,
 )
 from game_mod.ingame.profiles.outcomes import MULTIPLAYER, is_host_ready, is_refused_for_multiplayer
@@ -90,44 +87,37 @@ class ActionRequest(Envelope):
 
 
 async def _state(call: Call) -> Reply:
-    sender = pass_fence(call)
-    snapshot = await call.service.read()
+    exchange, snapshot = Exchange(PROFILE, call), await call.service.read()
     latest = call.service.latest
     observation = _observe(snapshot, latest.generation if latest else 0)
     response = {
-        **PROFILE.head(sender),
         "generation": observation["generation"],
         "kind": "state_response",
         "observation": observation,
         **dict.fromkeys(("operation_id", "action", "status", "error_code", "effect_witness")),
     }
-    return encoded(200, response)
+    return exchange.reply(200, response)
 
 
 async def _action(call: Call) -> Reply:
-    sender = pass_fence(call)
-    request = _parse(call.request.body, sender)
+    exchange = Exchange(PROFILE, call)
+    request = _parse(call.request.body, exchange)
     submission = Submission(request.generation, None, _END_TURN, _END_TURN.id, PROFILE.name)
     try:
-        return _report(
-            sender, await call.service.act(sender.lease, request.operation_id, submission)
-        )
+        return _report(exchange, await exchange.act(request.operation_id, submission))
     except ConflictError as conflict:
-        return _result(sender, conflict.receipt, "rejected", "idempotency_conflict")
+        return _result(exchange, conflict.receipt, "rejected", "idempotency_conflict")
 
 
 async def _lookup(call: Call) -> Reply:
-    operation_id, sender = operation_id_in(call), pass_fence(call)
-    if receipt := await PROFILE.find(call, sender, operation_id):
-        return _report(sender, receipt)
-    raise not_found()
+    return _report(*await look_up(PROFILE, call))
 
 
-def _parse(body: bytes, sender: Sender) -> ActionRequest:
+def _parse(body: bytes, exchange: Exchange) -> ActionRequest:
     if (message := load_object(body)) is None:
         raise plain_error(400, "invalid_runtime_v2_json", "Send one JSON object, keys unique.")
     try:
-        request = PROFILE.parse(ActionRequest, message, sender)
+        request = PROFILE.parse(ActionRequest, message, exchange.sender)
     except ProblemError as error:
         absent = error.details["field"] not in message
         code = None if absent else _CODE_BY_FIELD.get(error.details["field"])
@@ -152,7 +142,7 @@ def _observe(snapshot: GameSnapshot | None, generation_if_unseen: int) -> Json:
     }
 
 
-def _report(sender: Sender, receipt: GameReceipt) -> Reply:
+def _report(exchange: Exchange, receipt: GameReceipt) -> Reply:
     reason = Reason.DEADLINE if receipt.stage is Stage.RUNNING else receipt.reason
     code = None
     if is_refused_for_multiplayer(receipt):
@@ -162,15 +152,14 @@ def _report(sender: Sender, receipt: GameReceipt) -> Reply:
         code = _WHY_NOT_LEGAL[seen["combat_phase"]] if seen["host_ready"] else _NOT_READY
     elif reason is not None:
         code = _CODES.get(reason, f"sts2.runtime/{reason}")
-    return _result(sender, receipt, _STATUS[receipt.stage], code)
+    return _result(exchange, receipt, _STATUS[receipt.stage], code)
 
 
-def _result(sender: Sender, receipt: GameReceipt, status: Status, code: str | None) -> Reply:
+def _result(exchange: Exchange, receipt: GameReceipt, status: Status, code: str | None) -> Reply:
     snapshot = None if status == "unknown" or code == _NOT_READY else receipt.snapshot
     seen = _observe(snapshot, receipt.submission.generation)
     witness = {"kind": "turn_end_settled", "generation": seen["generation"]}
     response = {
-        **PROFILE.head(sender),
         "generation": seen["generation"],
         "kind": "action_response",
         "operation_id": receipt.key.operation_id,
@@ -180,7 +169,7 @@ def _result(sender: Sender, receipt: GameReceipt, status: Status, code: str | No
         "error_code": code,
         "effect_witness": witness if status == "settled" else None,
     }
-    return encoded(HTTP_STATUS[status], response)
+    return exchange.reply(HTTP_STATUS[status], response)
 
 
 ROUTES = (

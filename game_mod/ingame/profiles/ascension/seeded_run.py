@@ -10,25 +10,19 @@ from game_mod import __version__
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension import wire_values
 from game_mod.ingame.profiles.ascension.envelope import (
-    FENCE_REMEDY,
     HTTP_STATUS,
     Digest,
     Envelope,
+    Exchange,
     Message,
     Profile,
-    Sender,
     ShortId,
-    encoded,
-    not_found,
-    operation_id_in,
-    pass_fence,
-    plain_error,
+    look_up,
 )
 from game_mod.ingame.profiles.outcomes import ASK_THE_PERSON, has_a_persons_run
 from game_mod.ingame.service import (
     Action,
     ConflictError,
-    FencedError,
     GameReceipt,
     GameSnapshot,
     Reason,
@@ -40,7 +34,9 @@ from game_mod.protocol.ids import id_part
 from game_mod.protocol.model import Kind, MainMenu, RunSetup
 
 PROFILE = Profile(
-    "seeded-run-v1", "5c659f344be78f84e8d783986925d462714f933cac95d18943358992f7d3e2b8"
+    "seeded-run-v1",
+    "5c659f344be78f84e8d783986925d462714f933cac95d18943358992f7d3e2b8",
+    fence_code="seeded_run_identity_fence",
 )
 
 _LOOKUP_PATH = "/v2/seeded-operations/{id}"
@@ -124,32 +120,23 @@ class StartRequest(Envelope, Asked):
     error_code: None
 
 
-def _pass_fence(call: Call) -> Sender:
-    try:
-        return pass_fence(call)
-    except FencedError:
-        raise plain_error(409, "seeded_run_identity_fence", FENCE_REMEDY) from None
-
-
 async def _start(call: Call) -> Reply:
-    sender = _pass_fence(call)
-    request = PROFILE.read(StartRequest, call.request.body, sender, "invalid_seeded_run_envelope")
+    exchange = Exchange(PROFILE, call)
+    request = exchange.read(StartRequest, "invalid_seeded_run_envelope")
     asked = Asked(**{name: getattr(request, name) for name in Asked.model_fields})
     snapshot = call.service.latest or await call.service.read()
     action = None if _obstacle(asked.selected_context, snapshot) else _action(asked)
     submission = Submission(request.generation, None, action, asked.model_dump_json(), PROFILE.name)
     try:
-        receipt = await call.service.act(sender.lease, request.operation_id, submission)
+        receipt = await exchange.act(request.operation_id, submission)
     except ConflictError:
-        return _reply(sender, "start_response", submission, "rejected", "idempotency_conflict")
-    return _report(sender, "start_response", receipt)
+        return _reply(exchange, "start_response", submission, "rejected", "idempotency_conflict")
+    return _report(exchange, "start_response", receipt)
 
 
 async def _reconcile(call: Call) -> Reply:
-    operation_id, sender = operation_id_in(call), _pass_fence(call)
-    if receipt := await PROFILE.find(call, sender, operation_id):
-        return _report(sender, "reconcile_response", receipt)
-    raise not_found()
+    exchange, receipt = await look_up(PROFILE, call)
+    return _report(exchange, "reconcile_response", receipt)
 
 
 def _named_acts(context: Context) -> tuple[str, ...] | None:
@@ -188,23 +175,23 @@ def _obstacle(context: Context, snapshot: GameSnapshot | None) -> str | None:
     return None
 
 
-def _report(sender: Sender, kind: _ReplyKind, receipt: GameReceipt) -> Reply:
+def _report(exchange: Exchange, kind: _ReplyKind, receipt: GameReceipt) -> Reply:
     submission, reason = receipt.submission, receipt.reason
     if receipt.stage is Stage.SETTLED:
-        return _reply(sender, kind, submission, "settled", after=receipt.snapshot)
+        return _reply(exchange, kind, submission, "settled", after=receipt.snapshot)
     if reason is None:
-        return _reply(sender, kind, submission, "accepted")
+        return _reply(exchange, kind, submission, "accepted")
     code = _CODES.get(reason, reason.value)
     if reason is Reason.NOT_LEGAL:
         context = Asked.model_validate_json(submission.wording).selected_context
         code = _obstacle(context, receipt.snapshot) or "host_not_ready"
     status: Status = "unknown" if receipt.may_have_acted else "rejected"
     remedy = ASK_THE_PERSON if has_a_persons_run(receipt.snapshot) else None
-    return replace(_reply(sender, kind, submission, status, code), remedy=remedy)
+    return replace(_reply(exchange, kind, submission, status, code), remedy=remedy)
 
 
 def _reply(
-    sender: Sender,
+    exchange: Exchange,
     kind: _ReplyKind,
     submission: Submission,
     status: Status,
@@ -216,7 +203,6 @@ def _reply(
     if after and not started:
         status, code = "unknown", "native_readback_mismatch"
     response = {
-        **PROFILE.head(sender),
         **asked.model_dump(),
         **dict.fromkeys(("canonical_seed", "observation", "effect_witness")),
         **started,
@@ -225,7 +211,7 @@ def _reply(
         "status": status,
         "error_code": code,
     }
-    return encoded(HTTP_STATUS[status], response)
+    return exchange.reply(HTTP_STATUS[status], response)
 
 
 def _read_back(asked: Asked, after: GameSnapshot) -> dict[str, Any]:

@@ -12,12 +12,7 @@ from game_mod.ingame.sts2.coop import polls
 from game_mod.ingame.sts2.reader.access import FieldError, Fields, GameAccess, Ref, maybe
 from game_mod.ingame.sts2.reader.query import HANDLE, Query, all_of, fields
 from game_mod.ingame.sts2.screens import hosting, joining, lobbies, rest
-from game_mod.ingame.sts2.screens.base import (
-    FullLook,
-    Moves,
-    Proof,
-    QuickLook,
-)
+from game_mod.ingame.sts2.screens.base import FullLook, Moves, Proof, QuickLook
 from game_mod.ingame.sts2.state import allies, own_actions
 from game_mod.ingame.sts2.state.own_actions import OwnActions
 from game_mod.protocol.model import HostSetup, JoinSetup, Kind, Lobby, Observation, Party

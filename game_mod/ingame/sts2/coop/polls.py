@@ -7,17 +7,7 @@ from typing import Any, Literal
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe
-from game_mod.ingame.sts2.reader.query import (
-    HANDLE,
-    IT,
-    Query,
-    each,
-    fields,
-    let,
-    only,
-    var,
-    when,
-)
+from game_mod.ingame.sts2.reader.query import HANDLE, IT, Query, each, fields, let, only, var, when
 from game_mod.ingame.sts2.screens import event, map, offers
 from game_mod.ingame.sts2.screens.base import CURRENT_SCREEN, FullLook, QuickLook
 from game_mod.ingame.sts2.state import allies

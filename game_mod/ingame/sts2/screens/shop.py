@@ -40,13 +40,7 @@ from game_mod.ingame.sts2.screens.controls import (
     is_usable,
     then,
 )
-from game_mod.ingame.sts2.state.things import (
-    OFFERED_CARD,
-    RELIC,
-    to_card,
-    to_potion,
-    to_relic,
-)
+from game_mod.ingame.sts2.state.things import OFFERED_CARD, RELIC, to_card, to_potion, to_relic
 from game_mod.protocol.model import Card, Event, Item, Kind, Option, Potion, Relic, Shop
 
 _OPEN = Option(id="open_shop", name="See the goods")

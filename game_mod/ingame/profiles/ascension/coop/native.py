@@ -14,11 +14,9 @@ from game_mod.ingame.profiles.ascension.coop import messages, translate
 from game_mod.ingame.profiles.ascension.coop.messages import Recovery, Status
 from game_mod.ingame.profiles.ascension.envelope import (
     MOST_ITEMS,
+    Exchange,
     Json,
     Profile,
-    Sender,
-    encoded,
-    pass_fence,
     plain_error,
 )
 from game_mod.ingame.profiles.outcomes import UNREADABLE_REMEDY
@@ -62,14 +60,14 @@ _Request = TypeVar("_Request", bound=messages.Request)
 
 
 async def _observation(call: Call) -> Reply:
-    sender = pass_fence(call)
+    exchange = Exchange(PROFILE, call)
     snapshot, party = await _read_party(call)
     seen = translate.observe(snapshot, party, snapshot.generation)
-    return _reply(sender, kind="observation", observation=seen)
+    return _reply(exchange, kind="observation", observation=seen)
 
 
 async def _catalog(call: Call) -> Reply:
-    sender, request = _read(call, messages.CatalogRequest)
+    exchange, request = _read(call, messages.CatalogRequest)
     snapshot, party = await _read_party(call)
     expected = request.expected_host_generation
     if request.actor_peer != (me := translate.peer_of(party.me)):
@@ -84,7 +82,7 @@ async def _catalog(call: Call) -> Reply:
         "votes": [one for one in moves if isinstance(one, messages.Vote)][:MOST_ITEMS],
     }
     return _reply(
-        sender,
+        exchange,
         kind="legal_catalog_response",
         actor_peer=me,
         expected_host_generation=expected,
@@ -94,22 +92,20 @@ async def _catalog(call: Call) -> Reply:
 
 
 async def _action(call: Call) -> Reply:
-    sender, request = _read(call, messages.ActionRequest)
-    return await _move(call, sender, request, request.action)
+    exchange, request = _read(call, messages.ActionRequest)
+    return await _move(exchange, request, request.action)
 
 
 async def _vote(call: Call) -> Reply:
-    sender, request = _read(call, messages.VoteRequest)
-    return await _move(call, sender, request, request.vote)
+    exchange, request = _read(call, messages.VoteRequest)
+    return await _move(exchange, request, request.vote)
 
 
-async def _move(
-    call: Call, sender: Sender, request: messages.Command, move: translate.Move
-) -> Reply:
-    party, action = translate.party_in(call.service.latest), None
+async def _move(exchange: Exchange, request: messages.Command, move: translate.Move) -> Reply:
+    party, action = translate.party_in(exchange.call.service.latest), None
     if party and request.actor_peer == translate.peer_of(party.me):
         action = translate.action_of(party, move)
-    receipt = await _submit(call, sender, request, action)
+    receipt = await _submit(exchange, request, action)
     status, kind = STATUS[receipt.stage], translate.effect_of(move)
     if status == "settled" and kind is None:
         # This reply could settle only by naming a wrong effect. The reply to `recover` needs none.
@@ -124,7 +120,7 @@ async def _move(
             "to_generation": seen["host_generation"],
         }
     return _reply(
-        sender,
+        exchange,
         kind="effect_response",
         operation_id=request.operation_id,
         status=status,
@@ -135,26 +131,26 @@ async def _move(
 
 
 async def _rejoin(call: Call) -> Reply:
-    sender, request = _read(call, messages.RejoinRequest)
+    exchange, request = _read(call, messages.RejoinRequest)
     player, party = translate.player_of(request.actor_peer), translate.party_in(call.service.latest)
     action = None
     if (client := _CLIENT.fullmatch(player)) and (party is None or party.me == player):
         action = Action(Kind.JOIN, options={"setup": JoinSetup(player_id=int(client[1]))})
-    receipt = await _submit(call, sender, request, action)
-    return _recovery_reply(sender, receipt, request.recovery)
+    receipt = await _submit(exchange, request, action)
+    return _recovery_reply(exchange, receipt, request.recovery)
 
 
 async def _recover(call: Call) -> Reply:
-    sender, request = _read(call, messages.RecoverRequest)
-    if (receipt := await PROFILE.find(call, sender, request.operation_id)) is None:
+    exchange, request = _read(call, messages.RecoverRequest)
+    if (receipt := await exchange.find(request.operation_id)) is None:
         remedy = "The request may still be on its way. Read the observation."
         raise plain_error(409, "coop_native_reconcile_unknown_operation", remedy)
-    return _recovery_reply(sender, receipt, request.recovery)
+    return _recovery_reply(exchange, receipt, request.recovery)
 
 
-def _read(call: Call, model: type[_Request]) -> tuple[Sender, _Request]:
-    sender = pass_fence(call)
-    return sender, PROFILE.read(model, call.request.body, sender, "invalid_coop_native_envelope")
+def _read(call: Call, model: type[_Request]) -> tuple[Exchange, _Request]:
+    exchange = Exchange(PROFILE, call)
+    return exchange, exchange.read(model, "invalid_coop_native_envelope")
 
 
 async def _read_party(call: Call) -> tuple[GameSnapshot, Party]:
@@ -166,14 +162,14 @@ async def _read_party(call: Call) -> tuple[GameSnapshot, Party]:
 
 
 async def _submit(
-    call: Call, sender: Sender, request: messages.Command, action: Action | None
+    exchange: Exchange, request: messages.Command, action: Action | None
 ) -> GameReceipt:
     expected = request.expected_host_generation
     wording = request.model_dump_json(include={"actor_peer", "action", "vote", "recovery"})
     submission = Submission(expected, None, action, wording, PROFILE.name)
     try:
         with explaining_refusals():
-            receipt = await call.service.act(sender.lease, request.operation_id, submission)
+            receipt = await exchange.act(request.operation_id, submission)
     except ConflictError:
         raise plain_error(409, "idempotency_conflict", "Use a new operation id.") from None
     except ProblemError as error:
@@ -201,7 +197,7 @@ def _observed_by(receipt: GameReceipt, status: Status) -> Json:
     return translate.observe(snapshot, party, generation)
 
 
-def _recovery_reply(sender: Sender, receipt: GameReceipt, asked: Recovery) -> Reply:
+def _recovery_reply(exchange: Exchange, receipt: GameReceipt, asked: Recovery) -> Reply:
     status = STATUS[receipt.stage]
     seen = _observed_by(receipt, status)
     told, is_pending = _to_receipt(receipt, status, seen), status in ("accepted", "unknown")
@@ -210,7 +206,7 @@ def _recovery_reply(sender: Sender, receipt: GameReceipt, asked: Recovery) -> Re
         # Unlike every other pending receipt, this one must repeat its generation.
         told["after_host_generation"] = seen["host_generation"]
     return _reply(
-        sender,
+        exchange,
         kind="recovery_response",
         operation_id=receipt.key.operation_id,
         status="unknown" if is_pending else status,
@@ -241,9 +237,9 @@ def _repeated(receipt: GameReceipt, seen: Json) -> Json:
     }
 
 
-def _reply(sender: Sender, **members: Any) -> Reply:
+def _reply(exchange: Exchange, **members: Any) -> Reply:
     http_status = 409 if members.get("status") == "rejected" else 200
-    return encoded(http_status, PROFILE.head(sender) | _NULLS | members)
+    return exchange.reply(http_status, _NULLS | members)
 
 
 ROUTES = (

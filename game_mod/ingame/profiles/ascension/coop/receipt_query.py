@@ -11,7 +11,15 @@ from pydantic import Field
 
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension.coop import native, translate
-from game_mod.ingame.profiles.ascension.envelope import Counter, Head, Message, Profile, read_sender
+from game_mod.ingame.profiles.ascension.envelope import (
+    Counter,
+    Exchange,
+    Head,
+    Json,
+    Message,
+    Profile,
+    read_sender,
+)
 from game_mod.ingame.service import GameReceipt, explaining_refusals
 from game_mod.protocol.errors import ProblemError
 from game_mod.protocol.http import Reply
@@ -25,6 +33,9 @@ _Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/-]+$", max_length=_LONGEST_I
 _Integer = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 _Status = Literal["accepted", "settled", "rejected", "unknown", "recovery_required"]
 _HTTP_STATUS = {"rejected": 409, "recovery_required": 409, "unknown": 503}
+_NO_EFFECT = dict.fromkeys(
+    ("after_host_generation", "checkpoint_id", "state_digest", "effect_id", "effect_kind")
+)
 
 
 class Coord(Message):
@@ -57,46 +68,31 @@ class Request(Head):
     error_code: None
 
 
-class Retained(Message):
-    status: _Status
-    after_host_generation: Counter | None = None
-    checkpoint_id: str | None = None
-    state_digest: str | None = None
-    effect_id: str | None = None
-    effect_kind: str | None = None
-    error_code: str | None = None
-
-
 async def _query(call: Call) -> Reply:
     sender = read_sender(call)
     request = PROFILE.read(Request, call.request.body, sender, "invalid_receipt_query_envelope")
     try:
         with explaining_refusals():
-            call.service.bind(sender.lease)
-            receipt = await native.PROFILE.find(call, sender, request.operation_id)
+            receipt = await Exchange(native.PROFILE, call).find(request.operation_id)
     except ProblemError as error:
-        return _reply(request, Retained(status="recovery_required", error_code=error.code))
-    return _reply(request, _retained(request, receipt))
-
-
-def _retained(request: Request, receipt: GameReceipt | None) -> Retained:
+        return _reply(request, "recovery_required", error.code)
     if receipt is None:
-        return Retained(status="unknown", error_code="native_receipt_query_cache_miss")
+        return _reply(request, "unknown", "native_receipt_query_cache_miss")
     if not _is_about(request, receipt):
-        return Retained(status="recovery_required", error_code="native_receipt_query_mismatch")
+        return _reply(request, "recovery_required", "native_receipt_query_mismatch")
     status, after = native.STATUS[receipt.stage], receipt.snapshot
     if status != "settled" or after is None:
-        return Retained(status=status, error_code=receipt.reason)
+        return _reply(request, status, receipt.reason)
     if len(effect_id := f"effect:{request.operation_id}") > _LONGEST_ID:
-        return Retained(status="recovery_required", error_code="operation_id_too_long")
-    return Retained(
-        status=status,
-        after_host_generation=after.generation,
-        checkpoint_id=translate.checkpoint_of(after),
-        state_digest=translate.digest_of(after),
-        effect_id=effect_id,
-        effect_kind=f"{request.action_kind}_settled",
-    )
+        return _reply(request, "recovery_required", "operation_id_too_long")
+    effect = {
+        "after_host_generation": after.generation,
+        "checkpoint_id": translate.checkpoint_of(after),
+        "state_digest": translate.digest_of(after),
+        "effect_id": effect_id,
+        "effect_kind": f"{request.action_kind}_settled",
+    }
+    return _reply(request, status, None, effect)
 
 
 def _is_about(request: Request, receipt: GameReceipt) -> bool:
@@ -120,17 +116,17 @@ def _is_about(request: Request, receipt: GameReceipt) -> bool:
     return all(given == known for given, known in pairs)
 
 
-def _reply(request: Request, found: Retained) -> Reply:
-    has_receipt = found.status not in ("unknown", "recovery_required")
+def _reply(request: Request, status: _Status, code: str | None, effect: Json = _NO_EFFECT) -> Reply:
+    has_receipt = status not in ("unknown", "recovery_required")
     response = request.model_dump() | {
         "kind": "receipt_query_response",
-        "status": found.status,
+        "status": status,
         "evidence_scope": "retained_receipt",
-        "receipt": found.model_dump() if has_receipt else None,
-        "error_code": found.error_code,
+        "receipt": {"status": status, **effect, "error_code": code} if has_receipt else None,
+        "error_code": code,
     }
     body = json.dumps(response, separators=(",", ":")) + "\n"
-    return Reply(_HTTP_STATUS.get(found.status, 200), body.encode())
+    return Reply(_HTTP_STATUS.get(status, 200), body.encode())
 
 
 ROUTES = (Route("POST", native.PATH + "receipt-query", _query, has_body=True),)

@@ -5,10 +5,7 @@ import secrets
 from game_mod.ingame.http.router import Call
 from game_mod.ingame.profiles.ascension.envelope import Profile, pass_fence
 from game_mod.ingame.profiles.ascension.game_information import wire
-from game_mod.ingame.profiles.ascension.game_information.content import (
-    ContentSource,
-    current_state,
-)
+from game_mod.ingame.profiles.ascension.game_information.content import ContentSource, current_state
 from game_mod.ingame.profiles.ascension.game_information.messages import BindingRequest
 from game_mod.protocol.errors import ProblemError, refusal
 from game_mod.protocol.http import Reply, Request

@@ -7,10 +7,7 @@ from pydantic import ValidationError
 from game_mod.ingame.http.router import Call
 from game_mod.ingame.profiles.ascension.envelope import MOST_REPLY_BYTES, Profile, pass_fence
 from game_mod.ingame.profiles.ascension.game_information import things, wire
-from game_mod.ingame.profiles.ascension.game_information.content import (
-    ContentSource,
-    current_state,
-)
+from game_mod.ingame.profiles.ascension.game_information.content import ContentSource, current_state
 from game_mod.ingame.profiles.ascension.game_information.messages import (
     BootstrapRequest,
     InstanceRef,

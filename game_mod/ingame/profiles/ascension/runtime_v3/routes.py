@@ -22,13 +22,7 @@ from game_mod.ingame.profiles.outcomes import (
     UNREADABLE_REMEDY,
     is_refused_for_multiplayer,
 )
-from game_mod.ingame.service import (
-    ConflictError,
-    GameReceipt,
-    Reason,
-    Stage,
-    Submission,
-)
+from game_mod.ingame.service import ConflictError, GameReceipt, Reason, Stage, Submission
 from game_mod.protocol.errors import ProblemError
 from game_mod.protocol.http import Reply
 from game_mod.protocol.parsing import load_object

@@ -3,15 +3,7 @@
 import json
 from typing import Any, Literal
 
-from game_mod.ingame.profiles.ascension.envelope import (
-    HTTP_STATUS,
-    Envelope,
-    Id,
-    Json,
-    Profile,
-    Sender,
-    encoded,
-)
+from game_mod.ingame.profiles.ascension.envelope import HTTP_STATUS, Envelope, Exchange, Id, Json
 from game_mod.ingame.profiles.outcomes import MULTIPLAYER, is_refused_for_multiplayer
 from game_mod.ingame.service import GameReceipt, Reason, Stage, Submission
 from game_mod.protocol.http import Reply
@@ -38,9 +30,8 @@ class Request(Envelope):
 
 
 def reply(
-    profile: Profile,
     own_keys: Json,
-    sender: Sender,
+    exchange: Exchange,
     operation_id: str,
     submission: Submission | None,
     status: Status,
@@ -52,7 +43,6 @@ def reply(
     named = (submission.generation, submission.state_id) if submission else (0, None)
     generation, state_id = (after["generation"], after["state_id"]) if after else named
     response = {
-        **profile.head(sender),
         **own_keys,
         "kind": "action_response",
         "generation": generation,
@@ -64,7 +54,7 @@ def reply(
         "observation": after,
         "transition": None,
     }
-    return encoded(200 if status == "cancelled" else HTTP_STATUS[status], response | effects)
+    return exchange.reply(200 if status == "cancelled" else HTTP_STATUS[status], response | effects)
 
 
 def outcome(receipt: GameReceipt, not_legal: str) -> tuple[Status, str | None]:

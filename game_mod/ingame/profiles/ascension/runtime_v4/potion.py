@@ -5,12 +5,11 @@ from typing import Literal
 
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension.envelope import (
+    Exchange,
     Id,
     Message,
     Profile,
-    Sender,
     operation_id_in,
-    pass_fence,
 )
 from game_mod.ingame.profiles.ascension.runtime_v4 import actions, state
 from game_mod.ingame.profiles.ascension.views import Views
@@ -41,14 +40,12 @@ class Request(actions.Request):
     action: LegalAction
 
 
-_reply = partial(actions.reply, PROFILE, {"profile": "expert-action"})
+_reply = partial(actions.reply, {"profile": "expert-action"})
 
 
 async def _use(views: Views, call: Call) -> Reply:
-    sender = pass_fence(call)
-    request = PROFILE.read(
-        Request, call.request.body, sender, "invalid_runtime_v4_expert_action_envelope"
-    )
+    exchange = Exchange(PROFILE, call)
+    request = exchange.read(Request, "invalid_runtime_v4_expert_action_envelope")
     asked, operation_id = request.action, request.operation_id
     action = Action(Kind.USE_POTION, asked.action.potion_id, asked.action.target_id)
     submission = Submission(
@@ -59,30 +56,28 @@ async def _use(views: Views, call: Call) -> Reply:
         PROFILE.name,
     )
     try:
-        return _report(
-            views, call, sender, await call.service.act(sender.lease, operation_id, submission)
-        )
+        return _report(views, exchange, await exchange.act(operation_id, submission))
     except ConflictError:
-        return _reply(sender, operation_id, submission, "rejected", actions.CONFLICT)
+        return _reply(exchange, operation_id, submission, "rejected", actions.CONFLICT)
 
 
 async def _reconcile(views: Views, call: Call) -> Reply:
-    operation_id, sender = operation_id_in(call), pass_fence(call)
-    receipt = await PROFILE.find(call, sender, operation_id)
+    operation_id, exchange = operation_id_in(call), Exchange(PROFILE, call)
+    receipt = await exchange.find(operation_id)
     if receipt is None:
-        return _reply(sender, operation_id, None, "unknown", "sts2.game-mod/operation_not_found")
+        return _reply(exchange, operation_id, None, "unknown", "sts2.game-mod/operation_not_found")
     if receipt.stage is Stage.RUNNING:
         code = "sts2.game-mod/outcome_unknown"
-        return _reply(sender, operation_id, receipt.submission, "unknown", code)
-    return _report(views, call, sender, receipt)
+        return _reply(exchange, operation_id, receipt.submission, "unknown", code)
+    return _report(views, exchange, receipt)
 
 
-def _report(views: Views, call: Call, sender: Sender, receipt: GameReceipt) -> Reply:
+def _report(views: Views, exchange: Exchange, receipt: GameReceipt) -> Reply:
     operation_id, submission = receipt.key.operation_id, receipt.submission
     status, code = actions.outcome(receipt, "action_not_current")
     if status != "settled":
-        return _reply(sender, operation_id, submission, status, code)
-    after = state.observation_after(views, call, receipt)
+        return _reply(exchange, operation_id, submission, status, code)
+    after = state.observation_after(views, exchange.call, receipt)
     transition = {
         "kind": "potion_use_settled",
         "before_generation": submission.generation,
@@ -90,7 +85,7 @@ def _report(views: Views, call: Call, sender: Sender, receipt: GameReceipt) -> R
         "potion_id": LegalAction.model_validate_json(submission.wording).action.potion_id,
         "removed": True,
     }
-    return _reply(sender, operation_id, submission, status, after=after, transition=transition)
+    return _reply(exchange, operation_id, submission, status, after=after, transition=transition)
 
 
 def make_routes(views: Views) -> list[Route]:

@@ -7,15 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from game_mod.ingame.http.router import Call, Route
-from game_mod.ingame.profiles.ascension.envelope import (
-    Id,
-    Message,
-    Profile,
-    Sender,
-    not_found,
-    operation_id_in,
-    pass_fence,
-)
+from game_mod.ingame.profiles.ascension.envelope import Exchange, Id, Message, Profile, look_up
 from game_mod.ingame.profiles.ascension.runtime_v4 import actions, rest_effects, state
 from game_mod.ingame.profiles.ascension.views import Views
 from game_mod.ingame.service import Action, ConflictError, GameReceipt, GameSnapshot, Submission
@@ -67,28 +59,24 @@ class Request(actions.Request):
     effect_witness: None
 
 
-_reply = partial(actions.reply, PROFILE, {"profile": "expert-rest-action", "effect_witness": None})
+_reply = partial(actions.reply, {"profile": "expert-rest-action", "effect_witness": None})
 
 
 async def _act(views: Views, call: Call) -> Reply:
-    sender = pass_fence(call)
-    code = "invalid_runtime_v4_expert_rest_action_envelope"
-    request = PROFILE.read(Request, call.request.body, sender, code)
+    exchange = Exchange(PROFILE, call)
+    request = exchange.read(Request, "invalid_runtime_v4_expert_rest_action_envelope")
     action = _find_action(request.action, call.service.latest)
     wording = request.action.model_dump_json()
     submission = Submission(request.generation, request.state_id, action, wording, PROFILE.name)
     try:
-        receipt = await call.service.act(sender.lease, request.operation_id, submission)
+        receipt = await exchange.act(request.operation_id, submission)
     except ConflictError:
-        return _reply(sender, request.operation_id, submission, "rejected", actions.CONFLICT)
-    return _report(views, call, sender, receipt)
+        return _reply(exchange, request.operation_id, submission, "rejected", actions.CONFLICT)
+    return _report(views, exchange, receipt)
 
 
 async def _reconcile(views: Views, call: Call) -> Reply:
-    operation_id, sender = operation_id_in(call), pass_fence(call)
-    if receipt := await PROFILE.find(call, sender, operation_id):
-        return _report(views, call, sender, receipt)
-    raise not_found()
+    return _report(views, *await look_up(PROFILE, call))
 
 
 def _find_action(asked: LegalAction, snapshot: GameSnapshot | None) -> Action | None:
@@ -107,20 +95,20 @@ def _find_action(asked: LegalAction, snapshot: GameSnapshot | None) -> Action | 
     return None
 
 
-def _report(views: Views, call: Call, sender: Sender, receipt: GameReceipt) -> Reply:
+def _report(views: Views, exchange: Exchange, receipt: GameReceipt) -> Reply:
     operation_id, submission = receipt.key.operation_id, receipt.submission
     status, code = actions.outcome(receipt, "rest_option_not_legal")
     if status != "settled":
-        return _reply(sender, operation_id, submission, status, code)
+        return _reply(exchange, operation_id, submission, status, code)
     if submission.action == Action(Kind.CANCEL):
         code = "sts2.game-mod/selection_cancelled"
-        return _reply(sender, operation_id, submission, "cancelled", code)
+        return _reply(exchange, operation_id, submission, "cancelled", code)
     if (transition := rest_effects.transition(receipt)) is None:
         code = "sts2.game-mod/effect_not_witnessed"
-        return _reply(sender, operation_id, submission, "unknown", code)
-    after = state.observation_after(views, call, receipt)
+        return _reply(exchange, operation_id, submission, "unknown", code)
+    after = state.observation_after(views, exchange.call, receipt)
     effects = {"transition": transition, "effect_witness": transition["effect_witness"]}
-    return _reply(sender, operation_id, submission, status, after=after, **effects)
+    return _reply(exchange, operation_id, submission, status, after=after, **effects)
 
 
 def make_routes(views: Views) -> list[Route]:
