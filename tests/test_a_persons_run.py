@@ -178,7 +178,7 @@ def test_ai_ascensions_routes(game, monkeypatch):
     information.bootstrap("card", "JAB")
 
     # These need a party, and the game is in none.
-    routes = ascension_api(lambda _: True, None).routes
+    routes = ascension_api(lambda _: True, {}, None).routes
     for route in routes:
         if "/coop/" in route.path or route.method == "GET" or route.only_reads:
             gateway.send(route.method, route.path.replace("{id}", "a"), b"{}" * route.has_body)

@@ -123,7 +123,7 @@ def _direct_api():
 
 
 def _other_routes():
-    for route in ascension_api(lambda _: True, Catalogue(tuple, str)).routes:
+    for route in ascension_api(lambda _: True, {}, Catalogue(tuple, str)).routes:
         yield f"{route.method} {route.path}"
     for route in Gateway(None, ()).router.routes:
         yield from (f"{method} {route.path}" for method in route.methods - {"HEAD"})

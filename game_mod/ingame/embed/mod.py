@@ -24,7 +24,7 @@ from game_mod.ingame.http.router import Router
 from game_mod.ingame.http.sockets import listen_on_path, listen_on_port
 from game_mod.ingame.journal.rows import SnapshotCodec
 from game_mod.ingame.journal.store import open_journal
-from game_mod.ingame.profiles.ascension.api import ascension_api, readiness_api
+from game_mod.ingame.profiles.ascension.api import ascension_api
 from game_mod.ingame.profiles.catalogue import Catalogue
 from game_mod.ingame.profiles.play.api import play_api
 from game_mod.ingame.profiles.play.checkpoints import CheckpointRoutes
@@ -110,8 +110,7 @@ class Mod:
         catalogue = Catalogue(game.on_demand.entries, game.on_demand.language)
         apis = (
             play_api(game.on_demand, catalogue, health, settings.setup, game.checkpoints),
-            readiness_api(fixed),
-            ascension_api(game.show, catalogue),
+            ascension_api(game.show, fixed, catalogue),
         )
         service = Service(core, wakeup)
         guard = Guard(settings.token, settings.bind_address, settings.read_token)

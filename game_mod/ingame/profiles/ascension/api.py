@@ -1,16 +1,28 @@
 """AI-Ascension's profiles as one API, whose paths must match exactly and whose errors are plain."""
 
 import json
-from collections import UserList
 from collections.abc import Callable, Mapping
-from functools import cached_property
 
 from game_mod.ingame.http.router import Api, Call, Route
+from game_mod.ingame.profiles.ascension import (
+    game_information,
+    runtime_map,
+    runtime_v1,
+    runtime_v2,
+    save_profiles,
+    seeded_run,
+)
+from game_mod.ingame.profiles.ascension.coop import native, receipt_query
 from game_mod.ingame.profiles.ascension.envelope import FENCE_REMEDY
+from game_mod.ingame.profiles.ascension.runtime_v3 import routes as runtime_v3
+from game_mod.ingame.profiles.ascension.runtime_v4 import potion, rest, state
+from game_mod.ingame.profiles.ascension.views import Views
 from game_mod.ingame.profiles.catalogue import Catalogue
 from game_mod.protocol.errors import ProblemError
 from game_mod.protocol.http import Reply
 
+_PROFILES = (runtime_v2, runtime_map, seeded_run, save_profiles, native, receipt_query)
+_WITH_VIEWS = (runtime_v3, state, potion, rest)
 # The contract's names for the service's refusals.
 _CODES = {
     "lease_held": "runtime_v2_identity_fence",
@@ -19,32 +31,21 @@ _CODES = {
 }
 
 
-class _LoadedOnUse(UserList[Route]):
-    """The profiles take 3 MB of the game's memory, and most players never call them."""
-
-    def __init__(self, show: Callable[[str], bool], catalogue: Catalogue) -> None:
-        self._needs = show, catalogue
-
-    @cached_property
-    def data(self) -> list[Route]:  # type: ignore[override]
-        from game_mod.ingame.profiles.ascension.routes import all_routes
-
-        return all_routes(*self._needs)
-
-
-def ascension_api(show: Callable[[str], bool] | None, catalogue: Catalogue) -> Api:
-    """Build the API of the profiles.
+def ascension_api(
+    show: Callable[[str], bool] | None, answers: Mapping[str, object], catalogue: Catalogue
+) -> Api:
+    """Build the API of the profiles. `answers` holds the fixed replies under /health/, by path.
 
     `show` puts text over the game. It is None for any game other than Slay the Spire 2, and then
     no profile is served.
     """
-    return Api("/", _LoadedOnUse(show, catalogue) if show else (), _error_reply, is_strict=True)
-
-
-def readiness_api(answers: Mapping[str, object]) -> Api:
-    """Build the API under /health/. `answers` holds its fixed replies, by path."""
     routes = [_fixed_route(path, answer) for path, answer in answers.items()]
-    return Api("/health/", routes, _error_reply, is_strict=True)
+    if show:
+        views = Views()
+        routes += [*runtime_v1.Probe(show).routes, *game_information.routes(catalogue)]
+        routes += [route for profile in _WITH_VIEWS for route in profile.make_routes(views)]
+        routes += [route for profile in _PROFILES for route in profile.ROUTES]
+    return Api("/", routes, _error_reply, is_strict=True)
 
 
 def _error_reply(error: ProblemError) -> Reply:
