@@ -33,8 +33,8 @@ def _asks_to_abandon(now: QuickLook) -> bool:
 
 
 def _hosts(action: Action) -> HostSetup | None:
-    setup = action.options.get("setup") or HostSetup()
-    return setup if action.kind == Kind.HOST and isinstance(setup, HostSetup) else None
+    setup = action.kind == Kind.HOST and (action.options.get("setup") or HostSetup())
+    return setup if isinstance(setup, HostSetup) else None
 
 
 def _may_destroy(action: Action, now: QuickLook) -> tuple[Mode, ...]:
