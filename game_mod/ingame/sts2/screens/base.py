@@ -1,18 +1,21 @@
 """What a screen module provides, and what it is given."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from typing import Literal
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, GameAccess, Reader, Ref, maybe
-from game_mod.ingame.sts2.reader.query import Query, fields, once
+from game_mod.ingame.sts2.reader.query import HANDLE, IT, GameType, Query, fields, once, only
 from game_mod.ingame.sts2.state.ids import IdAssigner
 from game_mod.ingame.sts2.state.own_actions import OwnActions
 from game_mod.ingame.sts2.state.run import is_queue_idle
 from game_mod.ingame.sts2.state.skips import SkippedRewards
 from game_mod.protocol import model
+
+CURRENT_SCREEN = once(sts2.ActiveScreenContext.Instance / sts2.ActiveScreenContext.GetCurrentScreen)
+CLICK = sts2.NClickableControl.ForceClick
 
 
 @dataclass(frozen=True)
@@ -111,13 +114,13 @@ class ActionFailedError(Exception):
     """The game took an action and failed while carrying it out."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, kw_only=True)
 class ScreenBinding:
     name: str
-    node: Query
-    """The query for the screen's node. It gives null unless this screen is up."""
-    glance: Query
-    """What is read from the node on every watched frame. Use cheap members only."""
+    root: InitVar[type[GameType] | Query]
+    """The type of the game's current screen, or else a query that gives null unless this is up."""
+    watched: InitVar[Mapping[str, Query]]
+    """What is read from the node on every watched frame, with `handle`. Use cheap members only."""
     detail: Query = field(default_factory=fields)
     """What is read from the node for a full look: text, rules, and anything slow to find."""
     is_at_rest: Callable[[QuickLook], bool]
@@ -130,8 +133,10 @@ class ScreenBinding:
     describe: Callable[[FullLook], model.Screen]
     moves: Callable[[FullLook], Moves] = lambda _: {}
     """Called only while the screen is at rest."""
-    needs: Mapping[model.Kind, Query] = field(default_factory=dict)
-    """The members that each kind of action calls. If any is missing, that kind is not offered."""
+    clicks: InitVar[tuple[model.Kind, ...]] = ()
+    """The kinds of action that click a button."""
+    needs: dict[model.Kind, Query] = field(default_factory=dict)
+    """The other members that each kind calls. If any is missing, that kind is not offered."""
     role: Literal["room", "rewards", "selection", "other"] = "other"
     """The player can use potions in a room and on the rewards screen.
 
@@ -139,6 +144,12 @@ class ScreenBinding:
     roles are not, because the queue may be waiting for them.
     """
 
-
-CURRENT_SCREEN = once(sts2.ActiveScreenContext.Instance / sts2.ActiveScreenContext.GetCurrentScreen)
-CLICK = sts2.NClickableControl.ForceClick
+    def __post_init__(
+        self,
+        root: type[GameType] | Query,
+        watched: Mapping[str, Query],
+        clicks: tuple[model.Kind, ...],
+    ) -> None:
+        self.node = root if isinstance(root, Query) else CURRENT_SCREEN / only(root)
+        self.glance = fields(**{"handle": HANDLE, **watched})
+        self.needs |= {kind: CLICK / self.needs.get(kind, IT) for kind in clicks}

@@ -8,7 +8,6 @@ from game_mod.ingame.core.host import Action, OvertakenError
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, Ref, maybe
 from game_mod.ingame.sts2.reader.query import (
-    HANDLE,
     TYPE_NAME,
     all_of,
     each,
@@ -19,7 +18,6 @@ from game_mod.ingame.sts2.reader.query import (
     when,
 )
 from game_mod.ingame.sts2.screens.base import (
-    CLICK,
     CURRENT_SCREEN,
     ActionFailedError,
     FullLook,
@@ -259,25 +257,24 @@ def follow(look: FullLook, queued: Callable[[], Ref | None], took_effect: Proof)
 COMBAT = ScreenBinding(
     name="combat",
     role="room",
-    node=ROOM,
-    glance=fields(
-        handle=HANDLE,
-        alive=PLAYER / sts2.Player.Creature / sts2.Creature.IsAlive,
-        phase=PLAYER_IN_COMBAT / sts2.PlayerCombatState.Phase,
-        mode=HAND_NODE / sts2.NPlayerHand.CurrentMode,
-        holders=HAND_NODE / sts2.NPlayerHand.ActiveHolders / each(TYPE_NAME),
-        proceed=unless(MANAGER / sts2.CombatManager.IsInProgress)
+    root=ROOM,
+    watched={
+        "alive": PLAYER / sts2.Player.Creature / sts2.Creature.IsAlive,
+        "phase": PLAYER_IN_COMBAT / sts2.PlayerCombatState.Phase,
+        "mode": HAND_NODE / sts2.NPlayerHand.CurrentMode,
+        "holders": HAND_NODE / sts2.NPlayerHand.ActiveHolders / each(TYPE_NAME),
+        "proceed": unless(MANAGER / sts2.CombatManager.IsInProgress)
         / first_button(sts2.NProceedButton),
         **_BLOCKING,
-    ),
+    },
     is_at_rest=_is_at_rest,
     is_a_guess=_may_yet_end,
     # No source says when the room shows its button, so rewards get a long time in which to come.
     may_pass=_waits_to_be_left,
     describe=_describe,
     moves=_moves,
+    clicks=(Kind.PROCEED,),
     needs={
-        Kind.PROCEED: CLICK,
         Kind.PLAY_CARD: all_of(sts2.PlayCardAction.new, ENQUEUE),
         Kind.END_TURN: all_of(sts2.EndPlayerTurnAction.new, ENQUEUE),
         Kind.UNDO_END_TURN: all_of(sts2.UndoEndPlayerTurnAction.new, ENQUEUE),

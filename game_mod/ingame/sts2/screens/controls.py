@@ -160,6 +160,12 @@ def has_left(start: QuickLook) -> Proof:
     return proof
 
 
+def or_left(start: QuickLook, has_changed: Proof) -> Proof:
+    """Make a proof that the screen has gone, or else, while it is up, that it has changed."""
+    gave_way = has_left(start)
+    return lambda now: has_changed(now) if now.screen is start.screen else gave_way(now)
+
+
 def click_to_leave(now: QuickLook, button: Fields) -> Proof:
     now.click(button)
     return has_left(now)

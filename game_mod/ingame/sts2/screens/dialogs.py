@@ -16,14 +16,7 @@ from game_mod.ingame.sts2.reader.query import (
     only,
 )
 from game_mod.ingame.sts2.screens import unknown
-from game_mod.ingame.sts2.screens.base import (
-    CLICK,
-    FullLook,
-    Moves,
-    Proof,
-    QuickLook,
-    ScreenBinding,
-)
+from game_mod.ingame.sts2.screens.base import FullLook, Moves, Proof, QuickLook, ScreenBinding
 from game_mod.ingame.sts2.screens.controls import (
     NODE_NAME,
     click_through,
@@ -149,14 +142,13 @@ CLOSING_BY_METHOD = all_of(*_CLOSERS, sts2.NModalContainer.Clear)
 
 MODAL = ScreenBinding(
     name="modal",
-    node=sts2.NModalContainer.Instance / sts2.NModalContainer.OpenModal,
-    glance=fields(
-        handle=HANDLE,
-        name=TYPE_NAME,
-        yes=_POPUP / sts2.NVerticalPopup.YesButton / _BUTTON,
-        no=_POPUP / sts2.NVerticalPopup.NoButton / _BUTTON,
-        controls=find(sts2.NClickableControl) / each(_BUTTON),
-    ),
+    root=sts2.NModalContainer.Instance / sts2.NModalContainer.OpenModal,
+    watched={
+        "name": TYPE_NAME,
+        "yes": _POPUP / sts2.NVerticalPopup.YesButton / _BUTTON,
+        "no": _POPUP / sts2.NVerticalPopup.NoButton / _BUTTON,
+        "controls": find(sts2.NClickableControl) / each(_BUTTON),
+    },
     detail=fields(
         labels=unknown.LABELS,
         name=_POPUP / label_at("Header"),
@@ -167,5 +159,5 @@ MODAL = ScreenBinding(
     may_pass=lambda now: _is_unknown(now) and unknown.has_no_button(now),
     describe=_describe,
     moves=_moves,
-    needs=dict.fromkeys((Kind.CHOOSE, Kind.ACCEPT, Kind.PROCEED, Kind.PRESS), CLICK),
+    clicks=(Kind.CHOOSE, Kind.ACCEPT, Kind.PROCEED, Kind.PRESS),
 )

@@ -5,20 +5,13 @@ from functools import partial
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import unless_thrown
-from game_mod.ingame.sts2.reader.query import HANDLE, fields, only
-from game_mod.ingame.sts2.screens.base import (
-    CLICK,
-    FullLook,
-    Moves,
-    Proof,
-    QuickLook,
-    ScreenBinding,
-)
+from game_mod.ingame.sts2.reader.query import fields, only
+from game_mod.ingame.sts2.screens.base import FullLook, Moves, Proof, QuickLook, ScreenBinding
 from game_mod.ingame.sts2.screens.controls import (
     button_at,
     click_to_leave,
-    has_left,
     is_usable,
+    or_left,
     then,
 )
 from game_mod.ingame.sts2.state.run import RUN
@@ -54,8 +47,7 @@ def _moves(look: FullLook) -> Moves:
 
 def _summarise(start: QuickLook) -> Proof:
     start.click(start.seen["summarise"])
-    gave_way = has_left(start)
-    return lambda now: is_usable(now.seen["leave"]) if now.is_on("game_over") else gave_way(now)
+    return or_left(start, lambda now: is_usable(now.seen["leave"]))
 
 
 def _click_leave(now: QuickLook) -> Proof:
@@ -71,19 +63,18 @@ def leave(start: QuickLook) -> Proof:
 
 GAME_OVER = ScreenBinding(
     name="game_over",
-    node=sts2.NOverlayStack.Instance / sts2.NOverlayStack.Peek / only(sts2.NGameOverScreen),
-    glance=fields(
-        handle=HANDLE,
-        won=sts2.RunManager.Instance / sts2.RunManager.History / sts2.RunHistory.Win,
-        in_victory_room=RUN / sts2.RunState.CurrentRoom / sts2.AbstractRoom.IsVictoryRoom,
-        animating=sts2.NGameOverScreen._isAnimatingSummary,
-        summarise=button_at("%ContinueButton"),
-        leave=button_at("%MainMenuButton"),
-    ),
+    root=sts2.NOverlayStack.Instance / sts2.NOverlayStack.Peek / only(sts2.NGameOverScreen),
+    watched={
+        "won": sts2.RunManager.Instance / sts2.RunManager.History / sts2.RunHistory.Win,
+        "in_victory_room": RUN / sts2.RunState.CurrentRoom / sts2.AbstractRoom.IsVictoryRoom,
+        "animating": sts2.NGameOverScreen._isAnimatingSummary,
+        "summarise": button_at("%ContinueButton"),
+        "leave": button_at("%MainMenuButton"),
+    },
     detail=fields(score=sts2.NGameOverScreen._score),
     is_at_rest=can_leave,
     is_working=is_animating,
     describe=_describe,
     moves=_moves,
-    needs={Kind.PROCEED: CLICK},
+    clicks=(Kind.PROCEED,),
 )

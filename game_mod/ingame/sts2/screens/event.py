@@ -19,22 +19,14 @@ from game_mod.ingame.sts2.reader.query import (
     when,
     whichever,
 )
-from game_mod.ingame.sts2.screens.base import (
-    CLICK,
-    CURRENT_SCREEN,
-    FullLook,
-    Moves,
-    Proof,
-    QuickLook,
-    ScreenBinding,
-)
+from game_mod.ingame.sts2.screens.base import FullLook, Moves, Proof, QuickLook, ScreenBinding
 from game_mod.ingame.sts2.screens.controls import (
     button_at,
     buttons,
     click_through,
     find,
-    has_left,
     is_usable,
+    or_left,
 )
 from game_mod.ingame.sts2.state.run import RUN
 from game_mod.ingame.sts2.state.text import plain
@@ -136,29 +128,23 @@ def _moves(look: FullLook) -> Moves:
 
 def _click_through_dialogue(look: FullLook) -> Proof:
     """Click through a whole dialogue in one action, since its lines cannot be told apart."""
-    gave_way = has_left(look)
 
     def is_over(now: QuickLook) -> bool:
-        if not now.is_on("event"):
-            return gave_way(now)
         return not _dialogue(now) and any(map(_is_open, now.seen["options"]))
 
-    return click_through(_dialogue, is_over, repeat=True)
+    return click_through(_dialogue, or_left(look, is_over), repeat=True)
 
 
 def _choose(look: FullLook, button: Fields) -> Proof:
     look.click(button)
-    gave_way = has_left(look)
 
     def is_chosen(now: QuickLook) -> bool:
-        if not now.is_on("event"):
-            return gave_way(now)
         # An option that is chosen for the second time shows that only by going.
         was = button.get("chosen")
         waiting = (one["handle"] for one in now.seen["options"] if was or not one.get("chosen"))
         return button["handle"] not in waiting
 
-    return is_chosen
+    return or_left(look, is_chosen)
 
 
 _OPTION = sts2.NEventOptionButton.Option
@@ -185,21 +171,20 @@ _EVENT = fields(
 EVENT = ScreenBinding(
     name="event",
     role="room",
-    node=CURRENT_SCREEN / only(sts2.NEventRoom),
-    glance=fields(
-        handle=HANDLE,
-        is_victory=_ROOM / sts2.AbstractRoom.IsVictoryRoom,
-        ancient=find(sts2.NAncientEventLayout)
+    root=sts2.NEventRoom,
+    watched={
+        "is_victory": _ROOM / sts2.AbstractRoom.IsVictoryRoom,
+        "ancient": find(sts2.NAncientEventLayout)
         / FIRST
         / fields(hitbox=button_at("%DialogueHitbox")),
-        options=buttons(
+        "options": buttons(
             sts2.NEventOptionButton,
             locked=_OPTION / sts2.EventOption.IsLocked,
             chosen=_OPTION / sts2.EventOption.WasChosen,
             once=_OPTION / sts2.EventOption.DisableOnChosen,
             proceed=_OPTION / sts2.EventOption.IsProceed,
         ),
-    ),
+    },
     detail=fields(
         event=_MODEL / _EVENT,
         options=buttons(
@@ -215,5 +200,5 @@ EVENT = ScreenBinding(
     is_at_rest=lambda now: bool(_dialogue(now)) or any(map(_is_open, now.seen["options"])),
     describe=_describe,
     moves=_moves,
-    needs=dict.fromkeys((Kind.CHOOSE, Kind.PROCEED, Kind.CONFIRM_VICTORY), CLICK),
+    clicks=(Kind.CHOOSE, Kind.PROCEED, Kind.CONFIRM_VICTORY),
 )

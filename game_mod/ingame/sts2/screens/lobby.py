@@ -9,7 +9,6 @@ from game_mod.ingame.sts2.reader.access import Fields
 from game_mod.ingame.sts2.reader.query import HANDLE, all_of, fields, optional, when
 from game_mod.ingame.sts2.screens import escape, lobbies, menu
 from game_mod.ingame.sts2.screens.base import (
-    CLICK,
     CURRENT_SCREEN,
     FullLook,
     Moves,
@@ -109,10 +108,10 @@ _STANDARD, _CUSTOM = sts2.NMultiplayerLoadGameScreen, sts2.NCustomRunLoadScreen
 LOBBY = ScreenBinding(
     name="lobby",
     # A run for one player starts on the same screens.
-    node=CURRENT_SCREEN
+    root=CURRENT_SCREEN
     / lobbies.any_screen_with(*_PLAYABLE)
     / when(optional(_NEW / sts2.StartRunLobby.NetService / allies.IS_SHARED)),
-    glance=fields(handle=HANDLE, lobby=_NEW / HANDLE),
+    watched={"lobby": _NEW / HANDLE},
     detail=fields(**menu.CHARACTERS),
     is_at_rest=lambda now: not now.is_fading,
     describe=_describe,
@@ -126,16 +125,16 @@ LOBBY = ScreenBinding(
 
 SAVED_LOBBY = ScreenBinding(
     name="saved_lobby",
-    node=CURRENT_SCREEN / lobbies.any_screen_with(_STANDARD._runLobby, _CUSTOM._lobby),
-    glance=fields(
-        handle=HANDLE,
-        confirm=lobbies.read_whichever(_STANDARD._confirmButton, _CUSTOM._confirmButton)
+    root=CURRENT_SCREEN / lobbies.any_screen_with(_STANDARD._runLobby, _CUSTOM._lobby),
+    watched={
+        "confirm": lobbies.read_whichever(_STANDARD._confirmButton, _CUSTOM._confirmButton)
         / button_fields(),
-        unready=lobbies.read_whichever(_STANDARD._unreadyButton, _CUSTOM._unreadyButton)
+        "unready": lobbies.read_whichever(_STANDARD._unreadyButton, _CUSTOM._unreadyButton)
         / button_fields(),
-    ),
+    },
     is_at_rest=lambda now: not now.is_fading,
     describe=_describe,
     moves=_moves,
-    needs={**dict.fromkeys((Kind.READY, Kind.UNREADY), CLICK), Kind.LEAVE: LEAVING},
+    clicks=(Kind.READY, Kind.UNREADY),
+    needs={Kind.LEAVE: LEAVING},
 )

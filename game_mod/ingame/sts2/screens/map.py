@@ -5,9 +5,8 @@ from functools import partial
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe, unless_thrown
-from game_mod.ingame.sts2.reader.query import HANDLE, all_of, each, fields, kept, only, optional
+from game_mod.ingame.sts2.reader.query import HANDLE, all_of, each, fields, kept, optional
 from game_mod.ingame.sts2.screens.base import (
-    CURRENT_SCREEN,
     FullLook,
     Moves,
     NotBegunError,
@@ -160,15 +159,14 @@ WHOLE = RUN / fields(
 MAP = ScreenBinding(
     name="map",
     role="room",
-    node=CURRENT_SCREEN / only(sts2.NMapScreen),
-    glance=fields(
-        handle=HANDLE,
-        open=sts2.NMapScreen.IsOpen,
-        enabled=sts2.NMapScreen.IsTravelEnabled,
-        traveling=sts2.NMapScreen.IsTraveling,
-        input_disabled=sts2.NMapScreen._isInputDisabled,
-        tutorial_seen=sts2.SaveManager.Instance / sts2.SaveManager.SeenFtue("map_select_ftue"),
-    ),
+    root=sts2.NMapScreen,
+    watched={
+        "open": sts2.NMapScreen.IsOpen,
+        "enabled": sts2.NMapScreen.IsTravelEnabled,
+        "traveling": sts2.NMapScreen.IsTraveling,
+        "input_disabled": sts2.NMapScreen._isInputDisabled,
+        "tutorial_seen": sts2.SaveManager.Instance / sts2.SaveManager.SeenFtue("map_select_ftue"),
+    },
     detail=fields(nodes=find(sts2.NMapPoint) / each(_NODE), has_save=_HAS_SAVE, **_OF_THE_RUN),
     is_at_rest=_is_at_rest,
     describe=_describe,
@@ -185,8 +183,8 @@ def _open(look: FullLook) -> Proof:
 # This room is shown between two acts, and normally opens the map by itself.
 MAP_ROOM = ScreenBinding(
     name="map_room",
-    node=CURRENT_SCREEN / only(sts2.NMapRoom),
-    glance=fields(handle=HANDLE),
+    root=sts2.NMapRoom,
+    watched={},
     is_at_rest=lambda now: not now.is_fading,
     may_pass=lambda _: True,
     describe=lambda _: Event(kind="notice", id="between_acts"),

@@ -7,11 +7,10 @@ from pathlib import Path
 from game_mod.ingame.core.host import Action, DeclinedError
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe
-from game_mod.ingame.sts2.reader.query import HANDLE, all_of, each, fields, kept, only, optional
+from game_mod.ingame.sts2.reader.query import HANDLE, all_of, each, fields, kept, optional
 from game_mod.ingame.sts2.screens import starting
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
-    CURRENT_SCREEN,
     FullLook,
     Moves,
     Proof,
@@ -218,15 +217,14 @@ _STATS = fields(
 
 MENU = ScreenBinding(
     name="menu",
-    node=CURRENT_SCREEN / only(sts2.NMainMenu),
-    glance=fields(
-        handle=HANDLE,
-        has_save=HAS_SAVE,
-        profile=_SAVES / sts2.SaveManager.CurrentProfileId,
-        resume=_CONTINUE,
-        abandon=button_at("MainMenuTextButtons/AbandonRunButton"),
-        timeline=button_at("MainMenuTextButtons/TimelineButton"),
-    ),
+    root=sts2.NMainMenu,
+    watched={
+        "has_save": HAS_SAVE,
+        "profile": _SAVES / sts2.SaveManager.CurrentProfileId,
+        "resume": _CONTINUE,
+        "abandon": button_at("MainMenuTextButtons/AbandonRunButton"),
+        "timeline": button_at("MainMenuTextButtons/TimelineButton"),
+    },
     detail=fields(
         **CHARACTERS,
         coop_save=coop_saves.FILE,
@@ -239,9 +237,8 @@ MENU = ScreenBinding(
     is_at_rest=_is_at_rest,
     describe=_describe,
     moves=_moves,
+    clicks=(Kind.CHOOSE, Kind.CONTINUE_RUN),
     needs={
-        Kind.CHOOSE: CLICK,
-        Kind.CONTINUE_RUN: CLICK,
         Kind.ABANDON_RUN: ABANDON,
         Kind.SWITCH_PROFILE: _SWITCHING,
         Kind.NEW_PROFILE: all_of(_SWITCHING, *save_slots.FOLDERS.values()),

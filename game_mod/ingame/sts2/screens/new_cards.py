@@ -8,8 +8,8 @@ from functools import partial
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import maybe
-from game_mod.ingame.sts2.reader.query import HANDLE, fields, only
-from game_mod.ingame.sts2.screens.base import CLICK, CURRENT_SCREEN, FullLook, ScreenBinding
+from game_mod.ingame.sts2.reader.query import fields
+from game_mod.ingame.sts2.screens.base import FullLook, ScreenBinding
 from game_mod.ingame.sts2.screens.controls import button_at, click_to_leave, is_usable
 from game_mod.ingame.sts2.screens.offers import with_ids
 from game_mod.ingame.sts2.screens.picking import GRID_CARDS
@@ -26,11 +26,11 @@ NEW_CARDS = ScreenBinding(
     name="new_cards",
     # The action that made the cards waits for this screen, as it does for a choice.
     role="selection",
-    node=CURRENT_SCREEN / only(sts2.NSimpleCardsViewScreen),
-    glance=fields(handle=HANDLE, confirm=button_at("ConfirmButton")),
+    root=sts2.NSimpleCardsViewScreen,
+    watched={"confirm": button_at("ConfirmButton")},
     detail=fields(cards=GRID_CARDS),
     is_at_rest=lambda now: is_usable(now.seen["confirm"]),
     describe=lambda look: Event(kind="notice", id="new_cards", cards=maybe(partial(_cards, look))),
     moves=lambda look: {Action(Kind.PROCEED): partial(click_to_leave, look, look.seen["confirm"])},
-    needs={Kind.PROCEED: CLICK},
+    clicks=(Kind.PROCEED,),
 )

@@ -6,10 +6,8 @@ from functools import partial
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe, unless_thrown
-from game_mod.ingame.sts2.reader.query import HANDLE, GameType, Query, each, fields, only, when
+from game_mod.ingame.sts2.reader.query import HANDLE, GameType, Query, each, fields, when
 from game_mod.ingame.sts2.screens.base import (
-    CLICK,
-    CURRENT_SCREEN,
     FullLook,
     Moves,
     Proof,
@@ -160,7 +158,7 @@ def _pick_card(look: FullLook, holder: Fields) -> Proof:
 
 
 def _card_row(
-    name: str, game_type: type[GameType], glance: Mapping[str, Query], **detail: Query
+    name: str, game_type: type[GameType], watched: Mapping[str, Query], **detail: Query
 ) -> ScreenBinding:
     holder = fields(
         handle=HANDLE,
@@ -172,19 +170,19 @@ def _card_row(
     return ScreenBinding(
         name=name,
         role="selection",
-        node=CURRENT_SCREEN / only(game_type),
-        glance=fields(
-            handle=HANDLE,
-            hitboxes=hitboxes,
-            cards=find(sts2.NCardHolder) / each(sts2.NCardHolder.CardModel / HANDLE),
-            clickable=find(sts2.NCardHolder) / each(sts2.NCardHolder._isClickable),
-            **glance,
-        ),
+        root=game_type,
+        watched={
+            "hitboxes": hitboxes,
+            "cards": find(sts2.NCardHolder) / each(sts2.NCardHolder.CardModel / HANDLE),
+            "clickable": find(sts2.NCardHolder) / each(sts2.NCardHolder._isClickable),
+            **watched,
+        },
         detail=fields(holders=find(sts2.NCardHolder) / each(holder), **detail),
         is_at_rest=_are_cards_ready,
         describe=partial(_describe_cards, name),
         moves=_card_moves,
-        needs={Kind.PICK_CARD: PRESS, Kind.SKIP: CLICK, Kind.CHOOSE: CLICK},
+        clicks=(Kind.SKIP, Kind.CHOOSE),
+        needs={Kind.PICK_CARD: PRESS},
     )
 
 
@@ -249,20 +247,20 @@ def _pick_bundle(look: FullLook, hitbox: Fields) -> Proof:
 BUNDLES = ScreenBinding(
     name="bundles",
     role="selection",
-    node=CURRENT_SCREEN / only(sts2.NChooseABundleSelectionScreen),
-    glance=fields(
-        handle=HANDLE,
-        hitboxes=find(sts2.NCardBundle) / each(sts2.NCardBundle.Hitbox / button_fields()),
-        confirm=button_at("%Confirm"),
-        skip=button_at("%SkipButton"),
-    ),
+    root=sts2.NChooseABundleSelectionScreen,
+    watched={
+        "hitboxes": find(sts2.NCardBundle) / each(sts2.NCardBundle.Hitbox / button_fields()),
+        "confirm": button_at("%Confirm"),
+        "skip": button_at("%SkipButton"),
+    },
     detail=fields(
         bundles=find(sts2.NCardBundle) / each(sts2.NCardBundle.Bundle / each(OFFERED_CARD))
     ),
     is_at_rest=lambda now: _are_hitboxes_ready(now) or is_usable(now.seen["confirm"]),
     describe=lambda look: _selection(look, "bundles", _bundles(look)),
     moves=_bundle_moves,
-    needs={Kind.PICK_BUNDLE: CLICK / button_at("%Confirm"), Kind.CONFIRM: CLICK, Kind.SKIP: CLICK},
+    clicks=(Kind.PICK_BUNDLE, Kind.CONFIRM, Kind.SKIP),
+    needs={Kind.PICK_BUNDLE: button_at("%Confirm")},
 )
 
 # Relics
@@ -311,13 +309,11 @@ def _have_relics_gone(look: FullLook) -> Proof:
 RELICS = ScreenBinding(
     name="relics",
     role="selection",
-    node=CURRENT_SCREEN / only(sts2.NChooseARelicSelection),
-    glance=fields(
-        handle=HANDLE, holders=buttons(sts2.NRelicBasicHolder), skip=button_at("SkipButton")
-    ),
+    root=sts2.NChooseARelicSelection,
+    watched={"holders": buttons(sts2.NRelicBasicHolder), "skip": button_at("SkipButton")},
     detail=fields(holders=relic_holders(sts2.NRelicBasicHolder, sts2.NRelicBasicHolder.Relic)),
     is_at_rest=lambda now: any(map(is_usable, now.seen["holders"])),
     describe=describe_relics,
     moves=lambda look: relic_moves(look, look.seen.get("skip")),
-    needs={Kind.PICK_RELIC: CLICK, Kind.SKIP: CLICK},
+    clicks=(Kind.PICK_RELIC, Kind.SKIP),
 )

@@ -8,11 +8,9 @@ from functools import reduce
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.query import (
     FIRST,
-    HANDLE,
     TYPE_NAME,
     all_of,
     either,
-    fields,
     only,
     optional,
     unless,
@@ -93,18 +91,17 @@ def _close(now: QuickLook) -> None:
 # Our own save-and-quit passes through the pause menu within one action.
 PAUSE = ScreenBinding(
     name="pause",
-    node=either(_MENUS, RUN / reduce(either, map(optional, _COVERS))),
-    glance=fields(
-        handle=HANDLE,
-        type=TYPE_NAME,
-        back=only(sts2.NMapScreen) / sts2.NMapScreen._backButton / button_fields(),
-        peek=only(sts2.PeekButton) / TYPE_NAME,
-        quit=only(sts2.NCapstoneSubmenuStack)
+    root=either(_MENUS, RUN / reduce(either, map(optional, _COVERS))),
+    watched={
+        "type": TYPE_NAME,
+        "back": only(sts2.NMapScreen) / sts2.NMapScreen._backButton / button_fields(),
+        "peek": only(sts2.PeekButton) / TYPE_NAME,
+        "quit": only(sts2.NCapstoneSubmenuStack)
         / find(sts2.NPauseMenu)
         / FIRST
         / sts2.NPauseMenu._saveAndQuitButton
         / button_fields(),
-    ),
+    },
     is_at_rest=lambda _: True,
     describe=lambda _: Paused(),
 )

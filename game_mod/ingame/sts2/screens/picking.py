@@ -11,7 +11,6 @@ from game_mod.ingame.sts2.reader.query import (
     IT,
     TYPE_NAME,
     Query,
-    all_of,
     among,
     each,
     either,
@@ -22,7 +21,6 @@ from game_mod.ingame.sts2.reader.query import (
     when,
 )
 from game_mod.ingame.sts2.screens.base import (
-    CLICK,
     CURRENT_SCREEN,
     FullLook,
     Moves,
@@ -185,25 +183,26 @@ def _choose_nothing(look: FullLook) -> Proof:
     return has_left(look)
 
 
-def _glance(identity: Query, prefs: Query, picked: Query, holders: Query, **more: Query) -> Query:
+def _watched(
+    identity: Query, prefs: Query, picked: Query, holders: Query, **more: Query
+) -> dict[str, Query]:
     holder = fields(
         handle=HANDLE,
         card=sts2.NCardHolder.CardModel / HANDLE,
         hitbox=sts2.NCardHolder.Hitbox / button_fields(),
     )
-    return fields(
-        handle=identity / HANDLE,
-        type=TYPE_NAME,
-        least=prefs / sts2.CardSelectorPrefs.MinSelect,
-        most=prefs / sts2.CardSelectorPrefs.MaxSelect,
-        picked=picked / each(HANDLE),
-        holders=holders / each(holder),
-        confirms=buttons(sts2.NConfirmButton),
+    return {
+        "handle": identity / HANDLE,
+        "type": TYPE_NAME,
+        "least": prefs / sts2.CardSelectorPrefs.MinSelect,
+        "most": prefs / sts2.CardSelectorPrefs.MaxSelect,
+        "picked": picked / each(HANDLE),
+        "holders": holders / each(holder),
+        "confirms": buttons(sts2.NConfirmButton),
         **more,
-    )
+    }
 
 
-_NEEDS = {Kind.PICK_CARD: all_of(PRESS, CLICK), Kind.CONFIRM: CLICK, Kind.CANCEL: CLICK}
 _GRID = sts2.NCardGridSelectionScreen
 _ENCHANTING = sts2.NDeckEnchantSelectScreen
 GRID_CARDS = find(sts2.NCardGrid) / FIRST / sts2.NCardGrid._cards / each(OFFERED_CARD)
@@ -213,8 +212,8 @@ _IN_AN_EVENT = only(sts2.NEventRoom) / find(_GRID) / FIRST / when(sts2.CanvasIte
 GRID = ScreenBinding(
     name="grid",
     role="selection",
-    node=CURRENT_SCREEN / either(only(_GRID), _IN_AN_EVENT),
-    glance=_glance(
+    root=CURRENT_SCREEN / either(only(_GRID), _IN_AN_EVENT),
+    watched=_watched(
         IT,
         _GRID._prefs,
         _GRID._selectedCards,
@@ -243,15 +242,16 @@ GRID = ScreenBinding(
     is_at_rest=_is_at_rest,
     describe=_describe,
     moves=_moves,
-    needs=_NEEDS,
+    clicks=(Kind.PICK_CARD, Kind.CONFIRM, Kind.CANCEL),
+    needs={Kind.PICK_CARD: PRESS},
 )
 
 # To the game, a selection from the hand is not a screen: the fight stays the current screen.
 HAND = ScreenBinding(
     name="hand",
     role="selection",
-    node=ROOM / HAND_NODE / when(sts2.NPlayerHand.IsInCardSelection),
-    glance=_glance(
+    root=ROOM / HAND_NODE / when(sts2.NPlayerHand.IsInCardSelection),
+    watched=_watched(
         # The hand is the same node for every prompt, but each prompt has a new completion source.
         either(optional(sts2.NPlayerHand._selectionCompletionSource), IT),
         sts2.NPlayerHand._prefs,
@@ -270,5 +270,6 @@ HAND = ScreenBinding(
     is_at_rest=_is_at_rest,
     describe=_describe,
     moves=_moves,
-    needs=_NEEDS,
+    clicks=(Kind.PICK_CARD, Kind.CONFIRM, Kind.CANCEL),
+    needs={Kind.PICK_CARD: PRESS},
 )

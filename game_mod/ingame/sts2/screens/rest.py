@@ -5,22 +5,14 @@ from functools import partial
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, Ref, maybe
-from game_mod.ingame.sts2.reader.query import HANDLE, all_of, each, fields, let, only, var
-from game_mod.ingame.sts2.screens.base import (
-    CLICK,
-    CURRENT_SCREEN,
-    FullLook,
-    Moves,
-    Proof,
-    QuickLook,
-    ScreenBinding,
-)
+from game_mod.ingame.sts2.reader.query import HANDLE, all_of, each, fields, let, var
+from game_mod.ingame.sts2.screens.base import FullLook, Moves, Proof, QuickLook, ScreenBinding
 from game_mod.ingame.sts2.screens.controls import (
     button_fields,
     buttons,
     click_to_leave,
-    has_left,
     is_usable,
+    or_left,
     then,
 )
 from game_mod.ingame.sts2.state import allies
@@ -95,17 +87,14 @@ def _mend(look: FullLook, button: Fields, figure: Ref) -> Proof:
 
 def _choose(look: FullLook, button: Fields) -> Proof:
     look.click(button)
-    opened_something = has_left(look)
 
     def is_taken(now: QuickLook) -> bool:
-        if now.is_on("rest_site"):
-            shown = (one["handle"] for one in now.seen["options"] if one["visible"])
-            return button["handle"] not in shown or (
-                is_usable(now.seen["proceed"]) and not is_usable(look.seen["proceed"])
-            )
-        return opened_something(now)
+        shown = (one["handle"] for one in now.seen["options"] if one["visible"])
+        return button["handle"] not in shown or (
+            is_usable(now.seen["proceed"]) and not is_usable(look.seen["proceed"])
+        )
 
-    return is_taken
+    return or_left(look, is_taken)
 
 
 _OPTION = sts2.NRestSiteButton.Option
@@ -113,16 +102,15 @@ _OPTION = sts2.NRestSiteButton.Option
 REST_SITE = ScreenBinding(
     name="rest_site",
     role="room",
-    node=CURRENT_SCREEN / only(sts2.NRestSiteRoom),
-    glance=fields(
-        handle=HANDLE,
-        options=buttons(
+    root=sts2.NRestSiteRoom,
+    watched={
+        "options": buttons(
             sts2.NRestSiteButton,
             entry=_OPTION / sts2.RestSiteOption.OptionId,
             allowed=_OPTION / sts2.RestSiteOption.IsEnabled,
         ),
-        proceed=sts2.NRestSiteRoom.ProceedButton / button_fields(),
-    ),
+        "proceed": sts2.NRestSiteRoom.ProceedButton / button_fields(),
+    },
     detail=fields(
         options=buttons(
             sts2.NRestSiteButton,
@@ -142,5 +130,5 @@ REST_SITE = ScreenBinding(
     is_at_rest=lambda now: bool(_open_options(now.seen)) or is_usable(now.seen["proceed"]),
     describe=_describe,
     moves=_moves,
-    needs={Kind.REST: CLICK, Kind.PROCEED: CLICK},
+    clicks=(Kind.REST, Kind.PROCEED),
 )

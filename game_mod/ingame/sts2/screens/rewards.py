@@ -5,11 +5,9 @@ from functools import partial
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields
-from game_mod.ingame.sts2.reader.query import HANDLE, TYPE_NAME, all_of, fields, only
+from game_mod.ingame.sts2.reader.query import HANDLE, TYPE_NAME, fields, only
 from game_mod.ingame.sts2.screens import potions
 from game_mod.ingame.sts2.screens.base import (
-    CLICK,
-    CURRENT_SCREEN,
     FullLook,
     Moves,
     Proof,
@@ -130,10 +128,8 @@ _REWARD = sts2.NRewardButton.Reward
 REWARDS = ScreenBinding(
     name="rewards",
     role="rewards",
-    node=CURRENT_SCREEN / only(sts2.NRewardsScreen),
-    glance=fields(
-        handle=HANDLE, buttons=buttons(sts2.NRewardButton), proceed=buttons(sts2.NProceedButton)
-    ),
+    root=sts2.NRewardsScreen,
+    watched={"buttons": buttons(sts2.NRewardButton), "proceed": buttons(sts2.NProceedButton)},
     detail=fields(
         buttons=buttons(
             sts2.NRewardButton,
@@ -153,5 +149,6 @@ REWARDS = ScreenBinding(
     is_a_guess=_is_empty_and_stuck,
     describe=_describe,
     moves=lambda look: gather(partial(_claims, look), partial(_leaving, look)),
-    needs={Kind.CLAIM_REWARD: all_of(CLICK, sts2.Reward.SuccessfullySelected), Kind.PROCEED: CLICK},
+    clicks=(Kind.CLAIM_REWARD, Kind.PROCEED),
+    needs={Kind.CLAIM_REWARD: sts2.Reward.SuccessfullySelected},
 )

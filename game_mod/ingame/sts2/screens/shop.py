@@ -18,7 +18,6 @@ from game_mod.ingame.sts2.reader.query import (
 )
 from game_mod.ingame.sts2.screens import potions
 from game_mod.ingame.sts2.screens.base import (
-    CLICK,
     CURRENT_SCREEN,
     ActionFailedError,
     FullLook,
@@ -68,34 +67,34 @@ def _open(look: FullLook) -> Proof:
 MERCHANT = ScreenBinding(
     name="merchant",
     role="room",
-    node=CURRENT_SCREEN / only(sts2.NMerchantRoom),
-    glance=fields(
-        handle=HANDLE,
-        inventory=sts2.NMerchantRoom.Inventory / HANDLE,
-        proceed=sts2.NMerchantRoom.ProceedButton / button_fields(),
-    ),
+    root=sts2.NMerchantRoom,
+    watched={
+        "inventory": sts2.NMerchantRoom.Inventory / HANDLE,
+        "proceed": sts2.NMerchantRoom.ProceedButton / button_fields(),
+    },
     # Opening the shop throws until the inventory exists.
     is_at_rest=lambda now: now.seen["inventory"] is not None and is_usable(now.seen["proceed"]),
     describe=lambda _: Event(kind="merchant", id="merchant", options=(_OPEN,)),
     moves=_merchant_moves,
-    needs={Kind.CHOOSE: sts2.NMerchantRoom.OpenInventory, Kind.PROCEED: CLICK},
+    clicks=(Kind.PROCEED,),
+    needs={Kind.CHOOSE: sts2.NMerchantRoom.OpenInventory},
 )
 
 FAKE_MERCHANT = ScreenBinding(
     name="fake_merchant",
     role="room",
     # We do not know whether the merchant or the event room around it is the current screen.
-    node=CURRENT_SCREEN
+    root=CURRENT_SCREEN
     / either(only(sts2.NFakeMerchant), only(sts2.NEventRoom) / find(sts2.NFakeMerchant) / FIRST),
-    glance=fields(
-        handle=HANDLE,
-        merchant=sts2.NFakeMerchant.MerchantButton / button_fields(),
-        proceed=first_button(sts2.NProceedButton),
-    ),
+    watched={
+        "merchant": sts2.NFakeMerchant.MerchantButton / button_fields(),
+        "proceed": first_button(sts2.NProceedButton),
+    },
     is_at_rest=lambda now: is_usable(now.seen["proceed"]),
     describe=lambda _: Event(kind="merchant", id="fake_merchant", options=(_OPEN,)),
     moves=_merchant_moves,
-    needs={Kind.CHOOSE: CLICK / sts2.NFakeMerchant.MerchantButton, Kind.PROCEED: CLICK},
+    clicks=(Kind.CHOOSE, Kind.PROCEED),
+    needs={Kind.CHOOSE: sts2.NFakeMerchant.MerchantButton},
 )
 
 # The goods
@@ -236,20 +235,16 @@ _ENTRY = fields(
 SHOP = ScreenBinding(
     name="shop",
     role="room",
-    node=CURRENT_SCREEN / only(sts2.NMerchantInventory),
-    glance=fields(
-        handle=HANDLE,
-        back=button_at("%BackButton"),
-        blocked=sts2.NMerchantInventory._isInputBlocked,
-        stocked=_ENTRIES / each(sts2.MerchantEntry.IsStocked),
-    ),
+    root=sts2.NMerchantInventory,
+    watched={
+        "back": button_at("%BackButton"),
+        "blocked": sts2.NMerchantInventory._isInputBlocked,
+        "stocked": _ENTRIES / each(sts2.MerchantEntry.IsStocked),
+    },
     detail=fields(inventory=_INVENTORY / HANDLE, entries=_ENTRIES / each(_ENTRY)),
     is_at_rest=_is_at_rest,
     describe=_describe,
     moves=_shop_moves,
-    needs={
-        Kind.BUY: whichever(sts2.MerchantEntry.OnTryPurchaseWrapper, _SYNCHRONIZED),
-        Kind.PROCEED: CLICK,
-        Kind.CANCEL: CLICK,
-    },
+    clicks=(Kind.PROCEED, Kind.CANCEL),
+    needs={Kind.BUY: whichever(sts2.MerchantEntry.OnTryPurchaseWrapper, _SYNCHRONIZED)},
 )

@@ -5,16 +5,8 @@ from functools import partial
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe
-from game_mod.ingame.sts2.reader.query import HANDLE, TYPE_NAME, all_of, each, fields, only, unless
-from game_mod.ingame.sts2.screens.base import (
-    CLICK,
-    CURRENT_SCREEN,
-    FullLook,
-    Moves,
-    Proof,
-    QuickLook,
-    ScreenBinding,
-)
+from game_mod.ingame.sts2.reader.query import TYPE_NAME, all_of, each, fields, unless
+from game_mod.ingame.sts2.screens.base import FullLook, Moves, Proof, QuickLook, ScreenBinding
 from game_mod.ingame.sts2.screens.controls import (
     EMIT,
     button_at,
@@ -103,22 +95,21 @@ _IS_HIDDEN = _ENTITY / sts2.SphereCell.IsHidden
 
 SPHERE = ScreenBinding(
     name="crystal_sphere",
-    node=CURRENT_SCREEN / only(sts2.NCrystalSphereScreen),
-    glance=fields(
-        handle=HANDLE,
-        proceed=first_button(sts2.NProceedButton),
-        tries=_GAME / sts2.CrystalSphereMinigame.DivinationCount,
-        finished=_GAME / sts2.CrystalSphereMinigame.IsFinished,
-        tool=_GAME / sts2.CrystalSphereMinigame.CrystalSphereTool,
-        big=button_at("%BigDivinationButton"),
-        small=button_at("%SmallDivinationButton"),
-        cells=buttons(
+    root=sts2.NCrystalSphereScreen,
+    watched={
+        "proceed": first_button(sts2.NProceedButton),
+        "tries": _GAME / sts2.CrystalSphereMinigame.DivinationCount,
+        "finished": _GAME / sts2.CrystalSphereMinigame.IsFinished,
+        "tool": _GAME / sts2.CrystalSphereMinigame.CrystalSphereTool,
+        "big": button_at("%BigDivinationButton"),
+        "small": button_at("%SmallDivinationButton"),
+        "cells": buttons(
             sts2.NCrystalSphereCell,
             x=_ENTITY / sts2.SphereCell.X,
             y=_ENTITY / sts2.SphereCell.Y,
             hidden=_IS_HIDDEN,
         ),
-    ),
+    },
     # A hidden cell has its item too, which the player cannot see.
     detail=fields(
         items=find(sts2.NCrystalSphereCell)
@@ -132,5 +123,6 @@ SPHERE = ScreenBinding(
     is_at_rest=_is_at_rest,
     describe=_describe,
     moves=_moves,
-    needs={Kind.CHOOSE: all_of(CLICK, EMIT, sts2.ButtonSignal.Released), Kind.PROCEED: CLICK},
+    clicks=(Kind.CHOOSE, Kind.PROCEED),
+    needs={Kind.CHOOSE: all_of(EMIT, sts2.ButtonSignal.Released)},
 )

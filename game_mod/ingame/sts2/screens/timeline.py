@@ -13,18 +13,9 @@ from game_mod.ingame.sts2.reader.query import (
     each,
     either,
     fields,
-    only,
     when,
 )
-from game_mod.ingame.sts2.screens.base import (
-    CLICK,
-    CURRENT_SCREEN,
-    FullLook,
-    Moves,
-    Proof,
-    QuickLook,
-    ScreenBinding,
-)
+from game_mod.ingame.sts2.screens.base import FullLook, Moves, Proof, QuickLook, ScreenBinding
 from game_mod.ingame.sts2.screens.controls import (
     button_at,
     button_fields,
@@ -33,6 +24,7 @@ from game_mod.ingame.sts2.screens.controls import (
     find,
     has_left,
     is_usable,
+    or_left,
 )
 from game_mod.ingame.sts2.screens.starting import SUBMENUS
 from game_mod.ingame.sts2.state.text import plain
@@ -90,27 +82,22 @@ def _moves(look: FullLook) -> Moves:
 
 
 def _close_notice(look: FullLook, name: str) -> Proof:
-    notice, gave_way = look.seen[name], has_left(look)
+    notice = look.seen[name]
     look.click(notice["button"])
 
     def is_closed(now: QuickLook) -> bool:
-        if not now.is_on("timeline"):
-            return gave_way(now)
         return not now.seen[name] or now.seen[name]["handle"] != notice["handle"]
 
-    return is_closed
+    return or_left(look, is_closed)
 
 
 def _reveal(look: FullLook, slot: Fields) -> Proof:
     look.click(slot)
-    gave_way = has_left(look)
 
     def is_revealed(now: QuickLook) -> bool:
-        if not now.is_on("timeline"):
-            return gave_way(now)
         return bool(_notice(now)) or slot["handle"] not in (x["handle"] for x in _earned(now))
 
-    return is_revealed
+    return or_left(look, is_revealed)
 
 
 def _close(look: FullLook) -> Proof:
@@ -132,32 +119,32 @@ _EPOCH = sts2.NEpochSlot.model / fields(entry=sts2.EpochModel.Id, name=sts2.Epoc
 
 TIMELINE = ScreenBinding(
     name="timeline",
-    node=CURRENT_SCREEN / only(sts2.NTimelineScreen),
-    glance=fields(
-        handle=HANDLE,
-        unlock=_shown(find(sts2.NUnlockScreen) / FIRST, _CONFIRM_UNLOCK),
-        epoch=_shown(sts2.Node.GetNodeOrNull("%EpochInspectScreen"), button_at("%CloseButton")),
-        timeline_tutorial=_shown(
+    root=sts2.NTimelineScreen,
+    watched={
+        "unlock": _shown(find(sts2.NUnlockScreen) / FIRST, _CONFIRM_UNLOCK),
+        "epoch": _shown(sts2.Node.GetNodeOrNull("%EpochInspectScreen"), button_at("%CloseButton")),
+        "timeline_tutorial": _shown(
             find(sts2.NTimelineTutorial) / FIRST, button_at("%AcknowledgeButton")
         ),
-        slots=buttons(sts2.NEpochSlot, state=sts2.NEpochSlot.State),
-        back=button_at("BackButton"),
-    ),
+        "slots": buttons(sts2.NEpochSlot, state=sts2.NEpochSlot.State),
+        "back": button_at("BackButton"),
+    },
     detail=fields(epochs=find(sts2.NEpochSlot) / each(_EPOCH)),
     is_at_rest=_is_at_rest,
     # Without the back button, nothing shows that the timeline's animations are over.
     is_a_guess=lambda now: now.seen["back"] is None,
     describe=_describe,
     moves=_moves,
-    needs={Kind.CHOOSE: CLICK, Kind.PROCEED: all_of(CLICK, SUBMENUS, sts2.NSubmenuStack.Pop)},
+    clicks=(Kind.CHOOSE, Kind.PROCEED),
+    needs={Kind.PROCEED: all_of(SUBMENUS, sts2.NSubmenuStack.Pop)},
 )
 
 UNLOCK = ScreenBinding(
     name="unlock",
-    node=CURRENT_SCREEN / only(sts2.NUnlockScreen),
-    glance=fields(handle=HANDLE, button=_CONFIRM_UNLOCK),
+    root=sts2.NUnlockScreen,
+    watched={"button": _CONFIRM_UNLOCK},
     is_at_rest=lambda now: is_usable(now.seen["button"]),
     describe=lambda _: Event(kind="notice", id="unlock"),
     moves=lambda look: {Action(Kind.PROCEED): partial(click_to_leave, look, look.seen["button"])},
-    needs={Kind.PROCEED: CLICK},
+    clicks=(Kind.PROCEED,),
 )

@@ -5,24 +5,16 @@ from functools import partial
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields
-from game_mod.ingame.sts2.reader.query import FIRST, HANDLE, fields, only
-from game_mod.ingame.sts2.screens.base import (
-    CLICK,
-    CURRENT_SCREEN,
-    FullLook,
-    Moves,
-    Proof,
-    QuickLook,
-    ScreenBinding,
-)
+from game_mod.ingame.sts2.reader.query import FIRST, fields, only
+from game_mod.ingame.sts2.screens.base import FullLook, Moves, Proof, QuickLook, ScreenBinding
 from game_mod.ingame.sts2.screens.controls import (
     button_fields,
     buttons,
     click_to_leave,
     find,
     has_been_open_for,
-    has_left,
     is_usable,
+    or_left,
 )
 from game_mod.ingame.sts2.screens.offers import describe_relics, relic_holders, relic_moves
 from game_mod.protocol.model import Event, Kind, Option, Selection
@@ -76,8 +68,7 @@ def _moves(look: FullLook) -> Moves:
 
 def _open(look: FullLook) -> Proof:
     look.click(look.seen["chest"])
-    gave_way = has_left(look)
-    return lambda now: not is_usable(now.seen["chest"]) if now.is_on("chest") else gave_way(now)
+    return or_left(look, lambda now: not is_usable(now.seen["chest"]))
 
 
 _COLLECTION = sts2.NTreasureRoomRelicCollection
@@ -91,35 +82,33 @@ _DETAIL = fields(
 CHEST = ScreenBinding(
     name="chest",
     role="room",
-    node=CURRENT_SCREEN / only(sts2.NTreasureRoom),
-    glance=fields(
-        handle=HANDLE,
-        chest=sts2.Node.GetNodeOrNull("%Chest") / button_fields(mouse=sts2.Control.MouseFilter),
-        holders=_HOLDERS,
-        takes_input=find(_COLLECTION) / FIRST / _TAKES_INPUT,
-        proceed=_PROCEED,
-    ),
+    root=sts2.NTreasureRoom,
+    watched={
+        "chest": sts2.Node.GetNodeOrNull("%Chest") / button_fields(mouse=sts2.Control.MouseFilter),
+        "holders": _HOLDERS,
+        "takes_input": find(_COLLECTION) / FIRST / _TAKES_INPUT,
+        "proceed": _PROCEED,
+    },
     detail=_DETAIL,
     is_at_rest=_is_at_rest,
     is_a_guess=_may_yet_show_relics,
     describe=_describe,
     moves=_moves,
-    needs=dict.fromkeys((Kind.CHOOSE, Kind.PICK_RELIC, Kind.SKIP, Kind.PROCEED), CLICK),
+    clicks=(Kind.CHOOSE, Kind.PICK_RELIC, Kind.SKIP, Kind.PROCEED),
 )
 
 COLLECTION = ScreenBinding(
     name="chest_relics",
     role="selection",
-    node=CURRENT_SCREEN / only(_COLLECTION),
-    glance=fields(
-        handle=HANDLE,
-        holders=_HOLDERS,
-        takes_input=_TAKES_INPUT,
-        proceed=sts2.Node.Owner / only(sts2.NTreasureRoom) / _PROCEED,
-    ),
+    root=_COLLECTION,
+    watched={
+        "holders": _HOLDERS,
+        "takes_input": _TAKES_INPUT,
+        "proceed": sts2.Node.Owner / only(sts2.NTreasureRoom) / _PROCEED,
+    },
     detail=_DETAIL,
     is_at_rest=_can_take_a_relic,
     describe=describe_relics,
     moves=_relic_moves,
-    needs={Kind.PICK_RELIC: CLICK, Kind.SKIP: CLICK},
+    clicks=(Kind.PICK_RELIC, Kind.SKIP),
 )

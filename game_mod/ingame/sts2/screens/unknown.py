@@ -5,9 +5,8 @@ from functools import partial
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe
-from game_mod.ingame.sts2.reader.query import HANDLE, TYPE_NAME, each, fields, only
+from game_mod.ingame.sts2.reader.query import HANDLE, TYPE_NAME, each, fields
 from game_mod.ingame.sts2.screens.base import (
-    CLICK,
     CURRENT_SCREEN,
     FullLook,
     Moves,
@@ -63,21 +62,20 @@ def _press(look: FullLook, button: Fields) -> Proof:
 
 PASSING = ScreenBinding(
     name="passing",
-    node=CURRENT_SCREEN / only(sts2.NLogoAnimation),
-    glance=fields(handle=HANDLE),
+    root=sts2.NLogoAnimation,
+    watched={},
     is_at_rest=lambda _: False,
     describe=lambda _: Loading(),
 )
 
 UNKNOWN = ScreenBinding(
     name="unknown",
-    node=CURRENT_SCREEN,
-    glance=fields(
-        handle=HANDLE,
-        name=TYPE_NAME,
-        top_overlay=sts2.NOverlayStack.Instance / sts2.NOverlayStack.Peek / HANDLE,
-        controls=buttons(sts2.NClickableControl),
-    ),
+    root=CURRENT_SCREEN,
+    watched={
+        "name": TYPE_NAME,
+        "top_overlay": sts2.NOverlayStack.Instance / sts2.NOverlayStack.Peek / HANDLE,
+        "controls": buttons(sts2.NClickableControl),
+    },
     detail=fields(labels=LABELS),
     is_at_rest=lambda now: not now.is_fading,
     # A second button may still be on its way.
@@ -85,5 +83,5 @@ UNKNOWN = ScreenBinding(
     may_pass=has_no_button,
     describe=describe,
     moves=presses,
-    needs={Kind.PRESS: CLICK, Kind.PROCEED: CLICK},
+    clicks=(Kind.PRESS, Kind.PROCEED),
 )
