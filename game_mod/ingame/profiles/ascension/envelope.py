@@ -7,9 +7,9 @@ contract's schema, against which the tests check it.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic_core import to_json
 
 from game_mod.ingame.http.router import Call
@@ -45,6 +45,12 @@ _STATE_WAIT_SECONDS = 3.5
 class Message(BaseModel):
     # Each model is built on first use, since most profiles are never called in a given game.
     model_config = ConfigDict(frozen=True, strict=True, extra="forbid", defer_build=True)
+
+
+def payload_of(*kinds: str, **members: Any) -> Any:
+    """Make the model of an action's payload that is only checked, and then compared as a whole."""
+    members = {"kind": Literal[kinds], **members}
+    return create_model("Payload", __base__=Message, **members)
 
 
 class Provenance(Message):

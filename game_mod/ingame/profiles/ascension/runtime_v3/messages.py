@@ -1,43 +1,20 @@
 """The profile's requests."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from game_mod.ingame.profiles.ascension.envelope import Envelope, Id, Message
+from game_mod.ingame.profiles.ascension.envelope import Envelope, Id, Message, payload_of
 
 # Actions
 
-
-class StartRun(Message):
-    kind: Literal["start_run"]
-    character_id: Id
-
-
-class SelectMapNode(Message):
-    kind: Literal["select_map_node"]
-    node_id: Id
-
-
-class PlayCard(Message):
-    kind: Literal["play_card"]
-    card_id: Id
-    target_id: Id | None
-
-
-class UsePotion(Message):
-    kind: Literal["use_potion"]
-    potion_id: Id
-    target_id: Id | None
-
-
-class DiscardPotion(Message):
-    kind: Literal["discard_potion"]
-    potion_id: Id
-
-
-class Bare(Message):
-    kind: Literal[
+_Payload: Any = (
+    payload_of("start_run", character_id=Id)
+    | payload_of("select_map_node", node_id=Id)
+    | payload_of("play_card", card_id=Id, target_id=Id | None)
+    | payload_of("use_potion", potion_id=Id, target_id=Id | None)
+    | payload_of("discard_potion", potion_id=Id)
+    | payload_of(
         "end_turn",
         "skip_reward",
         "rest",
@@ -46,50 +23,18 @@ class Bare(Message):
         "proceed",
         "confirm_selection",
         "cancel_selection",
-    ]
-
-
-class ChooseReward(Message):
-    kind: Literal["choose_reward"]
-    reward_id: Id
-
-
-class ShopPurchase(Message):
-    kind: Literal["shop_purchase"]
-    item_id: Id
-
-
-class OnCard(Message):
-    kind: Literal["shop_remove", "smith", "select_card"]
-    card_id: Id
-
-
-class EventChoice(Message):
-    kind: Literal["event_choice"]
-    choice_id: Id
-
-
-class ContinueRun(Message):
-    kind: Literal["continue_run"]
-    run_id: Annotated[Id, Field(exclude_if=lambda value: not value)] = ""
+    )
+    | payload_of("choose_reward", reward_id=Id)
+    | payload_of("shop_purchase", item_id=Id)
+    | payload_of("shop_remove", "smith", "select_card", card_id=Id)
+    | payload_of("event_choice", choice_id=Id)
+    | payload_of("continue_run", run_id=(Id, Field("", exclude_if=lambda value: not value)))
+)
 
 
 class LegalAction(Message):
     action_id: Id
-    action: Annotated[
-        StartRun
-        | SelectMapNode
-        | PlayCard
-        | UsePotion
-        | DiscardPotion
-        | Bare
-        | ChooseReward
-        | ShopPurchase
-        | OnCard
-        | EventChoice
-        | ContinueRun,
-        Field(discriminator="kind"),
-    ]
+    action: Annotated[_Payload, Field(discriminator="kind")]
 
 
 # Requests

@@ -2,12 +2,19 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from game_mod.ingame.http.router import Call, Route
-from game_mod.ingame.profiles.ascension.envelope import Exchange, Id, Message, Profile, look_up
+from game_mod.ingame.profiles.ascension.envelope import (
+    Exchange,
+    Id,
+    Message,
+    Profile,
+    look_up,
+    payload_of,
+)
 from game_mod.ingame.profiles.ascension.runtime_v4 import actions, rest_effects, state
 from game_mod.ingame.profiles.ascension.views import Views
 from game_mod.ingame.service import Action, ConflictError, GameReceipt, GameSnapshot, Submission
@@ -22,35 +29,17 @@ PROFILE = Profile(
 
 _LOOKUP_PATH = "/api/v4/runtime/expert-rest-actions/{id}"
 
-
-class RestOption(Message):
-    kind: Literal["rest_option"]
-    rest_option_id: Id
-
-
-class Control(Message):
-    kind: Literal["confirm_selection", "cancel_selection"]
-    selection_id: Id
-    rest_option_id: Id
-
-
-class SelectCard(Message):
-    kind: Literal["select_card"]
-    selection_id: Id
-    rest_option_id: Id
-    card_id: Id
-
-
-class SelectPlayer(Message):
-    kind: Literal["select_player"]
-    selection_id: Id
-    rest_option_id: Id
-    player_id: Id
+_Payload: Any = (
+    payload_of("rest_option", rest_option_id=Id)
+    | payload_of("confirm_selection", "cancel_selection", selection_id=Id, rest_option_id=Id)
+    | payload_of("select_card", selection_id=Id, rest_option_id=Id, card_id=Id)
+    | payload_of("select_player", selection_id=Id, rest_option_id=Id, player_id=Id)
+)
 
 
 class LegalAction(Message):
     action_id: Id
-    action: Annotated[RestOption | Control | SelectCard | SelectPlayer, Field(discriminator="kind")]
+    action: Annotated[_Payload, Field(discriminator="kind")]
 
 
 class Request(actions.Request):
