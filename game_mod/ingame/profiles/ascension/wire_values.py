@@ -1,9 +1,10 @@
 """Converts the model's values to fit the gateway's schemas. runtime-v3 and v4 share this."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any, Literal, NamedTuple, assert_never
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal, NamedTuple, assert_never
 
+from game_mod.ingame.profiles.ascension.envelope import Json
 from game_mod.ingame.service import Action
 from game_mod.protocol import model
 from game_mod.protocol.ids import id_part
@@ -92,7 +93,7 @@ def _required(part: object) -> Iterator[object]:
         case model.Card():
             yield part.upgraded
         case model.Shop():
-            yield from (item.price for item in part.items)
+            yield from (one.price for one in part.items)
         case tuple():
             for one in part:
                 yield from _required(one)
@@ -103,7 +104,7 @@ def clamp(number: int | None, most: int) -> int:
     return max(0, min(number or 0, most))
 
 
-def health(creature: model.Run | model.Creature | None) -> dict[str, Any]:
+def health(creature: model.Run | model.Creature | None) -> Json:
     """The wire demands numbers, so health that shows only as infinity gets the highest."""
     if isinstance(creature, model.Creature) and creature.hp_is_infinite and creature.hp is None:
         return {"hp": SHORT, "max_hp": SHORT}
@@ -126,16 +127,19 @@ def intent(creature: model.Creature) -> dict[str, str | int]:
     return {"kind": _INTENTS.get(intents[0].kind or "", "unknown") if intents else "unknown"}
 
 
-def target_mode(potion: model.Potion) -> TargetMode:
-    return _TARGET_MODES.get(potion.target or "", "unknown")
+def potion(one: model.Potion, actions: Iterable[Action]) -> Json:
+    return {
+        "potion_id": one.id,
+        "name": text(one.name) or one.id,
+        "slot": one.slot,
+        "usable": any(x.kind == Kind.USE_POTION and x.subject == one.id for x in actions),
+        "target_mode": _TARGET_MODES.get(one.target or "", "unknown"),
+    }
 
 
-def is_usable(potion: model.Potion, actions: Iterable[Action]) -> bool:
-    return any(one.kind == Kind.USE_POTION and one.subject == potion.id for one in actions)
-
-
-def item_name(item: model.Item) -> str:
-    return (text(item.goods.name) or item.id) if item.goods else "Remove a card"
+def item(one: model.Item, **more: str) -> Json:
+    name = (text(one.goods.name) or one.id) if one.goods else "Remove a card"
+    return {"item_id": one.id, "name": name, **more, "price": clamp(one.price, LONG)}
 
 
 def payload(action: Action, *, has_continue_run: bool = False) -> dict[str, str | None]:
@@ -168,9 +172,23 @@ def choices(screen: model.Rewards | model.Selection | model.RestSite | model.Eve
             assert_never(screen)
 
 
-def recovery_code(screen: model.Screen) -> str:
-    """Return the recovery code for a screen that has no state of its own on the wire."""
-    if isinstance(screen, model.Unsupported):
-        why = "member_missing" if screen.member_missing else "unsupported_screen"
-        return f"{why}:{id_part(screen.name)}"
-    return _RECOVERY_CODES.get(screen.type, f"unsupported_screen:{screen.type}")
+def state(seen: model.Observation, enemy: Callable[[model.Creature], Json]) -> Json:
+    """Show a screen on which the profiles agree, or one for which the wire has no state."""
+    match screen := seen.screen:
+        case model.MainMenu():
+            return {"state": "setup", "characters": list(screen.characters)}
+        case model.Combat():
+            assert seen.fight is not None
+            return {
+                "state": "combat",
+                "turn_index": clamp(seen.fight.turn, SHORT),
+                "enemies": [enemy(one) for one in seen.fight.enemies or ()],
+            }
+        case model.Ending():
+            return {"state": "victory"} if screen.won else {"state": "defeat", "reason": None}
+        case model.Unsupported():
+            why = "member_missing" if screen.member_missing else "unsupported_screen"
+            return {"state": "recovery", "code": f"{why}:{id_part(screen.name)}"}
+        case _:
+            code = _RECOVERY_CODES.get(screen.type, f"unsupported_screen:{screen.type}")
+            return {"state": "recovery", "code": code}

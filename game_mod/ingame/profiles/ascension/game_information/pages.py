@@ -1,14 +1,12 @@
 """Makes one page of a query's result, within its limits and with exact accounting."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from game_mod.ingame.profiles.ascension.envelope import Json
 from game_mod.ingame.profiles.ascension.game_information.messages import LEVELS, Query
 from game_mod.ingame.profiles.ascension.game_information.things import Thing
 from game_mod.ingame.profiles.ascension.game_information.wire import digest, safe_text, size
 from game_mod.protocol.errors import refusal
-
-Json = dict[str, Any]
 
 FIELD_KINDS = {
     "amount": "integer",

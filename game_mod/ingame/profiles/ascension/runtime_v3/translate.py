@@ -5,7 +5,7 @@ from game_mod.ingame.profiles.ascension.envelope import Json
 from game_mod.ingame.profiles.ascension.runtime_v3 import messages as wire
 from game_mod.ingame.profiles.ascension.runtime_v3.dialects import Dialect
 from game_mod.ingame.profiles.ascension.views import View
-from game_mod.ingame.profiles.ascension.wire_values import BYTE, LONG, SHORT, clamp, text
+from game_mod.ingame.profiles.ascension.wire_values import BYTE, LONG, clamp, text
 from game_mod.ingame.service import Action
 from game_mod.protocol import model
 from game_mod.protocol.model import Kind
@@ -121,14 +121,7 @@ def _relic(relic: model.Relic) -> Json:
 
 
 def _potion(potion: model.Potion, actions: list[Action]) -> Json:
-    return _disclosed(
-        potion_id=potion.id,
-        name=text(potion.name) or potion.id,
-        slot=potion.slot,
-        usable=wire_values.is_usable(potion, actions),
-        target_mode=wire_values.target_mode(potion),
-        description=text(potion.text),
-    )
+    return _disclosed(**wire_values.potion(potion, actions), description=text(potion.text))
 
 
 def _enemy(enemy: model.Creature) -> Json:
@@ -168,33 +161,11 @@ def _listed(choices: wire_values.Choices, dialect: Dialect) -> Json:
 
 def _state(seen: model.Observation, dialect: Dialect) -> Json:
     match screen := seen.screen:
-        case model.MainMenu():
-            return {"state": "setup", "characters": list(screen.characters)}
         case model.Map():
             return {"state": "map", "node_id": screen.position, "options": list(screen.options)}
-        case model.Combat():
-            assert seen.fight is not None
-            enemies = [_enemy(enemy) for enemy in seen.fight.enemies or ()]
-            return {
-                "state": "combat",
-                "turn_index": clamp(seen.fight.turn, SHORT),
-                "enemies": enemies,
-            }
         case model.Rewards() | model.Selection() | model.RestSite() | model.Event():
             return _listed(wire_values.choices(screen), dialect)
         case model.Shop():
-            return {
-                "state": "shop",
-                "items": [
-                    {
-                        "item_id": x.id,
-                        "name": wire_values.item_name(x),
-                        "price": clamp(x.price, LONG),
-                    }
-                    for x in screen.items
-                ],
-            }
-        case model.Ending():
-            return {"state": "victory"} if screen.won else {"state": "defeat", "reason": None}
+            return {"state": "shop", "items": [wire_values.item(x) for x in screen.items]}
         case _:
-            return {"state": "recovery", "code": wire_values.recovery_code(screen)}
+            return wire_values.state(seen, _enemy)

@@ -1,13 +1,11 @@
 """Compares the states before and after a step at a rest site, to report the step's effect."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from game_mod.ingame.profiles.ascension import wire_values
+from game_mod.ingame.profiles.ascension.envelope import Json
 from game_mod.ingame.service import Action, GameReceipt, GameSnapshot
 from game_mod.protocol.model import Card, Kind, Relic, Run, Selection
-
-Json = dict[str, Any]
 
 _SMITH = "smith"
 

@@ -110,23 +110,14 @@ def _translate(view: View, card_text: bool) -> Json:
 
 def _powers(powers: tuple[model.Power, ...] | None) -> Json:
     """Split the game's one list of powers: the wire calls the debuffs "statuses"."""
-
-    def those(debuffs: bool) -> list[Json] | None:
-        return (
-            None
-            if powers is None
-            else [
-                {
-                    "status_id": x.id,
-                    "name": text(x.name) or x.id,
-                    "amount": max(-SHORT, min(x.amount or 0, SHORT)),
-                }
-                for x in powers
-                if (x.type == "debuff") == debuffs
-            ]
-        )
-
-    return {"powers": those(debuffs=False), "statuses": those(debuffs=True)}
+    if powers is None:
+        return {"powers": None, "statuses": None}
+    split: Json = {"powers": [], "statuses": []}
+    for one in powers:
+        amount = max(-SHORT, min(one.amount or 0, SHORT))
+        shown = {"status_id": one.id, "name": text(one.name) or one.id, "amount": amount}
+        split["statuses" if one.type == "debuff" else "powers"].append(shown)
+    return split
 
 
 def _block(block: int | None) -> int | None:
@@ -143,16 +134,6 @@ def _card(card: model.Card, card_text: bool) -> Json:
         "rarity": card.rarity,
         "target": card.target,
         "description": text(card.text) if card_text else None,
-    }
-
-
-def _potion(potion: model.Potion, actions: list[Action]) -> Json:
-    return {
-        "potion_id": potion.id,
-        "name": text(potion.name) or potion.id,
-        "slot": potion.slot,
-        "usable": wire_values.is_usable(potion, actions),
-        "target_mode": wire_values.target_mode(potion),
     }
 
 
@@ -176,7 +157,7 @@ def _player(seen: model.Observation, actions: list[Action], card_text: bool) -> 
         "relics": None
         if relics is None
         else [{"relic_id": x.id, "name": text(x.name) or x.id} for x in relics],
-        "potions": None if potions is None else [_potion(potion, actions) for potion in potions],
+        "potions": None if potions is None else [wire_values.potion(x, actions) for x in potions],
         "potion_slots": None if potions is None else len(potions),
         "max_potion_slots": run.potion_slots if run else None,
     }
@@ -221,49 +202,27 @@ def _choice(offer: model.Option | model.Card | model.Bundle | model.Relic, kind:
     if isinstance(offer, model.Bundle):
         label = ", ".join(card.name or card.id for card in offer.cards)
         domain = [card.id for card in offer.cards[:_MOST_DOMAIN]]
-        return {
-            "choice_id": offer.id,
-            "label": text(label) or offer.id,
-            "kind": kind,
-            "domain": domain,
-        }
-    return {
-        "choice_id": offer.id,
-        "label": text(offer.name) or offer.id,
-        "kind": kind,
-        "domain": None,
-    }
+    else:
+        label, domain = offer.name or "", None
+    return {"choice_id": offer.id, "label": text(label) or offer.id, "kind": kind, "domain": domain}
 
 
 def _item(item: model.Item) -> Json:
     kind = type(item.goods).__name__.lower() if item.goods else "card_removal"
-    price = clamp(item.price, LONG)
-    return {"item_id": item.id, "name": wire_values.item_name(item), "kind": kind, "price": price}
+    return wire_values.item(item, kind=kind)
 
 
 def _screen(seen: model.Observation) -> Json:
     match screen := seen.screen:
-        case model.MainMenu():
-            return {"state": "setup", "characters": list(screen.characters)}
         case model.Map():
             return _map(screen, seen.run.act if seen.run else None)
-        case model.Combat():
-            assert seen.fight is not None
-            enemies = [_enemy(enemy) for enemy in seen.fight.enemies or ()]
-            return {
-                "state": "combat",
-                "turn_index": clamp(seen.fight.turn, SHORT),
-                "enemies": enemies,
-            }
         case model.Rewards() | model.Selection() | model.RestSite() | model.Event():
             name, offers = wire_values.choices(screen)
             return {"state": name, "choices": [_choice(x, name) for x in offers]}
         case model.Shop():
             return {"state": "shop", "items": [_item(item) for item in screen.items]}
-        case model.Ending():
-            return {"state": "victory"} if screen.won else {"state": "defeat", "reason": None}
         case _:
-            return {"state": "recovery", "code": wire_values.recovery_code(screen)}
+            return wire_values.state(seen, _enemy)
 
 
 def make_routes(views: Views) -> list[Route]:
