@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from game_mod.home.settings import Settings
-from game_mod.ingame.core.host import Action, DeclinedError, Glance, View
+from game_mod.ingame.core.host import Action, Glance, View
 from game_mod.ingame.embed.mod import Binding, Mod
+from game_mod.ingame.profiles.play.on_demand import OnDemandReads
 from game_mod.protocol import model
 from tests.support.ascension import TOKEN, Gateway
 from tests.support.ports import free_port
@@ -65,22 +66,7 @@ class ManualHost(StillHost):
         return self.done.is_set
 
 
-class NoOnDemandReads:
-    def act_map(self):
-        raise DeclinedError
-
-    def live_cards(self):
-        return lambda seen: seen
-
-    def entries(self):
-        raise DeclinedError
-
-    def titles(self):
-        raise DeclinedError
-
-    def language(self):
-        return None
-
+class NoOnDemandReads(OnDemandReads):
     def screenshot(self):
         raise RuntimeError("no device")
 

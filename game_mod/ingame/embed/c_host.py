@@ -1,7 +1,6 @@
 """Starts the mod in any game that gives the C library observe, submit and poll."""
 
 import os
-from collections.abc import Callable, Iterator
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
@@ -10,7 +9,8 @@ from game_mod.home.settings import read_settings
 from game_mod.ingame.core.host import Action, DeclinedError, Evidence, Glance, View
 from game_mod.ingame.embed import abi
 from game_mod.ingame.embed.mod import Binding, Mod
-from game_mod.protocol.model import ActMap, Entry, Foreign, Observation
+from game_mod.ingame.profiles.play.on_demand import OnDemandReads
+from game_mod.protocol.model import Foreign, Observation
 from game_mod.protocol.routes import ROUTES
 
 # Parsing a larger report from `observe` would take a whole frame.
@@ -69,24 +69,8 @@ class CHost:
         return True
 
 
-class _NoOnDemandReads:
-    def act_map(self) -> ActMap | None:
-        raise DeclinedError
-
-    def live_cards(self) -> Callable[[Observation], Observation]:
-        return lambda seen: seen
-
-    def entries(self) -> Iterator[Entry]:
-        raise DeclinedError
-
-    def titles(self) -> Iterator[Entry]:
-        raise DeclinedError
-
-    def language(self) -> str | None:
-        return None
-
-    def screenshot(self) -> bytes | None:
-        raise DeclinedError
+class _NoOnDemandReads(OnDemandReads):
+    """The C ABI has no call for any of them."""
 
 
 def _require_ok(function: str, result: int) -> None:

@@ -95,13 +95,13 @@ class Mod:
         )
         core.dispatcher.on_settled = game.note_settled
         health = HealthRoutes(
-            game.frame_seconds,
-            [str(loss) for loss in game.losses if not loss.coop_only],
-            game.unsupported,
-            game.failures,
-            lambda: tuner.report if tuner else None,
-            lambda: game.mods.loaded if game.mods else None,
-            notes=[str(loss) for loss in game.losses if loss.coop_only],
+            frame_seconds=game.frame_seconds,
+            faults=[str(loss) for loss in game.losses if not loss.coop_only],
+            notes=tuple(str(loss) for loss in game.losses if loss.coop_only),
+            unsupported=dict(game.unsupported),
+            failures=game.failures,
+            tuning=lambda: tuner.report if tuner else None,
+            mods=lambda: game.mods.loaded if game.mods else None,
         )
         fixed = {
             "/health/ready": {"status": "ready", "listener": address},

@@ -3,7 +3,8 @@
 import itertools
 import math
 import platform
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from game_mod import __version__
 from game_mod.ingame.http.router import Call
@@ -22,31 +23,19 @@ _LOOK_SECONDS = 0.4
 _FINAL = (Stage.SETTLED, Stage.REJECTED, Stage.CANCELLED, Stage.UNKNOWN)
 
 
+@dataclass(kw_only=True)
 class HealthRoutes:
-    """The health and metrics routes.
-
-    `frame_seconds` gives the time since the game's latest frame. `faults` are the problems that
-    last until the game exits, and `notes` those of them that a single player never meets.
-    """
-
-    def __init__(
-        self,
-        frame_seconds: Callable[[], float],
-        faults: Sequence[str],
-        unsupported: Mapping[str, str],
-        failures: Callable[[], tuple[str, ...]] = tuple,
-        tuning: Callable[[], messages.Tuning | None] = lambda: None,
-        mods: Callable[[], tuple[messages.LoadedMod, ...] | None] = lambda: None,
-        notes: Sequence[str] = (),
-    ) -> None:
-        self._mods = mods
-        self._notes = tuple(notes)
-        self._tuning = tuning
-        self._failures = failures
-        self._frame_seconds = frame_seconds
-        self._faults = faults
-        self._unsupported = dict(unsupported)
-        self._has_started = False
+    frame_seconds: Callable[[], float]
+    """Gives the time since the game's latest frame."""
+    faults: Sequence[str]
+    """The problems that last until the game exits."""
+    notes: tuple[str, ...]
+    """Such problems that a single player never meets."""
+    unsupported: dict[str, str]
+    failures: Callable[[], tuple[str, ...]]
+    tuning: Callable[[], messages.Tuning | None]
+    mods: Callable[[], tuple[messages.LoadedMod, ...] | None]
+    _has_started = False
 
     async def watch_start_up(self, service: Service) -> None:
         """Watch the game until it is up. Otherwise the first caller would be told "starting"."""
@@ -59,9 +48,9 @@ class HealthRoutes:
         if (latest := call.service.latest) and latest.observation.party:
             call.service.allow(_LOOK_SECONDS)
             await call.service.read()
-        now, silence = call.service.statistics(), self._frame_seconds()
+        now, silence = call.service.statistics(), self.frame_seconds()
         seen = now.latest and now.latest.observation
-        reasons = list(self._faults)
+        reasons = list(self.faults)
         if not now.is_readable:
             reasons.append("host_observation_unavailable: the latest look at the game failed")
         # An unknown screen is no trouble while it may pass, or has an only button.
@@ -74,9 +63,9 @@ class HealthRoutes:
         party = seen.party if seen else None
         if party and seen and not isinstance(seen.screen, Ending):
             reasons += party.troubles
-        if len(reasons) > len(self._faults) or not self._is_up(now.latest):
+        if len(reasons) > len(self.faults) or not self._is_up(now.latest):
             call.service.ask_for_a_look()
-        if (tuning := self._tuning()) and tuning.trouble:
+        if (tuning := self.tuning()) and tuning.trouble:
             reasons.append(tuning.trouble)
         if now.storage_fault:
             reasons.append(now.storage_fault)
@@ -97,12 +86,12 @@ class HealthRoutes:
         health = messages.Health(
             status=status,
             reasons=tuple(reasons),
-            unsupported=self._unsupported,
+            unsupported=self.unsupported,
             seconds_since_frame=round(silence, 3),
-            failures=self._failures(),
+            failures=self.failures(),
             tuning=tuning,
-            mods=self._mods(),
-            notes=self._notes,
+            mods=self.mods(),
+            notes=self.notes,
             moved_on=messages.MovedOn(count=now.early_count, latest=tuple(early)),
             lease_bound=now.is_leased,
             versions=messages.Versions(
@@ -125,7 +114,7 @@ class HealthRoutes:
                 {**buckets, "_sum": now.frame_cost_total, "_count": counts[-1]},
             ),
             _family("queue_depth gauge", "Jobs that wait.", {"": now.queue_depth}),
-            _family("seconds_since_frame gauge", "Since any frame.", {"": self._frame_seconds()}),
+            _family("seconds_since_frame gauge", "Since any frame.", {"": self.frame_seconds()}),
             _family(
                 "operations_total counter",
                 "Finished operations.",

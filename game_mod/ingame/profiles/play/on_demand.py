@@ -8,6 +8,7 @@ from typing import Protocol, TypeVar, get_args
 from game_mod.ingame.http.router import Call
 from game_mod.ingame.profiles.catalogue import Catalogue
 from game_mod.ingame.profiles.outcomes import guarded
+from game_mod.ingame.service import DeclinedError
 from game_mod.protocol import messages
 from game_mod.protocol.errors import refusal
 from game_mod.protocol.http import PNG, Reply, json_reply, text_reply
@@ -25,25 +26,32 @@ class OnDemandReads(Protocol):
     """The reads that a game offers on request. Call them on the game thread only.
 
     A method raises `DeclinedError` if this game lacks a member without which it has no answer.
+    The bodies here are those of a game that offers none of the reads.
     """
 
     def act_map(self) -> ActMap | None:
         """Return the act's map, or None outside a run."""
+        raise DeclinedError
 
     def live_cards(self) -> Callable[[Observation], Observation]:
         """Read the cards outside the hand as they stand. Any thread may put them into a state."""
+        return lambda seen: seen
 
     def entries(self) -> Iterator[Entry]:
         """Yield the definitions one at a time, so that reading them can be spread over frames."""
+        raise DeclinedError
 
     def titles(self) -> Iterator[Entry]:
         """Yield the entries that have only an id and a name, as far as this game lists them."""
+        raise DeclinedError
 
     def language(self) -> str | None:
         """Return the game's code for the language of its text, or None if it does not say."""
+        return None
 
     def screenshot(self) -> bytes | None:
         """Return a PNG, or None if the game draws nothing."""
+        raise DeclinedError
 
 
 class OnDemandRoutes:
