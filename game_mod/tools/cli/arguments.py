@@ -1,11 +1,11 @@
-"""What the commands share: their arguments' types, and how they print."""
+"""What the commands share: their flags, the types of those, and how they print."""
 
 import argparse
 import json
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -15,43 +15,8 @@ from game_mod.protocol.messages import DEFAULT_TIMEOUT, State
 from game_mod.protocol.model import Log
 from game_mod.protocol.text.outcome import with_log
 from game_mod.protocol.text.view import show_state
+from game_mod.tools.cli.declaring import Flag, flag, switch
 from game_mod.tools.launching.options import RULES, Rule, path, whole
-
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
-
-
-def add_command(
-    commands: Commands,
-    name: str,
-    run: Callable[[argparse.Namespace], None],
-    summary: str,
-    example: str,
-) -> argparse.ArgumentParser:
-    """`example` has the arguments of one ordinary use."""
-    parser = commands.add_parser(
-        name,
-        help=summary,
-        description=summary,
-        epilog=f"example:\n  game-mod {name} {example}".rstrip(),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-    parser.set_defaults(run=run, json=False, complain=parser.error)
-    return parser
-
-
-def add_game(
-    parser: argparse.ArgumentParser, among: argparse._ActionsContainer | None = None
-) -> None:
-    """Add the flags that `connect_to` reads. `among` is a group of other ways to name a game."""
-    (among or parser).add_argument(
-        "--game",
-        metavar="G",
-        help="a game's id, pid or URL, or a gateway's URL with its token in GAME_MOD_TOKEN",
-    )
-    parser.add_argument(
-        "--instance", metavar="ID", help="at a gateway: the game (needed if it has several)"
-    )
 
 
 def connect_to(
@@ -64,29 +29,6 @@ def connect_to(
     address = find_address(options.game, None, options.instance, session="command-line")
     return Game(
         replace(address, only_watches=only_watches, takes_any_game=False), all_actions=all_actions
-    )
-
-
-def add_game_dir(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument(
-        "--game-dir",
-        metavar="D",
-        type=named_path,
-        help="the game's folder (default: found through Steam)",
-    )
-
-
-def add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON, errors too")
-
-
-def add_timeout(parser: argparse.ArgumentParser, default: float = DEFAULT_TIMEOUT) -> None:
-    parser.add_argument(
-        "--timeout",
-        metavar="SECONDS",
-        type=number(0, 86400),
-        default=int(default),
-        help="the longest wait, a whole number (default: %(default)s)",
     )
 
 
@@ -109,8 +51,27 @@ def number(least: int, most: int) -> Callable[[str], int]:
     return parser_of(whole(least, most), is_number=True)
 
 
+def number_for(option: str) -> Callable[[str], Any]:
+    return parser_of(RULES[option], is_number=True)
+
+
 seed = parser_of(RULES["seed"])
 named_path = parser_of(path)
+
+# `connect_to` reads these two.
+GAME = flag(
+    "--game G", "a game's id, pid or URL, or a gateway's URL with its token in GAME_MOD_TOKEN"
+)
+INSTANCE = flag("--instance ID", "at a gateway: the game (needed if it has several)")
+GAME_HERE = flag("--game G", "its id, pid or URL, if several are running")
+GAME_DIR = flag("--game-dir D", "the game's folder (default: found through Steam)", named_path)
+JSON = switch("--json", "print JSON, errors too")
+OUTPUT = flag("--output FILE", "a new file (default: print)", named_path)
+
+
+def timeout(default: float = DEFAULT_TIMEOUT) -> Flag:
+    meaning = "the longest wait, a whole number"
+    return flag("--timeout SECONDS", meaning, number(0, 86400), default=int(default))
 
 
 def print_json(value: object) -> None:

@@ -5,52 +5,37 @@ import sys
 
 from game_mod.client import checkpoints
 from game_mod.tools.cli.arguments import (
-    Commands,
-    add_command,
-    add_game,
-    add_json,
-    add_timeout,
+    GAME,
+    INSTANCE,
+    JSON,
+    OUTPUT,
     connect_to,
     named_path,
     print_state,
+    timeout,
 )
+from game_mod.tools.cli.declaring import command, flag
 
 
-def add_commands(commands: Commands) -> None:
-    take = add_command(
-        commands,
-        "checkpoint",
-        _take,
-        "keep the present decision, to come back to it",
-        "--output boss.json",
-    )
-    take.add_argument(
-        "--output", metavar="FILE", type=named_path, help="a new file (default: print)"
-    )
-    restore = add_command(
-        commands,
-        "restore",
-        _restore,
-        "go to a checkpoint's decision, giving up the run that is under way",
-        "boss.json",
-    )
-    restore.add_argument(
-        "file", type=named_path, metavar="FILE", help="a file that checkpoint wrote"
-    )
-    add_json(restore)
-    add_timeout(restore, checkpoints.RESTORE_TIMEOUT)
-    for parser in (take, restore):
-        add_game(parser)
-
-
-def _take(options: argparse.Namespace) -> None:
+@command(OUTPUT, GAME, INSTANCE, example="--output boss.json")
+def _checkpoint(options: argparse.Namespace) -> None:
+    """Keep the present decision, to come back to it."""
     with connect_to(options) as game:
         point = game.checkpoint(options.output)
     if options.output is None:
         sys.stdout.write(checkpoints.to_text(point))
 
 
+@command(
+    flag("file FILE", "a file that checkpoint wrote", named_path),
+    JSON,
+    timeout(checkpoints.RESTORE_TIMEOUT),
+    GAME,
+    INSTANCE,
+    example="boss.json",
+)
 def _restore(options: argparse.Namespace) -> None:
+    """Go to a checkpoint's decision, giving up the run that is under way."""
     point = checkpoints.read(options.file)
     with connect_to(options) as game:
         state = game.restore(point, timeout=options.timeout)

@@ -9,45 +9,17 @@ from pathlib import Path
 from game_mod import __version__
 from game_mod.home.user_files import write_text
 from game_mod.protocol.errors import ProblemError, ToolError
-from game_mod.tools.cli.arguments import (
-    Commands,
-    add_command,
-    add_game,
-    add_game_dir,
-    connect_to,
-    named_path,
-    number,
-)
+from game_mod.tools.cli.arguments import GAME, GAME_DIR, INSTANCE, connect_to, named_path, number
+from game_mod.tools.cli.declaring import command, flag, one_of, switch
 from game_mod.tools.launching.game_folder import find_game
 from game_mod.tools.shipping.doctor import Finding, examine
 from game_mod.tools.shipping.redaction import redact
 from game_mod.tools.shipping.selftest import SelfTest
 
 
-def add_commands(commands: Commands) -> None:
-    add_game_dir(add_command(commands, "doctor", _doctor, "find out why the mod does not work", ""))
-    test = add_command(
-        commands, "selftest", _selftest, "check the mod against the running game", "--watch 60"
-    )
-    add_game(test)
-    how = test.add_mutually_exclusive_group()
-    how.add_argument(
-        "--watch",
-        metavar="SECONDS",
-        type=number(1, 86400),
-        help="check each screen for this long, while you play",
-    )
-    how.add_argument("--play", action="store_true", help="play a throwaway run, from the main menu")
-    test.add_argument(
-        "--report",
-        metavar="FILE",
-        type=named_path,
-        default=Path("game-mod-selftest.md"),
-        help="where to write the report (default: %(default)s)",
-    )
-
-
+@command(GAME_DIR)
 def _doctor(options: argparse.Namespace) -> None:
+    """Find out why the mod does not work."""
     print(f"game-mod {__version__}, Python {platform.python_version()}, {sys.platform}")
     try:
         findings = examine(find_game(options.game_dir))
@@ -61,7 +33,20 @@ def _doctor(options: argparse.Namespace) -> None:
         raise ToolError("checks_failed", f"{failed} failed", "Begin with the first.")
 
 
+@command(
+    GAME,
+    INSTANCE,
+    one_of(
+        flag(
+            "--watch SECONDS", "check each screen for this long, while you play", number(1, 86400)
+        ),
+        switch("--play", "play a throwaway run, from the main menu"),
+    ),
+    flag("--report FILE", "where to write the report", named_path, default="game-mod-selftest.md"),
+    example="--watch 60",
+)
 def _selftest(options: argparse.Namespace) -> None:
+    """Check the mod against the running game."""
     with connect_to(options, only_watches=not options.play) as game:
         test = SelfTest(game)
         try:

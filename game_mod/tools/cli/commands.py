@@ -28,6 +28,7 @@ from game_mod.tools.cli import (
     view,
 )
 from game_mod.tools.cli.arguments import print_json
+from game_mod.tools.cli.declaring import Command, add
 
 _FAILED, _REFUSED, _UNKNOWN = 1, 3, 4  # argparse exits with 2 for a usage error.
 
@@ -37,7 +38,8 @@ class _Parser(argparse.ArgumentParser):
         super().error(escape(message))
 
 
-_COMMANDS = (
+# The help lists the commands in this order, and in the order in which a module declares them.
+_MODULES = (
     demo,
     shipping,
     checks,
@@ -62,8 +64,18 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND")
-    for module in _COMMANDS:
-        module.add_commands(commands)
+    declared = (x for module in _MODULES for x in vars(module).values() if isinstance(x, Command))
+    for command in declared:
+        own = commands.add_parser(
+            command.name,
+            help=command.summary,
+            description=command.summary,
+            epilog=f"example:\n  game-mod {command.name} {command.example}".rstrip(),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        own.set_defaults(run=command.run, json=False, complain=own.error)
+        add(command.flags, own)
     parser.set_defaults(run=lambda _: parser.print_help())
     return parser.parse_args(arguments)
 

@@ -5,8 +5,9 @@ import sys
 from contextlib import ExitStack
 
 from game_mod.protocol.messages import MOST_PLAYERS
-from game_mod.tools.cli.arguments import Commands, add_command, number, seed
-from game_mod.tools.cli.simulation import add_simulation, simulation_of
+from game_mod.tools.cli.arguments import number, seed
+from game_mod.tools.cli.declaring import command, flag, switch
+from game_mod.tools.cli.simulation import simulation, simulation_of
 from game_mod.tools.cli.view import wait_for_ctrl_c
 from game_mod.tools.demo import commentary
 from game_mod.tools.demo.party import play_together
@@ -14,32 +15,25 @@ from game_mod.tools.demo.solo import play_alone
 from game_mod.tools.simulate import simulate
 
 
-def add_commands(commands: Commands) -> None:
-    parser = add_command(
-        commands, "demo", _run, "have a bot play a run in a simulated game", "--campaign full"
-    )
-    parser.add_argument(
-        "--seed", metavar="S", type=seed, default="DEMO", help="the run's seed (default: DEMO)"
-    )
-    parser.add_argument(
-        "--players",
-        metavar="N",
-        type=number(1, MOST_PLAYERS),
+@command(
+    flag("--seed S", "the run's seed", seed, default="DEMO"),
+    flag(
+        "--players N",
+        "play co-op, with a game and a bot for each player, on loopback",
+        number(1, MOST_PLAYERS),
         default=1,
-        help="play co-op, with a game and a bot for each player, on loopback (default: 1)",
-    )
-    parser.add_argument(
-        "--watch", action="store_true", help="play slowly, and show it at an address for a browser"
-    )
-    add_simulation(parser, speed="normal", fps=0)
-
-
-def _run(options: argparse.Namespace) -> None:
-    """A spectator sees the first game."""
+    ),
+    switch("--watch", "play slowly, and show it at an address for a browser"),
+    simulation(speed="normal", fps=0),
+    example="--campaign full",
+)
+def _demo(options: argparse.Namespace) -> None:
+    """Have a bot play a run in a simulated game."""
     given = simulation_of(options)
     if options.watch:
         given.setdefault("fps", commentary.FPS)
     with ExitStack() as stack:
+        # A spectator sees the first game.
         games = [
             stack.enter_context(
                 simulate(seed=options.seed, watch=options.watch and number == 0, **given)

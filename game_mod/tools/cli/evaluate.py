@@ -10,8 +10,9 @@ from contextlib import closing, contextmanager
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import MOST_ASCENSION
 from game_mod.protocol.printable import safe
-from game_mod.tools.cli.arguments import Commands, add_command, add_game_dir, named_path, number
-from game_mod.tools.cli.simulation import add_simulation, simulation_of
+from game_mod.tools.cli.arguments import GAME_DIR, named_path, number
+from game_mod.tools.cli.declaring import command, flag, one_of, switch
+from game_mod.tools.cli.simulation import simulation, simulation_of
 from game_mod.tools.launching.options import MOST_GAMES
 from game_mod.tools.learning.evaluation import summary
 from game_mod.tools.learning.evaluation.bots import find_bot
@@ -26,64 +27,14 @@ _MOST_SEEDS = 100_000
 _MOST_GAMES_ON_RAY = 10_000
 # When the game fails this many runs in a row, the rest would only fail too.
 _MOST_FAILURES_IN_A_ROW = 5
-
-
-def add_commands(commands: Commands) -> None:
-    parser = add_command(
-        commands,
-        "evaluate",
-        _run,
-        "have bots play the same seeds, and compare them in a report",
-        "my_bot.py:choose greedy --seeds 100 --games 2 --output results --sim",
-    )
-    parser.add_argument("bots", metavar="BOT", nargs="+", help="file.py:function, random or greedy")
-    parser.add_argument(
-        "--output",
-        metavar="DIR",
-        type=named_path,
-        required=True,
-        help="the folder for the results; the runs that it already has are not played again",
-    )
-    for flag, least, most, default, meaning in (
-        ("--seeds", 1, _MOST_SEEDS, 100, "how many seeds each bot plays"),
-        ("--first-seed", 0, 10**9, 1, "the seeds are the numbers from this one on"),
-        ("--games", 1, _MOST_GAMES_ON_RAY, 1, "how many games run at once"),
-        ("--ascension", 0, MOST_ASCENSION, 0, "the ascension of every run"),
-        ("--bot-timeout", 1, 86400, 60, "the seconds that a bot may take over one decision"),
-        ("--max-decisions", 1, 10_000, MOST_DECISIONS, "a bot that needs more fails the run"),
-    ):
-        text = f"{meaning} (default: {default})"
-        parser.add_argument(flag, metavar="N", type=number(least, most), default=default, help=text)
-    parser.add_argument(
-        "--character", metavar="C", default="ironclad", help="of every run (default: ironclad)"
-    )
-    parser.add_argument(
-        "--retry-failed",
-        action="store_true",
-        help="also play again the runs that a bot has failed; the report counts these retries",
-    )
-    parser.add_argument(
-        "--assume-same",
-        action="store_true",
-        help="add runs although the folder does not record all that made its earlier ones",
-    )
-    parser.add_argument(
-        "--ignore",
-        metavar="NAME",
-        type=_no_module,
-        action="append",
-        default=[],
-        help="let this variable, package or data file of a bot change; the report says so",
-    )
-    parser.add_argument(
-        "--ray",
-        metavar="ADDRESS",
-        type=_cluster,
-        help="play on the running Ray cluster at HOST:PORT, or `auto` for this machine's",
-    )
-    add_game_dir(which := parser.add_mutually_exclusive_group())
-    which.add_argument("--sim", action="store_true", help="play in simulated games")
-    add_simulation(parser)
+_NUMBERS = (
+    ("--seeds", 1, _MOST_SEEDS, 100, "how many seeds each bot plays"),
+    ("--first-seed", 0, 10**9, 1, "the seeds are the numbers from this one on"),
+    ("--games", 1, _MOST_GAMES_ON_RAY, 1, "how many games run at once"),
+    ("--ascension", 0, MOST_ASCENSION, 0, "the ascension of every run"),
+    ("--bot-timeout", 1, 86400, 60, "the seconds that a bot may take over one decision"),
+    ("--max-decisions", 1, 10_000, MOST_DECISIONS, "a bot that needs more fails the run"),
+)
 
 
 def _no_module(name: str) -> str:
@@ -99,7 +50,45 @@ def _cluster(text: str) -> str:
     return text
 
 
-def _run(options: argparse.Namespace) -> None:
+@command(
+    flag("bots BOT", "file.py:function, random or greedy", nargs="+"),
+    flag(
+        "--output DIR",
+        "the folder for the results; the runs that it already has are not played again",
+        named_path,
+        required=True,
+    ),
+    *(
+        flag(f"{name} N", meaning, number(least, most), default=default)
+        for name, least, most, default, meaning in _NUMBERS
+    ),
+    flag("--character C", "of every run", default="ironclad"),
+    switch(
+        "--retry-failed",
+        "also play again the runs that a bot has failed; the report counts these retries",
+    ),
+    switch(
+        "--assume-same",
+        "add runs although the folder does not record all that made its earlier ones",
+    ),
+    flag(
+        "--ignore NAME",
+        "let this variable, package or data file of a bot change; the report says so",
+        _no_module,
+        action="append",
+        default=[],
+    ),
+    flag(
+        "--ray ADDRESS",
+        "play on the running Ray cluster at HOST:PORT, or `auto` for this machine's",
+        _cluster,
+    ),
+    one_of(GAME_DIR, switch("--sim", "play in simulated games")),
+    simulation(),
+    example="my_bot.py:choose greedy --seeds 100 --games 2 --output results --sim",
+)
+def _evaluate(options: argparse.Namespace) -> None:
+    """Have bots play the same seeds, and compare them in a report."""
     rules = _rules_of(options)
     seeds = map(str, range(options.first_seed, options.first_seed + options.seeds))
     # The bots take turns, so that an interrupted evaluation already has pairs to compare.

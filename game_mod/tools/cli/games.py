@@ -7,20 +7,13 @@ import time
 from game_mod.client.address import choose_record
 from game_mod.home.records import running_games
 from game_mod.protocol.printable import safe
-from game_mod.tools.cli.arguments import Commands, add_command, add_json, print_json
+from game_mod.tools.cli.arguments import GAME_HERE, JSON, print_json
+from game_mod.tools.cli.declaring import command, switch
 
 
-def add_commands(commands: Commands) -> None:
-    add_json(add_command(commands, "list", _list, "list the running games", "--json"))
-    env = add_command(
-        commands, "env", _env, "print a game's URL and token, for a shell to eval", "--read-only"
-    )
-    env.add_argument("--read-only", action="store_true", help="give the token of a spectator")
-    env.add_argument("--game", metavar="G", help="its id, pid or URL, if several are running")
-    add_json(env)
-
-
+@command(JSON, example="--json")
 def _list(options: argparse.Namespace) -> None:
+    """List the running games."""
     records = running_games()
     if options.json:
         print_json(
@@ -38,7 +31,11 @@ def _list(options: argparse.Namespace) -> None:
         print(f"{safe(one.id):<9} {one.pid:>8}  {started}  {safe(one.url)}")
 
 
+@command(
+    switch("--read-only", "give the token of a spectator"), GAME_HERE, JSON, example="--read-only"
+)
 def _env(options: argparse.Namespace) -> None:
+    """Print a game's URL and token, for a shell to eval."""
     record = choose_record(running_games(), options.game)
     token = record.read_token if options.read_only else record.token
     if options.json:

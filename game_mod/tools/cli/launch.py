@@ -13,19 +13,11 @@ from game_mod.home.records import GameRecord
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.printable import escape
 from game_mod.recording.export import was_played
-from game_mod.tools.cli.arguments import (
-    Commands,
-    add_command,
-    add_game_dir,
-    add_json,
-    named_path,
-    number,
-    parser_of,
-    print_json,
-)
-from game_mod.tools.cli.simulation import add_simulation, simulation_of
+from game_mod.tools.cli.arguments import GAME_DIR, JSON, named_path, number, number_for, print_json
+from game_mod.tools.cli.declaring import command, flag, one_of, switch
+from game_mod.tools.cli.simulation import simulation, simulation_of
 from game_mod.tools.launching import fleet
-from game_mod.tools.launching.options import MOST_GAMES, RULES
+from game_mod.tools.launching.options import MOST_GAMES
 from game_mod.tools.launching.spec import (
     HANG_SECONDS,
     HEADLESS_MEMORY_MIB,
@@ -38,66 +30,51 @@ from game_mod.tools.system.scratch import scratch_folder
 _CHECK_SECONDS = 0.5
 
 
-def add_commands(commands: Commands) -> None:
-    summary = "run games with user data of their own, until Ctrl-C"
-    parser = add_command(commands, "launch", _run, summary, "--games 4 --speed instant")
-    parser.add_argument(
-        "--games",
-        metavar="N",
-        type=parser_of(RULES["games"], is_number=True),
-        default=1,
-        help="how many (default: %(default)s)",
-    )
-    parser.add_argument("--window", action="store_true", help="show each game in a window")
-    which = parser.add_mutually_exclusive_group()
-    add_game_dir(which)
-    which.add_argument("--sim", action="store_true", help="simulated games")
-    add_simulation(parser)
-    parser.add_argument(
-        "--port",
-        metavar="P",
-        type=number(1024, 65536 - MOST_GAMES),
-        default=0,
-        help="the first game's port, which the others follow (default: any free ones)",
-    )
-    parser.add_argument(
-        "--folder",
-        metavar="D",
-        type=named_path,
-        help="keeps the games' user data, logs and journals (default: a temporary folder)",
-    )
-    parser.add_argument(
-        "--hang-seconds",
-        metavar="S",
-        type=parser_of(RULES["hang_seconds"], is_number=True),
+@command(
+    flag("--games N", "how many", number_for("games"), default=1),
+    switch("--window", "show each game in a window"),
+    one_of(GAME_DIR, switch("--sim", "simulated games")),
+    simulation(),
+    flag(
+        "--port P",
+        "the first game's port, which the others follow (default: any free ones)",
+        number(1024, 65536 - MOST_GAMES),
+    ),
+    flag(
+        "--folder D",
+        "keeps the games' user data, logs and journals (default: a temporary folder)",
+        named_path,
+    ),
+    flag(
+        "--hang-seconds S",
+        "restart a game that runs no frame for this long",
+        number_for("hang_seconds"),
         default=int(HANG_SECONDS),
-        help="restart a game that runs no frame for this long (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--memory-mib",
-        metavar="M",
-        type=parser_of(RULES["memory_mib"], is_number=True),
-        help="restart a game that uses more memory than this "
+    ),
+    flag(
+        "--memory-mib M",
+        "restart a game that uses more memory than this "
         f"(default: {HEADLESS_MEMORY_MIB}, or {WINDOWED_MEMORY_MIB} with --window)",
-    )
-    parser.add_argument(
-        "--mod",
-        metavar="ID",
+        number_for("memory_mib"),
+    ),
+    flag(
+        "--mod ID",
+        "also run this installed mod; give it once for each (default: only ours)",
         action="append",
         default=[],
-        help="also run this installed mod; give it once for each (default: only ours)",
-    )
-    add_json(parser)
-
-
-def _run(options: argparse.Namespace) -> None:
+    ),
+    JSON,
+    example="--games 4 --speed instant",
+)
+def _launch(options: argparse.Namespace) -> None:
+    """Run games with user data of their own, until Ctrl-C."""
     spec = GameSpec(
         headless=not options.window,
         hang_seconds=options.hang_seconds,
         memory_mib=options.memory_mib,
         mods=options.mod,
         home=find_home(),
-        port=options.port,
+        port=options.port or 0,
     ).given(sim=options.sim, game_dir=options.game_dir, **simulation_of(options, launches=True))
     with ExitStack() as stack:
         if (folder := options.folder) is None:
@@ -112,13 +89,13 @@ def with_its_games(folder: Path) -> list[Path]:
     return [folder, *folder.glob("*/")]
 
 
-def tell_of_lost_runs(folder: Path, flag: str) -> None:
-    """Call this before a temporary folder goes."""
+def tell_of_lost_runs(folder: Path, name: str) -> None:
+    """Call this before a temporary folder goes. `name` is the flag that keeps one."""
     # A journal that cannot be read may hold runs too.
     with suppress(ToolError):
         if not was_played(with_its_games(folder)):
             return
-    say_runs_are_lost(f"give {flag} a folder, or run `game-mod export` while the game is up")
+    say_runs_are_lost(f"give {name} a folder, or run `game-mod export` while the game is up")
 
 
 def say_runs_are_lost(remedy: str) -> None:

@@ -10,7 +10,8 @@ from game_mod.client.address import Address, find_address
 from game_mod.client.errors import GameError, UnreachableError, problem
 from game_mod.protocol.lease import CORRELATION_HEADER
 from game_mod.protocol.parsing import load_object
-from game_mod.tools.cli.arguments import Commands, add_command, add_json, add_timeout, print_json
+from game_mod.tools.cli.arguments import GAME_HERE, JSON, print_json, timeout
+from game_mod.tools.cli.declaring import command
 
 _PATH = "/api/v1/game-information/content-manifest"
 # The mod holds a reply for up to five seconds, and says one of these while it is still loading.
@@ -19,15 +20,9 @@ _NOT_YET = (503, 504)
 _PAUSE_SECONDS = 0.2
 
 
-def add_commands(commands: Commands) -> None:
-    summary = "print the content manifest id, for AI-Ascension's gateway"
-    parser = add_command(commands, "manifest", _manifest, summary, "")
-    parser.add_argument("--game", metavar="G", help="its id, pid or URL, if several are running")
-    add_timeout(parser)
-    add_json(parser)
-
-
+@command(GAME_HERE, timeout(), JSON)
 def _manifest(options: argparse.Namespace) -> None:
+    """Print the content manifest id, for AI-Ascension's gateway."""
     reply = _ask(find_address(options.game, None), time.monotonic() + options.timeout)
     manifest = (load_object(reply.content) or {}).get("manifest")
     id = manifest.get("inventory_revision") if isinstance(manifest, dict) else None

@@ -11,51 +11,19 @@ from game_mod.protocol.text.log import show_log
 from game_mod.protocol.text.outcome import show_outcome
 from game_mod.protocol.text.view import show_cards, show_state
 from game_mod.tools.cli.arguments import (
-    Commands,
-    add_command,
-    add_game,
-    add_json,
-    add_timeout,
+    GAME,
+    INSTANCE,
+    JSON,
     connect_to,
     number,
     print_json,
     print_state,
     seed,
+    timeout,
 )
+from game_mod.tools.cli.declaring import command, flag, switch
 
-
-def add_commands(commands: Commands) -> None:
-    state = add_command(commands, "state", _state, "show the state and its actions", "--wait")
-    state.add_argument("--wait", action="store_true", help="first wait for a decision to be due")
-    state.add_argument("--cards", action="store_true", help="show the deck and the piles in full")
-    act = add_command(
-        commands,
-        "act",
-        _act,
-        "take an action, and show the next decision",
-        "start_run/ironclad --seed DEMO",
-    )
-    act.add_argument("action", type=_with_known_kind, help="an id that `state` lists")
-    act.add_argument("--state", metavar="ID", help="act only if the game is still in this state")
-    act.add_argument("--note", metavar="TEXT", help="for spectators, such as your reason")
-    act.add_argument("--seed", metavar="S", type=seed, help="for start_run")
-    act.add_argument(
-        "--ascension", metavar="N", type=number(0, MOST_ASCENSION), help="for start_run"
-    )
-    wait = add_command(
-        commands, "wait", _wait, "wait for an action that `act` left running", "op-3f9a1c0de5b27a48"
-    )
-    wait.add_argument("operation", help="the id that `act` gave")
-    watch = add_command(
-        commands, "watch", _watch, "show each decision and outcome, until Ctrl-C", "--json"
-    )
-    watch.add_argument("--busy", action="store_true", help="show states without actions too")
-    for parser in (state, act, wait, watch):
-        add_game(parser)
-        add_json(parser)
-        parser.add_argument("--all", action="store_true", help="list abandon_run and the like too")
-        if parser is not watch:
-            add_timeout(parser)
+_EVERY_MOVE = (GAME, INSTANCE, JSON, switch("--all", "list abandon_run and the like too"))
 
 
 def _with_known_kind(typed: str) -> str:
@@ -64,16 +32,23 @@ def _with_known_kind(typed: str) -> str:
     return kind.lower() + slash + rest if kind.lower() in set(Kind) else typed
 
 
-def _connect(options: argparse.Namespace) -> Game:
+def _connect(options: argparse.Namespace, *, only_watches: bool = False) -> Game:
     # An action that is listed only on request, such as abandon_run, is often the only way out.
     # Unless it is listed, such a state has no actions and the wait for a decision times out.
     is_on_request = getattr(options, "action", "").partition("/")[0] in ON_REQUEST
-    only_watches = options.run in (_state, _watch)
     return connect_to(options, all_actions=options.all or is_on_request, only_watches=only_watches)
 
 
+@command(
+    switch("--wait", "first wait for a decision to be due"),
+    switch("--cards", "show the deck and the piles in full"),
+    *_EVERY_MOVE,
+    timeout(),
+    example="--wait",
+)
 def _state(options: argparse.Namespace) -> None:
-    with _connect(options) as game:
+    """Show the state and its actions."""
+    with _connect(options, only_watches=True) as game:
         state = game.decision(timeout=options.timeout) if options.wait else game.state()
         if options.cards:
             state = game.state(live=True)
@@ -83,7 +58,18 @@ def _state(options: argparse.Namespace) -> None:
         print_state(options, state)
 
 
+@command(
+    flag("action", "an id that `state` lists", _with_known_kind),
+    flag("--state ID", "act only if the game is still in this state"),
+    flag("--note TEXT", "for spectators, such as your reason"),
+    flag("--seed S", "for start_run", seed),
+    flag("--ascension N", "for start_run", number(0, MOST_ASCENSION)),
+    *_EVERY_MOVE,
+    timeout(),
+    example="start_run/ironclad --seed DEMO",
+)
 def _act(options: argparse.Namespace) -> None:
+    """Take an action, and show the next decision."""
     kind, _, character = options.action.partition("/")
     has_setup = options.seed is not None or options.ascension is not None
     if has_setup and (kind != Kind.START_RUN or options.state):
@@ -109,14 +95,23 @@ def _as_listed(typed: str, on: State | str) -> str:
     return f"{kind}/{character.upper()}" if kind == Kind.START_RUN else typed
 
 
+@command(
+    flag("operation", "the id that `act` gave"),
+    *_EVERY_MOVE,
+    timeout(),
+    example="op-3f9a1c0de5b27a48",
+)
 def _wait(options: argparse.Namespace) -> None:
+    """Wait for an action that `act` left running."""
     with _connect(options) as game:
         state = game.wait(options.operation, timeout=options.timeout)
     print_state(options, state, state.observation.log)
 
 
+@command(switch("--busy", "show states without actions too"), *_EVERY_MOVE, example="--json")
 def _watch(options: argparse.Namespace) -> None:
-    with _connect(options) as game:
+    """Show each decision and outcome, until Ctrl-C."""
+    with _connect(options, only_watches=True) as game:
         is_first = True
         for event in game.events():
             # Most states are the frames of an animation.

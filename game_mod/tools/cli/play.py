@@ -3,18 +3,19 @@
 import argparse
 
 from game_mod.client.blocking import Game
-from game_mod.tools.cli.arguments import Commands, add_command, seed
+from game_mod.tools.cli.arguments import seed
+from game_mod.tools.cli.declaring import command, flag
 from game_mod.tools.cli.launch import say_runs_are_lost
-from game_mod.tools.cli.simulation import add_game_or_sim, open_game
+from game_mod.tools.cli.simulation import GAME_OR_SIM, open_game
 
 
-def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, "play", _run, "play in the terminal", "--sim --seed DEMO")
-    add_game_or_sim(parser)
-    parser.add_argument("--seed", metavar="S", type=seed, help="the seed for a run that you start")
-
-
-def _run(options: argparse.Namespace) -> None:
+@command(
+    *GAME_OR_SIM,
+    flag("--seed S", "the seed for a run that you start", seed),
+    example="--sim --seed DEMO",
+)
+def _play(options: argparse.Namespace) -> None:
+    """Play in the terminal."""
     with open_game(options) as game:
         play_in_terminal(game, options.seed, is_private=options.sim)
 

@@ -13,52 +13,11 @@ from game_mod.home.settings import read_settings
 from game_mod.protocol.text.view import show_state
 from game_mod.recording import file
 from game_mod.recording.export import doubts_about, find_run
-from game_mod.tools.cli.arguments import Commands, add_command, named_path, number
+from game_mod.tools.cli.arguments import OUTPUT, named_path, number
+from game_mod.tools.cli.declaring import command, flag, one_of, switch
 from game_mod.tools.cli.launch import with_its_games
 from game_mod.tools.cli.play import play_in_terminal
-from game_mod.tools.cli.simulation import add_game_or_sim, open_game
-
-
-def add_commands(commands: Commands) -> None:
-    export = add_command(
-        commands,
-        "export",
-        _export,
-        "write a run from the journal as JSON Lines",
-        "--output run.jsonl",
-    )
-    export.add_argument(
-        "--run", dest="back", metavar="N", type=number(1, 10**6), default=1, help="the Nth newest"
-    )
-    source = export.add_mutually_exclusive_group()
-    source.add_argument("--game", metavar="G", help="only this running game's runs: id, pid or URL")
-    source.add_argument(
-        "--state-dir",
-        metavar="D",
-        type=named_path,
-        help="the journal's folder (default: the settings', a running game's or a gateway's)",
-    )
-    export.add_argument(
-        "--output", metavar="FILE", type=named_path, help="a new file (default: print)"
-    )
-    export.add_argument(
-        "--states", action="store_true", help="also keep what the player saw, for `view`"
-    )
-    again = add_command(
-        commands,
-        "replay",
-        _replay,
-        "play an exported run again, from the main menu",
-        "run.jsonl --until 40",
-    )
-    again.add_argument("file", type=named_path, metavar="FILE", help="a file that export wrote")
-    again.add_argument(
-        "--until",
-        metavar="N",
-        type=number(1, 10**6),
-        help="stop where decision N is due, to choose anew",
-    )
-    add_game_or_sim(again)
+from game_mod.tools.cli.simulation import GAME_OR_SIM, open_game
 
 
 def _state_folders() -> list[Path]:
@@ -70,7 +29,22 @@ def _state_folders() -> list[Path]:
     return list(dict.fromkeys([*folders, *find_home().glob("gateway/games/*/")]))
 
 
+@command(
+    flag("--run N", "the Nth newest", number(1, 10**6), dest="back", default=1),
+    one_of(
+        flag("--game G", "only this running game's runs: id, pid or URL"),
+        flag(
+            "--state-dir D",
+            "the journal's folder (default: the settings', a running game's or a gateway's)",
+            named_path,
+        ),
+    ),
+    OUTPUT,
+    switch("--states", "also keep what the player saw, for `view`"),
+    example="--output run.jsonl",
+)
 def _export(options: argparse.Namespace) -> None:
+    """Write a run from the journal as JSON Lines."""
     folders = with_its_games(options.state_dir) if options.state_dir else _state_folders()
     boot = None
     if options.game:
@@ -85,7 +59,14 @@ def _export(options: argparse.Namespace) -> None:
         sys.stdout.write(file.write(recording))
 
 
+@command(
+    flag("file FILE", "a file that export wrote", named_path),
+    flag("--until N", "stop where decision N is due, to choose anew", number(1, 10**6)),
+    *GAME_OR_SIM,
+    example="run.jsonl --until 40",
+)
 def _replay(options: argparse.Namespace) -> None:
+    """Play an exported run again, from the main menu."""
     recording = file.read(options.file)
     count = recording.header.decisions
     if (options.until or 0) > count:

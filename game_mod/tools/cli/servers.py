@@ -13,8 +13,9 @@ from game_mod.home.tokens import kept_token, read_token
 from game_mod.protocol.errors import ProblemError, ToolError
 from game_mod.protocol.gateway_messages import NAME_PATTERN, Scope
 from game_mod.protocol.synchronization import PEER_PATTERN
-from game_mod.tools.cli.arguments import Commands, add_command, add_game_dir, named_path, number
-from game_mod.tools.cli.simulation import add_simulation, simulation_of
+from game_mod.tools.cli.arguments import GAME_DIR, named_path, number
+from game_mod.tools.cli.declaring import command, flag, one_of, switch
+from game_mod.tools.cli.simulation import SIM, simulation, simulation_of
 from game_mod.tools.launching.fleet import Order
 from game_mod.tools.launching.options import MOST_GAMES
 from game_mod.tools.launching.spec import LENT, GameSpec
@@ -23,90 +24,6 @@ from game_mod.tools.launching.spec import LENT, GameSpec
 _GATEWAY_PORT = 15527
 _MOST_SIMULATED = 32
 _DEFAULT_CALLERS = (("player", "play"), ("spectator", "read"))
-
-
-def add_commands(commands: Commands) -> None:
-    gateway = add_command(
-        commands,
-        "gateway",
-        _gateway,
-        "lend games to callers, under leases",
-        "--sim 2 --caller ann:play",
-    )
-    gateway.add_argument(
-        "--port",
-        metavar="P",
-        type=number(0, 65535),
-        default=_GATEWAY_PORT,
-        help="on loopback; 0 is any free one (default: %(default)s)",
-    )
-    source = gateway.add_mutually_exclusive_group()
-    source.add_argument(
-        "--launch",
-        metavar="N",
-        type=number(1, MOST_GAMES),
-        help="launch this many real games, headless and with user data of their own",
-    )
-    source.add_argument(
-        "--sim",
-        metavar="N",
-        type=number(1, _MOST_SIMULATED),
-        help="front this many simulated games (default: the games that are running)",
-    )
-    add_game_dir(gateway)
-    add_simulation(gateway)
-    gateway.add_argument(
-        "--caller",
-        metavar="NAME:SCOPE",
-        type=_caller,
-        action="append",
-        help="the scope is play or read; can be repeated (default: player:play, spectator:read)",
-    )
-    gateway.add_argument(
-        "--roster",
-        metavar="PEER=INSTANCE,PEER...",
-        type=_roster,
-        action="append",
-        default=[],
-        help="the 2 to 4 peers of a co-op run, for their reports; can be repeated",
-    )
-    gateway.add_argument(
-        "--coop",
-        action="store_true",
-        help="let callers join co-op runs and host them, which opens a port to the network",
-    )
-    mcp = add_command(commands, "mcp", _mcp, "serve the game to an AI agent, over MCP", "--sim")
-    where = mcp.add_mutually_exclusive_group()
-    where.add_argument("--sim", action="store_true", help="in a simulated game of its own")
-    where.add_argument(
-        "--gateway", metavar="URL", help="the gateway to use (default: a private one)"
-    )
-    add_simulation(mcp)
-    mcp.add_argument(
-        "--watch", action="store_true", help="with --sim: show the game at an address for a browser"
-    )
-    mcp.add_argument(
-        "--token-file",
-        metavar="FILE",
-        type=named_path,
-        help="holds the token of a caller of --gateway",
-    )
-    mcp.add_argument(
-        "--instance", metavar="ID", type=_instance, help="the game to play, if several are running"
-    )
-    mcp.add_argument(
-        "--port", metavar="P", type=number(0, 65535), help="serve streamable HTTP, and not stdio"
-    )
-    mcp.add_argument(
-        "--coop",
-        action="store_true",
-        help="let the agent join co-op runs and host them, which opens a port to the network",
-    )
-    mcp.add_argument(
-        "--checkpoints",
-        action="store_true",
-        help="let the agent keep decisions and go back to them",
-    )
 
 
 def _caller(text: str) -> tuple[str, str]:
@@ -134,7 +51,42 @@ def _roster(text: str) -> dict[str, str | None]:
     return roster
 
 
+@command(
+    flag("--port P", "on loopback; 0 is any free one", number(0, 65535), default=_GATEWAY_PORT),
+    one_of(
+        flag(
+            "--launch N",
+            "launch this many real games, headless and with user data of their own",
+            number(1, MOST_GAMES),
+        ),
+        flag(
+            "--sim N",
+            "front this many simulated games (default: the games that are running)",
+            number(1, _MOST_SIMULATED),
+        ),
+    ),
+    GAME_DIR,
+    simulation(),
+    flag(
+        "--caller NAME:SCOPE",
+        "the scope is play or read; can be repeated (default: player:play, spectator:read)",
+        _caller,
+        action="append",
+    ),
+    flag(
+        "--roster PEER=INSTANCE,PEER...",
+        "the 2 to 4 peers of a co-op run, for their reports; can be repeated",
+        _roster,
+        action="append",
+        default=[],
+    ),
+    switch(
+        "--coop", "let callers join co-op runs and host them, which opens a port to the network"
+    ),
+    example="--sim 2 --caller ann:play",
+)
 def _gateway(options: argparse.Namespace) -> None:
+    """Lend games to callers, under leases."""
     scopes = dict(named := options.caller or _DEFAULT_CALLERS)
     if len(scopes) != len(named):
         options.complain("argument --caller: give each name once")
@@ -174,7 +126,21 @@ def _gateway(options: argparse.Namespace) -> None:
     )
 
 
+@command(
+    one_of(SIM, flag("--gateway URL", "the gateway to use (default: a private one)")),
+    simulation(),
+    switch("--watch", "with --sim: show the game at an address for a browser"),
+    flag("--token-file FILE", "holds the token of a caller of --gateway", named_path),
+    flag("--instance ID", "the game to play, if several are running", _instance),
+    flag("--port P", "serve streamable HTTP, and not stdio", number(0, 65535)),
+    switch(
+        "--coop", "let the agent join co-op runs and host them, which opens a port to the network"
+    ),
+    switch("--checkpoints", "let the agent keep decisions and go back to them"),
+    example="--sim",
+)
 def _mcp(options: argparse.Namespace) -> None:
+    """Serve the game to an AI agent, over MCP."""
     if (options.gateway is None) != (options.token_file is None):
         options.complain("give --gateway and --token-file together")
     if options.watch and not options.sim:

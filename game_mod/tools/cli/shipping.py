@@ -9,7 +9,8 @@ from game_mod.home.folder import make_private_folder
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.printable import escape
 from game_mod.tools.building.platforms import PLATFORMS, this_platform, unsupported
-from game_mod.tools.cli.arguments import Commands, add_command, add_game_dir, named_path
+from game_mod.tools.cli.arguments import GAME_DIR, named_path
+from game_mod.tools.cli.declaring import command, flag
 from game_mod.tools.launching.game_folder import find_game
 from game_mod.tools.shipping import installer
 from game_mod.tools.shipping.bundle import bundle
@@ -24,31 +25,16 @@ With any mod, the game keeps separate saves, which begin as a copy of yours. You
 If a run was under way, the copy has it too: finish or abandon it there before a bot starts one."""
 
 
-def add_commands(commands: Commands) -> None:
-    install = add_command(commands, "install", _install, "install the mod into the game", "")
-    add_game_dir(install)
-    install.add_argument(
-        "--bundle",
-        metavar="ZIP",
-        type=named_path,
-        help="a zip that `game-mod bundle` made (default: the release wheel's own, or a new one)",
-    )
-    add_game_dir(add_command(commands, "uninstall", _uninstall, "take the mod out of the game", ""))
-    zipping = add_command(
-        commands,
-        "bundle",
-        _bundle,
-        "write a zip for the game's mods folder, in dist/",
-        "--platform win-64",
-    )
-    zipping.add_argument(
-        "--platform",
-        metavar="|".join(PLATFORMS),
-        help="the game's platform (default: this machine's)",
-    )
-
-
+@command(
+    GAME_DIR,
+    flag(
+        "--bundle ZIP",
+        "a zip that `game-mod bundle` made (default: the release wheel's own, or a new one)",
+        named_path,
+    ),
+)
 def _install(options: argparse.Namespace) -> None:
+    """Install the mod into the game."""
     game = find_game(options.game_dir)
     installer.require_closed(game)  # Check before a build, which can take minutes.
     installer.install(game, options.bundle or bundle(game.platform))
@@ -60,7 +46,9 @@ def _install(options: argparse.Namespace) -> None:
     print(f"Installed for {game.platform.name} in {escape(str(game.mod))}\n{_NEXT}")
 
 
+@command(GAME_DIR)
 def _uninstall(options: argparse.Namespace) -> None:
+    """Take the mod out of the game."""
     game = find_game(options.game_dir)
     left = installer.uninstall(game)
     print(f"Removed. Your settings, tokens and journal stay in {escape(str(game.home()))}")
@@ -68,7 +56,12 @@ def _uninstall(options: argparse.Namespace) -> None:
         print(f"Files in {escape(str(game.mod))} that are not ours stay too: {len(left)}.")
 
 
+@command(
+    flag(f"--platform {'|'.join(PLATFORMS)}", "the game's platform (default: this machine's)"),
+    example="--platform win-64",
+)
 def _bundle(options: argparse.Namespace) -> None:
+    """Write a zip for the game's mods folder, in dist/."""
     name = options.platform or this_platform().name
     if name.lower().startswith(("osx", "mac", "darwin")):
         raise unsupported("macOS")

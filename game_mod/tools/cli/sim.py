@@ -7,9 +7,10 @@ from dataclasses import replace
 from filelock import FileLock, Timeout
 
 from game_mod.protocol.errors import ToolError
-from game_mod.tools.cli.arguments import Commands, add_command, named_path, number, seed
+from game_mod.tools.cli.arguments import named_path, number, seed
+from game_mod.tools.cli.declaring import command, flag, switch
 from game_mod.tools.cli.launch import tell_of_lost_runs
-from game_mod.tools.cli.simulation import add_simulation, simulation_of
+from game_mod.tools.cli.simulation import simulation, simulation_of
 from game_mod.tools.launching.process import GameProcess
 from game_mod.tools.launching.simulator import Options
 from game_mod.tools.launching.spec import A_PLAYERS, GameSpec
@@ -19,38 +20,26 @@ from game_mod.tools.system.scratch import named_or_scratch
 _ANOTHER = "Give --state-dir another folder."
 
 
-def add_commands(commands: Commands) -> None:
-    parser = add_command(
-        commands,
-        "sim",
-        _run,
-        "run the simulated game with the mod, until Ctrl-C",
-        "--seed DEMO --port 0",
-    )
-    parser.add_argument(
-        "--port",
-        metavar="P",
-        type=_port,
-        help="the port to listen on; 0 is any free one (default: as in the settings)",
-    )
-    parser.add_argument(
-        "--seed", metavar="S", type=seed, help="the seed of every run (default: standard runs)"
-    )
-    add_simulation(parser, speed="normal")
-    parser.add_argument(
-        "--state-dir",
-        metavar="D",
-        type=named_path,
-        help="where the game, its mods and its logs go (default: a temporary folder)",
-    )
-    parser.add_argument("--headless", action="store_true", help="draw nothing for screenshots")
-
-
 def _port(text: str) -> int:
     return 0 if text == "0" else number(1024, 65535)(text)
 
 
-def _run(options: argparse.Namespace) -> None:
+@command(
+    flag(
+        "--port P", "the port to listen on; 0 is any free one (default: as in the settings)", _port
+    ),
+    flag("--seed S", "the seed of every run (default: standard runs)", seed),
+    simulation(speed="normal"),
+    flag(
+        "--state-dir D",
+        "where the game, its mods and its logs go (default: a temporary folder)",
+        named_path,
+    ),
+    switch("--headless", "draw nothing for screenshots"),
+    example="--seed DEMO --port 0",
+)
+def _sim(options: argparse.Namespace) -> None:
+    """Run the simulated game with the mod, until Ctrl-C."""
     spec = _spec_of(options)
     with ExitStack() as stack:
         folder = stack.enter_context(named_or_scratch(options.state_dir, "state_dir_unusable"))

@@ -7,17 +7,19 @@ from typing import Any, get_args
 from game_mod.client.blocking import Game
 from game_mod.protocol.messages import Speed
 from game_mod.tools.building.variants import DEFAULT_API, Api
-from game_mod.tools.cli.arguments import add_game, connect_to, parser_of
+from game_mod.tools.cli.arguments import GAME, INSTANCE, connect_to, number_for, parser_of
+from game_mod.tools.cli.declaring import Flag, one_of, switch
 from game_mod.tools.launching.options import RULES, SIMULATION
 from game_mod.tools.launching.simulator import FAULTS, Campaign, Profile
 from game_mod.tools.simulate import simulate
 
 
-def add_simulation(
-    parser: argparse.ArgumentParser, *, speed: Speed = "instant", fps: int = 60
-) -> None:
+def simulation(*, speed: Speed = "instant", fps: int = 60) -> Flag:
     """The help names `speed` and `fps` as the defaults, which are those of the command's preset."""
-    group = parser.add_argument_group("simulated games")
+    return lambda to: _add_simulation(to.add_argument_group("simulated games"), speed, fps)
+
+
+def _add_simulation(group: argparse._ActionsContainer, speed: Speed, fps: int) -> None:
     for flag, kind, meaning, default in (
         ("--campaign", Campaign, "12 floors, 48 as in the real game, or all that is rare", "short"),
         ("--profile", Profile, "a fresh one has tutorials, a played one a saved run", "unlocked"),
@@ -30,8 +32,7 @@ def add_simulation(
         ("--time-scale", "time_scale", "how many times faster its clock runs (default: 1)"),
         ("--latency-ms", "latency_ms", "hold back each co-op message to it (default: 0)"),
     ):
-        number = parser_of(RULES[name], is_number=True)
-        group.add_argument(flag, metavar="N", type=number, help=meaning)
+        group.add_argument(flag, metavar="N", type=number_for(name), help=meaning)
     faults = ", ".join(FAULTS)
     for flag, name, form, meaning in (
         ("--without", "without", "TYPE[.MEMBER]", "remove a type or a member, as a patch might"),
@@ -58,15 +59,13 @@ def simulation_of(options: argparse.Namespace, *, launches: bool = False) -> dic
     }
 
 
-def add_game_or_sim(parser: argparse.ArgumentParser) -> None:
-    add_game(parser, which := parser.add_mutually_exclusive_group())
-    which.add_argument("--sim", action="store_true", help="in a simulated game of its own")
-    add_simulation(parser, speed="normal", fps=0)
+SIM = switch("--sim", "in a simulated game of its own")
+GAME_OR_SIM = (one_of(GAME, SIM), INSTANCE, simulation(speed="normal", fps=0))
 
 
 def open_game(options: argparse.Namespace) -> AbstractContextManager[Game]:
-    """Open the game that the flags of `add_game_or_sim` ask for, with all actions listed."""
-    simulation = simulation_of(options)
+    """Open the game that the flags of `GAME_OR_SIM` ask for, with all actions listed."""
+    given = simulation_of(options)
     if options.sim:
-        return simulate(all_actions=True, **simulation)
+        return simulate(all_actions=True, **given)
     return connect_to(options, all_actions=True)

@@ -6,32 +6,29 @@ from pathlib import Path
 from typing import NoReturn
 
 from game_mod.home.records import running_games
-from game_mod.tools.cli.arguments import Commands, add_command, number
+from game_mod.tools.cli.arguments import number
+from game_mod.tools.cli.declaring import command, flag
 from game_mod.tools.viewer.recordings import Shelf
 from game_mod.tools.viewer.server import DEFAULT_PORT, serving
 from game_mod.tools.viewer.sources import Games
 
 
-def add_commands(commands: Commands) -> None:
-    parser = add_command(
-        commands, "view", _view, "watch the running games, or recordings, in a browser", "run.jsonl"
-    )
-    parser.add_argument(
-        "place",
-        metavar="FILE",
-        type=Path,
+@command(
+    flag(
+        "place FILE",
+        "a recording, or a folder of them (default: the running games)",
+        Path,
         nargs="?",
-        help="a recording, or a folder of them (default: the running games)",
-    )
-    parser.add_argument(
-        "--port",
-        metavar="P",
-        type=number(0, 65535),
-        help=f"on loopback; 0 is any free one (default: {DEFAULT_PORT}, or any if that is taken)",
-    )
-
-
+    ),
+    flag(
+        "--port P",
+        f"on loopback; 0 is any free one (default: {DEFAULT_PORT}, or any if that is taken)",
+        number(0, 65535),
+    ),
+    example="run.jsonl",
+)
 def _view(options: argparse.Namespace) -> None:
+    """Watch the running games, or recordings, in a browser."""
     games = Games(lambda: {record.name: record for record in running_games()})
     with serving(Shelf(options.place) if options.place else games, options.port) as url:
         print(f"The viewer is listening on {url}", flush=True)
