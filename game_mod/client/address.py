@@ -11,7 +11,7 @@ from game_mod.client.errors import UnreachableError, problem
 from game_mod.home.folder import IN_WSL, is_in_wsl
 from game_mod.home.records import UNIX, GameRecord, running_games
 from game_mod.protocol.gateway_messages import NAME_PATTERN
-from game_mod.protocol.messages import OFFER_HEADER, PREFIX
+from game_mod.protocol.messages import OFFER_HEADER
 
 # This is just under the five minutes for which the mod keeps an idle connection open.
 _KEEP_SECONDS = 280.0
@@ -32,7 +32,17 @@ class Address:
     record: GameRecord | None = None
     """The record of a private game, which cannot be found by its URL."""
 
-    def transport_options(self) -> dict[str, Any]:
+    def client(self, *, all_actions: bool = False) -> httpx2.Client:
+        transport = httpx2.HTTPTransport(**self._transport_options())
+        return httpx2.Client(transport=transport, **self._client_options(all_actions))
+
+    def async_client(
+        self, transport: httpx2.AsyncBaseTransport | None = None, *, all_actions: bool = False
+    ) -> httpx2.AsyncClient:
+        transport = transport or httpx2.AsyncHTTPTransport(**self._transport_options())
+        return httpx2.AsyncClient(transport=transport, **self._client_options(all_actions))
+
+    def _transport_options(self) -> dict[str, Any]:
         return {
             "uds": self.url.removeprefix(UNIX) if self.url.startswith(UNIX) else None,
             "limits": httpx2.Limits(keepalive_expiry=_KEEP_SECONDS),
@@ -40,13 +50,13 @@ class Address:
             "verify": self.url.startswith("https:"),
         }
 
-    def client_options(self, *, all_actions: bool = False, prefix: str = PREFIX) -> dict[str, Any]:
+    def _client_options(self, all_actions: bool) -> dict[str, Any]:
         origin = "http://localhost" if self.url.startswith(UNIX) else self.url.rstrip("/")
         headers = {b"authorization": f"Bearer {self.token}".encode()}
         if all_actions:
             headers[OFFER_HEADER.encode()] = b"all"
         # A proxy from the environment would be sent the token, and could not reach the game.
-        return {"base_url": origin + prefix, "headers": headers, "trust_env": False}
+        return {"base_url": origin, "headers": headers, "trust_env": False}
 
 
 def find_address(

@@ -48,10 +48,7 @@ class AsyncGame:
         self._courier = Courier(address)
         # A program that forgets to close the client still releases its lease.
         weakref.finalize(self, self._courier.close)
-        self._http = httpx2.AsyncClient(
-            transport=httpx2.AsyncHTTPTransport(**address.transport_options()),
-            **address.client_options(all_actions=all_actions, prefix=""),
-        )
+        self._http = address.async_client(all_actions=all_actions)
 
     async def __aenter__(self) -> Self:
         return self

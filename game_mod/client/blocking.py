@@ -61,10 +61,7 @@ class Game:
         self._courier = Courier(address)
         # A program that forgets to close the client still releases its lease.
         weakref.finalize(self, self._courier.close)
-        self._http = httpx2.Client(
-            transport=httpx2.HTTPTransport(**address.transport_options()),
-            **address.client_options(all_actions=all_actions, prefix=""),
-        )
+        self._http = address.client(all_actions=all_actions)
 
     def __enter__(self) -> Self:
         return self

@@ -3,8 +3,6 @@
 import secrets
 import threading
 
-import httpx2
-
 from game_mod.client import drivers, scripts
 from game_mod.client.address import Address
 from game_mod.client.errors import UnreachableError, problem
@@ -67,8 +65,7 @@ class Courier:
 
     def _renew_until_closed(self) -> None:
         """Run on a thread, so that the lease lasts for as long as a bot thinks."""
-        transport = httpx2.HTTPTransport(**self._address.transport_options())
-        with httpx2.Client(transport=transport, **self._address.client_options(prefix="")) as http:
+        with self._address.client() as http:
             while not self._closing.wait(RENEW_SECONDS):
                 drivers.follow(http, self._keeper.renew())
             drivers.follow(http, self._keeper.release())

@@ -37,8 +37,7 @@ def _manifest(options: argparse.Namespace) -> None:
 
 
 def _ask(address: Address, deadline: float) -> httpx2.Response:
-    transport = httpx2.HTTPTransport(**address.transport_options())
-    with httpx2.Client(transport=transport, **address.client_options(prefix="")) as http:
+    with address.client() as http:
         while True:
             try:
                 reply = http.get(

@@ -19,11 +19,7 @@ MOST_REPLY_BYTES = 2**20
 class ModConnection:
     def __init__(self, record: GameRecord) -> None:
         self.record = record
-        address = Address(record.url, record.read_token)
-        self._http = httpx2.AsyncClient(
-            transport=httpx2.AsyncHTTPTransport(**address.transport_options()),
-            **address.client_options(prefix=""),
-        )
+        self._http = Address(record.url, record.read_token).async_client()
 
     async def aclose(self) -> None:
         await self._http.aclose()

@@ -14,7 +14,7 @@ from game_mod.client.address import Address
 from game_mod.home.folder import make_private_folder
 from game_mod.home.records import GameRecord, running_games
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.messages import Health
+from game_mod.protocol.messages import PREFIX, Health
 from game_mod.tools.launching.installation import Installation
 from game_mod.tools.launching.mods import require_mods
 from game_mod.tools.launching.process import FailedStartError, GameProcess
@@ -141,7 +141,7 @@ class Supervisor:
                 self._process = GameProcess(self.spec, game, self.folder)
                 stack.enter_context(self._process.running())
                 record = self._wait_for_record()
-                http = stack.enter_context(_client_of(record))
+                http = stack.enter_context(Address(record.url, record.read_token).client())
                 self._wait_for_game(http)
             with self._changed:
                 self.record = record
@@ -227,14 +227,9 @@ def require_tuned(health: Health) -> None:
         raise ToolError("tuning_failed", "the game cannot be prepared", f"The mod says: {trouble}")
 
 
-def _client_of(record: GameRecord) -> httpx2.Client:
-    address = Address(record.url, record.read_token)
-    transport = httpx2.HTTPTransport(**address.transport_options())
-    return httpx2.Client(transport=transport, timeout=_PROBE_SECONDS, **address.client_options())
-
-
 def _probe(http: httpx2.Client) -> Health | None:
     try:
-        return Health.model_validate_json(http.get("health").content)
+        reply = http.get(f"{PREFIX}health", timeout=_PROBE_SECONDS)
+        return Health.model_validate_json(reply.content)
     except (httpx2.RequestError, ValidationError):
         return None

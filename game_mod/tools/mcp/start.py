@@ -31,10 +31,8 @@ async def open_server(
     watch: bool = False,
 ) -> AsyncIterator[GameServer]:
     async with AsyncExitStack() as stack:
-        transport: httpx2.AsyncBaseTransport
-        if gateway:
-            transport = httpx2.AsyncHTTPTransport(**gateway.transport_options())
-        else:
+        transport = None
+        if gateway is None:
             # The private gateway has no port, so no other program can reach it.
             gateway = Address("http://localhost", secrets.token_urlsafe(32))
             order = Order("sim", 1, LENT.given(**world or {})) if simulated else None
@@ -43,13 +41,8 @@ async def open_server(
                 stack.enter_context(watchable(pool.records))
             callers = [Caller("mcp", "play", gateway.token)]
             transport = httpx2.ASGITransport(Gateway(pool, callers, allows_coop=coop))
-        http = httpx2.AsyncClient(transport=transport, **gateway.client_options(prefix=""))
-        session = LeaseSession(
-            await stack.enter_async_context(http),
-            instance,
-            offers_coop=coop,
-            offers_checkpoints=checkpoints,
-        )
+        http = await stack.enter_async_context(gateway.async_client(transport))
+        session = LeaseSession(http, instance, offers_coop=coop, offers_checkpoints=checkpoints)
         stack.push_async_callback(session.release)
         server = GameServer(session)
         tasks = await stack.enter_async_context(anyio.create_task_group())
