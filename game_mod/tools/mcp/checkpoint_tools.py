@@ -4,12 +4,12 @@ from operator import attrgetter
 
 import mcp_types as types
 
-from game_mod.client import checkpoints, scripts
+from game_mod.client import checkpoints
 from game_mod.protocol import routes
 from game_mod.protocol.errors import refusal
 from game_mod.tools.mcp import messages, results
 from game_mod.tools.mcp.lease_session import LeaseSession
-from game_mod.tools.mcp.tool import ACT_SECONDS, run_command, tool
+from game_mod.tools.mcp.tool import declared_in, run_command, tool
 
 # This is several for each floor of a run, and a few megabytes.
 _MOST_KEPT = 256
@@ -40,10 +40,8 @@ async def _restore(session: LeaseSession, arguments: messages.GoBack) -> types.C
         remedy = f"Give a name that checkpoint returned. The latest {_MOST_KEPT} are kept."
         raise refusal(404, "no_such_checkpoint", "No checkpoint has that name.", remedy)
     body = {"checkpoint": point.model_dump(), "note": arguments.note}
-    script = scripts.settle(routes.RESTORE, body, ACT_SECONDS)
-    return await run_command(
-        session, script, "full" if arguments.view == "text" else arguments.view
-    )
+    view = "full" if arguments.view == "text" else arguments.view
+    return await run_command(session, routes.RESTORE, body, view)
 
 
-CHECKPOINT_TOOLS = (_checkpoint, _restore)
+CHECKPOINT_TOOLS = declared_in(globals())

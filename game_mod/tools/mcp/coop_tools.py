@@ -5,11 +5,10 @@ from operator import attrgetter
 import mcp_types as types
 
 from game_mod.client.coop import next_decision
-from game_mod.client.scripts import settle
 from game_mod.protocol import routes
 from game_mod.tools.mcp import messages, results
 from game_mod.tools.mcp.lease_session import LeaseSession
-from game_mod.tools.mcp.tool import ACT_SECONDS, run_command, tool
+from game_mod.tools.mcp.tool import declared_in, run_command, tool
 
 # Allies can think for minutes. This is as long as a call can safely take.
 _ALLY_SECONDS = 45.0
@@ -22,8 +21,8 @@ async def _host_coop(session: LeaseSession, arguments: messages.HostCoop) -> typ
     network, so do it only if the user asks. In the lobby, act: choose a character, wait until all
     have joined, and get ready. The run starts when all are ready.
     """
-    script = settle(routes.HOST, arguments.model_dump(exclude={"view"}), ACT_SECONDS)
-    return await run_command(session, script, arguments.view)
+    body = arguments.model_dump(exclude={"view"})
+    return await run_command(session, routes.HOST, body, arguments.view)
 
 
 @tool(routes.JOIN, messages.Turn, applies=_IF_ASKED_FOR)
@@ -32,8 +31,8 @@ async def _join_coop(session: LeaseSession, arguments: messages.JoinCoop) -> typ
     lost connection, the host must leave and host the saved run before you can rejoin.
     """
     where = arguments.model_dump(exclude={"view", "rejoin"})
-    script = settle(routes.REJOIN if arguments.rejoin else routes.JOIN, where, ACT_SECONDS)
-    return await run_command(session, script, arguments.view)
+    route = routes.REJOIN if arguments.rejoin else routes.JOIN
+    return await run_command(session, route, where, arguments.view)
 
 
 @tool(routes.LEAVE, messages.Turn, applies=_IF_ASKED_FOR)
@@ -41,7 +40,7 @@ async def _leave_coop(
     session: LeaseSession, arguments: messages.ViewChoice
 ) -> types.CallToolResult:
     """Leave the co-op lobby or run. If you are the host, everybody leaves."""
-    return await run_command(session, settle(routes.LEAVE, {}, ACT_SECONDS), arguments.view)
+    return await run_command(session, routes.LEAVE, {}, arguments.view)
 
 
 @tool(routes.STATE, messages.Turn, applies=_IF_ASKED_FOR, seconds=_ALLY_SECONDS)
@@ -67,4 +66,4 @@ async def _coop_synchronization(
     )
 
 
-COOP_TOOLS = (_host_coop, _join_coop, _leave_coop, _wait, _coop_synchronization)
+COOP_TOOLS = declared_in(globals())

@@ -9,10 +9,9 @@ from typing import Any
 import mcp_types as types
 from pydantic import BaseModel
 
-from game_mod.client import calls
+from game_mod.client import calls, scripts
 from game_mod.client.errors import GameError
-from game_mod.client.scripts import Script
-from game_mod.protocol.messages import Outcome, Settled, State
+from game_mod.protocol.messages import Outcome, State
 from game_mod.protocol.routes import Endpoint
 from game_mod.tools.mcp import messages, results, schemas
 from game_mod.tools.mcp.lease_session import LeaseSession
@@ -82,6 +81,11 @@ def tool(
     return declare
 
 
+def declared_in(module: dict[str, Any]) -> dict[str, Tool]:
+    """Return the tools among a module's globals by name, in the order of their declaration."""
+    return {one.name: one for one in module.values() if isinstance(one, Tool)}
+
+
 async def decision(session: LeaseSession) -> State:
     try:
         return await session.follow(calls.decision(timeout=_DECISION_SECONDS))
@@ -92,7 +96,7 @@ async def decision(session: LeaseSession) -> State:
 
 
 async def run_command(
-    session: LeaseSession, script: Script[Settled], view: str
+    session: LeaseSession, route: Endpoint, body: dict[str, Any], view: str, on: str | None = None
 ) -> types.CallToolResult:
     """Run a command. Whether it succeeds or fails, return the next choices in the same result."""
     if session.untold.is_coop:
@@ -102,7 +106,7 @@ async def run_command(
     state: State | None
     outcome: Outcome | None
     try:
-        outcome = await session.follow(script)
+        outcome = await session.follow(scripts.settle(route, body, ACT_SECONDS, on=on))
         state, ending = outcome.state, messages.Turn(status="settled")
         may_get_choices = outcome.state.observation.party is not None
     except GameError as error:

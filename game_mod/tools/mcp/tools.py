@@ -17,7 +17,7 @@ from game_mod.tools.mcp import messages, results, schemas
 from game_mod.tools.mcp.checkpoint_tools import CHECKPOINT_TOOLS
 from game_mod.tools.mcp.coop_tools import COOP_TOOLS
 from game_mod.tools.mcp.lease_session import LeaseSession
-from game_mod.tools.mcp.tool import ACT_SECONDS, Tool, decision, run_command, tool
+from game_mod.tools.mcp.tool import ACT_SECONDS, Tool, decision, declared_in, run_command, tool
 
 _PAGE = 20
 
@@ -73,8 +73,7 @@ async def _act(session: LeaseSession, arguments: messages.Act) -> types.CallTool
     else:
         route, body = routes.PLAN, arguments.model_dump(include={"forced", "note"})
         body["actions"] = arguments.actions or [arguments.action]
-    script = scripts.settle(route, body, ACT_SECONDS, on=arguments.state_id)
-    return await run_command(session, script, arguments.view)
+    return await run_command(session, route, body, arguments.view, on=arguments.state_id)
 
 
 @tool(routes.START_RUN, messages.Turn)
@@ -82,8 +81,8 @@ async def _start_run(session: LeaseSession, arguments: messages.StartRun) -> typ
     """Start a run from the main menu, and get its first decision. It ends as act does, and is
     refused while another run is under way or saved.
     """
-    script = scripts.settle(routes.START_RUN, arguments.model_dump(exclude={"view"}), ACT_SECONDS)
-    return await run_command(session, script, arguments.view)
+    body = arguments.model_dump(exclude={"view"})
+    return await run_command(session, routes.START_RUN, body, arguments.view)
 
 
 @tool(routes.MAP, messages.MapResult)
@@ -160,17 +159,6 @@ async def _capabilities(session: LeaseSession, _: messages.NoArguments) -> types
     )
 
 
-_ALL = (
-    _state,
-    _act,
-    _start_run,
-    _map,
-    _cards,
-    _lookup,
-    _screenshot,
-    _operation_status,
-    _capabilities,
-)
-TOOLS = {one.name: one for one in _ALL}
+TOOLS = declared_in(globals())
 """The tools that apply everywhere."""
-EVERY_TOOL = TOOLS | {one.name: one for one in (*COOP_TOOLS, *CHECKPOINT_TOOLS)}
+EVERY_TOOL = TOOLS | COOP_TOOLS | CHECKPOINT_TOOLS
