@@ -21,15 +21,7 @@ def host(
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Script[State]:
     """Open a co-op lobby for a new run or the `saved` one. It opens a port to the network."""
-    fields = {
-        "port": port,
-        "players": players,
-        "seed": seed,
-        "ascension": ascension,
-        "saved": saved,
-        "overwrite": overwrite,
-    }
-    return (yield from scripts.settle(routes.HOST, fields, timeout)).state
+    return _send(routes.HOST, **locals())
 
 
 def join(
@@ -41,8 +33,7 @@ def join(
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Script[State]:
     """Join a co-op lobby, by default on this machine."""
-    fields = {"address": address, "port": port, "player_id": player_id, "overwrite": overwrite}
-    return (yield from scripts.settle(routes.JOIN, fields, timeout)).state
+    return _send(routes.JOIN, **locals())
 
 
 def rejoin(
@@ -54,13 +45,16 @@ def rejoin(
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Script[State]:
     """Join the lobby of a saved run. What is left out is as in the latest join."""
-    fields = {"address": address, "port": port, "player_id": player_id, "overwrite": overwrite}
-    return (yield from scripts.settle(routes.REJOIN, fields, timeout)).state
+    return _send(routes.REJOIN, **locals())
 
 
 def leave(*, timeout: float = DEFAULT_TIMEOUT) -> Script[State]:
     """Leave the lobby or the co-op run. If the host leaves, everybody does."""
-    return (yield from scripts.settle(routes.LEAVE, {}, timeout)).state
+    return _send(routes.LEAVE, timeout)
+
+
+def _send(route: routes.Endpoint, timeout: float, **body: object) -> Script[State]:
+    return (yield from scripts.settle(route, body, timeout)).state
 
 
 def ready(character: str | None = None, *, timeout: float = DEFAULT_TIMEOUT) -> Script[State]:

@@ -74,8 +74,8 @@ class Gateway:
             gateway_routes.RELEASE: self._release,
             gateway_routes.SHUT_DOWN: self._shut_down,
             OPENAPI: self._describe,
-            gateway_routes.PEER_REPORT: self._peers.report,
-            gateway_routes.SYNCHRONIZATION: self._peers.view,
+            gateway_routes.PEER_REPORT: self._peers.answer,
+            gateway_routes.SYNCHRONIZATION: self._peers.answer,
             **{as_forwarded(x): partial(self._forward, x) for x in ROUTES if x.role != "own"},
         }
         self._routes = [

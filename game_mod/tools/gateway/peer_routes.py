@@ -33,15 +33,9 @@ class PeerRoutes:
     def peers_of(self, instance: str) -> tuple[str, ...]:
         return tuple(party.roster) if (party := self._parties.get(instance)) else ()
 
-    async def report(self, caller: Caller, request: Request) -> SynchronizationView:
-        return self._answer(caller, request, parse_body(PeerReport, await request.body()))
-
-    async def view(self, caller: Caller, request: Request) -> SynchronizationView:
-        return self._answer(caller, request, None)
-
-    def _answer(
-        self, caller: Caller, request: Request, report: PeerReport | None
-    ) -> SynchronizationView:
+    async def answer(self, caller: Caller, request: Request) -> SynchronizationView:
+        """Give the view. A POST has a report, which is taken first."""
+        report = parse_body(PeerReport, await request.body()) if request.method == "POST" else None
         parse_query(NoQuery, request.scope["query_string"].decode("latin-1"))
         instance, correlation = request.path_params["instance"], _correlation(request)
         if (party := self._parties.get(instance)) is None:

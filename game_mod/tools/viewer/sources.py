@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from typing import Protocol
 
 from game_mod.home.records import GameRecord
 from game_mod.protocol.errors import refusal
 from game_mod.tools.viewer.following import Follower
 from game_mod.tools.viewer.messages import Source
+from game_mod.tools.viewer.recordings import Shelf
 from game_mod.tools.viewer.story import Story
 
 FindGames = Callable[[], Mapping[str, GameRecord]]
@@ -16,15 +16,6 @@ FindGames = Callable[[], Mapping[str, GameRecord]]
 _PREVIOUS = "/previous"
 # Games at ports that the system chose never come back under their names.
 _MOST_GONE = 8
-
-
-class Stories(Protocol):
-    def sources(self) -> list[Source]: ...
-
-    def story(self, name: str) -> Story:
-        """Raises `ProblemError` if there is none of that name, or it cannot be read."""
-
-    def close(self) -> None: ...
 
 
 class Games:
@@ -61,3 +52,7 @@ class Games:
         with self._lock:
             for follower in self._followers.values():
                 follower.stop()
+
+
+Stories = Games | Shelf
+"""`story` raises `ProblemError` if there is none of that name, or it cannot be read."""

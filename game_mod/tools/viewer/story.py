@@ -40,6 +40,8 @@ class Story:
         self.version = 0
         self.size = 0
         """About how many bytes the decisions take."""
+        self.state: State | None = None
+        """The latest state."""
         self._status: Status = status
         self._remark = ""
         self._title = title
@@ -51,7 +53,6 @@ class Story:
         self._room: str | None = None
         self._places: dict[str, tuple[bytes, str | None]] = {}
         """A view of the map, and the room, at each summary, which tell where a restore leads."""
-        self._state: State | None = None
         self._summary: Summary = {}
         self._told: Log = ()
         self._notices: list[Line] = []
@@ -59,11 +60,6 @@ class Story:
     @property
     def decision_count(self) -> int:
         return len(self._decisions)
-
-    @property
-    def state(self) -> State | None:
-        """The latest state."""
-        return self._state
 
     def set_status(self, status: Status, remark: str = "") -> None:
         with self._lock:
@@ -84,7 +80,7 @@ class Story:
     def see(self, state: State | None, summary: Summary | None = None) -> None:
         """Move on to a state, or to a moment of which only the summary is known."""
         with self._lock:
-            self._state = state
+            self.state = state
             self._summary = summarise(state.observation) if state else summary or {}
             if run := state and state.observation.run:
                 self._title = f"{wording.name_in(run.character or 'unknown')}, seed {run.seed}"
@@ -95,7 +91,7 @@ class Story:
         """Add a decision that was taken in `before`. `log` is what it caused."""
         summary = summarise(before.observation) if before else {}
         self._add(
-            move, before, summary, log, wording.caused_by(move.action, log, before, self._state)
+            move, before, summary, log, wording.caused_by(move.action, log, before, self.state)
         )
 
     def take_and_see(self, move: Move, after: State | None, summary: Summary) -> None:
@@ -104,11 +100,11 @@ class Story:
             log, happened = after.observation.log if after else (), []
         elif after:
             log = after.observation.log
-            happened = wording.caused_by(move.action, log, self._state, after)
+            happened = wording.caused_by(move.action, log, self.state, after)
         else:
             log, happened = (), wording.changes_between(self._summary, summary)
         self._places[str(self._summary)] = self._pack(View(map=self._map)), self._room
-        self._add(move, self._state, self._summary, log, happened)
+        self._add(move, self.state, self._summary, log, happened)
         if move.is_restore:
             packed, self._room = self._places.get(str(summary), (None, None))
             self._map = View.model_validate_json(zlib.decompress(packed)).map if packed else None
@@ -127,8 +123,8 @@ class Story:
                 first=first,
                 decisions=self._decisions[first:],
                 floors=list(self._floors.values()),
-                now=self._view(self._state, self._summary),
-                since=self._untold(self._state),
+                now=self._view(self.state, self._summary),
+                since=self._untold(self.state),
             )
 
     def view_json(self, index: int) -> bytes | None:
@@ -180,7 +176,7 @@ class Story:
         numbers = {key: one for key, one in self._summary.items() if isinstance(one, int)}
         if not 0 <= (floor := numbers.get("floor", -1)) < _MOST_FLOORS:
             return
-        run = self._state and self._state.observation.run
+        run = self.state and self.state.observation.run
         # After a restore to an earlier floor, the later ones are no longer part of the run.
         self._floors = {number: one for number, one in self._floors.items() if number < floor}
         self._floors[floor] = Floor(
