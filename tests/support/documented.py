@@ -36,10 +36,14 @@ def commands_in(script):
 
 
 def names_in_code():
-    """Give the words of the product's names and strings. Comments and docstrings do not count."""
+    """Give the words of the product's names and strings. Comments and docstrings do not count.
+
+    A command's docstring does, because it is the help that users read.
+    """
     parts = []
     for file in ROOT.glob("game_mod/**/*.py"):
         tree = ast.parse(file.read_bytes())
+        parts += (ast.get_docstring(node) for node in tree.body if _is_a_command(node))
         for node in ast.walk(tree):
             if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
                 node.value.value = ""
@@ -47,6 +51,11 @@ def names_in_code():
     for pattern in ("abi/*.[ch]", "host_shim/**/*.cs", "game_mod/**/*.js"):
         parts += (re.sub(r"(?s)/\*.*?\*/|//[^\n]*", "", x.read_text()) for x in ROOT.glob(pattern))
     return {word.lower() for word in _WORD.findall("\n".join(parts))}
+
+
+def _is_a_command(node):
+    decorators = map(ast.unparse, getattr(node, "decorator_list", ()))
+    return any(one.startswith("command(") for one in decorators)
 
 
 def names():
