@@ -25,7 +25,7 @@ def state(
 ) -> Script[State]:
     """Return the current state. With `after`, first wait up to `timeout` for a change.
 
-    With `live`, the text and numbers of the cards outside the hand have the effects of the fight.
+    With `live`, the cards outside the hand are as the game words them now, and not at rest.
     """
     if after is not None:
         changed = yield from scripts.change(after, Deadline(timeout))

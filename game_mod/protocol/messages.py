@@ -281,8 +281,8 @@ class OperationQuery(ViewQuery):
 class StateQuery(_Request):
     view: Literal["json", "text", "live", "cards"] = Field(
         "json",
-        description="`text` is for language models. `live` is the JSON with the effects of a fight "
-        "in the text and numbers of the cards outside the hand. `cards` is those cards as text.",
+        description="`text` is for language models. `live` is the JSON with the cards outside the "
+        "hand as the game words them now, and not at rest. `cards` is those cards as text.",
     )
     after: int | None = Field(None, ge=0, description="Wait for a generation other than this one.")
     timeout: _Timeout = DEFAULT_TIMEOUT

@@ -493,7 +493,7 @@ class Unsupported(_Model):
     member_missing: bool = False
     """We know the screen, but this version of the game lacks what it takes to read it."""
     buttons: tuple[Option, ...] = ()
-    """The buttons that are enabled. Each can be pressed on request, an only one by `proceed`."""
+    """The buttons that are enabled. `press` takes one. If there is only one, so does `proceed`."""
 
 
 class Paused(_Model):

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from game_mod.client.blocking import Game
 from game_mod.client.errors import StaleError
+from game_mod.client.notices import past_notices
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import Ally, Ending, Run
 from game_mod.tools.demo import commentary
@@ -34,6 +35,8 @@ def _print_result(last: State, decisions: int) -> None:
 
 
 def _gather(games: list[Game], seed: str) -> None:
+    for game in games:
+        game.follow(past_notices())
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     lobby = games[0].host(port=port, players=len(games), seed=seed)

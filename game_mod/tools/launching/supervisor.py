@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import threading
 import time
 from contextlib import ExitStack, suppress
@@ -32,6 +33,8 @@ _WATCH_SECONDS = 0.1
 _PROBE_SECONDS = 1.0
 _ASKED_FOR = "that was asked for"
 _LOG_LINES_SHOWN = 10
+# Only the simulated game can check the names in `without` and `throwing`.
+_NO_SUCH_MEMBER = re.compile(r"(?m)^no_such_member: (.*?)\. (.*)")
 # Games that all start at once would slow each other past the time that a start may take.
 _starting = threading.BoundedSemaphore(max(os.cpu_count() or 0, 4))
 
@@ -113,6 +116,8 @@ class Supervisor:
                 trouble = self._run_once(game)
             except FailedStartError as error:
                 require_room(self.folder)
+                if unknown := _NO_SUCH_MEMBER.search(self._last_lines()):
+                    raise ToolError("invalid_option", unknown[1], unknown[2]) from None
                 trouble, failed_starts = str(error), failed_starts + 1
                 if failed_starts == _MOST_FAILED_STARTS and not self._is_stopping:
                     cause = f"{self.name} did not start: {trouble}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, ValidationError
 
@@ -15,7 +15,7 @@ from game_mod.protocol.model import Ending, Entry, MainMenu, Selection
 from game_mod.tools.building.variants import DEFAULT_API, Api
 from game_mod.tools.launching.launch import LaunchedGame, launch
 from game_mod.tools.launching.options import SIMULATION, checked
-from game_mod.tools.launching.simulator import Campaign, Options
+from game_mod.tools.launching.simulator import Campaign, Options, Profile
 from game_mod.tools.system.scratch import scratch_folder
 
 # A crash rarely repeats. One that comes this often belongs to the run or to the machine.
@@ -38,8 +38,7 @@ class Setup(BaseModel):
     ascension: int = Field(0, ge=0, le=MOST_ASCENSION)
     game_dir: Path | None = None
     campaign: Campaign = "short"
-    profile: Literal["unlocked", "fresh"] = "unlocked"
-    """A played one has a person's run, which no program may give up for its own."""
+    profile: Profile = "unlocked"
     api: Api = DEFAULT_API
     speed: Speed = "instant"
     fps: int = Options.fps
@@ -52,6 +51,9 @@ class Setup(BaseModel):
     @classmethod
     def checked(cls, **options: Any) -> Self:
         simulation = checked(**{name: options[name] for name in options if name in SIMULATION})
+        if simulation.get("profile") == "played":
+            cause = "the profile played has a person's run, which no program may give up"
+            raise ToolError("invalid_option", cause, "Use the profile unlocked or fresh.")
         try:
             return cls(**options | simulation)
         except ValidationError as error:

@@ -171,5 +171,5 @@ def test_a_flag_of_the_simulator_is_refused_without_sim(name, capsys):
 
 def test_an_evaluation_refuses_a_profile_whose_run_it_may_not_give_up(capsys, tmp_path):
     assert cli.main(["evaluate", "--sim", "--profile", "played", *NEEDS["evaluate"]]) == 1
-    assert capsys.readouterr().err.startswith("invalid_option: profile:")
+    assert capsys.readouterr().err.startswith("invalid_option: the profile played has a")
     assert not (tmp_path / "results").exists()

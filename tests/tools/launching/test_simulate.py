@@ -42,3 +42,11 @@ def test_no_reset_gives_up_the_run_of_a_played_profile():
             launched.reset()
         with launched.connect() as game:
             assert game.decision().observation.screen.has_save
+
+
+@pytest.mark.parametrize("option", ["without", "throwing"])
+def test_a_member_that_the_simulator_lacks_is_a_wrong_option(option, caplog):
+    wrong = r"^invalid_option: the simulator has no No\.Such\. Name one as"
+    with pytest.raises(game_mod.ToolError, match=wrong), game_mod.simulate(**{option: "No.Such"}):
+        pass
+    assert "is started again" not in caplog.text
