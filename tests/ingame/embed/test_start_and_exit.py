@@ -18,6 +18,13 @@ from tests.support.waiting import eventually
 REINSTALL = "Reinstall the mod"
 
 
+@pytest.fixture
+def game(tmp_path):
+    """These tests are about the start and the end of a process, so none can borrow a kept one."""
+    with launch(tmp_path) as game:
+        yield game
+
+
 def assert_off(game, *texts):
     line = game.wait_for_log("The mod is off.")
     for text in texts:
