@@ -82,7 +82,7 @@ class Dispatcher(Generic[Observed]):
         self._observer = Observer(host, snapshots, clock, limits)
         self.aftermath = Aftermath(self._observer, clock, limits)
         self._running: _Running[Observed] | None = None
-        self._looks_to_skip = 0
+        self._looks_to_skip, self._skips_end = 0, 0.0
         self.frame_cost_counts = [0] * len(COST_BOUNDS)
         self.frame_cost_total = 0.0
 
@@ -279,7 +279,7 @@ class Dispatcher(Generic[Observed]):
 
     def _look_for_readers(self, began: float) -> bool:
         """Return whether the look was taken, and the next one need not be skipped."""
-        if self._looks_to_skip:
+        if self._looks_to_skip and began < self._skips_end:
             self._looks_to_skip -= 1
             return False
         with suppress(UnreadableError):
@@ -287,6 +287,7 @@ class Dispatcher(Generic[Observed]):
         # A look cannot be cut short, so after one overruns the budget, some frames skip theirs.
         overrun = int((self._clock() - began) / self._limits.frame_budget)
         self._looks_to_skip = min(overrun, self._limits.most_skipped_looks)
+        self._skips_end = began + self._limits.longest_skip
         return not self._looks_to_skip
 
 

@@ -41,3 +41,5 @@ class Limits:
     sentry_time: float = 0.25
     # However slow a look is, a reader waits no more frames than this for the next look.
     most_skipped_looks: int = 10
+    # Nor longer than this, since ten slow frames would outlast the reader's patience.
+    longest_skip: float = 0.25

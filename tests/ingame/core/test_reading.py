@@ -121,3 +121,19 @@ def test_looks_that_overrun_the_budget_are_spaced_out(bench):
     bench.host.looks.clear()
     bench.frames(20)
     assert bench.host.looks["glance"] == 5
+
+
+def test_slow_frames_skip_no_more_looks_than_a_reader_can_wait_for():
+    bench = Bench(CountingHost(), fps=5)
+    glance = bench.host.glance
+
+    def slow_glance():
+        bench.clock.advance(12 * bench.limits.frame_budget)
+        return glance()
+
+    bench.host.glance = slow_glance
+    with bench.snapshots._feed.following():
+        bench.read()
+        bench.host.looks.clear()
+        bench.frames(20)
+    assert bench.host.looks["glance"] == 10
