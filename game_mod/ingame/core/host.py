@@ -21,7 +21,7 @@ class Action:
 
     @cached_property
     def id(self) -> str:
-        return "/".join(part for part in (self.kind, self.subject, self.target) if part)
+        return "/".join(filter(None, (self.kind, self.subject, self.target)))
 
 
 @dataclass(frozen=True)

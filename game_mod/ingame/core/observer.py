@@ -61,11 +61,12 @@ class Observer(Generic[Observed]):
             self._snapshots.withhold()
             return None
         view = self.observe(exact=exact)
-        offered = {Phase.QUIET: view.actions, Phase.STALLED: view.exits}
-        self._snapshots.obstacle = view.obstacle if phase in offered else ""
-        unlisted = view.unlisted if phase is Phase.QUIET else ()
-        shown = replace(view, actions=offered.get(phase, ()), unlisted=unlisted)
-        return self._snapshots.publish(shown)
+        if phase is Phase.STALLED:
+            view = replace(view, actions=view.exits, unlisted=())
+        elif phase is not Phase.QUIET:
+            view = replace(view, actions=(), unlisted=(), obstacle="")
+        self._snapshots.obstacle = view.obstacle
+        return self._snapshots.publish(view)
 
     def observe(self, *, exact: bool = False) -> View[Observed]:
         """Return the latest full look, or take one if that is out of date. Glance first."""

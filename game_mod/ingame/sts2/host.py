@@ -8,6 +8,7 @@ What is particular to a screen is in its `ScreenBinding`. What other players cha
 policy, which is chosen anew whenever a glance differs from the one before.
 """
 
+import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import replace
@@ -323,13 +324,12 @@ class Sts2Host:
         now, policy = self._quick_look, self._policy
         moves, exits = policy.allow(moves, self._find_exits())
         lacking = self._find_lacking(observation.screen)
-        moves, exits = _without(lacking, moves), _without(lacking, exits)
+        if lacking:
+            moves, exits = _without(lacking, moves), _without(lacking, exits)
         unlisted = self._others.unlisted(now) | run_save.unlisted(now)
         forbidden = self._guard.forbidden(moves | exits | unlisted, now) if self._guard else ()
-        moves, exits, unlisted = (
-            {action: move for action, move in some.items() if action not in forbidden}
-            for some in (moves, exits, unlisted)
-        )
+        for action, some in itertools.product(forbidden, (moves, exits, unlisted)):
+            some.pop(action, None)
         is_blocked = all(action.kind in ON_REQUEST for action in moves)
         every = moves | {action: x for action, x in exits.items() if action not in moves}
         listed = every if is_blocked or now.party or self._may_be_in_a_run() else moves

@@ -32,7 +32,7 @@ public sealed class Reader
     private readonly Part _whole;
     private readonly NativeRead _read;
     private TreeWalk? _walk;
-    private int _failures;
+    private int _failures, _handleCount;
     private bool _isUnread;
 
     /// <param name="query">A JSON array of the distinct steps, and last the query. Both name a step by its place in that array.</param>
@@ -94,7 +94,6 @@ public sealed class Reader
     private Exception? Run()
     {
         _json.Length = 0;
-        _handles.Clear();
         try
         {
             Write(_whole, Subject?.Target ?? NoSubject);
@@ -127,7 +126,7 @@ public sealed class Reader
         }
         finally
         {
-            _handles.Clear();
+            _handleCount = 0;
             EndRead();
         }
     }
@@ -135,7 +134,8 @@ public sealed class Reader
     /// <summary>The state of a read must neither keep game objects alive nor leak into the next.</summary>
     private void EndRead()
     {
-        Subject = null;
+        _handles.RemoveRange(_handleCount, _handles.Count - _handleCount);
+        (Subject, _handleCount) = (null, 0);
         _walk?.Forget();
         foreach (StrongBox<object?> variable in _variables.Values)
         {
@@ -265,9 +265,16 @@ public sealed class Reader
 
     private void WriteHandle(object value)
     {
-        long handle = Handles.Of(value);
-        _handles.Add((handle, value));
-        _json.Number(handle);
+        // Most reads meet the same objects in the same order as the read before.
+        if (_handleCount == _handles.Count)
+        {
+            _handles.Add((Handles.Of(value), value));
+        }
+        else if (_handles[_handleCount].Target != value)
+        {
+            _handles[_handleCount] = (Handles.Of(value), value);
+        }
+        _json.Number(_handles[_handleCount++].Handle);
     }
 
     private Route Path(IEnumerable<JsonElement> query) =>

@@ -61,8 +61,8 @@ class SaveGuard:
     def __init__(self, game: GameAccess, user_data: UserData) -> None:
         self._game = game
         self._user_data = user_data
-        self._started: dict[Path, dict[Mode, int]] = {}
-        """For each profile's folder, the runs that programs began. It spares a run the disk."""
+        self._started: dict[str | None, dict[Mode, int]] = {}
+        """By the save of each profile, the runs that programs began. It spares a run the disk."""
         self._question: int | None = None
         """The question about tutorials that holds up a run which a program is starting."""
         self._lobby: int | None = None
@@ -205,11 +205,10 @@ class SaveGuard:
             save_files.note_started(file.parent, mode, start_time)
 
     def _started_here(self) -> dict[Mode, int]:
-        if (file := self._file()) is None:
-            return {}
-        if file.parent not in self._started:
-            self._started[file.parent] = save_files.read_started(file.parent)
-        return self._started[file.parent]
+        if (name := maybe(self._game.reader(FILE).read)) not in self._started:
+            file = self._file()
+            self._started[name] = save_files.read_started(file.parent) if file else {}
+        return self._started[name]
 
     def _start_time(self) -> int | None:
         return maybe(self._game.reader(_START_TIME).read)

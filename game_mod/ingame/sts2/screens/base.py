@@ -103,7 +103,10 @@ Moves = dict[Action, Callable[..., Proof]]
 
 def gather(*parts: Callable[[], Moves]) -> Moves:
     """Merge the moves of several parts. A part that cannot be read loses only its own moves."""
-    return {action: move for part in parts for action, move in (maybe(part) or {}).items()}
+    moves: Moves = {}
+    for part in parts:
+        moves |= maybe(part) or {}
+    return moves
 
 
 class NotBegunError(Exception):

@@ -13,7 +13,7 @@ HAND = "hand"
 
 def enemy_id(enemy: Fields, side: str = "enemy") -> str:
     # Two enemies must never share an id, so the handle is used if the number cannot be read.
-    number = unless_thrown(lambda: enemy["number"])
+    number = enemy.get("number") or unless_thrown(lambda: enemy["number"])
     return f"{side}:{id_part(enemy.entry)}:{enemy['handle'] if number is None else number}"
 
 

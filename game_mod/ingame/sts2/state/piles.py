@@ -63,7 +63,8 @@ _IN_THE_DECK = kept(
 _IN_A_PILE = kept(card_fields("Deck", of_a_copy=True), **_KEY, **_COSTS)
 
 DECK = sts2.CardPile.Cards / shared(each(identified(_IN_THE_DECK)))
-PILE = sts2.CardPile.Cards / shared(each(identified(_IN_A_PILE)))
+# A pile changes with nearly every action, and most of its cards then need not be decoded again.
+PILE = sts2.CardPile.Cards / shared(each(shared(identified(_IN_A_PILE))))
 
 
 @once_per_part
