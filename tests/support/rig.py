@@ -72,7 +72,7 @@ class GameRig:
         self._send = simulation.GetMethod("Send", self._any)
         self.game = game or _game()
         self.game.thrown.clear()
-        self.host = Sts2Host(self.game, RunSetup(seed=seed), tutorials=tutorials)
+        self.host = Sts2Host(self.game, RunSetup(seed=seed), tutorials=tutorials, clock=self._now)
         self.bench = Bench(
             self.host,
             run_frame=self.frame,
@@ -80,6 +80,9 @@ class GameRig:
             sentry=ShimSentry(self.host.make_sentry(), lambda: 0.0) if with_sentry else None,
             **limits or {},
         )
+
+    def _now(self):
+        return self.bench.clock()
 
     def restarted(self):
         return GameRig(self._assemblies, self._folder)

@@ -10,11 +10,13 @@ policy, which is chosen anew whenever a glance differs from the one before.
 
 import itertools
 import math
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 from game_mod.ingame.core.host import Action, DeclinedError, Evidence, Glance, View
+from game_mod.ingame.core.limits import Clock
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2 import obstacles
 from game_mod.ingame.sts2.coop import others
@@ -100,9 +102,9 @@ _FULL_LOOK = fields(
     **{one.name: _if_first(one) / fields(seen=one.glance, detail=one.detail) for one in SCREENS},
 )
 _PILES = fields(run=run.DECK, fight=fight.OUTSIDE_THE_HAND)
-# The piles decide nothing about what is legal. So they are read after each change, and that serves
-# the look at settlement and the one before the next action. A further look reads them again.
-_LOOKS_PER_READ_OF_THE_PILES = 2
+# The piles decide nothing about what is legal, so a read after a change serves for these seconds.
+# That covers the quiet window and a prompt action, and ends before the core's next periodic look.
+_SHELF_LIFE_OF_THE_PILES = 0.4
 
 # These are seconds of game time. Other mods also wait a second for a screen's buttons to appear.
 _PATIENCE_FOR_A_GUESS = 1.0
@@ -138,7 +140,9 @@ class Sts2Host:
         coop: CoopSettings = _ALONE,
         tuner: Tuner | None = None,
         guard: SaveGuard | None = None,
+        clock: Clock = time.perf_counter,
     ) -> None:
+        self._clock = clock
         self._guard = guard
         self._tuner = tuner
         self._game = game
@@ -152,7 +156,7 @@ class Sts2Host:
         # The readers are compiled now, so that no frame pays for compiling them.
         self._full_reader = game.reader(_FULL_LOOK)
         self._pile_reader = game.reader(_PILES)
-        self._piles, self._looks_left = Fields(), 0
+        self._piles, self._piles_expire = Fields(), -math.inf
         self._frame_timer = game.reader(fields(seconds=FRAME_TIME))
         self._log = ActionLog(game)
         self._others = Others(game, coop)
@@ -185,8 +189,8 @@ class Sts2Host:
             self.failures.note_reads()
             # This is done now, so that the frame of the full look has less to do.
             self._log.catch_up()
-            if self._glance.at_rest and not self._looks_left:
-                self._read_the_piles()
+            if self._glance.at_rest:
+                self._refresh_the_piles()
         return self._glance
 
     def _note_own_change(self) -> None:
@@ -195,17 +199,17 @@ class Sts2Host:
         if own_part is None or own_part != self._own_part:
             self._own_part = own_part
             self._mark += 1
-            self._looks_left = 0
+            self._piles_expire = -math.inf
 
-    def _read_the_piles(self) -> None:
-        self._piles, self._looks_left = self._pile_reader.read(), _LOOKS_PER_READ_OF_THE_PILES
+    def _refresh_the_piles(self) -> None:
+        if (now := self._clock()) >= self._piles_expire:
+            self._piles = self._pile_reader.read()
+            self._piles_expire = now + _SHELF_LIFE_OF_THE_PILES
 
     def observe(self) -> View[Observation]:
         reader = self._full_reader
         answer = reader.read()
-        if not self._looks_left:
-            self._read_the_piles()
-        self._looks_left -= 1
+        self._refresh_the_piles()
         self._log.catch_up()
         source = (self._seen, reader.changes, self._pile_reader.changes, self._log.changes)
         # No read shows that a launcher has removed a save of its game from under the main menu.

@@ -2,6 +2,7 @@
 
 import pytest
 
+from game_mod.ingame.core.limits import Limits
 from game_mod.ingame.core.operation import Reason, Stage
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.state.live import LiveCards
@@ -46,9 +47,10 @@ def alter(rig, card, **changes):
 
 
 def look(rig):
-    """A change that no glance shows is found within three looks."""
+    """A change that no glance shows is found by the next periodic look."""
+    rig.bench.clock.advance(Limits.reread_time)
     rig.host.glance()
-    return [rig.host.observe() for _ in range(3)][-1].observation
+    return rig.host.observe().observation
 
 
 def live(rig, seen):
