@@ -134,7 +134,8 @@ class Dispatcher(Generic[Observed]):
         needs_proof = self._running and not self._running.proven
         if self._sentry is None or needs_proof or not self._observer.has_only_to_wait():
             return False
-        self._sentry.post(self._observer.settling.rest_of_the_window(), self._limits.sentry_time)
+        seconds = self._limits.early_look_time if self._running else self._limits.sentry_time
+        self._sentry.post(self._observer.settling.rest_of_the_window(), seconds)
         return True
 
     def _drain(self, deadline: float) -> bool:
@@ -251,6 +252,8 @@ class Dispatcher(Generic[Observed]):
             self._running = None
             if self._ledger.advance(running.operation, Trigger.SETTLE):
                 self.on_settled(running.operation.receipt)
+        elif running.proven and self._observer.settling.has_rested(self._limits.early_look_time):
+            self._observer.observe()
 
     def _take_next_step(self, running: _Running[Observed], steps: Steps) -> None:
         if running.operation.must_stop or running.operation.receipt.is_final:

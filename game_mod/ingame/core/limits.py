@@ -37,6 +37,9 @@ class Limits:
     snapshot_age: float = 0.1
     # A full look is taken this often, to find changes that a glance does not cover.
     reread_time: float = 0.5
+    # A quiet window that lasts this long has an early full look. The frame that ends the window
+    # then only confirms that look, and need not also build the state.
+    early_look_time: float = 0.1
     # While a sentry sees no change, a frame is pumped this often, for whatever depends on time.
     sentry_time: float = 0.25
     # However slow a look is, a reader waits no more frames than this for the next look.

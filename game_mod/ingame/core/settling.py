@@ -95,6 +95,11 @@ class SettleDetector:
             return Wait(math.inf, 0)
         return Wait(self._limits.quiet_frames - self._unchanged.frames, self._game_time_left())
 
+    def has_rested(self, seconds: float) -> bool:
+        """Whether the game has surely been at rest, and unchanged, for these real seconds."""
+        is_sure = self.glance.at_rest and not self.glance.patience
+        return is_sure and self._clock() - self._unchanged.began >= seconds
+
     def restart_window(self) -> None:
         """Restart the quiet window when an action ends, because earlier rest does not count."""
         self._unchanged = _Stretch(self._unchanged.began)

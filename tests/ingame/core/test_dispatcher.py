@@ -1,5 +1,6 @@
 """Acting and settling."""
 
+import itertools
 from dataclasses import replace
 
 import pytest
@@ -136,6 +137,16 @@ def test_a_change_that_only_the_full_look_shows_makes_an_action_stale():
     view = bench.host.observe()
     bench.host.observe = lambda: replace(view, observation="a, but for its text")
     assert outcome(bench.finish(bench.submit("go", seen))) == (Stage.REJECTED, Reason.STALE)
+
+
+@pytest.mark.parametrize(("quiet_frames", "looks"), [(5, 1), (12, 2)])
+def test_only_a_long_window_has_an_early_look_and_the_last_look_still_counts(quiet_frames, looks):
+    bench = bench_with(Move("b"), quiet_frames=quiet_frames)
+    operation = bench.submit("go", bench.read())
+    bench.frames()
+    observe, numbers = bench.host.observe, itertools.count(1)
+    bench.host.observe = lambda: replace(observe(), observation=f"look {next(numbers)}")
+    assert bench.finish(operation).snapshot.observation == f"look {looks}"
 
 
 def test_a_game_that_cannot_be_read_is_not_acted_on():

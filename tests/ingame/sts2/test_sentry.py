@@ -1,6 +1,7 @@
 """With the shim's sentry, fewer frames enter Python, and nothing else is different."""
 
 import itertools
+import time
 
 import pytest
 
@@ -41,6 +42,16 @@ def test_readers_of_a_still_game_cost_few_pumps_and_see_a_change_in_its_frame(ri
     rig.bench.frames()
     assert rig.bench.snapshots.read() is None
     assert rig.decision().observation.run.gold == 1
+
+
+def test_the_state_is_built_some_frames_before_the_frame_that_settles(rig):
+    seen, view, built_at = rig.decision(), rig.host._view, []
+    operation = rig.bench.submit(seen.actions[0], seen)
+    rig.host._view = lambda answer: built_at.append(rig.bench.clock()) or view(answer)
+    while not operation.receipt.is_final:
+        rig.bench.frames()
+        time.sleep(0.03)  # The sentry's clock is the real one.
+    assert built_at[-1] < rig.bench.clock()
 
 
 def test_a_change_in_a_frame_that_was_put_off_restarts_the_window_even_if_it_is_undone(rig):
