@@ -28,7 +28,7 @@ FLOOD_SECONDS = 10
 TURN_SECONDS = 0.25
 # An uncapped game runs its hot code hundreds of times a second, so it is compiled sooner.
 UNCAPPED_WARM_UP_SECONDS = 5
-SAMPLE_SECONDS = 8
+SAMPLE_SECONDS = 20
 WINDOW_AT_SIXTY = max(Limits.quiet_frames, round(Limits.quiet_time * 60))
 UNCAPPED = {"fps": 0, "animation_ms": 0, "chain_gap_ms": 0}
 

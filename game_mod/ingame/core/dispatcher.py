@@ -83,6 +83,7 @@ class Dispatcher(Generic[Observed]):
         self.aftermath = Aftermath(self._observer, clock, limits)
         self._running: _Running[Observed] | None = None
         self._looks_to_skip, self._skips_end = 0, 0.0
+        self._has_put_off = False
         self.frame_cost_counts = [0] * len(COST_BOUNDS)
         self.frame_cost_total = 0.0
 
@@ -283,7 +284,12 @@ class Dispatcher(Generic[Observed]):
     def _look_for_readers(self, began: float) -> bool:
         """Return whether the look was taken, and the next one need not be skipped."""
         if self._looks_to_skip and began < self._skips_end:
-            self._looks_to_skip -= 1
+            self._looks_to_skip, self._has_put_off = self._looks_to_skip - 1, True
+            return False
+        # A look can need most of the budget, so a frame with other work leaves it to the next.
+        is_late = self._clock() - began > self._limits.frame_budget / 4
+        self._has_put_off = is_late and not self._has_put_off
+        if self._has_put_off:
             return False
         with suppress(UnreadableError):
             self._observer.publish(acting=bool(self._running), exact=False)

@@ -137,3 +137,15 @@ def test_slow_frames_skip_no_more_looks_than_a_reader_can_wait_for():
         bench.host.looks.clear()
         bench.frames(20)
     assert bench.host.looks["glance"] == 10
+
+
+def test_a_frame_with_other_work_leaves_the_look_to_the_next_but_never_twice_in_a_row():
+    bench = Bench(CountingHost())
+    with bench.snapshots._feed.following():
+        bench.read()
+        glances = []
+        for share in (0.1, 0.5, 0.5, 0.5, 0.1, 0.1):
+            bench.host.looks.clear()
+            assert bench.dispatcher.pump(waited=share * bench.limits.frame_budget)
+            glances.append(bench.host.looks["glance"])
+    assert glances == [1, 0, 1, 0, 1, 1]
