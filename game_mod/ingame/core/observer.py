@@ -47,6 +47,7 @@ class Observer(Generic[Observed]):
             self._glanced, self._needs_every_frame = True, glance.needs_every_frame
             if has_changed or glance.background != self._background:
                 self._view, self._background = None, glance.background
+                self._snapshots.withhold()  # The look for readers may come only in a later frame.
         return self.settling.phase
 
     def publish(self, *, acting: bool, exact: bool) -> Snapshot[Observed] | None:

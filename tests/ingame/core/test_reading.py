@@ -149,3 +149,12 @@ def test_a_frame_with_other_work_leaves_the_look_to_the_next_but_never_twice_in_
             assert bench.dispatcher.pump(waited=share * bench.limits.frame_budget)
             glances.append(bench.host.looks["glance"])
     assert glances == [1, 0, 1, 0, 1, 1]
+
+
+def test_a_state_that_is_known_to_have_passed_is_not_served_while_the_look_is_put_off():
+    bench = Bench(ScriptedHost({"a": {"go": Move("b")}, "b": {"back": Move("a")}}))
+    bench.finish(bench.submit("go", bench.read()))
+    assert bench.read().actions
+    bench.host.glance = lambda: Glance("moved on", at_rest=False)
+    bench.dispatcher.pump(waited=bench.limits.frame_budget / 2)
+    assert bench.snapshots.read() is None

@@ -10,6 +10,7 @@ from tests.support.ascension import TOKEN
 from tests.support.information import Information, changed
 from tests.support.kept import borrow
 from tests.support.simulated import play
+from tests.support.waiting import eventually
 
 KINDS = ("card", "enemy", "potion", "power", "relic")
 
@@ -81,7 +82,9 @@ def test_each_kind_is_found_live_until_the_game_moves_on(game, info, client):
         seen = client.state().observation
         if seen.screen.type == "combat" and seen.run.relics and seen.fight.enemies[0].powers:
             break
+    belt = seen.run.potions
     game.command("potion")
+    eventually(lambda: client.state().observation.run.potions != belt)
     state = game.gateway.decision()
     run, fight = (seen := client.state().observation).run, seen.fight
     enemy, card, potion = fight.enemies[0], fight.hand[0], run.potions[0]
