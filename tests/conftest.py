@@ -4,7 +4,9 @@ import signal
 import pytest
 from hypothesis import settings
 
-pytest.register_assert_rewrite("tests.support", "tests.bundles.bare", "tests.bundles.steam")
+pytest.register_assert_rewrite(
+    "tests.support", "tests.bundles.bare", "tests.bundles.steam", "tests.stress.machine"
+)
 pytest_plugins = ["tests.kinds", "tests.support.clr", "tests.support.kept", "tests.support.machine"]
 
 from tests.support.direct import Direct  # noqa: E402 - after its asserts are set to be rewritten

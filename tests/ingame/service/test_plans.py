@@ -6,6 +6,7 @@ import pytest
 
 import game_mod
 from game_mod.tools.learning import greedy as bot
+from tests.support import still
 from tests.support.ascension import TOKEN, Gateway
 from tests.support.direct import Direct, problem
 from tests.support.kept import borrow
@@ -111,6 +112,23 @@ def test_no_step_starts_once_a_plan_is_cut_off_not_even_by_a_retry(tmp_path, end
         again = plan(direct, *request, operation_id="p")
         assert statuses(again) == ["unknown" if ending == "quit" else "settled", "skipped"]
         assert game.inputs() == []
+
+
+def test_a_plan_whose_later_step_was_withdrawn_tells_the_same_after_the_game_has_moved_on():
+    (host := still.ManualHost()).done.set()
+    with still.running(host) as mod, Direct(mod.url) as direct:
+        state = direct.decision()
+        request = (state, "end_turn", "end_turn")
+        with mod.frames:
+            plan(direct, *request, operation_id="p", timeout=0)
+            while not mod.core.ledger.outcomes:
+                mod.pump(0)
+            eventually(mod.core.ledger.queue.waiting)
+            direct.call("DELETE", "operations/p")
+        first = plan(direct, *request, operation_id="p")
+        assert (first.json()["status"], statuses(first)) == ("settled", ["settled", "cancelled"])
+        direct.step(direct.decision(), "end_turn")
+        assert plan(direct, *request, operation_id="p").json() == first.json()
 
 
 def test_forced_moves_are_taken_on_request_up_to_a_real_choice(game):

@@ -233,10 +233,8 @@ async def _reply_of_plan(
     outcome, last = planning.to_outcome(progress)
     if not progress.is_over:
         return encode.outcome_reply(202, outcome, None, everything, query.view)
-    snapshot = await call.service.read_anyway() if last.reason else last.snapshot
-    # A settled outcome always has a state, even if the game has since become unreadable.
-    if outcome.status == "settled":
-        snapshot = snapshot or progress.steps[-2][0].snapshot
+    # A settled plan has the state in which it ended, even if its last step was refused.
+    snapshot = await call.service.read_anyway() if outcome.error else last.snapshot
     status = encode.status_of(last) if outcome.error and call.request.method == "POST" else 200
     known = encode.known_to(call.request, progress.steps[0][0])
     return encode.outcome_reply(status, outcome, snapshot, everything, query.view, known)
