@@ -1,10 +1,11 @@
-"""Every type and member of the game that the mod touches, declared once.
+"""Every type, member and node path of the game that the mod touches, declared once.
 
 The check at load, the reads and the actions all use these declarations, so the mod can reach
 nothing else in the game.
 """
 
 # ruff: noqa: F403 - each of these modules is nothing but declarations
+from game_mod.ingame.sts2.members import paths as paths
 from game_mod.ingame.sts2.members.combat import *
 from game_mod.ingame.sts2.members.coop import *
 from game_mod.ingame.sts2.members.engine import *
@@ -13,6 +14,7 @@ from game_mod.ingame.sts2.members.mods import *
 from game_mod.ingame.sts2.members.rooms import *
 from game_mod.ingame.sts2.members.runs import *
 from game_mod.ingame.sts2.members.screens import *
-from game_mod.ingame.sts2.reader.query import GameType
+from game_mod.ingame.sts2.reader.query import GameType, NodePath
 
 TYPES = tuple(GameType.__subclasses__())
+PATHS = tuple(one for one in vars(paths).values() if isinstance(one, NodePath))

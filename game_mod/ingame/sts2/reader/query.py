@@ -27,6 +27,8 @@ class GameType:
     """
 
     full_name: ClassVar[str]
+    short_name: ClassVar[str]
+    """The name without its namespace, by which a user mends the type."""
     result_of: ClassVar["Member | None"]
     listed: ClassVar[bool]
     used_by: ClassVar[str | None]
@@ -39,7 +41,8 @@ class GameType:
         listed: bool = False,
         used_by: str | None = None,
     ) -> None:
-        own_name = f"{namespace}.{name or cls.__name__}"
+        cls.short_name = name or cls.__name__
+        own_name = f"{namespace}.{cls.short_name}"
         cls.full_name = f"typeof({result_of.key})" if result_of else own_name
         cls.result_of = result_of
         cls.listed = listed
@@ -74,6 +77,11 @@ class Member(Query):
         return f"{self.owner.full_name}:{self.alias}"
 
     @property
+    def short_name(self) -> str:
+        """The name by which a user mends the member. All forms of a method share it."""
+        return f"{self.owner.short_name}.{self.name}"
+
+    @property
     def steps(self) -> tuple[list[Any], ...]:  # type: ignore[override]
         return (["member", self.key, []],)
 
@@ -105,10 +113,24 @@ class Method(Member):
         """Make a query that calls this method.
 
         An argument that is a query is read from the current value. An argument that is a string can
-        stand for an enum's value or a node path.
+        stand for an enum's value.
         """
         queries = [one if isinstance(one, Query) else Query(["text", one]) for one in arguments]
         return Query(["member", self.key, [query.steps for query in queries]])
+
+
+class NodePath(Query):
+    """The path of a node, which is given as the argument of `GetNodeOrNull`."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(["text", text])
+        self.text = text
+        self.name = node_name(text)
+
+
+def node_name(path: str) -> str:
+    """The name of the node at which a path ends."""
+    return path.rpartition("/")[2].removeprefix("%")
 
 
 _ONCE = itertools.count()

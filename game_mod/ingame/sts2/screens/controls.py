@@ -10,6 +10,7 @@ from game_mod.ingame.sts2.reader.query import (
     HANDLE,
     IT,
     GameType,
+    NodePath,
     Query,
     all_of,
     descendants,
@@ -80,11 +81,11 @@ def first_button(game_type: type[GameType]) -> Query:
     return find(game_type) / FIRST / button_fields()
 
 
-def button_at(path: str) -> Query:
+def button_at(path: NodePath) -> Query:
     return sts2.Node.GetNodeOrNull(path) / button_fields()
 
 
-def label_at(path: str) -> Query:
+def label_at(path: NodePath) -> Query:
     return sts2.Node.GetNodeOrNull(path) / LABEL_TEXT
 
 

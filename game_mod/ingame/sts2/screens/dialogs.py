@@ -151,8 +151,8 @@ MODAL = ScreenBinding(
     },
     detail=fields(
         labels=unknown.LABELS,
-        name=_POPUP / label_at("Header"),
-        text=_POPUP / label_at("Description"),
+        name=_POPUP / label_at(sts2.paths.HEADER),
+        text=_POPUP / label_at(sts2.paths.DESCRIPTION),
     ),
     is_at_rest=_is_at_rest,
     is_a_guess=lambda now: unknown.count_buttons(now) <= (1 if _is_unknown(now) else 0),

@@ -176,7 +176,7 @@ EVENT = ScreenBinding(
         "is_victory": _ROOM / sts2.AbstractRoom.IsVictoryRoom,
         "ancient": find(sts2.NAncientEventLayout)
         / FIRST
-        / fields(hitbox=button_at("%DialogueHitbox")),
+        / fields(hitbox=button_at(sts2.paths.DIALOGUE)),
         "options": buttons(
             sts2.NEventOptionButton,
             locked=_OPTION / sts2.EventOption.IsLocked,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from game_mod.ingame.core.host import Action, DeclinedError
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.reader.access import Fields, maybe
+from game_mod.ingame.sts2.reader.access import FieldError, Fields, maybe
 from game_mod.ingame.sts2.reader.query import HANDLE, all_of, each, fields, kept, optional
 from game_mod.ingame.sts2.screens import starting
 from game_mod.ingame.sts2.screens.base import (
@@ -28,7 +28,7 @@ from game_mod.protocol.saves import PROFILES, baseline_of
 _SAVES = sts2.SaveManager.Instance
 _PROGRESS = _SAVES / sts2.SaveManager.Progress
 
-_CONTINUE = button_at("MainMenuTextButtons/ContinueButton")
+_CONTINUE = button_at(sts2.paths.CONTINUE_RUN)
 
 HAS_SAVE = kept(
     _SAVES / sts2.SaveManager.HasRunSave,
@@ -46,6 +46,8 @@ HANDLE_OF_THE_MENU = sts2.NGame.Instance / sts2.NGame.MainMenu / HANDLE
 def has_save(now: QuickLook) -> bool:
     """Whether a run is saved. If the getter throws, a visible Continue button means a save."""
     saved = now.seen.get("has_save")
+    if saved is None and now.seen["resume"] is None:
+        raise FieldError("neither the game nor its menu says whether a run is saved")
     return bool(now.seen["resume"]["visible"] if saved is None else saved)
 
 
@@ -222,8 +224,8 @@ MENU = ScreenBinding(
         "has_save": HAS_SAVE,
         "profile": _SAVES / sts2.SaveManager.CurrentProfileId,
         "resume": _CONTINUE,
-        "abandon": button_at("MainMenuTextButtons/AbandonRunButton"),
-        "timeline": button_at("MainMenuTextButtons/TimelineButton"),
+        "abandon": button_at(sts2.paths.ABANDON_RUN),
+        "timeline": button_at(sts2.paths.TIMELINE),
     },
     detail=fields(
         **CHARACTERS,

@@ -27,7 +27,7 @@ NEW_CARDS = ScreenBinding(
     # The action that made the cards waits for this screen, as it does for a choice.
     role="selection",
     root=sts2.NSimpleCardsViewScreen,
-    watched={"confirm": button_at("ConfirmButton")},
+    watched={"confirm": button_at(sts2.paths.CONFIRM)},
     detail=fields(cards=GRID_CARDS),
     is_at_rest=lambda now: is_usable(now.seen["confirm"]),
     describe=lambda look: Event(kind="notice", id="new_cards", cards=maybe(partial(_cards, look))),

@@ -193,18 +193,18 @@ CARD_REWARD = _card_row(
     "card_reward",
     sts2.NCardRewardSelectionScreen,
     {"alternatives": buttons(_ALTERNATIVE)},
-    alternatives=buttons(_ALTERNATIVE, label=label_at("Label")),
+    alternatives=buttons(_ALTERNATIVE, label=label_at(sts2.paths.LABEL)),
     keys=sts2.NCardRewardSelectionScreen._extraOptions / each(sts2.CardRewardAlternative.OptionId),
 )
 CHOOSE_A_CARD = _card_row(
     "choose_a_card",
     _CHOOSING,
     {
-        "skip": button_at("SkipButton"),
+        "skip": button_at(sts2.paths.SKIP),
         "takes_input": has_been_open_for(_CHOOSING._openedTicks, _CHOOSE_A_CARD_INPUT_GUARD_MS),
         "complete": _CHOOSING._screenComplete,
     },
-    prompt=sts2.Node.GetNodeOrNull("Banner") / sts2.NCommonBanner.label / LABEL_TEXT,
+    prompt=sts2.Node.GetNodeOrNull(sts2.paths.BANNER) / sts2.NCommonBanner.label / LABEL_TEXT,
 )
 
 # Bundles
@@ -250,8 +250,8 @@ BUNDLES = ScreenBinding(
     root=sts2.NChooseABundleSelectionScreen,
     watched={
         "hitboxes": find(sts2.NCardBundle) / each(sts2.NCardBundle.Hitbox / button_fields()),
-        "confirm": button_at("%Confirm"),
-        "skip": button_at("%SkipButton"),
+        "confirm": button_at(sts2.paths.CONFIRM_BUNDLE),
+        "skip": button_at(sts2.paths.SKIP_BUNDLES),
     },
     detail=fields(
         bundles=find(sts2.NCardBundle) / each(sts2.NCardBundle.Bundle / each(OFFERED_CARD))
@@ -260,7 +260,7 @@ BUNDLES = ScreenBinding(
     describe=lambda look: _selection(look, "bundles", _bundles(look)),
     moves=_bundle_moves,
     clicks=(Kind.PICK_BUNDLE, Kind.CONFIRM, Kind.SKIP),
-    needs={Kind.PICK_BUNDLE: button_at("%Confirm")},
+    needs={Kind.PICK_BUNDLE: button_at(sts2.paths.CONFIRM_BUNDLE)},
 )
 
 # Relics
@@ -310,7 +310,7 @@ RELICS = ScreenBinding(
     name="relics",
     role="selection",
     root=sts2.NChooseARelicSelection,
-    watched={"holders": buttons(sts2.NRelicBasicHolder), "skip": button_at("SkipButton")},
+    watched={"holders": buttons(sts2.NRelicBasicHolder), "skip": button_at(sts2.paths.SKIP)},
     detail=fields(holders=relic_holders(sts2.NRelicBasicHolder, sts2.NRelicBasicHolder.Relic)),
     is_at_rest=lambda now: any(map(is_usable, now.seen["holders"])),
     describe=describe_relics,

@@ -42,7 +42,7 @@ _PEEK = either(
     ROOM / HAND_NODE / when(sts2.NPlayerHand.IsInCardSelection) / sts2.NPlayerHand.PeekButton,
     CURRENT_SCREEN
     / either(only(sts2.NCardGridSelectionScreen), only(sts2.NChooseACardSelectionScreen))
-    / sts2.Node.GetNodeOrNull("%PeekButton"),
+    / sts2.Node.GetNodeOrNull(sts2.paths.PEEK),
 ) / when(sts2.PeekButton.IsPeeking)
 _INSPECTED = {
     one.owner.__name__: one

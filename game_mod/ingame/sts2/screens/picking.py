@@ -69,11 +69,11 @@ _PURPOSES = {
 _DEAF_TO_AN_EMPTY_CHOICE = ("NDeckEnchantSelectScreen", "NDeckCardSelectScreen")
 CLOSING = sts2.NCardGridSelectionScreen.CloseSelection
 _PREVIEWS = (
-    "%PreviewContainer",
-    "%UpgradeSinglePreviewContainer",
-    "%UpgradeMultiPreviewContainer",
-    "%EnchantSinglePreviewContainer",
-    "%EnchantMultiPreviewContainer",
+    sts2.paths.PREVIEW,
+    sts2.paths.UPGRADE_ONE,
+    sts2.paths.UPGRADE_SEVERAL,
+    sts2.paths.ENCHANT_ONE,
+    sts2.paths.ENCHANT_SEVERAL,
 )
 
 
@@ -104,7 +104,7 @@ def _confirm_button(now: QuickLook) -> Fields | None:
 
 def _preview_button(seen: Fields) -> Fields | None:
     paths = _PREVIEWS if "previews" in seen else ()
-    return first_usable([button for path in paths for button in seen["previews"][path[1:]] or ()])
+    return first_usable([button for path in paths for button in seen["previews"][path.name] or ()])
 
 
 def _can_pick(seen: Fields) -> bool:
@@ -218,16 +218,16 @@ GRID = ScreenBinding(
         _GRID._prefs,
         _GRID._selectedCards,
         find(sts2.NCardHolder),
-        close=button_at("%Close"),
+        close=button_at(sts2.paths.CLOSE_GRID),
         previews=fields(
             **{
-                path[1:]: sts2.Node.GetNodeOrNull(path) / buttons(sts2.NConfirmButton)
+                path.name: sts2.Node.GetNodeOrNull(path) / buttons(sts2.NConfirmButton)
                 for path in _PREVIEWS
             }
         ),
     ),
     detail=fields(
-        prompt=label_at("%BottomLabel"),
+        prompt=label_at(sts2.paths.GRID_PROMPT),
         confirms=_GRID._prefs / sts2.CardSelectorPrefs.RequireManualConfirmation,
         cards=GRID_CARDS,
         # The screen holds the game's definition, whose own text and amount are not the offer's.
@@ -259,7 +259,7 @@ HAND = ScreenBinding(
         sts2.NPlayerHand.ActiveHolders,
     ),
     detail=fields(
-        prompt=label_at("%SelectionHeader"),
+        prompt=label_at(sts2.paths.HAND_PROMPT),
         confirms=sts2.NPlayerHand._prefs / sts2.CardSelectorPrefs.RequireManualConfirmation,
         upgrades=when(sts2.NPlayerHand.CurrentMode / among("UpgradeSelect"))
         / PLAYER_IN_COMBAT

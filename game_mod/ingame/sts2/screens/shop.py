@@ -237,7 +237,7 @@ SHOP = ScreenBinding(
     role="room",
     root=sts2.NMerchantInventory,
     watched={
-        "back": button_at("%BackButton"),
+        "back": button_at(sts2.paths.LEAVE_SHOP),
         "blocked": sts2.NMerchantInventory._isInputBlocked,
         "stocked": _ENTRIES / each(sts2.MerchantEntry.IsStocked),
     },

@@ -101,8 +101,8 @@ SPHERE = ScreenBinding(
         "tries": _GAME / sts2.CrystalSphereMinigame.DivinationCount,
         "finished": _GAME / sts2.CrystalSphereMinigame.IsFinished,
         "tool": _GAME / sts2.CrystalSphereMinigame.CrystalSphereTool,
-        "big": button_at("%BigDivinationButton"),
-        "small": button_at("%SmallDivinationButton"),
+        "big": button_at(sts2.paths.BIG_TOOL),
+        "small": button_at(sts2.paths.SMALL_TOOL),
         "cells": buttons(
             sts2.NCrystalSphereCell,
             x=_ENTITY / sts2.SphereCell.X,

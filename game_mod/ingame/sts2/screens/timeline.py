@@ -112,7 +112,7 @@ def _shown(node: Query, button: Query) -> Query:
 
 
 _CONFIRM_UNLOCK = (
-    either(sts2.Node.GetNodeOrNull("ConfirmButton"), find(sts2.NUnlockConfirmButton) / FIRST)
+    either(sts2.Node.GetNodeOrNull(sts2.paths.CONFIRM), find(sts2.NUnlockConfirmButton) / FIRST)
     / button_fields()
 )
 _EPOCH = sts2.NEpochSlot.model / fields(entry=sts2.EpochModel.Id, name=sts2.EpochModel.Title / TEXT)
@@ -122,12 +122,14 @@ TIMELINE = ScreenBinding(
     root=sts2.NTimelineScreen,
     watched={
         "unlock": _shown(find(sts2.NUnlockScreen) / FIRST, _CONFIRM_UNLOCK),
-        "epoch": _shown(sts2.Node.GetNodeOrNull("%EpochInspectScreen"), button_at("%CloseButton")),
+        "epoch": _shown(
+            sts2.Node.GetNodeOrNull(sts2.paths.EPOCH), button_at(sts2.paths.CLOSE_EPOCH)
+        ),
         "timeline_tutorial": _shown(
-            find(sts2.NTimelineTutorial) / FIRST, button_at("%AcknowledgeButton")
+            find(sts2.NTimelineTutorial) / FIRST, button_at(sts2.paths.ACKNOWLEDGE)
         ),
         "slots": buttons(sts2.NEpochSlot, state=sts2.NEpochSlot.State),
-        "back": button_at("BackButton"),
+        "back": button_at(sts2.paths.LEAVE_TIMELINE),
     },
     detail=fields(epochs=find(sts2.NEpochSlot) / each(_EPOCH)),
     is_at_rest=_is_at_rest,

@@ -84,7 +84,8 @@ CHEST = ScreenBinding(
     role="room",
     root=sts2.NTreasureRoom,
     watched={
-        "chest": sts2.Node.GetNodeOrNull("%Chest") / button_fields(mouse=sts2.Control.MouseFilter),
+        "chest": sts2.Node.GetNodeOrNull(sts2.paths.CHEST)
+        / button_fields(mouse=sts2.Control.MouseFilter),
         "holders": _HOLDERS,
         "takes_input": find(_COLLECTION) / FIRST / _TAKES_INPUT,
         "proceed": _PROCEED,

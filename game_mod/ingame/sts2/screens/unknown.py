@@ -18,7 +18,9 @@ from game_mod.ingame.sts2.screens.controls import NODE_NAME, buttons, find, is_u
 from game_mod.ingame.sts2.state.text import plain
 from game_mod.protocol.model import Kind, Loading, Option, Unsupported
 
-LABELS = find(sts2.NClickableControl) / each(fields(entry=NODE_NAME, label=label_at("Label")))
+LABELS = find(sts2.NClickableControl) / each(
+    fields(entry=NODE_NAME, label=label_at(sts2.paths.LABEL))
+)
 """The name and label of each of the `controls` that a screen's glance lists, in the same order."""
 
 
