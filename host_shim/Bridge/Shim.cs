@@ -46,9 +46,11 @@ public static class Shim
     private static unsafe string? StartLibrary(Library library)
     {
         // Each line of python.paths is "key=path". A relative path starts at the mod's folder.
+        // The Workshop's item has the lines of both platforms, each of which has a folder of its own.
+        string otherPlatform = OperatingSystem.IsWindows() ? "linux-64/" : "win-64/";
         ILookup<string, string> paths = File.ReadLines(Path.Combine(Folder, "python.paths"))
             .Select(line => line.Split('=', 2))
-            .Where(parts => parts.Length == 2)
+            .Where(parts => parts.Length == 2 && !parts[1].StartsWith(otherPlatform, StringComparison.Ordinal))
             .ToLookup(parts => parts[0], parts => Path.GetFullPath(parts[1], Folder));
         IntPtr[] texts = Array.ConvertAll<string, IntPtr>(
             ["library", "home", "path"],

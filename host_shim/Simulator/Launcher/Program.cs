@@ -6,7 +6,8 @@ using System.Reflection;
 using System.Runtime.Loader;
 
 Dictionary<string, string> options = args.Select(option => option.Split('=', 2)).Where(pair => pair is ["without" or "throwing", _]).ToDictionary(pair => pair[0], pair => pair[1]);
-string gameFolder = Path.TrimEndingDirectorySeparator(AppContext.BaseDirectory), data = Directory.GetDirectories(gameFolder, "data_sts2_*").Single();
+// The real game finds its folder by its executable, even where the files beside that are links.
+string gameFolder = Path.GetDirectoryName(Environment.ProcessPath)!, data = Directory.GetDirectories(gameFolder, "data_sts2_*").Single();
 
 var context = new AssemblyLoadContext("game");
 context.LoadFromAssemblyPath(Path.Combine(data, "GodotSharp.dll"));

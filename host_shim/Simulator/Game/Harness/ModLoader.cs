@@ -11,16 +11,20 @@ internal static class ModLoader
     // The second folder is read even while Steam is off, and its mods count as the Workshop's.
     private static readonly (string Folder, string Source)[] Places = [("mods", "mods_directory"), ("mods_STEAMTEST", "steam_workshop")];
 
+    private const string Subscriptions = "../../workshop/content/2868840";
+
     // No source says how strict the real loader is. A lenient one runs more mods, which is the harder case for a launcher.
     private static readonly JsonDocumentOptions Lenient = new() { CommentHandling = JsonCommentHandling.Skip, AllowTrailingCommas = true };
 
     internal static void LoadAll(string gameFolder, UserSettings settings)
     {
         ModManager.Loaded.Clear();
+        // The real game asks Steam for the items. Here they are all those in the game's own library.
+        (string Folder, string Source)[] places = AsTheGame(() => SteamInitializer.Initialized) ? [.. Places, (Subscriptions, "steam_workshop")] : Places;
         (string Path, string Source)[] manifests =
         [
-            .. from place in Places
-               let folder = Path.Combine(gameFolder, place.Folder)
+            .. from place in places
+               let folder = Path.GetFullPath(Path.Combine(gameFolder, place.Folder))
                where Directory.Exists(folder)
                from path in Directory.EnumerateFiles(folder, "*.json", SearchOption.AllDirectories).Order()
                select (path, place.Source),
@@ -59,6 +63,12 @@ internal static class ModLoader
         if (settings.DisabledMods.Contains((id, source)))
         {
             GD.Print($"[INFO] Skipping loading mod {id}, it is set to disabled in settings");
+            return;
+        }
+        if (source == "steam_workshop" && ModManager.Loaded.Exists(mod => mod.manifest!.id == id))
+        {
+            // No source gives the real loader's words for this.
+            GD.Print($"[INFO] Skipping the Workshop's copy of {id}, since another copy is loaded");
             return;
         }
         if ((bool?)manifest["has_dll"] ?? false)
