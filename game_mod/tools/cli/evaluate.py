@@ -4,14 +4,15 @@ import argparse
 import importlib.util
 import re
 import sys
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Sequence
+from contextlib import closing
 
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import MOST_ASCENSION
 from game_mod.protocol.printable import safe
 from game_mod.tools.cli.arguments import GAME_DIR, named_path, number
 from game_mod.tools.cli.declaring import command, flag, one_of, switch
+from game_mod.tools.cli.progress import progress
 from game_mod.tools.cli.simulation import simulation, simulation_of
 from game_mod.tools.launching.options import MOST_GAMES
 from game_mod.tools.learning.evaluation import summary
@@ -19,7 +20,7 @@ from game_mod.tools.learning.evaluation.bots import find_bot
 from game_mod.tools.learning.evaluation.folder import REPORT, Folder, open_folder
 from game_mod.tools.learning.evaluation.here import play_here
 from game_mod.tools.learning.evaluation.report import report
-from game_mod.tools.learning.evaluation.results import Played, Result, Rules, Trial
+from game_mod.tools.learning.evaluation.results import Played, Rules, Trial
 from game_mod.tools.learning.own_game import MOST_DECISIONS, Setup
 
 # The report has a row for each seed, and a browser is slow on more.
@@ -157,39 +158,14 @@ def _spread(
 
 def _play(runs: Generator[Played, None, None], folder: Folder, left: int, total: int) -> None:
     failures = 0
-    with _progress(total - left, total) as show, closing(runs):
+    with progress(total - left, total) as show, closing(runs):
         for played in runs:
-            show(result := folder.add(played))
+            result = folder.add(played)
+            news = result.error or f"{result.outcome} on floor {result.floor}"
+            show(f"{result.bot}, seed {result.seed}: {news}")
             failures = failures + 1 if result.won is None else 0
             if failures == _MOST_FAILURES_IN_A_ROW:
                 return
-
-
-@contextmanager
-def _progress(done: int, total: int) -> Iterator[Callable[[Result], None]]:
-    """Print a line for each run. A terminal also gets a bar, with the time that is left."""
-    from rich import console, progress  # Other commands start sooner without it.
-
-    screen = console.Console(stderr=True)
-    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
-    bar = progress.Progress(
-        *columns,
-        console=screen,
-        transient=True,
-        refresh_per_second=2,
-        speed_estimate_period=3600,
-        disable=not screen.is_terminal,
-    )
-    task = bar.add_task("", total=total, completed=done)
-
-    def show(result: Result) -> None:
-        bar.advance(task)
-        news = result.error or f"{result.outcome} on floor {result.floor}"
-        line = f"[{bar.tasks[0].completed:.0f}/{total}] {result.bot}, seed {result.seed}: {news}"
-        screen.out(safe(line), highlight=False)
-
-    with bar:
-        yield show
 
 
 def _laid_out(table: summary.Table) -> str:

@@ -52,7 +52,16 @@ def stop_all(games: Sequence[Supervisor]) -> None:
 
 @contextmanager
 def running(spec: GameSpec, count: int, folder: Path | None = None) -> Iterator[list[Supervisor]]:
-    """Yield once every game is ready. Without a `folder`, their files go when the block ends."""
+    """As `starting`, but yield once every game is ready."""
+    with starting(spec, count, folder) as games:
+        for game in games:
+            game.wait_until_ready()
+        yield games
+
+
+@contextmanager
+def starting(spec: GameSpec, count: int, folder: Path | None = None) -> Iterator[list[Supervisor]]:
+    """The games end with the block. Without a `folder`, their files then go too."""
     with ExitStack() as stack:
         folder = stack.enter_context(named_or_scratch(folder))
         try:
@@ -61,6 +70,4 @@ def running(spec: GameSpec, count: int, folder: Path | None = None) -> Iterator[
             remedy = "Name a folder that you can write."
             raise unusable("launch_failed", folder, error, remedy) from error
         stack.callback(stop_all, games)
-        for game in games:
-            game.wait_until_ready()
         yield games

@@ -31,7 +31,7 @@ _MOST_FAILED_STARTS = 3
 _START_POLL_SECONDS = 0.02
 _WATCH_SECONDS = 0.1
 _PROBE_SECONDS = 1.0
-_ASKED_FOR = "that was asked for"
+ASKED_FOR = "that was asked for"
 _LOG_LINES_SHOWN = 10
 # Only the simulated game can check the names in `without` and `throwing`.
 _NO_SUCH_MEMBER = re.compile(r"(?m)^no_such_member: (.*?)\. (.*)")
@@ -44,6 +44,8 @@ class Supervisor:
 
     _process: GameProcess
     """The latest start."""
+    installation: Installation
+    """This is set before the first start."""
 
     def __init__(self, folder: Path, lock: int, spec: GameSpec) -> None:
         self.name = folder.name
@@ -55,10 +57,14 @@ class Supervisor:
         """Why the game will not be started again."""
         self.restarts = 0
         self.restart_cause: str | None = None
+        self.last_words = ""
+        """How the logs ended before the latest restart."""
+        self.health_at_start: Health | None = None
+        """The mod's latest answer while the game was starting, even if that start then failed."""
         self.clock = WakingClock()
         self._lock = lock
         self._given_up: GameRecord | None = None
-        self._why_given_up = _ASKED_FOR
+        self._why_given_up = ASKED_FOR
         self._changed = threading.Condition()
         self._is_stopping = False
         self._thread = threading.Thread(target=self._run, name=self.name, daemon=True)
@@ -75,7 +81,7 @@ class Supervisor:
                 self._changed.wait(_PROBE_SECONDS)
             raise self.failure
 
-    def give_up(self, record: GameRecord, cause: str = _ASKED_FOR) -> None:
+    def give_up(self, record: GameRecord, cause: str = ASKED_FOR) -> None:
         """Have the game restarted, unless that has happened since it had this record."""
         with self._changed:
             if record is self.record:
@@ -98,7 +104,8 @@ class Supervisor:
             make_private_folder(self.folder)
             with suppress(OSError):  # Not every drive has modes.
                 self.folder.chmod(0o700)
-            self._keep_running(self.spec.install(self.folder))
+            self.installation = self.spec.install(self.folder)
+            self._keep_running(self.installation)
         except ToolError as error:
             failure = error
         except OSError as error:
@@ -133,8 +140,9 @@ class Supervisor:
                     logger.warning("%s.", cause)
                     raise ToolError("game_stopped", cause, "Start another.")
             if not self._is_stopping:
+                self.last_words = self._last_lines()
                 self._process.logs[0].note(f"The game is started again, because {trouble}.")
-                level = logging.INFO if trouble == _ASKED_FOR else logging.WARNING
+                level = logging.INFO if trouble == ASKED_FOR else logging.WARNING
                 logger.log(level, "%s is started again, because %s.", self.name, trouble)
 
     def _run_once(self, game: Installation) -> str:
@@ -173,7 +181,9 @@ class Supervisor:
     def _wait_for_game(self, http: httpx2.Client) -> None:
         deadline = self.clock.now() + _START_SECONDS
         while (health := _probe(http)) is None or health.status in ("starting", "no_frame"):
+            self.health_at_start = health or self.health_at_start
             self._pause_in_start(deadline)
+        self.health_at_start = health
         # The mod opens its journal only once, and without one it takes no action.
         for reason in health.reasons:
             if reason.startswith("journal_unavailable"):

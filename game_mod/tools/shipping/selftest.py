@@ -14,6 +14,7 @@ from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import Kind
 from game_mod.tools.shipping.redaction import redact
 
+HEADING = "# Self-test of sts2-game-mod"
 SCREENS = (
     "main_menu", "map", "combat", "rewards", "selection", "rest_site", "shop", "event", "ending",
 )  # fmt: skip
@@ -24,8 +25,8 @@ _SEED = "SELFTEST"
 # An action on a settled state hides whether that state would have moved on by itself. So the test
 # first waits for twice as long as the last action took, which follows the game's speed.
 _LONGEST_WAIT_SECONDS = 1.0
-_AVOIDED = {*model.ON_REQUEST, Kind.SAVE_QUIT, Kind.DISCARD_POTION, Kind.CANCEL}
-_LEAVING = {Kind.END_TURN, Kind.PROCEED, Kind.SKIP}
+AVOIDED = {*model.ON_REQUEST, Kind.SAVE_QUIT, Kind.DISCARD_POTION, Kind.CANCEL}
+LEAVING = {Kind.END_TURN, Kind.PROCEED, Kind.SKIP}
 
 
 @dataclass
@@ -56,10 +57,11 @@ class SelfTest:
         while (left := deadline - time.monotonic()) > 0:
             self._note(state := self._game.state(after=state, timeout=left))
 
-    def play(self) -> None:
+    def play(self, character: str | None = None, decisions: int = MOST_DECISIONS) -> None:
         """Play a throwaway run. The mod refuses to start it if a run is under way or saved."""
         menu = self._game.follow(past_notices()).observation.screen
-        character = menu.characters[0] if isinstance(menu, model.MainMenu) else "IRONCLAD"
+        if character is None:
+            character = menu.characters[0] if isinstance(menu, model.MainMenu) else "IRONCLAD"
         try:
             state = self._game.start_run(character, seed=_SEED)
         except RefusedError as error:
@@ -70,7 +72,7 @@ class SelfTest:
             state = self._game.start_run(character)
         self._screens["main_menu"].settled[Kind.START_RUN] += 1
         seed: str | None = None
-        for _ in range(MOST_DECISIONS):
+        for _ in range(decisions):
             self._note(state)
             run = state.observation.run
             seed = seed or (run.seed if run else None)
@@ -99,7 +101,7 @@ class SelfTest:
     def report(self) -> Iterator[str]:
         """Yield the lines of the report, in Markdown that is safe to publish."""
         versions = self._health.versions
-        yield "# Self-test of sts2-game-mod\n\n```text"
+        yield f"{HEADING}\n\n```text"
         lines = [f"mod {versions.mod}, game {versions.game}, Python {versions.python}", ""]
         for name in dict.fromkeys([*SCREENS, *self._screens]):
             seen = self._screens.get(name)
@@ -147,8 +149,8 @@ class SelfTest:
     def _choose(self, state: State) -> Action | None:
         """Prefer an untried kind of action, and leave the screen only as a last resort."""
         settled = self._screens[state.screen].settled
-        allowed = [action for action in state.actions if action.kind not in _AVOIDED]
-        return min(allowed, key=lambda x: (x.kind in _LEAVING, x.kind in settled), default=None)
+        allowed = [action for action in state.actions if action.kind not in AVOIDED]
+        return min(allowed, key=lambda x: (x.kind in LEAVING, x.kind in settled), default=None)
 
     def _act(self, state: State, action: Action) -> State:
         began = time.monotonic()
