@@ -33,7 +33,7 @@ def _add_simulation(group: argparse._ActionsContainer, speed: Speed, fps: int) -
         ("--latency-ms", "latency_ms", "hold back each co-op message to it (default: 0)"),
     ):
         group.add_argument(flag, metavar="N", type=number_for(name), help=meaning)
-    faults = ", ".join(FAULTS)
+    faults = f"{', '.join(FAULTS)}; or hang-event:ID, by which that event always hangs"
     for flag, name, form, meaning in (
         ("--without", "without", "TYPE[.MEMBER]", "remove a type or a member, as a patch might"),
         ("--throwing", "throwing", "TYPE.MEMBER", "make a getter throw whenever a mod reads it"),

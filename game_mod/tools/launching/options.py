@@ -84,6 +84,8 @@ def _faults(value: object) -> str:
     """Give each fault the number of its input, which is the first by default."""
 
     def numbered(fault: str) -> str:
+        if event := re.fullmatch(r"hang-event:([A-Za-z0-9_]{1,64})", fault):
+            return f"hang-event:{event[1].upper()}"
         found = re.fullmatch(r"([a-z-]+)(?:@([0-9]{1,7}))?", fault)
         if not (found and found[1] in FAULTS and 1 <= int(found[2] or 1) <= _MOST_INPUTS):
             raise wanted
@@ -91,7 +93,8 @@ def _faults(value: object) -> str:
 
     wanted = ValueError(
         f"one of {', '.join(FAULTS)}, or several with commas, "
-        f'each with an input from 1 to {_MOST_INPUTS} or none, as in "crash@9,hang"'
+        f'each with an input from 1 to {_MOST_INPUTS} or none, as in "crash@9,hang"; '
+        'or "hang-event:" and the id of an event'
     )
     if not isinstance(value, str):
         raise wanted

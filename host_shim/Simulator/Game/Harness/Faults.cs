@@ -9,6 +9,7 @@ internal static class Faults
     private static readonly TimeSpan StopTime = TimeSpan.FromSeconds(10);
 
     private static readonly List<byte[]> Hoard = [];
+    private static readonly HashSet<string> HangingEvents = [];
 
     private static ILookup<int, string> _planned = null!;
     private static int _inputs;
@@ -21,16 +22,18 @@ internal static class Faults
     /// <summary>The kind of map point, or the event, that replaces the next room on the map.</summary>
     internal static string? NextRoom { get; set; }
 
-    /// <param name="plan">Each fault with the number of the input that triggers it, such as "hang@3,slow-frames@1".</param>
+    /// <param name="plan">Each fault with the number of the input that triggers it, such as "hang@3,slow-frames@1". One without a number is in force at once.</param>
     internal static void Reset(string plan)
     {
         _planned = plan.Split(',', StringSplitOptions.RemoveEmptyEntries)
             .Select(fault => fault.Split('@'))
-            .ToLookup(parts => int.Parse(parts[1]), parts => parts[0]);
+            .ToLookup(parts => parts.Length > 1 ? int.Parse(parts[1]) : 0, parts => parts[0]);
         (_inputs, _nextInput, _nextAnimation, _stoppedUntil, _slow) = (0, null, null, default, false);
         (_throwsInThisRun, _lengthensAGap, NextRoom) = (false, false, null);
         LocManager.Code = "eng";
         CoopFaults.Reset();
+        HangingEvents.Clear();
+        _planned[0].ToList().ForEach(Apply);
     }
 
     internal static bool AllowFrame()
@@ -77,6 +80,14 @@ internal static class Faults
         };
     }
 
+    /// <summary>Gives a task that never ends if this event hangs, and otherwise null.</summary>
+    internal static Task? SpoilEvent(EventModel? model)
+    {
+        bool hangs = model != null && HangingEvents.Contains(model.Id.Entry);
+        NoteStrike(hangs ? "hang-event" : null);
+        return hangs ? new TaskCompletionSource().Task : null;
+    }
+
     internal static Task? SpoilChainGap() => Interlocked.Exchange(ref _lengthensAGap, false) ? Delay(LongGapMs) : null;
 
     internal static void LeaveRun()
@@ -108,10 +119,11 @@ internal static class Faults
 
     private static void Apply(string fault)
     {
-        string[] words = fault.Split(' ', 2);
+        string[] words = fault.Split([' ', ':'], 2);
         switch (words[0])
         {
             case "hang" or "throw" or "ignore" or "person" or "tutorial" or "slow-load": _nextInput = fault; break;
+            case "hang-event": HangingEvents.Add(words[^1]); break;
             case "stopped-frames": _stoppedUntil = DateTime.UtcNow + StopTime; break;
             case "freeze": _stoppedUntil = DateTime.MaxValue; break;
             case "thaw": (_stoppedUntil, _slow, _nextAnimation) = (default, false, null); break;

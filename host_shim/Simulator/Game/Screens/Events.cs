@@ -55,7 +55,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Rooms
             EventOption chosen = options[await (isVote ? run.Coop!.Elect(Lockstep.PollKind.Event, Click) : Click())];
             chosen.WasChosen = true;
             page.Free();
-            await chosen.Effect();
+            await (Faults.SpoilEvent((run.CurrentRoom as EventRoom)?.LocalMutableEvent) ?? chosen.Effect());
         }
 
         /// <summary>Shows the way out of a finished event again, after a person has closed the map that it opened.</summary>
