@@ -221,6 +221,32 @@ class MovedOn(_Reply):
     latest: tuple[EarlyDecision, ...] = ()
 
 
+class Node(_Reply):
+    """A node of a screen. Where its name could hold something private, `path` has `Type[place]`.
+
+    `visible` is null for a node that is not drawn, and `enabled` for one that takes no click.
+    """
+
+    path: str
+    type: str
+    visible: bool | None
+    enabled: bool | None
+
+
+class Stall(_Reply):
+    """A condition of rest or of proof that did not hold, and the screen at that moment."""
+
+    number: int = Field(description="It rises with each stall since the game started.")
+    kind: Literal["not_at_rest", "never_quiet", "nothing_offered", "unproven", "action_failed"]
+    cause: str = Field(description="The kind, the screen and the condition, without `detail`.")
+    detail: str
+    action: str | None = Field(description="The action whose outcome it left unknown.")
+    event: str | None = Field(description="The event in whose room the player was.")
+    screen: str | None = Field(description="The game's type of the screen.")
+    nodes: tuple[Node, ...]
+    nodes_left_out: int
+
+
 class Health(_Reply):
     """`unsupported` has the routes that this game cannot serve, each with the reason.
 
@@ -240,6 +266,8 @@ class Health(_Reply):
     mods: tuple[LoadedMod, ...] | None = None
     notes: tuple[str, ...] = ()
     moved_on: MovedOn = MovedOn()
+    stall: Stall | None = Field(None, description="The stall that holds play up now.")
+    stalls: tuple[Stall, ...] = Field((), description="The latest stalls, with the newest last.")
 
 
 class Bound(_Reply):

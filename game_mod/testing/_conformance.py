@@ -37,7 +37,7 @@ def _wait_for_decision(rig: Rig, evidence: Evidence = lambda: True) -> View[Any]
     for _ in range(_MOST_FRAMES):
         rig.frame()
         glance = rig.host.glance()
-        proven = proven or evidence()
+        proven = proven or bool(evidence())
         quiet = quiet + 1 if proven and glance.at_rest and glance == previous else 0
         if quiet >= Limits().quiet_frames:
             return rig.host.observe()
@@ -79,7 +79,7 @@ def an_action_gives_input_until_it_is_proven(rig: Rig) -> None:
     evidence = rig.host.begin(view.actions[0])
 
     def counting_evidence() -> bool:
-        proven = evidence()
+        proven = bool(evidence())
         counts.append(rig.input_count())
         return proven
 

@@ -33,6 +33,7 @@ class BranchingRig(GameRig):
             longest_action=20,
         )
         self.bench.dispatcher.on_settled = self.port.note_settled
+        self.bench.dispatcher.stalls.on_change = self.host.note_stall
 
     def checkpoint(self):
         way = self.bench.until(lambda: self.port.way_to(self.decision()))

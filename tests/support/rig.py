@@ -80,6 +80,7 @@ class GameRig:
             sentry=ShimSentry(self.host.make_sentry(), lambda: 0.0) if with_sentry else None,
             **limits or {},
         )
+        self.bench.dispatcher.stalls.on_change = self.host.note_stall
 
     def _now(self):
         return self.bench.clock()

@@ -23,6 +23,7 @@ from game_mod.ingame.core.host import (
     Sentry,
     Steps,
     UncopiedError,
+    Unmet,
     Wait,
 )
 from game_mod.ingame.core.ledger import GameThreadCall, Ledger
@@ -31,6 +32,7 @@ from game_mod.ingame.core.observer import Observer
 from game_mod.ingame.core.operation import Operation, Reason, Receipt, Stage, Submission, Trigger
 from game_mod.ingame.core.settling import Phase
 from game_mod.ingame.core.snapshots import Snapshot, Snapshots, UnreadableError
+from game_mod.ingame.core.stalls import Stall
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +52,7 @@ class _Running(Generic[Observed]):
     action: Action
     evidence: Evidence
     began: float
-    proven: bool = False
+    proven: bool | Unmet = False
 
 
 class Dispatcher(Generic[Observed]):
@@ -80,6 +82,7 @@ class Dispatcher(Generic[Observed]):
         self._clock = clock
         self._limits = limits
         self._observer = Observer(host, snapshots, clock, limits)
+        self.stalls = self._observer.stalls
         self.aftermath = Aftermath(self._observer, clock, limits)
         self._running: _Running[Observed] | None = None
         self._looks_to_skip, self._skips_end = 0, 0.0
@@ -211,8 +214,9 @@ class Dispatcher(Generic[Observed]):
             self._decline(operation, error)
             return
         except Exception as error:  # noqa: BLE001 - whatever it is, the outcome is unknown
-            self._give_up(operation, action, Reason.HOST_FAULT, repr(error))
+            self._give_up(operation, action, Reason.HOST_FAULT, repr(error), _failure(error))
         else:
+            self.stalls.end()
             self._running = _Running(operation, action, evidence, self._clock())
         self._snapshots.outdate()
 
@@ -232,18 +236,37 @@ class Dispatcher(Generic[Observed]):
             self._snapshots.outdate()
             self._decline(running.operation, error)
         except AstrayError as error:
-            self._give_up(running.operation, running.action, Reason.ASTRAY, str(error))
+            self._give_up(
+                running.operation, running.action, Reason.ASTRAY, str(error), _failure(error)
+            )
         except Exception as error:  # noqa: BLE001 - whatever it is, the outcome is unknown
-            self._give_up(running.operation, running.action, Reason.HOST_FAULT, repr(error))
+            self._give_up(
+                running.operation, running.action, Reason.HOST_FAULT, repr(error), _failure(error)
+            )
         if self._running and self._observer.settling.is_overdue(running.began):
-            cause = f"it was not seen to finish in {self._clock() - running.began:.1f} s"
-            self._give_up(running.operation, running.action, Reason.DEADLINE, cause)
+            self._give_up_waiting(running)
+
+    def _give_up_waiting(self, running: _Running[Observed]) -> None:
+        evidence, proven = running.evidence, running.proven
+        stall = self._observer.settling.explain()
+        what = evidence.name_the_step() if isinstance(evidence, Steps) else "it"
+        account = f"{what} was not seen to finish in {self._clock() - running.began:.1f} s"
+        if not proven:
+            if stall.kind == "not_at_rest":
+                account += f", and the game is not at rest: {stall.unmet}"
+            stall = Stall(
+                "unproven", proven if isinstance(proven, Unmet) else Unmet("no proof came")
+            )
+        cause = f"{account}; {stall.kind}: {stall.unmet}"
+        stall = stall._replace(account=account)
+        self._give_up(running.operation, running.action, Reason.DEADLINE, cause, stall)
 
     def _settle_if_done(self, running: _Running[Observed]) -> None:
         self._observer.glance()
-        if not running.proven and running.evidence():
-            running.proven = True
-            self._observer.settling.restart_window()
+        if not running.proven:
+            running.proven = running.evidence()
+            if running.proven:
+                self._observer.settling.restart_window()
         if running.proven and self._observer.glance() is Phase.QUIET:
             if isinstance(running.evidence, Steps) and running.evidence.has_more():
                 self._take_next_step(running, running.evidence)
@@ -265,7 +288,12 @@ class Dispatcher(Generic[Observed]):
         steps.take_next()
 
     def _give_up(
-        self, operation: Operation[Observed], action: Action, reason: Reason, cause: str
+        self,
+        operation: Operation[Observed],
+        action: Action,
+        reason: Reason,
+        cause: str,
+        stall: Stall | None = None,
     ) -> None:
         logger.warning(
             "%s: the outcome of %s is unknown: %s. Read the state before acting again.",
@@ -274,6 +302,9 @@ class Dispatcher(Generic[Observed]):
             cause,
         )
         self._running = None
+        if stall:
+            keeps_changing = reason is Reason.DEADLINE and self._observer.settling.keeps_changing()
+            self.stalls.note(stall._replace(action=action), keeps_changing=keeps_changing)
         self._observer.settling.note_unknown_outcome()
         try:
             self._on_unknown_outcome(action, cause)
@@ -286,8 +317,9 @@ class Dispatcher(Generic[Observed]):
         if self._looks_to_skip and began < self._skips_end:
             self._looks_to_skip, self._has_put_off = self._looks_to_skip - 1, True
             return False
-        # A look can need most of the budget, so a frame with other work leaves it to the next.
-        is_late = self._clock() - began > self._limits.frame_budget / 4
+        is_late = (
+            self._clock() - began > self._limits.frame_budget * self._limits.share_before_a_look
+        )
         self._has_put_off = is_late and not self._has_put_off
         if self._has_put_off:
             return False
@@ -298,6 +330,12 @@ class Dispatcher(Generic[Observed]):
         self._looks_to_skip = min(overrun, self._limits.most_skipped_looks)
         self._skips_end = began + self._limits.longest_skip
         return not self._looks_to_skip
+
+
+def _failure(error: Exception) -> Stall:
+    """An exception of the game has its stack after its first line."""
+    message, _, rest = str(error).partition("\n")
+    return Stall("action_failed", Unmet(message or type(error).__name__, rest))
 
 
 def _run_call(call: GameThreadCall[Any]) -> None:

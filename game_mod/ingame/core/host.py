@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
 
 Observed = TypeVar("Observed")
 
@@ -22,6 +22,29 @@ class Action:
     @cached_property
     def id(self) -> str:
         return "/".join(filter(None, (self.kind, self.subject, self.target)))
+
+
+@dataclass(slots=True)
+class Unmet:
+    """A condition that does not hold. It is false, so it stands wherever `False` would.
+
+    Write `is_open or Unmet("the map is not open")`. Of several that are joined by `and`, the result
+    is the first that fails. So the code that decides is also the code that explains.
+    """
+
+    condition: str
+    """What is the case instead. It is the same each time, so that stalls can be grouped by it."""
+    detail: str = ""
+
+    def __bool__(self) -> Literal[False]:
+        return False
+
+    def __str__(self) -> str:
+        return f"{self.condition} ({self.detail})" if self.detail else self.condition
+
+
+Verdict = Literal[True] | Unmet
+"""An answer that cannot be "no" without a reason."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +72,8 @@ class Glance:
     """The host follows more than a sentry would see, so it must be asked in each frame."""
     others_have_a_hand: bool = field(default=False, compare=False)
     """A person or another player may have caused what is seen, and not the game by itself."""
+    rest: bool | Unmet = field(default=False, compare=False)
+    """The verdict that `at_rest` comes from, if the host has one."""
 
 
 @dataclass(frozen=True)
@@ -72,9 +97,11 @@ class View(Generic[Observed]):
     """The kinds of action that are not listed because the game lacks members, each with those."""
     forbidden: tuple[Action, ...] = ()
     """The actions that are not listed because they would destroy a person's own data."""
+    unmet: Unmet | None = None
+    """Why a screen that is at rest offers nothing, unless a person or a setting is the reason."""
 
 
-Evidence = Callable[[], bool]
+Evidence = Callable[[], bool | Unmet]
 """Says whether the game has carried out one particular action, and raises if that failed.
 
 The function is called once a frame until it returns True. An action of several steps takes its
@@ -89,8 +116,12 @@ class Steps(ABC):
     """
 
     @abstractmethod
-    def __call__(self) -> bool:
+    def __call__(self) -> bool | Unmet:
         """Act as the evidence of the latest step."""
+
+    @abstractmethod
+    def name_the_step(self) -> str:
+        """Name the latest step, as the subject of a sentence."""
 
     @abstractmethod
     def has_more(self) -> bool:

@@ -14,6 +14,9 @@ class Limits:
     queue_capacity: int = 16
     # This is an eighth of a frame at 60 frames a second.
     frame_budget: float = 0.002
+    # A look can need most of the budget. So a frame that has used this share of it on other work
+    # leaves the readers' look to the next frame.
+    share_before_a_look: float = 0.25
     # The game counts as waiting for the player once it has been at rest and unchanged for this
     # many frames, and for this long by its own clock. Other mods wait for the same time. The two
     # limits together have to outlast any idle-looking gap between chained effects.
@@ -37,6 +40,10 @@ class Limits:
     snapshot_age: float = 0.1
     # A full look is taken this often, to find changes that a glance does not cover.
     reread_time: float = 0.5
+    # What is costly to read and decides nothing about what is legal, such as the piles, is read at
+    # most this often while the glance is the same. That covers the quiet window and a prompt
+    # action, and ends before the next periodic look.
+    shelf_life: float = 0.4
     # A quiet window that lasts this long has an early full look. The frame that ends the window
     # then only confirms that look, and need not also build the state.
     early_look_time: float = 0.1

@@ -9,6 +9,7 @@ from game_mod.ingame.core.host import Host, Observed, View
 from game_mod.ingame.core.limits import Clock, Limits
 from game_mod.ingame.core.settling import Phase, SettleDetector
 from game_mod.ingame.core.snapshots import Snapshot, Snapshots, UnreadableError
+from game_mod.ingame.core.stalls import Stall, StallWatch
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ class Observer(Generic[Observed]):
         self._clock = clock
         self._limits = limits
         self.settling = SettleDetector(clock, limits)
+        self.stalls = StallWatch()
         self._view: View[Observed] | None = None
         self._viewed_at = 0.0
         self._background: object = None
@@ -45,6 +47,8 @@ class Observer(Generic[Observed]):
             glance = self._attempt(self._host.glance)
             has_changed = self._attempt(lambda: self.settling.take(glance))
             self._glanced, self._needs_every_frame = True, glance.needs_every_frame
+            if has_changed:
+                self.stalls.note_change()
             if has_changed or glance.background != self._background:
                 self._view, self._background = None, glance.background
                 self._snapshots.withhold()  # The look for readers may come only in a later frame.
@@ -64,8 +68,14 @@ class Observer(Generic[Observed]):
         view = self.observe(exact=exact)
         if phase is Phase.STALLED:
             view = replace(view, actions=view.exits, unlisted=())
+            stall = self._attempt(self.settling.explain)
+            self.stalls.note(stall, keeps_changing=self.settling.keeps_changing())
         elif phase is not Phase.QUIET:
             view = replace(view, actions=(), unlisted=(), obstacle="")
+        elif view.unmet is None:
+            self.stalls.end()
+        else:
+            self.stalls.note(Stall("nothing_offered", view.unmet))
         self._snapshots.obstacle = view.obstacle
         return self._snapshots.publish(view)
 

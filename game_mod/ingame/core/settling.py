@@ -8,8 +8,9 @@ import math
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from game_mod.ingame.core.host import Glance, Wait
+from game_mod.ingame.core.host import Glance, Unmet, Wait
 from game_mod.ingame.core.limits import Clock, Limits
+from game_mod.ingame.core.stalls import Stall
 
 
 class Phase(Enum):
@@ -68,12 +69,18 @@ class SettleDetector:
         self._unchanged = _Stretch(clock())
         self._settling = _Stretch(clock())
         self._unknown_at: float | None = None
+        self._taken_at = clock()
 
     def take(self, glance: Glance) -> bool:
         """Move on by one frame. Return whether the game has changed."""
+        now = self._clock()
+        if now - self._taken_at > self._limits.watch_time:
+            # The game may well have been quiet while nobody looked.
+            self._settling.began += now - self._taken_at
         has_changed = glance != self.glance
+        self.glance, self._taken_at = glance, now
         if has_changed:
-            self.glance, self._unchanged = glance, _Stretch(self._clock())
+            self._unchanged = _Stretch(now)
             self._apply(Sign.CHANGED_AT_REST if glance.at_rest else Sign.CHANGED_WHILE_BUSY)
         else:
             self._unchanged.frames += 1
@@ -119,6 +126,23 @@ class SettleDetector:
             return True
         last_progress = max(began, self._unchanged.began)
         return not self.glance.is_working and now - last_progress >= limits.action_timeout
+
+    def keeps_changing(self) -> bool:
+        """Whether the game has changed too lately to count as standing still."""
+        limit = min(self._limits.stall_after_unknown, self._limits.action_timeout)
+        return self._clock() - self._unchanged.began < limit
+
+    def explain(self) -> Stall:
+        """Say why the game is not quiet."""
+        glance = self.glance
+        if not glance.at_rest:
+            unmet = glance.rest if isinstance(glance.rest, Unmet) else Unmet("the game is busy")
+            return Stall("not_at_rest", unmet)
+        if glance.frame_time and not glance.frame_time():
+            return Stall("never_quiet", Unmet("the game's clock stands still"))
+        if self._unchanged.began > self._settling.began:
+            return Stall("never_quiet", Unmet("the game changes before the quiet window ends"))
+        return Stall("never_quiet", Unmet("too few frames, or too little game time, have passed"))
 
     def _apply(self, sign: Sign) -> None:
         before, self.phase = self.phase, TRANSITIONS.get((self.phase, sign), self.phase)

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from game_mod import __version__
@@ -17,10 +18,11 @@ from game_mod.home.settings import DEFAULT_PORT, Settings
 from game_mod.ingame.core.assembly import Core
 from game_mod.ingame.core.host import Action, Host, Sentry
 from game_mod.ingame.core.limits import Limits
+from game_mod.ingame.core.stalls import Stall
 from game_mod.ingame.embed.nap import Nap
 from game_mod.ingame.http.gil_gate import GilGate, Turn
 from game_mod.ingame.http.listener import Listener
-from game_mod.ingame.http.router import Router
+from game_mod.ingame.http.router import Call, Router
 from game_mod.ingame.http.sockets import listen_on_path, listen_on_port
 from game_mod.ingame.journal.rows import SnapshotCodec
 from game_mod.ingame.journal.store import open_journal
@@ -28,7 +30,7 @@ from game_mod.ingame.profiles.ascension.api import ascension_api
 from game_mod.ingame.profiles.catalogue import Catalogue
 from game_mod.ingame.profiles.play.api import play_api
 from game_mod.ingame.profiles.play.checkpoints import CheckpointRoutes
-from game_mod.ingame.profiles.play.health import HealthRoutes
+from game_mod.ingame.profiles.play.health import HealthRoutes, NotedStalls
 from game_mod.ingame.profiles.play.on_demand import OnDemandReads
 from game_mod.ingame.service import GameReceipt, Service, observation_json
 from game_mod.ingame.service.wakeup import Wakeup
@@ -60,6 +62,8 @@ class Binding:
     note_unknown_outcome: Callable[[Action, str], None] = lambda *_: None
     failures: Callable[[], tuple[str, ...]] = tuple
     """Returns the latest reads and proofs that failed."""
+    note_stall: Callable[[Stall | None], None] = lambda _: None
+    stalls: NotedStalls | None = None
     mod_folder: str | None = None
     sentry: Sentry | None = None
     turn: Turn = field(default_factory=Turn)
@@ -94,23 +98,25 @@ class Mod:
             sentry=game.sentry,
         )
         core.dispatcher.on_settled = game.note_settled
+        core.dispatcher.stalls.on_change = game.note_stall
         health = HealthRoutes(
             frame_seconds=game.frame_seconds,
             faults=[str(loss) for loss in game.losses if not loss.coop_only],
             notes=tuple(str(loss) for loss in game.losses if loss.coop_only),
             unsupported=dict(game.unsupported),
             failures=game.failures,
+            stalls=game.stalls,
             tuning=lambda: tuner.report if tuner else None,
             mods=lambda: game.mods.loaded if game.mods else None,
         )
-        fixed = {
-            "/health/ready": {"status": "ready", "listener": address},
-            "/health/report": _report(game.losses),
+        answers = {
+            "/health/ready": partial(_ready, address),
+            "/health/report": partial(_report, game, health),
         }
         catalogue = Catalogue(game.on_demand.entries, game.on_demand.language)
         apis = (
             play_api(game.on_demand, catalogue, health, settings.setup, game.checkpoints),
-            ascension_api(game.show, fixed, catalogue),
+            ascension_api(game.show, answers, catalogue),
         )
         service = Service(core, wakeup)
         guard = Guard(settings.token, settings.bind_address, settings.read_token)
@@ -190,11 +196,19 @@ def _as_text(path: object) -> str:
     return str(path).encode(errors="replace").decode()
 
 
-def _report(losses: Sequence[Loss]) -> dict[str, object]:
+async def _ready(address: str, _: Call) -> dict[str, object]:
+    return {"status": "ready", "listener": address}
+
+
+async def _report(game: Binding, health: HealthRoutes, call: Call) -> dict[str, object]:
+    losses = game.losses
+    stall, stalls = await health.find_stalls(call)
     return {
         "status": "complete" if all(loss.coop_only for loss in losses) else "degraded",
         "mod_version": __version__,
         "missing": [loss._asdict() for loss in losses],
+        "stall": stall and stall.model_dump(),
+        "stalls": [one.model_dump() for one in stalls],
     }
 
 

@@ -63,6 +63,8 @@ def start(library: Any) -> Mod:
         wake=library.wake,
         frame_seconds=library.frame_seconds,
         note_unknown_outcome=with_checkpoints.note_unknown,
+        note_stall=host.note_stall,
+        stalls=host.stalls,
         failures=lambda: host.failures.latest,
         mod_folder=importlib.import_module("GameMod.Bridge").Shim.Folder,
     )

@@ -18,7 +18,7 @@ NODES = fields(
 
 # This is more failures than a report needs. Beyond it, the oldest are dropped.
 _MOST = 32
-_LONGEST_CAUSE = 300
+_LONGEST_CAUSE = 400
 
 
 class Failures:
@@ -32,14 +32,15 @@ class Failures:
     def note_reads(self) -> None:
         """Note the getters that have thrown since the last call."""
         for cause in sorted(self._game.thrown):
-            self._note(f"read_failed: {cause}")
+            self._note_read(_in_short(f"read_failed: {cause}"))
         self._game.thrown.clear()
 
     def note_unknown_outcome(self, action: Action, cause: str) -> None:
-        self._note(f"proof_failed: {action.id}: {cause}")
+        """The screen is left to the stall that is noted for the same action."""
+        failure = _in_short(f"proof_failed: {action.id}: {cause}")
+        self._keep(failure, failure)
 
-    def _note(self, failure: str) -> None:
-        failure = " ".join(failure.split())[:_LONGEST_CAUSE].encode(errors="replace").decode()
+    def _note_read(self, failure: str) -> None:
         # A failure first seen between two screens is noted again once a screen can be named.
         if failure in self._noted and not self._noted[failure].endswith("screens)"):
             return
@@ -48,7 +49,14 @@ class Failures:
         where = f"on {seen['screen']}, with {nodes or 'no nodes'}" if seen.get("screen") else None
         if failure in self._noted and not where:
             return
-        self._noted[failure] = f"{failure} ({where or 'between two screens'})"
+        self._keep(failure, f"{failure} ({where or 'between two screens'})")
+        logger.warning("%s. Please report it with `game-mod selftest`.", self._noted[failure])
+
+    def _keep(self, failure: str, text: str) -> None:
+        self._noted[failure] = text
         self._noted = dict(list(self._noted.items())[-_MOST:])
         self.latest = tuple(self._noted.values())
-        logger.warning("%s. Please report it with `game-mod selftest`.", self._noted[failure])
+
+
+def _in_short(failure: str) -> str:
+    return " ".join(failure.split())[:_LONGEST_CAUSE].encode(errors="replace").decode()

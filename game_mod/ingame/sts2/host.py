@@ -15,8 +15,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from game_mod.ingame.core.host import Action, DeclinedError, Evidence, Glance, View
-from game_mod.ingame.core.limits import Clock
+from game_mod.ingame.core.host import Action, DeclinedError, Evidence, Glance, Unmet, Verdict, View
+from game_mod.ingame.core.limits import Clock, Limits
+from game_mod.ingame.core.stalls import Stall
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2 import obstacles
 from game_mod.ingame.sts2.coop import others
@@ -30,7 +31,6 @@ from game_mod.ingame.sts2.reader.access import (
     GameAccess,
     MissingError,
     Ref,
-    maybe,
 )
 from game_mod.ingame.sts2.reader.query import (
     TYPE_NAME,
@@ -54,6 +54,7 @@ from game_mod.ingame.sts2.screens.base import (
     ScreenBinding,
 )
 from game_mod.ingame.sts2.screens.controls import holds, or_interrupted
+from game_mod.ingame.sts2.stalls import Stalls
 from game_mod.ingame.sts2.state import allies, fight, run
 from game_mod.ingame.sts2.state.ids import IdAssigner
 from game_mod.ingame.sts2.state.skips import SkippedRewards
@@ -102,9 +103,6 @@ _FULL_LOOK = fields(
     **{one.name: _if_first(one) / fields(seen=one.glance, detail=one.detail) for one in SCREENS},
 )
 _PILES = fields(run=run.DECK, fight=fight.OUTSIDE_THE_HAND)
-# The piles decide nothing about what is legal, so a read after a change serves for these seconds.
-# That covers the quiet window and a prompt action, and ends before the core's next periodic look.
-_SHELF_LIFE_OF_THE_PILES = 0.4
 
 # These are seconds of game time. Other mods also wait a second for a screen's buttons to appear.
 _PATIENCE_FOR_A_GUESS = 1.0
@@ -152,6 +150,7 @@ class Sts2Host:
         self._skipped = SkippedRewards()
         self._unfinished: list[Ref] = []
         self.failures = Failures(game)
+        self.stalls = Stalls(game)
         self._glance_reader = game.reader(_GLANCE)
         # The readers are compiled now, so that no frame pays for compiling them.
         self._full_reader = game.reader(_FULL_LOOK)
@@ -165,8 +164,10 @@ class Sts2Host:
         self._own_part: object = None
         self._mark = 0
         self._answer = Fields()
+        self._latest_change = (self._answer, self._answer)
         self._recognise()
-        self._lacks_a_member = False
+        self._missing: MissingError | None = None
+        self._unread: FieldError | None = None
         self._has_started = False
         self._viewed: tuple[tuple[object, ...], View[Observation]] | None = None
         self._moves: Moves = {}
@@ -198,13 +199,14 @@ class Sts2Host:
         own_part = self._policy.own_part(self._answer)
         if own_part is None or own_part != self._own_part:
             self._own_part = own_part
+            self._latest_change = (self._latest_change[1], self._answer)
             self._mark += 1
             self._piles_expire = -math.inf
 
     def _refresh_the_piles(self) -> None:
         if (now := self._clock()) >= self._piles_expire:
             self._piles = self._pile_reader.read()
-            self._piles_expire = now + _SHELF_LIFE_OF_THE_PILES
+            self._piles_expire = now + Limits.shelf_life
 
     def observe(self) -> View[Observation]:
         reader = self._full_reader
@@ -242,6 +244,14 @@ class Sts2Host:
         self.failures.note_unknown_outcome(action, cause)
         self._others.give_up_joining()
 
+    def note_stall(self, stall: Stall | None) -> None:
+        """Call this in the frame in which a stall is found, and with None when it is over."""
+        if stall is None:
+            self.stalls.end()
+        else:
+            screen = self._quick_look.screen
+            self.stalls.note(stall, screen, self._latest_change, has_started=self._has_started)
+
     def rename(self, new_ids: Mapping[str, str]) -> None:
         """Give things of the latest look other ids, from the next look on."""
         self._assigner.rename(new_ids)
@@ -252,7 +262,7 @@ class Sts2Host:
         longest_frame = _USUAL_FRAME if self._tuner and self._tuner.is_instant() else math.inf
         calls, mark, idle, longest = self._game.calls, self._glance.mark, 0.0, 0.0
 
-        def evidence() -> bool:
+        def evidence() -> Verdict:
             nonlocal calls, mark, idle, longest
             if calls != self._game.calls:
                 calls, idle, longest = self._game.calls, 0.0, 0.0
@@ -297,31 +307,33 @@ class Sts2Host:
 
         If that cannot be read, the screen counts as at rest after a longer wait without change.
         """
-        glance = Glance(
+        glance = partial(
+            Glance,
             self._mark,
-            at_rest=False,
             frame_time=self._frame_time,
             background=self._seen,
             others_have_a_hand=now.is_paused or combat.is_by_hand(now),
         )
-        screen, self._lacks_a_member = now.screen, False
+        screen, self._missing = now.screen, None
         if screen is None:
-            return glance
-        if screen.role == "room" and (now.is_fading or not now.is_queue_idle()):
-            return glance
+            return glance(at_rest=False, rest=Unmet("no screen is up, or none can be read"))
+        if screen.role == "room" and not (
+            rest := now.is_past_the_fade() and now.is_past_its_actions()
+        ):
+            return glance(at_rest=False, rest=rest)
         try:
-            if not screen.is_at_rest(now):
-                return replace(glance, is_working=screen.is_working(now))
+            if not (rest := screen.is_at_rest(now)):
+                return glance(at_rest=False, rest=rest, is_working=screen.is_working(now))
             if screen.may_pass(now):
-                patience = _PATIENCE_WITH_AN_ANIMATION
-                return replace(glance, at_rest=True, patience=patience, is_working=True)
+                return glance(at_rest=True, patience=_PATIENCE_WITH_AN_ANIMATION, is_working=True)
             patience = _PATIENCE_FOR_A_GUESS if screen.is_a_guess(now) else 0.0
         except FieldError as error:
-            self._lacks_a_member = isinstance(error, MissingError)
+            self._missing = error if isinstance(error, MissingError) else None
             patience = _PATIENCE_WHEN_UNREADABLE
-        return replace(glance, at_rest=True, patience=patience)
+        return glance(at_rest=True, patience=patience)
 
     def _view(self, answer: Fields) -> View[Observation]:
+        self._unread = None
         observation, moves = self._describe(answer)
         if log := self._log.entries(observation, self._quick_look):
             observation = observation.model_copy(update={"log": log})
@@ -340,13 +352,17 @@ class Sts2Host:
         self._moves = every | unlisted
         is_up_to_others = exits and self._glance.at_rest and policy.is_up_to_others()
         lacked = (one for kind, one in lacking.items() if now.screen and kind in now.screen.needs)
+        obstacle, unmet = "", None
+        if is_blocked and not is_up_to_others:
+            obstacle, unmet = obstacles.explain(
+                observation, self._glance, every, lacked, self._unread
+            )
         return View(
             observation,
             actions=tuple(listed) if self._glance.at_rest else (),
             exits=tuple(exits),
-            obstacle=obstacles.explain(observation, every, lacked, at_rest=self._glance.at_rest)
-            if is_blocked and not is_up_to_others
-            else "",
+            obstacle=obstacle,
+            unmet=unmet,
             unlisted=tuple(unlisted),
             lacking=lacking,
             forbidden=forbidden,
@@ -387,7 +403,8 @@ class Sts2Host:
         try:
             the_run = run.describe(now.run, of_run, assigner, ids) if now.run else None
             the_fight = fight.describe(now.fight, of_fight, assigner, ids) if now.fight else None
-        except MissingError:  # the game lacks a member from which ids are made
+        except MissingError as error:  # the game lacks a member from which ids are made
+            self._unread = error
             screen = Unsupported(name=current, member_missing=True)
             return Observation(game_version=version, run=None, fight=None, screen=screen), {}
         players = answer.get("party")
@@ -396,14 +413,17 @@ class Sts2Host:
             seen = Observation(game_version=version, run=the_run, fight=the_fight, screen=screen)
             return self._others.describe(seen, look, players)
 
-        if now.is_on("combat") and "fight" not in self._answer:
-            is_missing = self._answer["!fight"]["!"] == "missing"
+        def unreadable(error: FieldError) -> tuple[Observation, Moves]:
+            self._unread, is_missing = error, isinstance(error, MissingError)
             return observed(screen=Unsupported(name=current, member_missing=is_missing)), {}
+
+        if now.is_on("combat") and "fight" not in self._answer:
+            return unreadable(self._answer.failure_of("fight"))
         if now.screen is None:
             is_readable = "current" in self._answer
             return observed(screen=Loading() if is_readable else Unsupported(name="")), {}
-        if self._lacks_a_member:
-            return observed(screen=Unsupported(name=current, member_missing=True)), {}
+        if self._missing:
+            return unreadable(self._missing)
         try:
             of_screen = answer[now.screen.name] or Fields()
             look = FullLook(
@@ -427,17 +447,20 @@ class Sts2Host:
             )
             shown = now.screen.describe(look)
         except FieldError as error:
-            is_missing = isinstance(error, MissingError)
-            return observed(screen=Unsupported(name=current, member_missing=is_missing)), {}
-        return observed(shown, look), _find_moves(now.screen, look) if self._glance.at_rest else {}
+            return unreadable(error)
+        return observed(shown, look), self._find_moves(now.screen, look)
+
+    def _find_moves(self, screen: ScreenBinding, look: FullLook) -> Moves:
+        if not self._glance.at_rest:
+            return {}
+        try:
+            moves = screen.moves(look)
+        except FieldError as error:
+            moves, self._unread = {}, error
+        if screen.role in ("room", "rewards"):
+            return moves | potions.moves(look) | escape.saving(look)
+        return moves
 
 
 def _without(lacking: Mapping[str, str], moves: Moves) -> Moves:
     return {one: move for one, move in moves.items() if one.kind not in lacking}
-
-
-def _find_moves(screen: ScreenBinding, look: FullLook) -> Moves:
-    moves = maybe(partial(screen.moves, look)) or {}
-    if screen.role in ("room", "rewards"):
-        return moves | potions.moves(look) | escape.saving(look)
-    return moves

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from game_mod.ingame.sts2 import failures, host, on_demand, overlay
+from game_mod.ingame.sts2 import failures, host, nodes, on_demand, overlay
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.coop import others
 from game_mod.ingame.sts2.log import history
@@ -50,7 +50,7 @@ FEATURES: dict[str, Query] = {
     "checkpoint": run_save.FOLLOWING,
     "restore": run_save.LOADING,
     "abandon_run:own_user_data": save_guard.NEEDS,
-    "selftest.nodes": failures.NODES,
+    "selftest.nodes": all_of(failures.NODES, nodes.TREE),
     "launch.user_data": all_of(user_data.FOLDER, user_data.STEAM),
     "launch.start_up": tuning.START_UP,
     "launch.speed": speed.NEEDS,

@@ -68,6 +68,12 @@ public class Node : GodotObject
     public Collections.Array<Node> GetChildren(bool includeInternal = false) => new(Live(LookUpChildren()));
 
     [UsedBy(UsedByAttribute.Godot)]
+    public Node? GetParent() => Live(Parent);
+
+    [UsedBy(UsedByAttribute.Godot)]
+    public T? GetParent<T>() where T : class => (T?)(object?)GetParent();
+
+    [UsedBy(UsedByAttribute.Godot)]
     public int GetChildCount(bool includeInternal = false) => Live(LookUpChildren()).Count;
 
     [UsedBy(UsedByAttribute.Godot)]

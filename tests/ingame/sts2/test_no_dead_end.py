@@ -59,7 +59,11 @@ def attempt(rig, action):
     """Its receipt, which must agree with the game's own log of inputs."""
     inputs = rig.input_count()
     receipt = rig.bench.finish(rig.begin(action))
-    if receipt.stage is not Stage.UNKNOWN:
+    if receipt.stage is Stage.UNKNOWN:
+        stall = rig.host.stalls.current
+        assert stall.action == action.id
+        assert not stall.cause.endswith(("no proof came", "the game is busy"))
+    else:
         assert (rig.input_count() > inputs) == (receipt.stage is Stage.SETTLED)
     return receipt
 

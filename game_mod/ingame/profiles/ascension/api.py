@@ -1,7 +1,7 @@
 """AI-Ascension's profiles as one API, whose paths must match exactly and whose errors are plain."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 
 from game_mod.ingame.http.router import Api, Call, Route
 from game_mod.ingame.profiles.ascension import (
@@ -30,16 +30,18 @@ _CODES = {
     "shutting_down": "runtime_pump_unavailable",
 }
 
+Answer = Callable[[Call], Awaitable[object]]
+
 
 def ascension_api(
-    show: Callable[[str], bool] | None, answers: Mapping[str, object], catalogue: Catalogue
+    show: Callable[[str], bool] | None, answers: Mapping[str, Answer], catalogue: Catalogue
 ) -> Api:
-    """Build the API of the profiles. `answers` holds the fixed replies under /health/, by path.
+    """Build the API of the profiles. `answers` gives the replies under /health/, by path.
 
     `show` puts text over the game. It is None for any game other than Slay the Spire 2, and then
     no profile is served.
     """
-    routes = [_fixed_route(path, answer) for path, answer in answers.items()]
+    routes = [_health_route(path, answer) for path, answer in answers.items()]
     if show:
         views = Views()
         routes += [*runtime_v1.Probe(show).routes, *game_information.routes(catalogue)]
@@ -54,11 +56,9 @@ def _error_reply(error: ProblemError) -> Reply:
     return Reply(error.status, _encode(body), remedy)
 
 
-def _fixed_route(path: str, answer: object) -> Route:
-    reply = Reply(200, _encode(answer))
-
-    async def handle(_: Call) -> Reply:
-        return reply
+def _health_route(path: str, answer: Answer) -> Route:
+    async def handle(call: Call) -> Reply:
+        return Reply(200, _encode(await answer(call)))
 
     return Route("GET", path, handle, only_reads=True)
 

@@ -5,6 +5,7 @@ import math
 import platform
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 from game_mod import __version__
 from game_mod.ingame.http.router import Call
@@ -23,6 +24,11 @@ _LOOK_SECONDS = 0.4
 _FINAL = (Stage.SETTLED, Stage.REJECTED, Stage.CANCELLED, Stage.UNKNOWN)
 
 
+class NotedStalls(Protocol):
+    current: messages.Stall | None
+    latest: tuple[messages.Stall, ...]
+
+
 @dataclass(kw_only=True)
 class HealthRoutes:
     frame_seconds: Callable[[], float]
@@ -33,6 +39,7 @@ class HealthRoutes:
     """Such problems that a single player never meets."""
     unsupported: dict[str, str]
     failures: Callable[[], tuple[str, ...]]
+    stalls: NotedStalls | None
     tuning: Callable[[], messages.Tuning | None]
     mods: Callable[[], tuple[messages.LoadedMod, ...] | None]
     _has_started = False
@@ -43,11 +50,23 @@ class HealthRoutes:
             call.allow(_START_UP_SECONDS)
             await call.read_when(self._is_up)
 
+    async def find_stalls(
+        self, call: Call
+    ) -> tuple[messages.Stall | None, tuple[messages.Stall, ...]]:
+        """Return the present stall and the latest ones. Only a look shows that a stall is over."""
+        if self.stalls is None:
+            return None, ()
+        if self.stalls.current:
+            call.service.allow(_LOOK_SECONDS)
+            await call.service.read()
+        return self.stalls.current, self.stalls.latest
+
     async def health(self, call: Call) -> Reply:
         # In co-op the latest look soon goes out of date, even though nobody acts here.
         if (latest := call.service.latest) and latest.observation.party:
             call.service.allow(_LOOK_SECONDS)
             await call.service.read()
+        stall, stalls = await self.find_stalls(call)
         now, silence = call.service.statistics(), self.frame_seconds()
         seen = now.latest and now.latest.observation
         reasons = list(self.faults)
@@ -60,6 +79,8 @@ class HealthRoutes:
             reasons.append(f"mode_unsupported: the mod may miss choices in a {seen.run.mode} run")
         if now.obstacle:
             reasons.append(f"play_blocked: {now.obstacle}")
+        elif stall:
+            reasons.append(f"stalled: {stall.cause}")
         party = seen.party if seen else None
         if party and seen and not isinstance(seen.screen, Ending):
             reasons += party.troubles
@@ -89,6 +110,8 @@ class HealthRoutes:
             unsupported=self.unsupported,
             seconds_since_frame=round(silence, 3),
             failures=self.failures(),
+            stall=stall,
+            stalls=stalls,
             tuning=tuning,
             mods=self.mods(),
             notes=self.notes,

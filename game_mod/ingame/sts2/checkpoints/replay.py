@@ -4,7 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from string import digits
 
-from game_mod.ingame.core.host import Action, AstrayError, DeclinedError, Steps, View
+from game_mod.ingame.core.host import (
+    Action,
+    AstrayError,
+    DeclinedError,
+    Steps,
+    Unmet,
+    View,
+)
 from game_mod.ingame.sts2.host import Sts2Host
 from game_mod.ingame.sts2.reader.access import GameAccess
 from game_mod.ingame.sts2.state.live import LiveCards
@@ -44,7 +51,7 @@ class Replay(Steps):
         self._taken = self._asides = 0
         self._way_past: Kind | None = None
 
-    def __call__(self) -> bool:
+    def __call__(self) -> bool | Unmet:
         try:
             return self._evidence()
         except DeclinedError as error:
@@ -101,8 +108,10 @@ class Replay(Steps):
             raise self._astray("was declined") from error
 
     def _astray(self, what: str) -> AstrayError:
+        return AstrayError(f"{self.name_the_step()} {what}")
+
+    def name_the_step(self) -> str:
         actions = self._checkpoint.actions
         if not self._taken:
-            return AstrayError(f"loading the save {what}")
-        id = actions[self._taken - 1].action
-        return AstrayError(f"action {self._taken} of {len(actions)}, {id!a}, {what}")
+            return "loading the save"
+        return f"action {self._taken} of {len(actions)}, {actions[self._taken - 1].action!a},"

@@ -1,12 +1,11 @@
 """What differs between playing alone and with others. The host port chooses once for each look."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from game_mod.ingame.core.host import Action, Glance
+from game_mod.ingame.core.host import Action, Glance, Unmet, Verdict
 from game_mod.ingame.sts2.coop import polls
 from game_mod.ingame.sts2.coop.others import NEEDS, Link, Others, is_at_the_end
 from game_mod.ingame.sts2.reader.access import Fields, maybe
@@ -81,8 +80,8 @@ class Coop(Solo):
         now = self._now
         glance = replace(glance, needs_every_frame=True, others_have_a_hand=True)
         if maybe(partial(_is_waiting, now)):
-            is_over = now.is_fading or not now.is_queue_idle() or _have_all_voted(now)
-            glance = replace(glance, at_rest=not is_over)
+            rest = now.is_past_the_fade() and now.is_past_its_actions() and _lacks_a_vote(now)
+            glance = replace(glance, at_rest=bool(rest), rest=rest)
         self._is_held_up = not glance.at_rest and bool(maybe(partial(_is_held_up, now)))
         if self._is_held_up:
             return replace(glance, at_rest=True, patience=_PATIENCE_WITH_AN_ALLY)
@@ -136,7 +135,7 @@ def _is_full(now: QuickLook, link: Link) -> bool:
     return len(seated) >= seats
 
 
-def _is_recorded(name: polls.Name, me: int, has_moved_on: Proof, now: QuickLook) -> bool:
+def _is_recorded(name: polls.Name, me: int, has_moved_on: Proof, now: QuickLook) -> Verdict:
     """The game drops the votes when the last one arrives, and it cannot move on without ours.
 
     Our vote can be on its way for any time, so the game's idling says nothing here.
@@ -144,22 +143,24 @@ def _is_recorded(name: polls.Name, me: int, has_moved_on: Proof, now: QuickLook)
     poll = polls.find(now)
     if poll and poll.name == name and poll.has_vote_of(me):
         return True
-    return holds(has_moved_on, replace(now, idle_for=0.0))
+    verdict = holds(has_moved_on, replace(now, idle_for=0.0))
+    return verdict or Unmet("the player's vote has not been counted", str(verdict))
 
 
 def _unless_cut_short(
     start: QuickLook, is_lost: Callable[[QuickLook], bool], proof: Proof, now: QuickLook
-) -> bool:
+) -> Verdict:
     """A screen that went because of another player must not count as the action's effect."""
     if now.party is None and is_lost(now):
         raise ActionFailedError("the connection was lost")
     if start.is_choosing() and start.fight and not now.fight:
         raise ActionFailedError("the fight ended during the selection")
     if start.run and not now.run and not is_at_the_end(start):
-        return False
-    with suppress(NotBegunError):
+        return Unmet("the co-op run has gone")
+    try:
         return proof(now)
-    return False
+    except NotBegunError as error:
+        return Unmet(str(error))
 
 
 def _is_waiting(now: QuickLook) -> bool:
@@ -171,9 +172,12 @@ def _is_waiting(now: QuickLook) -> bool:
     return not is_ours_to_answer and not (now.is_on("combat") and combat.is_ending(now))
 
 
-def _have_all_voted(now: QuickLook) -> bool:
-    """If so, the game is about to move on."""
-    return (poll := polls.find(now)) is not None and not poll.missing
+def _lacks_a_vote(now: QuickLook) -> Verdict:
+    """If not, the game is about to move on."""
+    poll = polls.find(now)
+    return (
+        poll is None or bool(poll.missing) or Unmet("all have voted, yet the game has not gone on")
+    )
 
 
 def _is_held_up(now: QuickLook) -> bool:

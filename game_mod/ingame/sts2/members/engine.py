@@ -52,6 +52,7 @@ class Node(GameType, namespace="Godot"):
     Name = Member(used_by=GODOT)
     Owner = Member(used_by=GODOT)
     ProcessMode = Member(used_by=GODOT)
+    GetParent = Method(used_by=GODOT)
     GetChildCount = Method(used_by=GODOT)
     GetChild = Method(ANY, used_by=GODOT)
     GetProcessDeltaTime = Method(used_by=GODOT)

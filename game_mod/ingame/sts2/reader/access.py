@@ -62,7 +62,10 @@ class Fields(_Part, dict[str, Any]):
     """The answer to a `fields` query. For a failed field, `[]` raises and `get` returns None."""
 
     def __missing__(self, name: str) -> Any:
-        raise _to_error(
+        raise self.failure_of(name)
+
+    def failure_of(self, name: str) -> FieldError:
+        return _to_error(
             name, self.get(f"!{name}", {"!": "thrown", "cause": "it was not asked for"})
         )
 

@@ -4,7 +4,7 @@ import itertools
 from functools import partial
 from pathlib import Path
 
-from game_mod.ingame.core.host import Action, DeclinedError
+from game_mod.ingame.core.host import Action, DeclinedError, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import GameAccess, Ref, Tally
 from game_mod.ingame.sts2.reader.query import all_of, each, fields
@@ -84,22 +84,30 @@ def _load(start: QuickLook, checkpoint: Checkpoint) -> Proof:
     frames = itertools.count()
 
     def leave(now: QuickLook) -> Proof:
-        has_left = escape.return_to_menu(now) if start.run else lambda _: True
-        return then(has_left, lambda _: then(lambda _: next(frames) >= _FRAMES_AT_THE_MENU, set_up))
+        has_left: Proof = escape.return_to_menu(now) if start.run else lambda _: True
+        return then(has_left, lambda _: then(has_lingered, set_up))
+
+    def has_lingered(_: QuickLook) -> Verdict:
+        return next(frames) >= _FRAMES_AT_THE_MENU or Unmet("the old run may not have been freed")
 
     def set_up(_: QuickLook) -> Proof:
         task = game.call(sts2.RunManager.SetUpSavedSingleplayer, game.fetch(_RUNS), state, save)
-        return then(partial(_is_done, task), show)
+        return then(partial(_is_done, task, "set up the saved run"), show)
 
     def show(_: QuickLook) -> Proof:
         service = game.call(sts2.NetSingleplayerGameService.new, None)
         game.call(sts2.NReactionContainer.InitializeNetworking, game.fetch(_REACTIONS), service)
         room = game.call(sts2.SerializableRun.PreFinishedRoom, save)
         task = game.call(sts2.NGame.LoadRun, game.fetch(sts2.NGame.Instance), state, room)
-        return lambda now: _is_done(task, now) and now.run is not None
+        return lambda now: (
+            _is_done(task, "load the run", now)
+            and (now.run is not None or Unmet("there is no run"))
+        )
 
     # A save that is on its way could read the run after it is gone, or land on top of ours.
-    return then(lambda _: game.reader(_WRITE).read() in _ENDED, leave)
+    return then(
+        lambda _: game.reader(_WRITE).read() in _ENDED or Unmet("a save is being written"), leave
+    )
 
 
 def _read(game: GameAccess, checkpoint: Checkpoint) -> tuple[Ref, Ref]:
@@ -115,5 +123,5 @@ def _read(game: GameAccess, checkpoint: Checkpoint) -> tuple[Ref, Ref]:
     raise DeclinedError("the game cannot read that save, or it is of a co-op run")
 
 
-def _is_done(task: Ref, now: QuickLook) -> bool:
-    return has_succeeded(now.game.reader(sts2.Task.Status).read(task))
+def _is_done(task: Ref, purpose: str, now: QuickLook) -> Verdict:
+    return has_succeeded(now.game.reader(sts2.Task.Status).read(task), purpose)

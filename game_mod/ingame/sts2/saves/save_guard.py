@@ -7,7 +7,14 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from game_mod.ingame.core.host import Action, DeclinedError, ForbiddenError, UncopiedError
+from game_mod.ingame.core.host import (
+    Action,
+    DeclinedError,
+    ForbiddenError,
+    UncopiedError,
+    Unmet,
+    Verdict,
+)
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import GameAccess, maybe
 from game_mod.ingame.sts2.reader.query import all_of
@@ -142,7 +149,7 @@ class SaveGuard:
         """The game can write a later save while it leaves the run."""
         is_secured = False
 
-        def secured(now: QuickLook) -> bool:
+        def secured(now: QuickLook) -> Verdict:
             nonlocal is_secured
             if now.is_on("menu") and not is_secured:
                 is_secured = True
@@ -183,17 +190,17 @@ class SaveGuard:
             return True
         return bool(start_time) and self._started_here().get(mode) == start_time
 
-    def _claim_the_run(self, proof: Proof, now: QuickLook) -> bool:
+    def _claim_the_run(self, proof: Proof, now: QuickLook) -> Verdict:
         if now.run:
             self._claim("solo")
         self._question = now.seen["handle"] if now.is_on_tutorial() and not now.run else None
-        return proof(now) and now.run is not None
+        return proof(now) and (now.run is not None or Unmet("there is no run"))
 
-    def _claim_the_lobby(self, proof: Proof, now: QuickLook) -> bool:
+    def _claim_the_lobby(self, proof: Proof, now: QuickLook) -> Verdict:
         self._lobby = now.party.get("service") if now.party else None
         return proof(now)
 
-    def _note_the_restore(self, proof: Proof, now: QuickLook) -> bool:
+    def _note_the_restore(self, proof: Proof, now: QuickLook) -> Verdict:
         if is_loaded := proof(now):
             self._restored = self._start_time() or 0
         return is_loaded

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import InitVar, dataclass, field
 from typing import Literal
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, GameAccess, Reader, Ref, maybe
 from game_mod.ingame.sts2.reader.query import HANDLE, IT, GameType, Query, fields, once, only
@@ -45,6 +45,12 @@ class QuickLook:
     def is_queue_idle(self) -> bool:
         """Whether the game has none of the local player's actions left to carry out."""
         return not self.own_actions.is_busy if self.own_actions else is_queue_idle(self.run)
+
+    def is_past_the_fade(self) -> Verdict:
+        return not self.is_fading or Unmet("the game is still between two rooms or scenes")
+
+    def is_past_its_actions(self) -> Verdict:
+        return self.is_queue_idle() or Unmet("the game's action queue is not idle")
 
     def is_on(self, *names: str) -> bool:
         return self.screen is not None and self.screen.name in names
@@ -94,7 +100,7 @@ class FullLook(QuickLook):
     """The details of each player of a co-op run."""
 
 
-Proof = Callable[[QuickLook], bool]
+Proof = Callable[[QuickLook], Verdict]
 """Says from a later glance whether an action has been carried out. Raises if the action failed."""
 
 Moves = dict[Action, Callable[..., Proof]]
@@ -110,7 +116,10 @@ def gather(*parts: Callable[[], Moves]) -> Moves:
 
 
 class NotBegunError(Exception):
-    """A proof raises this while its action has certainly not begun, and so has opened no screen."""
+    """A proof raises this while its action has certainly not begun, and so has opened no screen.
+
+    The message is the condition that does not hold.
+    """
 
 
 class ActionFailedError(Exception):
@@ -126,7 +135,7 @@ class ScreenBinding:
     """What is read from the node on every watched frame, with `handle`. Use cheap members only."""
     detail: Query = field(default_factory=fields)
     """What is read from the node for a full look: text, rules, and anything slow to find."""
-    is_at_rest: Callable[[QuickLook], bool]
+    is_at_rest: Callable[[QuickLook], Verdict]
     is_a_guess: Callable[[QuickLook], bool] = lambda _: False
     """Whether a screen that seems at rest might still be being built. If so, we wait longer."""
     may_pass: Callable[[QuickLook], bool] = lambda _: False

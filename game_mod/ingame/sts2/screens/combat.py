@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
-from game_mod.ingame.core.host import Action, OvertakenError
+from game_mod.ingame.core.host import Action, OvertakenError, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, Ref, maybe
 from game_mod.ingame.sts2.reader.query import (
@@ -52,13 +52,13 @@ ROOM = CURRENT_SCREEN / either(only(sts2.NCombatRoom), _IN_AN_EVENT)
 HAND_NODE = sts2.NCombatRoom.Ui / sts2.NCombatUi.Hand
 
 _BLOCKING = {
-    "ending": MANAGER / sts2.CombatManager.IsOverOrEnding,
-    "disabled": MANAGER / sts2.CombatManager.PlayerActionsDisabled,
-    "enemy_turn": MANAGER / sts2.CombatManager.IsEnemyTurnStarted,
-    "turn_ended": MANAGER / sts2.CombatManager.IsPlayerReadyToEndTurn(PLAYER),
-    "paused": MANAGER / sts2.CombatManager.IsPaused,
-    "dragging": HAND_NODE / sts2.NPlayerHand.InCardPlay,
-    "selecting": HAND_NODE / sts2.NPlayerHand.IsInCardSelection,
+    "ending": (MANAGER / sts2.CombatManager.IsOverOrEnding, "the fight is ending"),
+    "enemy_turn": (MANAGER / sts2.CombatManager.IsEnemyTurnStarted, "it is the enemies' turn"),
+    "turn_ended": (MANAGER / sts2.CombatManager.IsPlayerReadyToEndTurn(PLAYER), "the turn is over"),
+    "disabled": (MANAGER / sts2.CombatManager.PlayerActionsDisabled, "the player may not act"),
+    "paused": (MANAGER / sts2.CombatManager.IsPaused, "the fight is paused"),
+    "dragging": (HAND_NODE / sts2.NPlayerHand.InCardPlay, "a card is being held"),
+    "selecting": (HAND_NODE / sts2.NPlayerHand.IsInCardSelection, "the hand asks for a choice"),
 }
 _PROGRESS = fields(
     state=sts2.GameAction.State,
@@ -70,19 +70,22 @@ ENQUEUE = all_of(
 )
 
 
-def _is_at_rest(now: QuickLook) -> bool:
+def _is_at_rest(now: QuickLook) -> Verdict:
     seen = now.seen
     if now.run is None or now.fight is None:
-        return _waits_to_be_left(now)
+        return _waits_to_be_left(now) or Unmet("the room has neither a fight nor a way on")
     # The flags overlap, so a flag that cannot be read is ignored.
+    if not seen.get("alive", True):
+        return Unmet("the player is dead")
+    if flag := next(filter(seen.get, _BLOCKING), None):
+        return Unmet(_BLOCKING[flag][1])
     holders, hand = seen.get("holders"), now.fight.get("hand")
-    return bool(
-        seen.get("alive", True)
-        and not any(map(seen.get, _BLOCKING))
-        and not now.run["queue"].get("paused")
-        and seen.get("phase", "Play") == "Play"
-        and seen.get("mode", "Play") == "Play"
-        and (holders is None or hand is None or len(holders) == len(hand))
+    is_dealt = holders is None or hand is None or len(holders) == len(hand)
+    return (
+        (not now.run["queue"].get("paused") or Unmet("the game's action queue is paused"))
+        and (seen.get("phase", "Play") == "Play" or Unmet("the turn's phase is not Play"))
+        and (seen.get("mode", "Play") == "Play" or Unmet("the hand's mode is not Play"))
+        and (is_dealt or Unmet("the hand shows more or fewer cards than it holds"))
     )
 
 
@@ -168,9 +171,11 @@ def _play(look: FullLook, card: Fields, creature: int | None) -> Proof:
     target = None if creature is None else look.ref(creature)
     action = look.game.call(sts2.PlayCardAction.new, None, look.ref(card["handle"]), target)
     has_left_hand = False
-    is_done = enqueue(look, action, lambda now: has_left_hand or _is_over(now))
+    is_done = enqueue(
+        look, action, lambda now: has_left_hand or _is_over(now) or Unmet("the card is in the hand")
+    )
 
-    def is_played(now: QuickLook) -> bool:
+    def is_played(now: QuickLook) -> Verdict:
         # Remember that the card left the hand, since it can come back before its action ends.
         nonlocal has_left_hand
         has_left_hand |= now.fight is not None and card["handle"] not in now.fight["hand"]
@@ -183,9 +188,11 @@ def _end_turn(look: FullLook, turn: int) -> Proof:
     assert look.run is not None
     action = look.game.call(sts2.EndPlayerTurnAction.new, None, look.ref(look.run["player"]), turn)
 
-    def has_ended(now: QuickLook) -> bool:
+    def has_ended(now: QuickLook) -> Verdict:
         asks_something = now.screen is not None and not now.is_on("combat") and not is_covered(now)
-        return _is_over(now) or asks_something or bool(now.fight and now.fight["turn"] > turn)
+        if _is_over(now) or asks_something:
+            return True
+        return bool(now.fight and now.fight["turn"] > turn) or Unmet("the next turn has not begun")
 
     return enqueue(look, action, lambda now: _has_voted(now) or has_ended(now))
 
@@ -195,10 +202,10 @@ def _undo(look: FullLook, turn: int) -> Proof:
     player = look.ref(look.run["player"])
     action = look.game.call(sts2.UndoEndPlayerTurnAction.new, None, player, turn)
 
-    def is_undone(now: QuickLook) -> bool:
+    def is_undone(now: QuickLook) -> Verdict:
         if now.fight and (now.fight["turn"], now.fight["side"]) != (turn, "Player"):
             raise OvertakenError("the turn has ended")
-        return not _has_voted(now)
+        return not _has_voted(now) or Unmet("the player's turn still counts as ended")
 
     return enqueue(look, action, is_undone)
 
@@ -215,7 +222,7 @@ def progress(now: QuickLook, action: Ref) -> Progress:
         return "choosing"
     if seen["state"] == "Canceled" and now.party:
         return "cancelled"
-    if has_succeeded(seen["task"]) and seen["state"] == "Finished":
+    if has_succeeded(seen["task"], "carry out the action") and seen["state"] == "Finished":
         return "finished"
     return "running" if seen["state"] == "Executing" else "waiting"
 
@@ -235,7 +242,7 @@ def follow(look: FullLook, queued: Callable[[], Ref | None], took_effect: Proof)
     """Make a proof that the queued action waits for a choice, or has finished and taken effect."""
     has_begun = False
 
-    def is_done(now: QuickLook) -> bool:
+    def is_done(now: QuickLook) -> Verdict:
         nonlocal has_begun
         action = queued()
         state = "waiting" if action is None else progress(now, action)
@@ -246,10 +253,10 @@ def follow(look: FullLook, queued: Callable[[], Ref | None], took_effect: Proof)
         if state == "cancelled" or is_too_late:
             raise OvertakenError("the game dropped the action")
         if state == "waiting":
-            raise NotBegunError
+            raise NotBegunError("the game has not taken the action from its queue")
         if state == "running":
-            return now.is_asking(look)
-        return state == "choosing" or (state == "finished" and took_effect(now))
+            return now.is_asking(look) or Unmet("the game is still carrying out the action")
+        return state == "choosing" or took_effect(now)
 
     return is_done
 
@@ -265,7 +272,7 @@ COMBAT = ScreenBinding(
         "holders": HAND_NODE / sts2.NPlayerHand.ActiveHolders / each(TYPE_NAME),
         "proceed": unless(MANAGER / sts2.CombatManager.IsInProgress)
         / first_button(sts2.NProceedButton),
-        **_BLOCKING,
+        **{name: flag for name, (flag, _) in _BLOCKING.items()},
     },
     is_at_rest=_is_at_rest,
     is_a_guess=_may_yet_end,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from game_mod.ingame.core.host import DeclinedError
+from game_mod.ingame.core.host import DeclinedError, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Argument, Fields, GameAccess, Ref
 from game_mod.ingame.sts2.reader.query import Method, Query, all_of
@@ -62,8 +62,8 @@ def is_custom(run: Fields) -> bool:
     return bool(run["mode"] == "Custom" or run["custom"])
 
 
-def is_in_a_lobby(now: QuickLook) -> bool:
-    return now.party is not None
+def is_in_a_lobby(now: QuickLook) -> Verdict:
+    return now.party is not None or Unmet("no lobby has opened")
 
 
 def clear_the_notice(now: QuickLook) -> None:

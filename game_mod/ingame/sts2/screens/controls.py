@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import reduce
 
+from game_mod.ingame.core.host import Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import FieldError, Fields
 from game_mod.ingame.sts2.reader.query import (
@@ -96,18 +97,22 @@ def is_usable(button: Fields | None) -> bool:
     return bool(button["visible"] and button["enabled"]) and button.get("mouse") != "Ignore"
 
 
+def can_click(button: Fields | None, name: str) -> Verdict:
+    return is_usable(button) or Unmet(f"{name} {'cannot be clicked' if button else 'is not there'}")
+
+
 def first_usable(candidates: list[Fields]) -> Fields | None:
     return next(filter(is_usable, candidates), None)
 
 
-def has_succeeded(task_status: str) -> bool:
+def has_succeeded(task_status: str, purpose: str) -> Verdict:
     """Whether the name of a TaskStatus means success. Raise if it means failure.
 
     The game's tasks are polled, because waiting for one would block the thread that runs it.
     """
     if task_status in ("Faulted", "Canceled"):
-        raise ActionFailedError(f"the game's task ended as {task_status}")
-    return task_status == "RanToCompletion"
+        raise ActionFailedError(f"the game's task to {purpose} ended as {task_status}")
+    return task_status == "RanToCompletion" or Unmet(f"the game's task to {purpose} has not ended")
 
 
 def is_covered(now: QuickLook) -> bool:
@@ -123,7 +128,7 @@ def or_interrupted(start: QuickLook, proof: Proof) -> Proof:
     """
     was_paused = False
 
-    def is_over(now: QuickLook) -> bool:
+    def is_over(now: QuickLook) -> Verdict:
         nonlocal was_paused
         was_paused |= now.is_paused
         is_new = now.is_on("modal", "unknown") and now.seen["handle"] != start.seen.get("handle")
@@ -134,29 +139,34 @@ def or_interrupted(start: QuickLook, proof: Proof) -> Proof:
         )
         try:
             # The proof is asked in any case, because it raises if the action has failed.
-            return (holds(proof, now) or is_on_top) and not is_unexplained
-        except NotBegunError:
-            return False
+            verdict = holds(proof, now)
+        except NotBegunError as error:
+            return Unmet(str(error))
+        return (is_on_top or verdict) and (
+            not is_unexplained or Unmet("the screen that came up may be a person's doing")
+        )
 
     return is_over
 
 
-def holds(proof: Proof, now: QuickLook) -> bool:
+def holds(proof: Proof, now: QuickLook) -> Verdict:
     """Ask a proof. A getter that throws counts as "not yet", as it may work in the next frame."""
     try:
         return proof(now)
-    except FieldError:
-        return False
+    except FieldError as error:
+        return Unmet("what would prove the action cannot be read", str(error))
 
 
 def has_left(start: QuickLook) -> Proof:
     """Make a proof that the screen that was acted on has gone, and is not merely covered."""
     screen, node = start.screen, start.seen["handle"]
 
-    def proof(now: QuickLook) -> bool:
-        same = now.screen is screen and now.seen["handle"] == node
-        has_gone = not same and (now.screen is screen or not is_covered(now))
-        return has_gone and now.idle_for < _IDLE_SECONDS
+    def proof(now: QuickLook) -> Verdict:
+        if now.screen is screen and now.seen["handle"] == node:
+            return Unmet("the screen that was acted on is still up")
+        if now.screen is not screen and is_covered(now):
+            return Unmet("a dialog or a person's screen covers the one that was acted on")
+        return now.idle_for < _IDLE_SECONDS or Unmet("the screen went too long after the input")
 
     return proof
 
@@ -176,16 +186,17 @@ def then(is_ready: Proof, step: Callable[[QuickLook], Proof]) -> Proof:
     """Chain an action's steps: run `step` once, when `is_ready` holds, and then use its proof."""
     following: list[Proof] = []
 
-    def proof(now: QuickLook) -> bool:
+    def proof(now: QuickLook) -> Verdict:
         if following:
             return following[0](now)
-        if is_ready(now):
-            try:
-                following.append(step(now))
-            except FieldError as error:
-                # The step may have given its input already, so it must not be tried again.
-                raise ActionFailedError(f"a step failed: {error}") from error
-        return False
+        if not (verdict := is_ready(now)):
+            return verdict
+        try:
+            following.append(step(now))
+        except FieldError as error:
+            # The step may have given its input already, so it must not be tried again.
+            raise ActionFailedError(f"a step failed: {error}") from error
+        return Unmet("the action's next step has only just been taken")
 
     return proof
 
@@ -200,9 +211,9 @@ def click_through(
     clicked: set[int] = set()
     pause = 0
 
-    def proof(now: QuickLook) -> bool:
+    def proof(now: QuickLook) -> Verdict:
         nonlocal pause
-        if is_done(now):
+        if verdict := is_done(now):
             return True
         pause -= 1
         button = next_button(now)
@@ -210,6 +221,6 @@ def click_through(
             clicked.add(button["handle"])
             pause = _FRAMES_BETWEEN_CLICKS
             now.click(button)
-        return False
+        return verdict
 
     return proof

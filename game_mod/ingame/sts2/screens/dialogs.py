@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe
 from game_mod.ingame.sts2.reader.query import (
@@ -61,10 +61,13 @@ def _next_page(now: QuickLook) -> Fields | None:
     return forward[-1] if forward else None
 
 
-def _is_at_rest(now: QuickLook) -> bool:
+def _is_at_rest(now: QuickLook) -> Verdict:
     if _is_question(now.seen):
-        return any(is_usable(now.seen[answer]) for answer in _ANSWERS)
-    return now.seen["name"] != _MUST_BE_PAGED or not unknown.has_no_button(now)
+        return any(is_usable(now.seen[answer]) for answer in _ANSWERS) or Unmet(
+            "neither answer can be clicked"
+        )
+    is_stuck = now.seen["name"] == _MUST_BE_PAGED and unknown.has_no_button(now)
+    return not is_stuck or Unmet("the tutorial has no button that turns its page")
 
 
 def _describe(look: FullLook) -> Event | Unsupported:
@@ -98,8 +101,10 @@ def _moves(look: FullLook) -> Moves:
     }
 
 
-def _is_closed(modal: int, now: QuickLook) -> bool:
-    return not now.is_on("modal") or now.seen["handle"] != modal
+def _is_closed(modal: int, now: QuickLook) -> Verdict:
+    return (
+        not now.is_on("modal") or now.seen["handle"] != modal or Unmet("the dialog is still open")
+    )
 
 
 def _answer(look: FullLook, button: Fields) -> Proof:

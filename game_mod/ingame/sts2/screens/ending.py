@@ -2,13 +2,14 @@
 
 from functools import partial
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import unless_thrown
 from game_mod.ingame.sts2.reader.query import fields, only
 from game_mod.ingame.sts2.screens.base import FullLook, Moves, Proof, QuickLook, ScreenBinding
 from game_mod.ingame.sts2.screens.controls import (
     button_at,
+    can_click,
     click_to_leave,
     is_usable,
     or_left,
@@ -22,13 +23,16 @@ def is_animating(now: QuickLook) -> bool:
     return now.is_on("game_over") and bool(now.seen.get("animating"))
 
 
-def can_leave(now: QuickLook) -> bool:
+def can_leave(now: QuickLook) -> Verdict:
     """Whether a button that leads out of the ending can be clicked now.
 
     Continue stays enabled while the summary runs, and a second click would restart the summary.
     """
     seen = now.seen
-    return is_usable(seen["leave"]) or (is_usable(seen["summarise"]) and not is_animating(now))
+    return is_usable(seen["leave"]) or (
+        can_click(seen["summarise"], "the Continue button")
+        and (not is_animating(now) or Unmet("the run's summary is still playing"))
+    )
 
 
 def _describe(look: FullLook) -> Ending:
@@ -47,7 +51,7 @@ def _moves(look: FullLook) -> Moves:
 
 def _summarise(start: QuickLook) -> Proof:
     start.click(start.seen["summarise"])
-    return or_left(start, lambda now: is_usable(now.seen["leave"]))
+    return or_left(start, lambda now: can_click(now.seen["leave"], "the Main Menu button"))
 
 
 def _click_leave(now: QuickLook) -> Proof:

@@ -2,13 +2,14 @@
 
 from functools import partial
 
-from game_mod.ingame.core.host import Action, DeclinedError
+from game_mod.ingame.core.host import Action, DeclinedError, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import GameAccess, Ref, maybe
 from game_mod.ingame.sts2.reader.query import FIRST, all_of, whichever
 from game_mod.ingame.sts2.screens import dialogs, ending, menu, pause
 from game_mod.ingame.sts2.screens.base import CLICK, FullLook, Moves, Proof, QuickLook
 from game_mod.ingame.sts2.screens.controls import (
+    can_click,
     find,
     first_button,
     has_succeeded,
@@ -63,26 +64,29 @@ def _reload_menu(start: QuickLook) -> Proof:
     game, old_menu = start.game, start.game.reader(menu.HANDLE_OF_THE_MENU).read()
     if old_menu is None:
         has_returned = return_to_menu(start)
-        return lambda now: has_returned(now) and now.is_on("menu")
+        return lambda now: has_returned(now) and menu.is_up(now)
     clear_modal(start)
     game.call(sts2.NGame.ReloadMainMenu, _the_game(game))
-    return lambda now: now.is_on("menu") and now.seen["handle"] != old_menu
+    return partial(menu.is_up, instead_of=old_menu)
 
 
 def _abandon(start: QuickLook) -> Proof:
     # The game counts a finished run at the summary, so leave through the summary if possible.
-    if start.is_on("game_over") and maybe(partial(ending.can_leave, start)):
+    if start.is_on("game_over") and holds(ending.can_leave, start):
         has_left_the_run = _leave_the_ending(start)
     else:
         has_left_the_run = return_to_menu(start) if start.game.has(RETURN) else _quit(start)
 
-    def is_out(now: QuickLook) -> bool:
-        return has_left_the_run(now) and now.is_on("menu", "timeline", "unlock")
+    def is_out(now: QuickLook) -> Verdict:
+        return has_left_the_run(now) and (now.is_on("timeline", "unlock") or menu.is_up(now))
 
     def drop_the_save(now: QuickLook) -> Proof:
         if not now.is_on("menu") or not menu.has_save(now):
             return lambda _: True
-        return then(lambda now: now.is_on("menu") and is_usable(now.seen["abandon"]), menu.abandon)
+        return then(
+            lambda now: menu.is_up(now) and can_click(now.seen["abandon"], "the Abandon button"),
+            menu.abandon,
+        )
 
     return then(is_out, drop_the_save)
 
@@ -91,10 +95,11 @@ def _leave_the_ending(start: QuickLook) -> Proof:
     """Leave the ending by its buttons. If they have no effect, leave without the summary."""
     leave, idle_frames = ending.leave(start), 0
 
-    def is_out_or_stuck(now: QuickLook) -> bool:
+    def is_out_or_stuck(now: QuickLook) -> Verdict:
         nonlocal idle_frames
         idle_frames = 0 if ending.is_animating(now) else idle_frames + 1
-        return holds(leave, now) or (idle_frames > _MOST_IDLE_FRAMES and now.game.has(RETURN))
+        verdict = holds(leave, now)
+        return (idle_frames > _MOST_IDLE_FRAMES and now.game.has(RETURN)) or verdict
 
     def finish(now: QuickLook) -> Proof:
         return return_to_menu(now) if now.is_on("game_over") else lambda _: True
@@ -115,7 +120,8 @@ def return_to_menu(start: QuickLook) -> Proof:
         return lambda _: True
 
     return then(
-        lambda _: has_succeeded(game.reader(sts2.Task.Status).read(task)), clear_what_is_left
+        lambda _: has_succeeded(game.reader(sts2.Task.Status).read(task), "leave the run"),
+        clear_what_is_left,
     )
 
 
@@ -140,21 +146,26 @@ def _quit(start: QuickLook) -> Proof:
 
     def save_and_quit(paused: QuickLook) -> Proof:
         paused.click(paused.seen["quit"])
-        return lambda now: now.is_on("menu")
+        return menu.is_up
 
-    return then(lambda now: now.is_on("pause") and is_usable(now.seen["quit"]), save_and_quit)
+    def can_quit(now: QuickLook) -> Verdict:
+        if not now.is_on("pause"):
+            return Unmet("the pause menu has not opened")
+        return can_click(now.seen["quit"], "the Save and Quit button")
+
+    return then(can_quit, save_and_quit)
 
 
 def past_tutorials(proof: Proof) -> Proof:
     """Make a way out page through any tutorial that it meets, since it must not end there."""
     reading: dict[int, Proof] = {}
 
-    def is_out(now: QuickLook) -> bool:
+    def is_out(now: QuickLook) -> Verdict:
         if not now.is_on_tutorial():
             return proof(now)
         if now.seen["handle"] not in reading:
             reading[now.seen["handle"]] = dialogs.turn_pages(now)
         reading[now.seen["handle"]](now)
-        return False
+        return Unmet("a tutorial is in the way")
 
     return is_out

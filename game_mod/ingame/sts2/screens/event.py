@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe, unless_thrown
 from game_mod.ingame.sts2.reader.query import (
@@ -59,6 +59,10 @@ def _buttons(look: FullLook) -> Iterator[tuple[Fields, Fields]]:
 def _dialogue(now: QuickLook) -> Fields | None:
     hitbox = now.seen["ancient"]["hitbox"] if now.is_on("event") and now.seen["ancient"] else None
     return hitbox if is_usable(hitbox) else None
+
+
+def _has_an_open_option(now: QuickLook) -> Verdict:
+    return any(map(_is_open, now.seen["options"])) or Unmet("no option of the event can be chosen")
 
 
 def _options(look: FullLook) -> dict[str, tuple[Fields, Fields]]:
@@ -129,8 +133,8 @@ def _moves(look: FullLook) -> Moves:
 def _click_through_dialogue(look: FullLook) -> Proof:
     """Click through a whole dialogue in one action, since its lines cannot be told apart."""
 
-    def is_over(now: QuickLook) -> bool:
-        return not _dialogue(now) and any(map(_is_open, now.seen["options"]))
+    def is_over(now: QuickLook) -> Verdict:
+        return Unmet("the dialogue goes on") if _dialogue(now) else _has_an_open_option(now)
 
     return click_through(_dialogue, or_left(look, is_over), repeat=True)
 
@@ -138,11 +142,11 @@ def _click_through_dialogue(look: FullLook) -> Proof:
 def _choose(look: FullLook, button: Fields) -> Proof:
     look.click(button)
 
-    def is_chosen(now: QuickLook) -> bool:
+    def is_chosen(now: QuickLook) -> Verdict:
         # An option that is chosen for the second time shows that only by going.
         was = button.get("chosen")
         waiting = (one["handle"] for one in now.seen["options"] if was or not one.get("chosen"))
-        return button["handle"] not in waiting
+        return button["handle"] not in waiting or Unmet("the option is not marked as chosen")
 
     return or_left(look, is_chosen)
 
@@ -150,6 +154,8 @@ def _choose(look: FullLook, button: Fields) -> Proof:
 _OPTION = sts2.NEventOptionButton.Option
 _ROOM = RUN / sts2.RunState.CurrentRoom
 _MODEL = _ROOM / only(sts2.EventRoom) / sts2.EventRoom.LocalMutableEvent
+ID = _MODEL / ENTRY
+"""The event in whose room the player is, whichever screen is up."""
 
 
 def _filled(text: Query) -> Query:
@@ -197,7 +203,7 @@ EVENT = ScreenBinding(
             check=_OPTION / sts2.EventOption.WillKillPlayer / let("check") / fields(kills=_KILLS),
         ),
     ),
-    is_at_rest=lambda now: bool(_dialogue(now)) or any(map(_is_open, now.seen["options"])),
+    is_at_rest=lambda now: bool(_dialogue(now)) or _has_an_open_option(now),
     describe=_describe,
     moves=_moves,
     clicks=(Kind.CHOOSE, Kind.PROCEED, Kind.CONFIRM_VICTORY),

@@ -7,7 +7,7 @@ machine as it opens, and so would enter a lobby that nobody asked for.
 import time
 from typing import NamedTuple
 
-from game_mod.ingame.core.host import DeclinedError
+from game_mod.ingame.core.host import DeclinedError, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import GameAccess, Ref, maybe
 from game_mod.ingame.sts2.reader.query import all_of, fields, only, optional, whichever
@@ -76,7 +76,7 @@ class Join:
         self._tries_left = _TRIES - 1
         self._open: _Try | None = _dial(self._game, setup)
 
-    def __call__(self, now: QuickLook) -> bool:
+    def __call__(self, now: QuickLook) -> Verdict:
         if (latest := self._open) is None:
             return connecting.is_in_a_lobby(now)
         game, setup = self._game, self._setup
@@ -91,7 +91,7 @@ class Join:
                 where, why = f"{setup.address} port {setup.port}", f" ({reason})" if reason else ""
                 raise DeclinedError(f"No lobby at {where} took this player{why}")
             self._open, self._tries_left = _dial(game, setup), self._tries_left - 1
-        return False
+        return Unmet("the host has not answered")
 
     def give_up(self) -> None:
         """Hang up, or a late answer would take a seat for a game that shows no lobby."""

@@ -1,9 +1,8 @@
 """The lobby of a new co-op run, and that of a saved one."""
 
-from collections.abc import Callable
 from functools import partial
 
-from game_mod.ingame.core.host import Action, OvertakenError
+from game_mod.ingame.core.host import Action, OvertakenError, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields
 from game_mod.ingame.sts2.reader.query import HANDLE, all_of, fields, optional, when
@@ -61,14 +60,15 @@ def _moves(look: FullLook) -> Moves:
     return moves
 
 
-def _is_mine(holds: Callable[[Fields], bool], now: QuickLook) -> bool:
-    return holds(allies.local(_party(now)))
+def _is_mine(field: str, wanted: object, now: QuickLook) -> Verdict:
+    mine = allies.local(_party(now))[field]
+    return bool(mine == wanted) or Unmet(f"the lobby has not changed the player's `{field}`")
 
 
 def _choose(look: FullLook, character: Fields) -> Proof:
     lobby = look.ref(look.seen["lobby"])
     look.game.call(sts2.StartRunLobby.SetLocalCharacter, lobby, look.ref(character["handle"]))
-    return partial(_is_mine, lambda me: me["character"] == character["entry"])
+    return partial(_is_mine, "character", character["entry"])
 
 
 def _set_ready(look: FullLook, *, is_ready: bool) -> Proof:
@@ -77,10 +77,10 @@ def _set_ready(look: FullLook, *, is_ready: bool) -> Proof:
     else:
         look.click(look.seen["confirm" if is_ready else "unready"])
 
-    def is_set(now: QuickLook) -> bool:
+    def is_set(now: QuickLook) -> Verdict:
         if now.run is not None and not is_ready:
             raise OvertakenError("the run has started")
-        return now.run is not None or _is_mine(lambda me: me["ready"] == is_ready, now)
+        return now.run is not None or _is_mine("ready", is_ready, now)
 
     return is_set
 
@@ -90,11 +90,11 @@ def leave(start: QuickLook) -> Proof:
     game, closed = start.game, set[int | None]({None})
     escape.clear_modal(start)
 
-    def is_out(now: QuickLook) -> bool:
+    def is_out(now: QuickLook) -> Verdict:
         if (top := game.reader(TOP).read()) not in closed:
             closed.add(top)
             game.call(sts2.NSubmenuStack.Pop, game.fetch(SUBMENUS))
-        return now.is_on("menu")
+        return menu.is_up(now)
 
     is_out(start)
     return is_out
@@ -113,7 +113,7 @@ LOBBY = ScreenBinding(
     / when(optional(_NEW / sts2.StartRunLobby.NetService / allies.IS_SHARED)),
     watched={"lobby": _NEW / HANDLE},
     detail=fields(**menu.CHARACTERS),
-    is_at_rest=lambda now: not now.is_fading,
+    is_at_rest=QuickLook.is_past_the_fade,
     describe=_describe,
     moves=_moves,
     needs={
@@ -132,7 +132,7 @@ SAVED_LOBBY = ScreenBinding(
         "unready": lobbies.read_whichever(_STANDARD._unreadyButton, _CUSTOM._unreadyButton)
         / button_fields(),
     },
-    is_at_rest=lambda now: not now.is_fading,
+    is_at_rest=QuickLook.is_past_the_fade,
     describe=_describe,
     moves=_moves,
     clicks=(Kind.READY, Kind.UNREADY),

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe, unless_thrown
 from game_mod.ingame.sts2.reader.query import HANDLE, all_of, each, fields, kept, optional
@@ -85,15 +85,19 @@ def _describe(look: FullLook) -> Map:
     )
 
 
-def _is_at_rest(now: QuickLook) -> bool:
+def _is_at_rest(now: QuickLook) -> Verdict:
     seen = now.seen
     # The first row is locked until the map's tutorial has been seen, and that tutorial opens a
     # little after the map does.
     is_at_the_start = now.run is not None and now.run.get("coord") is None
     if is_at_the_start and seen.get("tutorial_seen") is False:
-        return False
-    is_busy = seen.get("traveling") or seen.get("input_disabled")
-    return bool(seen.get("open", True) and seen["enabled"] and not is_busy)
+        return Unmet("the map's tutorial has not been seen")
+    return (
+        (bool(seen.get("open", True)) or Unmet("the map is not open"))
+        and (bool(seen["enabled"]) or Unmet("travel is switched off on the map"))
+        and (not seen.get("traveling") or Unmet("a travel is under way"))
+        and (not seen.get("input_disabled") or Unmet("the map takes no input"))
+    )
 
 
 def _moves(look: FullLook) -> Moves:
@@ -108,19 +112,21 @@ def _travel(look: FullLook, node: Fields) -> Proof:
     screen = look.ref(look.seen["handle"])
     look.game.call(sts2.NMapScreen.OnMapPointSelectedLocally, screen, look.ref(node["handle"]))
 
-    def has_arrived(now: QuickLook) -> bool:
+    def has_arrived(now: QuickLook) -> Verdict:
         # The map ignores a travel until its tutorial is seen, so that tutorial does not show that
         # the travel has begun.
         if is_covered(now) and now.game.reader(_TRAVEL).read(screen) == _WAITING:
-            raise NotBegunError
+            raise NotBegunError("the map is covered, and has not begun to travel")
         if now.run is None or now.is_on("map"):
-            return False
+            return Unmet("the map is still up" if now.run else "there is no run")
         is_new_room = "room" not in now.run or now.run["room"] != old_room
         # In co-op the party can go where another player voted to go.
         is_there = now.run["coord"] == node["point"]["coord"] or (
             look.party is not None and now.run["coord"] != old_coord
         )
-        return is_there and is_new_room
+        if not is_there:
+            return Unmet("the player is not at the chosen place")
+        return is_new_room or Unmet("the next room has not been entered")
 
     return has_arrived
 
@@ -177,7 +183,7 @@ MAP = ScreenBinding(
 
 def _open(look: FullLook) -> Proof:
     look.game.call(sts2.NMapScreen.Open, look.game.fetch(sts2.NMapScreen.Instance))
-    return lambda now: now.is_on("map")
+    return lambda now: now.is_on("map") or Unmet("the map has not opened")
 
 
 # This room is shown between two acts, and normally opens the map by itself.
@@ -185,7 +191,7 @@ MAP_ROOM = ScreenBinding(
     name="map_room",
     root=sts2.NMapRoom,
     watched={},
-    is_at_rest=lambda now: not now.is_fading,
+    is_at_rest=QuickLook.is_past_the_fade,
     may_pass=lambda _: True,
     describe=lambda _: Event(kind="notice", id="between_acts"),
     moves=lambda look: {Action(Kind.PROCEED): partial(_open, look)},

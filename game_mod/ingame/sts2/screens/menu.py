@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from game_mod.ingame.core.host import Action, DeclinedError
+from game_mod.ingame.core.host import Action, DeclinedError, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import FieldError, Fields, maybe
 from game_mod.ingame.sts2.reader.query import HANDLE, all_of, each, fields, kept, optional
@@ -18,7 +18,13 @@ from game_mod.ingame.sts2.screens.base import (
     ScreenBinding,
     gather,
 )
-from game_mod.ingame.sts2.screens.controls import button_at, click_to_leave, is_usable, then
+from game_mod.ingame.sts2.screens.controls import (
+    button_at,
+    can_click,
+    click_to_leave,
+    is_usable,
+    then,
+)
 from game_mod.ingame.sts2.state import coop_saves, save_slots
 from game_mod.ingame.sts2.state.things import ENTRY
 from game_mod.protocol.ids import id_part
@@ -51,11 +57,20 @@ def has_save(now: QuickLook) -> bool:
     return bool(now.seen["resume"]["visible"] if saved is None else saved)
 
 
-def _is_at_rest(now: QuickLook) -> bool:
+def _is_at_rest(now: QuickLook) -> Verdict:
     """With a saved run, the game disables Continue and Abandon while it acts on either."""
     buttons = [button for name in ("resume", "abandon") if (button := now.seen.get(name))]
     is_busy = has_save(now) and buttons and not any(map(is_usable, buttons))
-    return not is_busy and not now.is_fading
+    return (
+        Unmet("neither Continue nor Abandon can be clicked") if is_busy else now.is_past_the_fade()
+    )
+
+
+def is_up(now: QuickLook, instead_of: int | None = None) -> Verdict:
+    """`instead_of` is the handle of a main menu that has to go."""
+    if not now.is_on("menu"):
+        return Unmet("the main menu has not come up")
+    return now.seen["handle"] != instead_of or Unmet("the main menu has not been loaded anew")
 
 
 def playable(detail: Fields) -> list[Fields]:
@@ -154,16 +169,21 @@ def _moves(look: FullLook) -> Moves:
 
 def _continue(look: FullLook) -> Proof:
     look.click(look.seen["resume"])
-    return lambda now: now.run is not None and not now.is_on("menu")
+    return lambda now: (
+        (now.run is not None and not now.is_on("menu")) or Unmet("the saved run has not come up")
+    )
 
 
 def abandon(menu: QuickLook) -> Proof:
     def say_yes(dialog: QuickLook) -> Proof:
         dialog.click(dialog.seen["yes"])
-        return lambda now: now.is_on("menu") and not has_save(now)
+        return lambda now: is_up(now) and (not has_save(now) or Unmet("the run is still saved"))
+
+    def is_asked(now: QuickLook) -> Verdict:
+        return can_click(now.seen["yes"] if now.is_on("modal") else None, "the dialog's Yes button")
 
     menu.click(menu.seen["abandon"])
-    return then(lambda now: now.is_on("modal") and is_usable(now.seen["yes"]), say_yes)
+    return then(is_asked, say_yes)
 
 
 def _require_baseline(look: FullLook, baseline: Mapping[str, str] | None) -> None:
@@ -193,7 +213,8 @@ def _switch_profile(
     game.call(sts2.SaveManager.InitProgressData, saves)
     game.call(sts2.NGame.ReloadMainMenu, game.fetch(sts2.NGame.Instance))
     return lambda now: (
-        now.is_on("menu") and now.seen["handle"] != old_menu and now.seen["profile"] == number
+        is_up(now, old_menu)
+        and (now.seen["profile"] == number or Unmet("another profile is in use"))
     )
 
 

@@ -10,7 +10,7 @@ from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import maybe
 from game_mod.ingame.sts2.reader.query import fields
 from game_mod.ingame.sts2.screens.base import FullLook, ScreenBinding
-from game_mod.ingame.sts2.screens.controls import button_at, click_to_leave, is_usable
+from game_mod.ingame.sts2.screens.controls import button_at, can_click, click_to_leave
 from game_mod.ingame.sts2.screens.offers import with_ids
 from game_mod.ingame.sts2.screens.picking import GRID_CARDS
 from game_mod.ingame.sts2.state.things import to_cards
@@ -29,7 +29,7 @@ NEW_CARDS = ScreenBinding(
     root=sts2.NSimpleCardsViewScreen,
     watched={"confirm": button_at(sts2.paths.CONFIRM)},
     detail=fields(cards=GRID_CARDS),
-    is_at_rest=lambda now: is_usable(now.seen["confirm"]),
+    is_at_rest=lambda now: can_click(now.seen["confirm"], "the confirm button"),
     describe=lambda look: Event(kind="notice", id="new_cards", cards=maybe(partial(_cards, look))),
     moves=lambda look: {Action(Kind.PROCEED): partial(click_to_leave, look, look.seen["confirm"])},
     clicks=(Kind.PROCEED,),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe, unless_thrown
 from game_mod.ingame.sts2.reader.query import HANDLE, GameType, Query, each, fields, when
@@ -21,6 +21,7 @@ from game_mod.ingame.sts2.screens.controls import (
     button_at,
     button_fields,
     buttons,
+    can_click,
     click_to_leave,
     find,
     has_been_open_for,
@@ -71,9 +72,11 @@ def _skip(look: FullLook, button: Fields) -> Proof:
     return _have_relics_gone(look) if look.party else has_left(look)
 
 
-def _are_hitboxes_ready(now: QuickLook) -> bool:
+def _are_hitboxes_ready(now: QuickLook) -> Verdict:
     """The holders appear many frames after the screen does, and become pickable later still."""
-    return bool(now.seen["hitboxes"]) and all(map(is_usable, now.seen["hitboxes"]))
+    if not now.seen["hitboxes"]:
+        return Unmet("no offer has appeared")
+    return all(map(is_usable, now.seen["hitboxes"])) or Unmet("an offer cannot be clicked")
 
 
 # Cards
@@ -86,11 +89,15 @@ def _holders(look: FullLook) -> tuple[list[Fields], Mapping[int, str]]:
     return holders, offer_ids(look, [holder["card"] for holder in holders])
 
 
-def _are_cards_ready(now: QuickLook) -> bool:
+def _are_cards_ready(now: QuickLook) -> Verdict:
     """Whether a card can be picked. The hitboxes look enabled while presses are still ignored."""
     seen = now.seen
     drops_input = seen.get("takes_input") is False or False in (seen.get("clickable") or ())
-    return _are_hitboxes_ready(now) and not (drops_input or seen.get("complete"))
+    return (
+        _are_hitboxes_ready(now)
+        and (not drops_input or Unmet("the cards still ignore presses"))
+        and (not seen.get("complete") or Unmet("the choice has been made"))
+    )
 
 
 def _alternatives(look: FullLook) -> dict[str, Fields]:
@@ -136,7 +143,9 @@ def _take_alternative(look: FullLook, button: Fields) -> Proof:
     """Click an alternative. A reroll keeps the screen open, so new cards also count as proof."""
     is_closed = click_to_leave(look, button)
     return lambda now: (
-        is_closed(now) or (now.screen is look.screen and now.seen["cards"] != look.seen["cards"])
+        is_closed(now)
+        or (now.screen is look.screen and now.seen["cards"] != look.seen["cards"])
+        or Unmet("the choice has neither closed nor got new cards")
     )
 
 
@@ -148,10 +157,12 @@ def _pick_card(look: FullLook, holder: Fields) -> Proof:
         return is_closed
     before = {card["handle"] for card in deck}
 
-    def is_taken(now: QuickLook) -> bool:
+    def is_taken(now: QuickLook) -> Verdict:
         # The screen closes first, while the card is still on its way to the deck.
         return is_closed(now) and (
-            now.is_choosing() or bool(now.run and {*now.run["deck"]} - before)
+            now.is_choosing()
+            or bool(now.run and {*now.run["deck"]} - before)
+            or Unmet("the deck has not gained a card")
         )
 
     return is_taken
@@ -239,7 +250,9 @@ def _bundle_moves(look: FullLook) -> Moves:
 def _pick_bundle(look: FullLook, hitbox: Fields) -> Proof:
     look.click(hitbox)
     return then(
-        lambda now: now.is_on("bundles") and is_usable(now.seen["confirm"]),
+        lambda now: can_click(
+            now.seen["confirm"] if now.is_on("bundles") else None, "the confirm button"
+        ),
         lambda now: click_to_leave(now, now.seen["confirm"]),
     )
 
@@ -256,7 +269,11 @@ BUNDLES = ScreenBinding(
     detail=fields(
         bundles=find(sts2.NCardBundle) / each(sts2.NCardBundle.Bundle / each(OFFERED_CARD))
     ),
-    is_at_rest=lambda now: _are_hitboxes_ready(now) or is_usable(now.seen["confirm"]),
+    is_at_rest=lambda now: (
+        _are_hitboxes_ready(now)
+        or is_usable(now.seen["confirm"])
+        or Unmet("neither the bundles nor the confirm button can be clicked")
+    ),
     describe=lambda look: _selection(look, "bundles", _bundles(look)),
     moves=_bundle_moves,
     clicks=(Kind.PICK_BUNDLE, Kind.CONFIRM, Kind.SKIP),
@@ -303,6 +320,7 @@ def _have_relics_gone(look: FullLook) -> Proof:
     return lambda now: (
         is_closed(now)
         or (now.is_on("chest") and not any(x["visible"] for x in now.seen["holders"]))
+        or Unmet("the relics have not been seen to go")
     )
 
 
@@ -312,7 +330,9 @@ RELICS = ScreenBinding(
     root=sts2.NChooseARelicSelection,
     watched={"holders": buttons(sts2.NRelicBasicHolder), "skip": button_at(sts2.paths.SKIP)},
     detail=fields(holders=relic_holders(sts2.NRelicBasicHolder, sts2.NRelicBasicHolder.Relic)),
-    is_at_rest=lambda now: any(map(is_usable, now.seen["holders"])),
+    is_at_rest=lambda now: (
+        any(map(is_usable, now.seen["holders"])) or Unmet("no relic can be clicked")
+    ),
     describe=describe_relics,
     moves=lambda look: relic_moves(look, look.seen.get("skip")),
     clicks=(Kind.PICK_RELIC, Kind.SKIP),

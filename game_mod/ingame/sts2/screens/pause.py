@@ -5,6 +5,7 @@ None of these has a move of its own. `resume` closes them all, the topmost first
 
 from functools import reduce
 
+from game_mod.ingame.core.host import Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.query import (
     FIRST,
@@ -64,13 +65,13 @@ OTHER_COVERS = all_of(
 def resume(start: QuickLook) -> Proof:
     closed: set[int | None] = set()
 
-    def is_uncovered(now: QuickLook) -> bool:
+    def is_uncovered(now: QuickLook) -> Verdict:
         # A modal can lie over a capstone, and hide which one it is.
         cover = now.seen["handle"] if now.is_on("pause") else None
         if now.is_paused and cover not in closed:
             closed.add(cover)
             _close(now)
-        return not now.is_paused
+        return not now.is_paused or Unmet("what a person opened has not closed")
 
     is_uncovered(start)
     return is_uncovered

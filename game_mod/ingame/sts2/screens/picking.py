@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import FieldError, Fields
 from game_mod.ingame.sts2.reader.query import (
@@ -113,11 +113,12 @@ def _can_pick(seen: Fields) -> bool:
     return has_room and any(map(is_usable, hitboxes)) and not _preview_button(seen)
 
 
-def _is_at_rest(now: QuickLook) -> bool:
+def _is_at_rest(now: QuickLook) -> Verdict:
     # A confirm button can be enabled before the holders are there.
     if len(now.seen["picked"]) < now.seen["most"] and now.is_on("grid") and not now.seen["holders"]:
-        return False
-    return _can_pick(now.seen) or _confirm_button(now) is not None
+        return Unmet("the grid shows no card")
+    can_go_on = _can_pick(now.seen) or _confirm_button(now) is not None
+    return can_go_on or Unmet("no card can be picked, and no confirm button can be clicked")
 
 
 def _describe(look: FullLook) -> Selection:
@@ -164,8 +165,12 @@ def _pick(look: FullLook, card: int, holder: Fields | None, *, confirm: bool) ->
         look.game.call(sts2.NCardGridSelectionScreen.OnCardClicked, screen, look.ref(card))
     is_closed = has_left(look)
 
-    def is_picked(now: QuickLook) -> bool:
-        return is_closed(now) or (now.screen is look.screen and card in now.seen["picked"])
+    def is_picked(now: QuickLook) -> Verdict:
+        return (
+            is_closed(now)
+            or (now.screen is look.screen and card in now.seen["picked"])
+            or Unmet("the card is not among those picked")
+        )
 
     return then(is_picked, lambda _: _confirm(look)) if confirm else is_picked
 

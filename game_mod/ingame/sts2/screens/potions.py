@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe
 from game_mod.ingame.sts2.reader.query import IT, all_of, either
@@ -11,7 +11,7 @@ from game_mod.ingame.sts2.screens.base import FullLook, Moves, Proof, QuickLook
 from game_mod.ingame.sts2.state import allies
 from game_mod.ingame.sts2.state.fight import STATE, can_be_targeted
 from game_mod.ingame.sts2.state.ids import enemy_id
-from game_mod.ingame.sts2.state.run import PLAYER, RUN, is_queue_idle
+from game_mod.ingame.sts2.state.run import PLAYER, RUN
 from game_mod.ingame.sts2.state.things import potion_fields
 from game_mod.protocol.model import Kind
 
@@ -82,8 +82,10 @@ def _targets(look: FullLook, run: Fields, potion: Fields) -> dict[str | None, in
     return own | {id: ally["creature"] for id, ally in others.items()}
 
 
-def _is_gone(potion: Fields, now: QuickLook) -> bool:
-    return now.run is not None and potion["handle"] not in now.run["potions"]
+def _is_gone(potion: Fields, now: QuickLook) -> Verdict:
+    if now.run is None:
+        return Unmet("there is no run")
+    return potion["handle"] not in now.run["potions"] or Unmet("the potion is still in its slot")
 
 
 def _use(look: FullLook, potion: Fields, target: int | None) -> Proof:
@@ -100,12 +102,12 @@ def _use(look: FullLook, potion: Fields, target: int | None) -> Proof:
     # The game does not return the action. The queue was idle, so its first action is ours.
     action = maybe(partial(look.game.fetch, NEXT_ACTION))
 
-    def is_used(now: QuickLook) -> bool:
+    def is_used(now: QuickLook) -> Verdict:
         nonlocal action
         action = action or maybe(partial(now.game.fetch, NEXT_ACTION))
         if action is not None and combat.progress(now, action) == "choosing":
             return True
-        return now.is_asking(look) or (_is_gone(potion, now) and is_queue_idle(now.run))
+        return now.is_asking(look) or (_is_gone(potion, now) and now.is_past_its_actions())
 
     return is_used
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, Ref, maybe
 from game_mod.ingame.sts2.reader.query import HANDLE, all_of, each, fields, let, var
@@ -82,16 +82,23 @@ def _mend(look: FullLook, button: Fields, figure: Ref) -> Proof:
         now.game.call(sts2.NTargetManager.FinishTargeting, manager, False)
         return is_taken
 
-    return then(lambda now: bool(now.game.reader(_IS_AIMING).read()), aim)
+    return then(
+        lambda now: (
+            bool(now.game.reader(_IS_AIMING).read()) or Unmet("the game has not asked whom to mend")
+        ),
+        aim,
+    )
 
 
 def _choose(look: FullLook, button: Fields) -> Proof:
     look.click(button)
 
-    def is_taken(now: QuickLook) -> bool:
+    def is_taken(now: QuickLook) -> Verdict:
         shown = (one["handle"] for one in now.seen["options"] if one["visible"])
-        return button["handle"] not in shown or (
-            is_usable(now.seen["proceed"]) and not is_usable(look.seen["proceed"])
+        return (
+            button["handle"] not in shown
+            or (is_usable(now.seen["proceed"]) and not is_usable(look.seen["proceed"]))
+            or Unmet("the option is still shown, and the way on has not opened")
         )
 
     return or_left(look, is_taken)
@@ -127,7 +134,11 @@ REST_SITE = ScreenBinding(
             / HANDLE
         ),
     ),
-    is_at_rest=lambda now: bool(_open_options(now.seen)) or is_usable(now.seen["proceed"]),
+    is_at_rest=lambda now: (
+        bool(_open_options(now.seen))
+        or is_usable(now.seen["proceed"])
+        or Unmet("neither an option nor the proceed button can be clicked")
+    ),
     describe=_describe,
     moves=_moves,
     clicks=(Kind.REST, Kind.PROCEED),

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields
 from game_mod.ingame.sts2.reader.query import HANDLE, TYPE_NAME, fields, only
@@ -76,8 +76,9 @@ def _is_empty_and_stuck(now: QuickLook) -> bool:
     return bool(now.seen["proceed"]) and not has_rewards and not _way_on(now)
 
 
-def _is_at_rest(now: QuickLook) -> bool:
-    return bool(_way_on(now) or first_usable(now.seen["buttons"]) or _is_empty_and_stuck(now))
+def _is_at_rest(now: QuickLook) -> Verdict:
+    can_go_on = _way_on(now) or first_usable(now.seen["buttons"]) or _is_empty_and_stuck(now)
+    return bool(can_go_on) or Unmet("neither a reward nor the proceed button can be clicked")
 
 
 def _way_on(now: QuickLook) -> Fields | None:
@@ -107,7 +108,13 @@ def _proceed(now: QuickLook) -> Proof:
 
 def _force(look: FullLook) -> Proof:
     look.game.call(FORCING, look.ref(look.seen["handle"]))
-    return then(lambda now: now.is_on("rewards") and bool(_way_on(now)), _proceed)
+    return then(
+        lambda now: (
+            (now.is_on("rewards") and bool(_way_on(now)))
+            or Unmet("the proceed button cannot be clicked")
+        ),
+        _proceed,
+    )
 
 
 def _claim(look: FullLook, button: Fields) -> Proof:
@@ -115,10 +122,11 @@ def _claim(look: FullLook, button: Fields) -> Proof:
     look.skipped.note_claim(button["reward"])
     look.click(button)
 
-    def is_claimed(now: QuickLook) -> bool:
+    def is_claimed(now: QuickLook) -> Verdict:
         if now.is_asking(look):
             return True
-        return bool(look.game.reader(sts2.Reward.SuccessfullySelected).read(reward))
+        is_taken = look.game.reader(sts2.Reward.SuccessfullySelected).read(reward)
+        return bool(is_taken) or Unmet("the reward is not marked as taken")
 
     return is_claimed
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, Ref, unless_thrown
 from game_mod.ingame.sts2.reader.query import (
@@ -31,12 +31,12 @@ from game_mod.ingame.sts2.screens.controls import (
     TASK_ENDS,
     button_at,
     button_fields,
+    can_click,
     click_to_leave,
     find,
     first_button,
     has_succeeded,
     is_covered,
-    is_usable,
     then,
 )
 from game_mod.ingame.sts2.state.things import OFFERED_CARD, RELIC, to_card, to_potion, to_relic
@@ -61,7 +61,11 @@ def _open(look: FullLook) -> Proof:
         look.game.call(sts2.NMerchantRoom.OpenInventory, look.ref(look.seen["handle"]))
     else:
         look.click(look.seen["merchant"])
-    return lambda now: now.is_on("shop")
+    return lambda now: now.is_on("shop") or Unmet("the goods have not opened")
+
+
+def _can_proceed(now: QuickLook) -> Verdict:
+    return can_click(now.seen["proceed"], "the proceed button")
 
 
 MERCHANT = ScreenBinding(
@@ -73,7 +77,9 @@ MERCHANT = ScreenBinding(
         "proceed": sts2.NMerchantRoom.ProceedButton / button_fields(),
     },
     # Opening the shop throws until the inventory exists.
-    is_at_rest=lambda now: now.seen["inventory"] is not None and is_usable(now.seen["proceed"]),
+    is_at_rest=lambda now: (
+        Unmet("the merchant has no goods") if now.seen["inventory"] is None else _can_proceed(now)
+    ),
     describe=lambda _: Event(kind="merchant", id="merchant", options=(_OPEN,)),
     moves=_merchant_moves,
     clicks=(Kind.PROCEED,),
@@ -90,7 +96,7 @@ FAKE_MERCHANT = ScreenBinding(
         "merchant": sts2.NFakeMerchant.MerchantButton / button_fields(),
         "proceed": first_button(sts2.NProceedButton),
     },
-    is_at_rest=lambda now: is_usable(now.seen["proceed"]),
+    is_at_rest=_can_proceed,
     describe=lambda _: Event(kind="merchant", id="fake_merchant", options=(_OPEN,)),
     moves=_merchant_moves,
     clicks=(Kind.CHOOSE, Kind.PROCEED),
@@ -171,12 +177,12 @@ def _buy(look: FullLook, entry: Fields) -> Proof:
         inventory = look.ref(look.detail["inventory"])
         task = game.call(sts2.MerchantEntry.OnTryPurchaseWrapper, item, inventory)
 
-    def is_bought(now: QuickLook) -> bool:
+    def is_bought(now: QuickLook) -> Verdict:
         if now.is_asking(look):
             look.unfinished.append(task)
             return True
-        if not has_succeeded(game.reader(sts2.Task.Status).read(task)):
-            return False
+        if not (verdict := has_succeeded(game.reader(sts2.Task.Status).read(task), "sell")):
+            return verdict
         if not game.reader(sts2.BoolTask.Result).read(task):
             raise ActionFailedError("the game did not make the sale")
         return True
@@ -190,11 +196,11 @@ def once_paid(unfinished: list[Ref], proof: Proof) -> Proof:
     The goods look ready before the gold is taken, and the game refuses a second purchase meanwhile.
     """
 
-    def is_paid(now: QuickLook) -> bool:
+    def is_paid(now: QuickLook) -> Verdict:
         if now.is_on("shop"):
             status = now.game.reader(sts2.Task.Status)
             unfinished[:] = [task for task in unfinished if status.read(task) not in TASK_ENDS]
-            return not unfinished
+            return not unfinished or Unmet("the purchase has not been paid for")
         if not now.is_choosing() and not now.is_on("rewards") and not is_covered(now):
             unfinished.clear()
         return True
@@ -202,14 +208,22 @@ def once_paid(unfinished: list[Ref], proof: Proof) -> Proof:
     return then(proof, lambda _: is_paid) if unfinished else proof
 
 
-def _is_at_rest(now: QuickLook) -> bool:
+def _is_at_rest(now: QuickLook) -> Verdict:
     seen = now.seen
-    return seen["stocked"] is not None and is_usable(seen["back"]) and not seen.get("blocked")
+    return (
+        (seen["stocked"] is not None or Unmet("the merchant has no goods"))
+        and can_click(seen["back"], "the back button")
+        and (not seen.get("blocked") or Unmet("the shop takes no input"))
+    )
 
 
 def _close(look: FullLook) -> Proof:
     look.click(look.seen["back"])
-    return lambda now: now.is_on("merchant", "fake_merchant") and is_usable(now.seen["proceed"])
+    return lambda now: (
+        _can_proceed(now)
+        if now.is_on("merchant", "fake_merchant")
+        else Unmet("the goods have not closed")
+    )
 
 
 def _leave(look: FullLook) -> Proof:

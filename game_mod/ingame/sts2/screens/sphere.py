@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe
 from game_mod.ingame.sts2.reader.query import TYPE_NAME, all_of, each, fields, unless
@@ -82,11 +82,16 @@ def _uncover(look: FullLook, cell: Fields, tool: Fields) -> Proof:
     node = look.ref(cell["handle"])
     look.click(tool)
     look.emit(sts2.ButtonSignal.Released, cell)
-    return lambda now: now.is_asking(look) or not look.game.reader(_IS_HIDDEN).read(node)
+    return lambda now: (
+        now.is_asking(look)
+        or not look.game.reader(_IS_HIDDEN).read(node)
+        or Unmet("the cell is still hidden")
+    )
 
 
-def _is_at_rest(now: QuickLook) -> bool:
-    return is_usable(now.seen["proceed"]) or bool(_hidden(now.seen))
+def _is_at_rest(now: QuickLook) -> Verdict:
+    can_go_on = is_usable(now.seen["proceed"]) or bool(_hidden(now.seen))
+    return can_go_on or Unmet("neither a hidden cell nor the proceed button can be clicked")
 
 
 _GAME = sts2.NCrystalSphereScreen._entity

@@ -1,6 +1,6 @@
 """Starts the same run that the game's own lobby and seed box would start."""
 
-from game_mod.ingame.core.host import DeclinedError
+from game_mod.ingame.core.host import DeclinedError, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Argument, Fields, GameAccess, Ref
 from game_mod.ingame.sts2.reader.query import Query, all_of, each, whichever
@@ -52,9 +52,11 @@ def start(look: FullLook, character: Fields, setup: RunSetup) -> Proof:
     begin = _start_standard if setup.seed is None else _start_seeded
     is_done = begin(look, character, setup)
 
-    def has_started(now: QuickLook) -> bool:
-        if not is_done(now) or now.run is None:
-            return False
+    def has_started(now: QuickLook) -> Verdict:
+        if not (verdict := is_done(now)):
+            return verdict
+        if now.run is None:
+            return Unmet("there is no run")
         wanted = (character["entry"], setup.ascension)
         started = (now.run.get("character", wanted[0]), now.run.get("ascension", wanted[1]))
         if started != wanted:
@@ -100,7 +102,7 @@ def _start_seeded(look: FullLook, character: Fields, setup: RunSetup) -> Proof:
         start_run = sts2.NGame.StartNewSingleplayerRun
         terms += [game.fetch(sts2.GameMode.Standard if setup.standard else sts2.GameMode.Custom)]
     task = game.call(start_run, the_game, who, *terms, setup.ascension)
-    return lambda _: has_succeeded(game.reader(sts2.Task.Status).read(task))
+    return lambda _: has_succeeded(game.reader(sts2.Task.Status).read(task), "start the run")
 
 
 def _start_standard(look: FullLook, character: Fields, setup: RunSetup) -> Proof:
@@ -114,4 +116,4 @@ def _start_standard(look: FullLook, character: Fields, setup: RunSetup) -> Proof
     game.call(sts2.StartRunLobby.SyncAscensionChange, lobby, setup.ascension)
     game.call(sts2.StartRunLobby.SetReady, lobby, True)
     # The start passes through the character selection, which we see as an unknown screen.
-    return lambda now: not now.is_on("unknown", "menu")
+    return lambda now: not now.is_on("unknown", "menu") or Unmet("the game is still in its menus")

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields
 from game_mod.ingame.sts2.reader.query import (
@@ -20,6 +20,7 @@ from game_mod.ingame.sts2.screens.controls import (
     button_at,
     button_fields,
     buttons,
+    can_click,
     click_to_leave,
     find,
     has_left,
@@ -53,12 +54,12 @@ def _slots(look: FullLook) -> dict[str, tuple[Fields, Fields]]:
     }
 
 
-def _is_at_rest(now: QuickLook) -> bool:
+def _is_at_rest(now: QuickLook) -> Verdict:
     if notice := _notice(now):
-        return is_usable(now.seen[notice]["button"])
+        return can_click(now.seen[notice]["button"], f"the button of the notice `{notice}`")
     if earned := _earned(now):
-        return any(map(is_usable, earned))
-    return now.seen["back"] is None or is_usable(now.seen["back"])
+        return any(map(is_usable, earned)) or Unmet("no earned epoch can be clicked")
+    return now.seen["back"] is None or can_click(now.seen["back"], "the back button")
 
 
 def _describe(look: FullLook) -> Event:
@@ -85,8 +86,9 @@ def _close_notice(look: FullLook, name: str) -> Proof:
     notice = look.seen[name]
     look.click(notice["button"])
 
-    def is_closed(now: QuickLook) -> bool:
-        return not now.seen[name] or now.seen[name]["handle"] != notice["handle"]
+    def is_closed(now: QuickLook) -> Verdict:
+        is_up = now.seen[name] and now.seen[name]["handle"] == notice["handle"]
+        return not is_up or Unmet("the notice is still open")
 
     return or_left(look, is_closed)
 
@@ -94,8 +96,9 @@ def _close_notice(look: FullLook, name: str) -> Proof:
 def _reveal(look: FullLook, slot: Fields) -> Proof:
     look.click(slot)
 
-    def is_revealed(now: QuickLook) -> bool:
-        return bool(_notice(now)) or slot["handle"] not in (x["handle"] for x in _earned(now))
+    def is_revealed(now: QuickLook) -> Verdict:
+        is_waiting = not _notice(now) and slot["handle"] in (x["handle"] for x in _earned(now))
+        return not is_waiting or Unmet("the epoch has not been revealed")
 
     return or_left(look, is_revealed)
 
@@ -145,7 +148,7 @@ UNLOCK = ScreenBinding(
     name="unlock",
     root=sts2.NUnlockScreen,
     watched={"button": _CONFIRM_UNLOCK},
-    is_at_rest=lambda now: is_usable(now.seen["button"]),
+    is_at_rest=lambda now: can_click(now.seen["button"], "the confirm button"),
     describe=lambda _: Event(kind="notice", id="unlock"),
     moves=lambda look: {Action(Kind.PROCEED): partial(click_to_leave, look, look.seen["button"])},
     clicks=(Kind.PROCEED,),

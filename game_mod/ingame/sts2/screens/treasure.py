@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields
 from game_mod.ingame.sts2.reader.query import FIRST, fields, only
@@ -27,14 +27,17 @@ def _shows_relics(now: QuickLook) -> bool:
     return any(holder["visible"] for holder in now.seen["holders"])
 
 
-def _can_take_a_relic(now: QuickLook) -> bool:
-    return any(map(is_usable, now.seen["holders"])) and now.seen.get("takes_input") is not False
+def _can_take_a_relic(now: QuickLook) -> Verdict:
+    if not any(map(is_usable, now.seen["holders"])):
+        return Unmet("no relic can be clicked")
+    return now.seen.get("takes_input") is not False or Unmet("the relics still ignore clicks")
 
 
-def _is_at_rest(now: QuickLook) -> bool:
+def _is_at_rest(now: QuickLook) -> Verdict:
     if _shows_relics(now):
         return _can_take_a_relic(now)
-    return is_usable(now.seen["chest"]) or is_usable(now.seen["proceed"])
+    can_go_on = is_usable(now.seen["chest"]) or is_usable(now.seen["proceed"])
+    return can_go_on or Unmet("neither the chest nor the proceed button can be clicked")
 
 
 def _may_yet_show_relics(now: QuickLook) -> bool:
@@ -68,7 +71,7 @@ def _moves(look: FullLook) -> Moves:
 
 def _open(look: FullLook) -> Proof:
     look.click(look.seen["chest"])
-    return or_left(look, lambda now: not is_usable(now.seen["chest"]))
+    return or_left(look, lambda now: not is_usable(now.seen["chest"]) or Unmet("the chest is shut"))
 
 
 _COLLECTION = sts2.NTreasureRoomRelicCollection

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.host import Action, Unmet
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, maybe
 from game_mod.ingame.sts2.reader.query import HANDLE, TYPE_NAME, each, fields
@@ -59,14 +59,14 @@ def has_no_button(now: QuickLook) -> bool:
 def _press(look: FullLook, button: Fields) -> Proof:
     """What the button does is not known, so the proof is that the screen or its buttons change."""
     look.click(button)
-    return lambda now: now.seen != look.seen
+    return lambda now: now.seen != look.seen or Unmet("the screen and its buttons are unchanged")
 
 
 PASSING = ScreenBinding(
     name="passing",
     root=sts2.NLogoAnimation,
     watched={},
-    is_at_rest=lambda _: False,
+    is_at_rest=lambda _: Unmet("the game's logo is still playing"),
     describe=lambda _: Loading(),
 )
 
@@ -79,7 +79,7 @@ UNKNOWN = ScreenBinding(
         "controls": buttons(sts2.NClickableControl),
     },
     detail=fields(labels=LABELS),
-    is_at_rest=lambda now: not now.is_fading,
+    is_at_rest=QuickLook.is_past_the_fade,
     # A second button may still be on its way.
     is_a_guess=lambda now: count_buttons(now) == 1,
     may_pass=has_no_button,
