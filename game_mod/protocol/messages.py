@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from game_mod.protocol.errors import Problem
+from game_mod.protocol.mends import Lack, Mend
 from game_mod.protocol.model import (
     GAME_PORT,
     Ally,
@@ -250,9 +251,10 @@ class Stall(_Reply):
 class Health(_Reply):
     """`unsupported` has the routes that this game cannot serve, each with the reason.
 
-    `failures` has the latest reads and proofs that failed, for a bug report. `mods` has the mods
-    that are on, ours included, and is null if the game does not say. `notes` has the losses that a
-    single player never meets, which leave the status as it is.
+    `failures` has the node paths that are gone and the latest reads and proofs that failed, for a
+    bug report. `mods` has the mods that are on, ours included, and is null if the game does not
+    say. `notes` has the losses that a single player never meets and the mistakes of members.toml,
+    which leave the status as it is.
     """
 
     status: Condition
@@ -265,6 +267,8 @@ class Health(_Reply):
     tuning: Tuning | None = None
     mods: tuple[LoadedMod, ...] | None = None
     notes: tuple[str, ...] = ()
+    missing: tuple[Lack, ...] = Field((), description="What the mod needs and the game lacks.")
+    mends: tuple[Mend, ...] = ()
     moved_on: MovedOn = MovedOn()
     stall: Stall | None = Field(None, description="The stall that holds play up now.")
     stalls: tuple[Stall, ...] = Field((), description="The latest stalls, with the newest last.")

@@ -39,6 +39,7 @@ from game_mod.ingame.sts2.tuning.mods import ModList
 from game_mod.ingame.sts2.tuning.tuner import Tuner
 from game_mod.protocol.admission import Guard
 from game_mod.protocol.errors import ProblemError
+from game_mod.protocol.mends import Lack, Mend
 from game_mod.protocol.model import Observation
 
 logger = logging.getLogger(__name__)
@@ -62,6 +63,10 @@ class Binding:
     note_unknown_outcome: Callable[[Action, str], None] = lambda *_: None
     failures: Callable[[], tuple[str, ...]] = tuple
     """Returns the latest reads and proofs that failed."""
+    found_lacks: Callable[[], tuple[Lack, ...]] = tuple
+    """Returns what has turned out to be missing only during play."""
+    mends: tuple[Mend, ...] = ()
+    mend_mistakes: Callable[[], tuple[str, ...]] = tuple
     note_stall: Callable[[Stall | None], None] = lambda _: None
     stalls: NotedStalls | None = None
     mod_folder: str | None = None
@@ -99,10 +104,13 @@ class Mod:
         )
         core.dispatcher.on_settled = game.note_settled
         core.dispatcher.stalls.on_change = game.note_stall
+        of_coop = [str(loss) for loss in game.losses if loss.coop_only]
         health = HealthRoutes(
             frame_seconds=game.frame_seconds,
             faults=[str(loss) for loss in game.losses if not loss.coop_only],
-            notes=tuple(str(loss) for loss in game.losses if loss.coop_only),
+            notes=lambda: (*of_coop, *game.mend_mistakes()),
+            missing=partial(_lacks, game),
+            mends=game.mends,
             unsupported=dict(game.unsupported),
             failures=game.failures,
             stalls=game.stalls,
@@ -196,17 +204,28 @@ def _as_text(path: object) -> str:
     return str(path).encode(errors="replace").decode()
 
 
+def _lacks(game: Binding) -> tuple[Lack, ...]:
+    """Each name once, since a missing type is the root of the loss of each of its members."""
+    lacks = (*(loss.lack for loss in game.losses if loss.lack), *game.found_lacks())
+    return tuple({(lack.table, lack.name, lack.line): lack for lack in lacks}.values())
+
+
 async def _ready(address: str, _: Call) -> dict[str, object]:
     return {"status": "ready", "listener": address}
 
 
 async def _report(game: Binding, health: HealthRoutes, call: Call) -> dict[str, object]:
-    losses = game.losses
+    losses, gone = game.losses, game.found_lacks()
     stall, stalls = await health.find_stalls(call)
     return {
-        "status": "complete" if all(loss.coop_only for loss in losses) else "degraded",
+        "status": "degraded" if gone or not all(loss.coop_only for loss in losses) else "complete",
         "mod_version": __version__,
-        "missing": [loss._asdict() for loss in losses],
+        "missing": [
+            loss._asdict() | {"lack": loss.lack and loss.lack.model_dump()} for loss in losses
+        ],
+        "gone": [lack.model_dump() for lack in gone],
+        "mends": [mend.model_dump() for mend in game.mends],
+        "mend_mistakes": game.mend_mistakes(),
         "stall": stall and stall.model_dump(),
         "stalls": [one.model_dump() for one in stalls],
     }

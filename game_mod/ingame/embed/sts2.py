@@ -7,6 +7,7 @@ import socket
 import zlib
 from typing import Any
 
+from game_mod.home.mends_file import find_mends_file, read_lines
 from game_mod.home.settings import Settings, read_settings
 from game_mod.ingame.embed import abi
 from game_mod.ingame.embed.mod import Binding, Mod
@@ -15,6 +16,7 @@ from game_mod.ingame.sts2 import members
 from game_mod.ingame.sts2.checkpoints.host import CheckpointHost
 from game_mod.ingame.sts2.coop.others import CoopSettings
 from game_mod.ingame.sts2.host import Sts2Host
+from game_mod.ingame.sts2.mending.mends import Mends
 from game_mod.ingame.sts2.on_demand import Sts2OnDemandReads
 from game_mod.ingame.sts2.overlay import Overlay
 from game_mod.ingame.sts2.reader.access import GameAccess
@@ -34,10 +36,14 @@ def start(library: Any) -> Mod:
     if library.host.attach_clr() != abi.OK:
         raise ProblemError("clr_attach_failed", "pythonnet could not be attached", REINSTALL)
     importlib.import_module("clr")  # installs the import hook for .NET namespaces
-    game = GameAccess(members.TYPES)
+    mends = Mends(read_lines(find_mends_file(os.environ)))
+    game = GameAccess(members.TYPES, mends.renames)
+    mends.judge(game)
     losses = find_losses(game)
-    for loss in losses:
-        logger.warning("%s, because %s. Update the mod.", loss, loss.cause)
+    for mend in mends.in_force:
+        logger.info("mended: %s", mend.line)
+    for trouble in (*mends.mistakes, *losses):
+        logger.warning("%s", trouble)
     coop = CoopSettings(is_allowed=settings.coop, player_id=_player_id(settings))
     user_data = UserData(game, is_allowed=settings.change_user_data)
     tuner = Tuner(game, user_data, settings.speed, resets_profile=settings.reset_profile)
@@ -65,7 +71,10 @@ def start(library: Any) -> Mod:
         note_unknown_outcome=with_checkpoints.note_unknown,
         note_stall=host.note_stall,
         stalls=host.stalls,
-        failures=lambda: host.failures.latest,
+        failures=lambda: (*host.lacks.found, *host.failures.latest),
+        found_lacks=lambda: tuple(host.lacks.found.values()),
+        mends=mends.in_force,
+        mend_mistakes=lambda: (*mends.mistakes, *host.lacks.notes),
         mod_folder=importlib.import_module("GameMod.Bridge").Shim.Folder,
     )
     return Mod(settings, binding)

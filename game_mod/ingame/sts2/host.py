@@ -25,6 +25,7 @@ from game_mod.ingame.sts2.coop.others import CoopSettings, Others
 from game_mod.ingame.sts2.coop.policy import choose_policy
 from game_mod.ingame.sts2.failures import Failures
 from game_mod.ingame.sts2.log.action_log import ActionLog
+from game_mod.ingame.sts2.mending.watch import LackWatch
 from game_mod.ingame.sts2.reader.access import (
     FieldError,
     Fields,
@@ -151,6 +152,7 @@ class Sts2Host:
         self._unfinished: list[Ref] = []
         self.failures = Failures(game)
         self.stalls = Stalls(game)
+        self.lacks = LackWatch(game)
         self._glance_reader = game.reader(_GLANCE)
         # The readers are compiled now, so that no frame pays for compiling them.
         self._full_reader = game.reader(_FULL_LOOK)
@@ -219,6 +221,8 @@ class Sts2Host:
         if self._viewed is None or self._viewed[0] != source or may_lose_a_save:
             self._viewed, self._moves = None, {}  # if `_view` fails, old moves must not remain
             self.failures.note_reads()
+            if self._glance.at_rest:
+                self.lacks.look(self._quick_look)
             self._viewed = (source, self._view(answer))
         return self._viewed[1]
 
@@ -249,6 +253,7 @@ class Sts2Host:
         if stall is None:
             self.stalls.end()
         else:
+            self.lacks.look(self._quick_look)
             screen = self._quick_look.screen
             self.stalls.note(stall, screen, self._latest_change, has_started=self._has_started)
 

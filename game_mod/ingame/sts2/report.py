@@ -1,7 +1,9 @@
 """Reports which features are lost in a game that lacks some members."""
 
+import logging
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from game_mod.ingame.sts2 import failures, host, nodes, on_demand, overlay
@@ -10,7 +12,7 @@ from game_mod.ingame.sts2.coop import others
 from game_mod.ingame.sts2.log import history
 from game_mod.ingame.sts2.reader import availability
 from game_mod.ingame.sts2.reader.access import GameAccess
-from game_mod.ingame.sts2.reader.query import Query, all_of
+from game_mod.ingame.sts2.reader.query import Query, all_of, only
 from game_mod.ingame.sts2.saves import run_save, save_guard, user_data
 from game_mod.ingame.sts2.screens import (
     SCREENS,
@@ -26,7 +28,10 @@ from game_mod.ingame.sts2.screens import (
 from game_mod.ingame.sts2.state import fight, run
 from game_mod.ingame.sts2.tuning import mods, profile_reset, speed
 from game_mod.ingame.sts2.tuning import tuner as tuning
+from game_mod.protocol.mends import Lack
 from game_mod.protocol.routes import ROUTES
+
+logger = logging.getLogger(__name__)
 
 FEATURES: dict[str, Query] = {
     "game_version": host.VERSION,
@@ -40,13 +45,17 @@ FEATURES: dict[str, Query] = {
     "standard_start": starting.STANDARD,
     "grid.cards_out_of_view": sts2.NCardGridSelectionScreen.OnCardClicked,
     "grid.confirm_nothing": picking.CLOSING,
+    "grid.source": picking.TELLING_PURPOSES,
     "pause:other_covers": pause.OTHER_COVERS,
     "quiet_window": all_of(host.FRAME_TIME, host.FADE, pause.HAS_CAPSTONE),
     "tutorials.setting": host.TUTORIAL_SWITCH,
     "tutorials.without_buttons": dialogs.CLOSING_BY_METHOD,
+    "tutorials.paged": only(sts2.NCombatRulesFtue),
     "use_potion.failure": potions.NEXT_ACTION,
     "rewards.empty": rewards.FORCING,
+    "rewards.skipped": only(sts2.CardReward),
     **others.FEATURES,
+    "coop.use_potion": only(sts2.UsePotionAction),
     "checkpoint": run_save.FOLLOWING,
     "restore": run_save.LOADING,
     "abandon_run:own_user_data": save_guard.NEEDS,
@@ -71,10 +80,14 @@ class Loss(NamedTuple):
     features: list[str]
     coop_only: bool
     """A single player never meets this loss, so it is a note and no failure."""
+    lack: Lack | None
+    """What is missing at the root of it, which for a member can be its type."""
 
     def __str__(self) -> str:
         code = "coop_lacks" if self.coop_only else "member_missing"
-        return f"{code}: {self.member} costs {', '.join(self.features)}"
+        costs = f"{self.member} costs {', '.join(self.features)}"
+        advice = f" {self.lack.advice}" if self.lack else ""
+        return f"{code}: {costs}, because {self.cause.removesuffix('.')}.{advice}"
 
 
 def find_losses(game: GameAccess) -> list[Loss]:
@@ -84,10 +97,24 @@ def find_losses(game: GameAccess) -> list[Loss]:
         for member, path in availability.losses(query.steps, game.missing):
             # An action is lost as a whole, but a screen loses only the field at `path`.
             lost[member].add(feature if ":" in feature else feature + path)
+    lacks = _explain(game, lost) if lost else {}
     return [
-        Loss(member, game.missing[member], sorted(features), all(map(_is_of_coop, features)))
-        for member, features in sorted(lost.items())
+        Loss(key, game.missing[key], sorted(costs), all(map(_is_of_coop, costs)), lacks.get(key))
+        for key, costs in sorted(lost.items())
     ]
+
+
+def _explain(game: GameAccess, keys: Iterable[str]) -> dict[str, Lack]:
+    # A game that lacks nothing does not load this.
+    from game_mod.ingame.sts2.mending.lacks import Lacks
+
+    lacks, explained = Lacks(game), {}
+    for key in keys:
+        try:
+            explained[key] = lacks.explain(key)
+        except Exception:
+            logger.exception("callback_failed: %s could not be explained. Report this.", key)
+    return explained
 
 
 def _is_of_coop(feature: str) -> bool:

@@ -33,9 +33,10 @@ def _add_simulation(group: argparse._ActionsContainer, speed: Speed, fps: int) -
         ("--latency-ms", "latency_ms", "hold back each co-op message to it (default: 0)"),
     ):
         group.add_argument(flag, metavar="N", type=number_for(name), help=meaning)
+    patched = "rename a Type, Type.Member or node:Path, or change a Type.Method(), as patches do"
     faults = f"{', '.join(FAULTS)}; or hang-event:ID, by which that event always hangs"
     for flag, name, form, meaning in (
-        ("--without", "without", "TYPE[.MEMBER]", "remove a type or a member, as a patch might"),
+        ("--without", "without", "NAME", patched),
         ("--throwing", "throwing", "TYPE.MEMBER", "make a getter throw whenever a mod reads it"),
         ("--fault", "faults", "NAME[@N]", f"go wrong at the Nth input, or the first: {faults}"),
     ):

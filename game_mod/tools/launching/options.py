@@ -107,6 +107,16 @@ def _members(value: object) -> str:
     return value
 
 
+def _changes(value: object) -> str:
+    one = r"([\w.]+(\(\))?|node:[\w%/]+)"
+    if not (isinstance(value, str) and re.fullmatch(rf"({one}(,{one})*)?", value)):
+        raise ValueError(
+            'a name such as "Player.Relics", "NGame.LoadRun()" or "node:%Chest", '
+            "or several with commas"
+        )
+    return value
+
+
 def _mods(value: object) -> tuple[str, ...]:
     if not isinstance(value, list | tuple) or not all(isinstance(id, str) for id in value):
         raise ValueError('a list of ids, such as ["BaseLib"]')
@@ -125,7 +135,7 @@ SIMULATION: dict[str, Rule] = {
     "fps": whole(0, 10_000),
     "time_scale": whole(1, 1000),
     "latency_ms": whole(0, 86_400_000),
-    "without": _members,
+    "without": _changes,
     "throwing": _members,
     "faults": _faults,
 }

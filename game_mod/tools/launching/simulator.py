@@ -55,7 +55,7 @@ class Options:
     """If this is not 0, the game opens in an endless fight, with a deck of this size."""
     headless: bool = False
     without: str = ""
-    """Types and members to remove, such as "Creature.Powers,NFakeMerchant"."""
+    """What a patch changes, such as "Creature.Powers,NFakeMerchant,NGame.LoadRun(),node:%Chest"."""
     throwing: str = ""
     """Getters that throw when a mod reads them, such as "NRelic.Model,Player.Gold"."""
     faults: str = ""

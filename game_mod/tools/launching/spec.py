@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
+from game_mod.home import mends_file
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import Speed
 from game_mod.tools.launching.installation import Installation, find_installed, install_simulated
@@ -105,6 +106,8 @@ class GameSpec:
         }
         return inherited | {
             "GAME_MOD_HOME": str(self.home_for(folder)),
+            # The user's mends are for the game's version, and so for every copy of it.
+            mends_file.VARIABLE: str(mends_file.find_mends_file(os.environ)),
             "GAME_MOD_SPEED": self.speed,
             "GAME_MOD_RESET_PROFILE": str(self.resets_profile),
             # The player's own setting must not cover for a game that has missed its user data.

@@ -74,6 +74,8 @@ class Build(NamedTuple):
 
     version: str | None
     mods: tuple[str, ...] | None
+    mends: tuple[str, ...] = ()
+    """The lines of members.toml that are in force, since they decide what a bot is shown."""
 
 
 class GameLostError(ToolError):
@@ -107,7 +109,8 @@ class OwnGame:
             _check_character(self._game.decision(), self._setup)
             health = self._game.health()
         mods = sorted(f"{mod.id} {mod.version or ''}".rstrip() for mod in health.mods or ())
-        self.build = Build(health.versions.game, tuple(mods) or None)
+        mends = tuple(sorted(mend.line for mend in health.mends))
+        self.build = Build(health.versions.game, tuple(mods) or None, mends)
         return self.build
 
     def start_run(self, seed: str) -> State:

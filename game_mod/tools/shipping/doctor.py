@@ -14,9 +14,11 @@ from typing import Literal, NamedTuple
 from game_mod import __version__
 from game_mod.client.blocking import connect
 from game_mod.client.errors import GameError
+from game_mod.home.mends_file import find_mends_file, read_lines
 from game_mod.home.records import GameRecord, running_games
 from game_mod.home.settings import DEFAULT_ADDRESS, DEFAULT_PORT, Settings, read_settings
 from game_mod.home.tokens import read_token
+from game_mod.protocol import mends
 from game_mod.protocol.errors import ProblemError
 from game_mod.tools.building.layout import OLDEST_GAME
 from game_mod.tools.building.platforms import MOD_ID
@@ -34,6 +36,8 @@ _LOADED = "[game-mod] Loaded from "
 _BLOCKED = re.compile(r"0x800711C7|Application Control policy", re.IGNORECASE)
 _INSTALL = "Quit the game and run `game-mod install`."
 _CONSENT = "Start the game, accept its question about mods, and restart it."
+_OF_A_PATCH = re.compile(r"\b(member_missing|coop_lacks|path_missing|mended|mend_[a-z_]+): (.*)")
+_MEND = "Update the mod, or give the new name in %s."
 _UPDATE = "Update the mod. `game-mod selftest` shows what still works."
 
 
@@ -71,10 +75,13 @@ def examine(game: GameFolder) -> list[Finding]:
         if not records:
             findings += [_check_port(settings), _check_token(settings)]
     findings += _check_privacy(home)
+    mends_file = find_mends_file(os.environ, home)
     for record in records:
-        findings += _check_running(record)
+        findings += _check_running(record, mends_file)
     if not records and log_finding.verdict == "ok":
-        findings += _check_members(log)
+        # The file may have been edited since the game last started.
+        mistakes = (str(x) for x in read_lines(mends_file) if isinstance(x, ProblemError))
+        findings += _check_members([*(x for x in log if "[game-mod] " in x), *mistakes], mends_file)
     return [
         one._replace(detail=redact(one.detail, secrets), remedy=redact(one.remedy, secrets))
         for one in findings
@@ -233,7 +240,7 @@ def _check_port(settings: Settings) -> Finding:
     return Finding("ok", "port", f"{port} is free")
 
 
-def _check_running(record: GameRecord) -> Iterator[Finding]:
+def _check_running(record: GameRecord, mends_file: Path) -> Iterator[Finding]:
     try:
         with connect(record.url, token=os.environ.get("GAME_MOD_TOKEN") or record.token) as game:
             health = game.health()
@@ -255,18 +262,31 @@ def _check_running(record: GameRecord) -> Iterator[Finding]:
         yield Finding(
             "FAIL", "health", "the game gives no frames", "Bring its window to the front."
         )
-    yield from _check_members([*health.reasons, *health.notes])
+    mended = (f"mended: {mend.line}" for mend in health.mends)
+    told = [*health.reasons, *health.notes, *health.failures, *mended]
+    yield from _check_members((line for line in told if _OF_A_PATCH.match(line)), mends_file)
     for reason in health.reasons:
         if not reason.startswith("member_missing"):
             yield Finding("FAIL", "health", reason, "See the game's log.")
 
 
-def _check_members(lines: Iterable[str]) -> list[Finding]:
-    findings = [
-        Finding("FAIL", "members", f"the game lacks {found[2]}", _UPDATE)
-        if found[1] == "member_missing"
-        else Finding("note", "members", f"for co-op only, the game lacks {found[2]}", _UPDATE)
-        for line in lines
-        if (found := re.search(r"(member_missing|coop_lacks): (.*)", line))
-    ]
-    return findings or [Finding("ok", "members", "none is reported missing")]
+def _check_members(lines: Iterable[str], file: Path = Path(mends.FILE)) -> list[Finding]:
+    """`lines` are those of the game's log, or the same messages from its health."""
+    findings = []
+    for code, text in dict.fromkeys(x.groups() for x in map(_OF_A_PATCH.search, lines) if x):
+        cause, _, line = text.partition(mends.ADD)
+        remedy = f"{mends.ADD}{line}".replace(mends.FILE, str(file), 1) if line else _MEND % file
+        if code == "mended":
+            findings.append(Finding("ok", "mends", text))
+        elif code.startswith("mend_"):
+            findings.append(Finding("note", "mends", f"{code}: {text}"))
+        elif code == "coop_lacks":
+            detail = f"for co-op only, the game lacks {cause.strip()}"
+            findings.append(Finding("note", "members", detail, remedy))
+        elif code == "member_missing":
+            findings.append(Finding("FAIL", "members", f"the game lacks {cause.strip()}", remedy))
+        else:
+            findings.append(Finding("FAIL", "paths", cause.strip(), remedy))
+    if not any(one.check == "members" for one in findings):
+        findings.insert(0, Finding("ok", "members", "none is reported missing"))
+    return findings

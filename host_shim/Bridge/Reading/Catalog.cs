@@ -18,17 +18,24 @@ public sealed class Catalog(string[] assemblyNames)
     private readonly Dictionary<string, Type> _types = [];
     private readonly Dictionary<string, Accessor[]> _members = [];
 
-    /// <summary>Finds a type by its full name, or else by a simple name that only one type has.</summary>
-    public bool DeclareType(string fullName)
+    /// <summary>The declared name of each type and enum value that the game has under another, which is the name that reads give.</summary>
+    internal Dictionary<object, string> DeclaredNames { get; } = [];
+
+    /// <summary>
+    /// Finds a type by its full name, or else by a simple name that only one type has, and keeps it
+    /// under <paramref name="key"/>, which is the full name that was declared.
+    /// </summary>
+    public bool DeclareType(string key, string fullName)
     {
-        Type? type = _assemblies.Append(typeof(object).Assembly)
-            .Select(assembly => assembly.GetType(fullName))
-            .FirstOrDefault(found => found != null);
-        if ((type ?? FindBySimpleName(fullName[(fullName.LastIndexOf('.') + 1)..])) is not { } match)
+        if (FindType(fullName) is not { } match)
         {
             return false;
         }
-        _types[fullName] = match;
+        _types[key] = match;
+        if (key != fullName)
+        {
+            DeclaredNames[match] = key.Split('.', '+')[^1];
+        }
         return true;
     }
 
@@ -55,25 +62,35 @@ public sealed class Catalog(string[] assemblyNames)
     /// only subclasses have, and whose parameters are all left at their defaults. <paramref name="generic"/> is a declared type.
     /// An event is declared as the method that adds a handler to it.
     /// </summary>
-    public bool DeclareMember(string key, string typeName, string name, string[]? parameters, string? generic)
+    /// <param name="names">The declared name, and any other to try where the game lacks that one.</param>
+    /// <param name="inSubclasses">Whether subclasses are searched, where neither the type nor a base has the member.</param>
+    public bool DeclareMember(string key, string typeName, string[] names, string[]? parameters, string? generic, bool inSubclasses)
     {
-        if (!_types.TryGetValue(typeName, out Type? type) || (generic != null && !_types.ContainsKey(generic)))
+        MemberInfo[] found = Find(typeName, names, parameters, generic, inSubclasses);
+        if (found is [FieldInfo { IsLiteral: true, FieldType.IsEnum: true } value] && value.Name != names[0])
         {
-            return false;
+            DeclaredNames[value.GetValue(null)!] = names[0];
         }
-        bool isLoose = parameters is ["..."];
-        MemberInfo? DeclaredBy(Type owner) => isLoose
-            ? owner.GetMember(name, Declared).OfType<MethodInfo>().FirstOrDefault()
-            : Choose(owner.GetMember(name, Declared), parameters, generic == null ? null : _types[generic]);
+        return found.Length > 0 && _members.TryAdd(key, [.. found.Select(member => new Accessor(member, parameters is null or ["..."] ? 0 : parameters.Length))]);
+    }
 
-        MemberInfo[] found = [.. WithBases(type).Take(name == ".ctor" ? 1 : int.MaxValue).Select(DeclaredBy).OfType<MemberInfo>().Take(1)];
-        // Subclasses are searched only for a private or "..." member. Any other member of that name
-        // on a subclass would be unrelated.
-        if (found.Length == 0 && (isLoose || name.StartsWith('_')))
-        {
-            found = [.. _assemblies.SelectMany(LoadableTypes).Where(other => other.IsSubclassOf(type)).Select(DeclaredBy).OfType<MemberInfo>()];
-        }
-        return found.Length > 0 && _members.TryAdd(key, [.. found.Select(member => new Accessor(member, isLoose ? 0 : parameters?.Length ?? 0))]);
+    /// <summary>Whether <see cref="DeclareMember"/> would find a member. The type need not be declared.</summary>
+    public bool HasMember(string typeName, string[] names, string[]? parameters, string? generic, bool inSubclasses) =>
+        Find(typeName, names, parameters, generic, inSubclasses).Length > 0;
+
+    /// <summary>The full name of the type that was declared under this name, or else that the name would find.</summary>
+    public string? FullNameOf(string name) => Named(name)?.FullName;
+
+    /// <summary>The full name of each type, on a line of its own.</summary>
+    public string ListTypes() => string.Join('\n', _assemblies.SelectMany(LoadableTypes).Select(type => type.FullName!).Where(name => !name.Contains('<')));
+
+    /// <summary>A line for each member of a type, and of its bases in the same assembly: its name, a tab and its signature.</summary>
+    public string ListMembers(string typeName, bool inSubclasses)
+    {
+        Type type = Named(typeName)!;
+        return string.Join('\n', WithBases(type).Where(one => one.Assembly == type.Assembly).Concat(inSubclasses ? Subclasses(type) : [])
+            .SelectMany(owner => owner.GetMembers(Declared).Where(member => owner == type || member is not ConstructorInfo))
+            .Select(member => Signatures.Of(member) is { } signature ? $"{member.Name}\t{signature}" : null).OfType<string>().Distinct());
     }
 
     /// <summary>Reads or calls a member. The target of a static member is null.</summary>
@@ -117,6 +134,8 @@ public sealed class Catalog(string[] assemblyNames)
 
     internal Type? TypeOrNull(string fullName) => _types.GetValueOrDefault(fullName);
 
+    internal string NameOf(Type type) => DeclaredNames.TryGetValue(type, out string? name) ? name : type.Name;
+
     /// <summary>
     /// Returns a function from target to accessor, which throws if the member is missing.
     /// </summary>
@@ -124,7 +143,7 @@ public sealed class Catalog(string[] assemblyNames)
     {
         null => _ => throw Missing(key),
         [var only] => _ => only,
-        var several => target => Array.Find(several, one => one.Owner.IsInstanceOfType(target)) ?? throw Missing(key),
+        var several => target => Array.Find(several, one => one.Owner.IsInstanceOfType(target)) ?? throw Missing($"{key} on {target?.GetType().FullName}"),
     };
 
     /// <summary>
@@ -136,7 +155,25 @@ public sealed class Catalog(string[] assemblyNames)
 
     private static IEnumerable<Type> WithBases(Type type) => type.BaseType == null ? [type] : WithBases(type.BaseType).Prepend(type);
 
-    private static MemberInfo? Choose(MemberInfo[] named, string[]? parameters, Type? generic)
+    private IEnumerable<Type> Subclasses(Type type) => _assemblies.SelectMany(LoadableTypes).Where(other => other.IsSubclassOf(type));
+
+    private MemberInfo[] Find(string typeName, string[] names, string[]? parameters, string? generic, bool inSubclasses)
+    {
+        if (Named(typeName) is not { } type || (generic != null && !_types.ContainsKey(generic)))
+        {
+            return [];
+        }
+        MemberInfo? DeclaredBy(Type owner, string name) => parameters is ["..."]
+            ? owner.GetMember(name, Declared).OfType<MethodInfo>().FirstOrDefault()
+            : Choose(owner.GetMember(name, Declared), parameters, generic == null ? null : _types[generic]);
+        IEnumerable<MemberInfo> First(IEnumerable<Type> owners) =>
+            names.SelectMany(name => owners.Select(owner => DeclaredBy(owner, name))).OfType<MemberInfo>().Take(1);
+
+        MemberInfo[] found = [.. First(names is [".ctor"] ? [type] : WithBases(type))];
+        return found.Length == 0 && inSubclasses ? [.. Subclasses(type).SelectMany(other => First([other]))] : found;
+    }
+
+    private MemberInfo? Choose(MemberInfo[] named, string[]? parameters, Type? generic)
     {
         if (parameters == null)
         {
@@ -150,15 +187,21 @@ public sealed class Catalog(string[] assemblyNames)
         return generic == null ? method : (method as MethodInfo)?.MakeGenericMethod(generic);
     }
 
-    private static bool Takes(ParameterInfo[] actual, string[] wanted) =>
+    private bool Takes(ParameterInfo[] actual, string[] wanted) =>
         actual.Length >= wanted.Length
         && actual.Skip(wanted.Length).All(parameter => parameter.IsOptional)
         && wanted.Zip(actual).All(pair => pair.First switch
         {
             "out" => pair.Second.IsOut,
             "" => !pair.Second.ParameterType.IsByRef && !pair.Second.ParameterType.IsByRefLike,
-            var name => name == pair.Second.ParameterType.Name,
+            var name => name == NameOf(pair.Second.ParameterType),
         });
+
+    private Type? Named(string name) => TypeOrNull(name) ?? FindType(name);
+
+    private Type? FindType(string fullName) => fullName.StartsWith("typeof(", StringComparison.Ordinal) ? null
+        : _assemblies.Append(typeof(object).Assembly).Select(assembly => assembly.GetType(fullName)).FirstOrDefault(found => found != null)
+            ?? FindBySimpleName(fullName[(fullName.LastIndexOf('.') + 1)..]);
 
     private Type? FindBySimpleName(string name)
     {

@@ -20,6 +20,9 @@ internal sealed class JsonBuffer
 
     public int Length { get; set; }
 
+    /// <summary>The names to write for some enum values, in place of their own.</summary>
+    public Dictionary<object, string>? EnumNames { get; init; }
+
     public ReadOnlySpan<char> From(int start) => _text.AsSpan(start, Length - start);
 
     public void Raw(ReadOnlySpan<char> json)
@@ -58,7 +61,7 @@ internal sealed class JsonBuffer
             case bool flag: Raw(flag ? "true" : "false"); break;
             case int number: Number(number); break;
             case string text: Text(text); break;
-            case Enum: Text(value.ToString()!); break;
+            case Enum: Text(EnumNames?.GetValueOrDefault(value) ?? value.ToString()!); break;
             case float or double or decimal or long or ulong or uint or short or ushort or byte or sbyte:
                 Number((ISpanFormattable)value);
                 break;

@@ -21,7 +21,7 @@ public sealed class Reader
     private const int MostKept = 512;
 
     private readonly Catalog _catalog;
-    private readonly JsonBuffer _json = new();
+    private readonly JsonBuffer _json;
     private readonly Dictionary<string, StrongBox<object?>> _variables = [];
     private readonly JsonElement[] _steps; // valid only in the constructor
     private readonly Step?[] _compiled;
@@ -39,6 +39,7 @@ public sealed class Reader
     public Reader(Catalog catalog, string query)
     {
         _catalog = catalog;
+        _json = new() { EnumNames = catalog.DeclaredNames };
         using JsonDocument steps = JsonDocument.Parse(query);
         _steps = [.. steps.RootElement.EnumerateArray()];
         _compiled = new Step?[_steps.Length];
@@ -182,7 +183,7 @@ public sealed class Reader
         "each" => Each(Writer(step[1])),
         "shared" => Shared(Writer(step[1])),
         "kept" => Kept(Writer(step[2]), Writer(step[3])),
-        "type_name" => value => _json.Text(value.GetType().Name),
+        "type_name" => value => _json.Text(_catalog.NameOf(value.GetType())),
         "handle" => WriteHandle,
         _ => null,
     };

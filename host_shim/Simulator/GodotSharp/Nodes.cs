@@ -53,17 +53,22 @@ public class Node : GodotObject
     public event Action? TreeExiting;
 
     [UsedBy(UsedByAttribute.Godot)]
-    public StringName Name => new(Live(Called));
+    public StringName Name => new(Live(SeenName));
 
     /// <summary>The root of the scene that this node was saved in, or null for a node that was added later.</summary>
     [UsedBy(UsedByAttribute.Godot)]
     public Node? Owner { get => Live(field); private set; }
+
+    /// <summary>The paths of the nodes whose names start one letter later to a mod, as if a patch had changed their scenes.</summary>
+    internal static string[] Renamed { get; set; } = [];
 
     internal string Called { get; set; } = "";
 
     internal Node? Parent { get; private set; }
 
     internal IEnumerable<Node> Children => _children.Where(child => !child.IsFreed);
+
+    private string SeenName => Renamed.Length > 0 && Access.IsMod && Array.Exists(Renamed, IsAt) ? Called[1..] : Called;
 
     public Collections.Array<Node> GetChildren(bool includeInternal = false) => new(Live(LookUpChildren()));
 
@@ -84,8 +89,8 @@ public class Node : GodotObject
 
     /// <summary>A name after % is looked up only among this node's unique names, and then among its owner's.</summary>
     public Node? GetNodeOrNull(NodePath path) => Live(path.Text).StartsWith('%')
-        ? _uniqueNames.GetValueOrDefault(path.Text[1..]) ?? Owner?._uniqueNames.GetValueOrDefault(path.Text[1..])
-        : path.Text.Split('/').Aggregate((Node?)this, (node, name) => node?._children.Find(child => child.Called == name));
+        ? Unique(path.Text[1..]) ?? Owner?.Unique(path.Text[1..])
+        : path.Text.Split('/').Aggregate((Node?)this, (node, name) => node?._children.Find(child => child.SeenName == name));
 
     public T? GetNodeOrNull<T>(NodePath path) where T : class => GetNodeOrNull(path) as T;
 
@@ -102,11 +107,18 @@ public class Node : GodotObject
         return node;
     }
 
-    /// <summary>Adds a node that belongs to this node's own scene, so that the path %Name finds it from here.</summary>
+    /// <summary>Adds a node that belongs to this node's own scene.</summary>
+    internal T AddOwn<T>(T node, Node? parent = null) where T : Node
+    {
+        node.Owner = this;
+        return (parent ?? this).Add(node);
+    }
+
+    /// <summary>Adds a node of this node's own scene that the path %Name finds from here.</summary>
     internal T AddUnique<T>(T node, Node? parent = null) where T : Node
     {
-        (_uniqueNames[node.Called], node.Owner) = (node, this);
-        return (parent ?? this).Add(node);
+        _uniqueNames[node.Called] = node;
+        return AddOwn(node, parent);
     }
 
     /// <summary>A freed node throws when touched, yet stays among the children until the frame ends.</summary>
@@ -126,6 +138,11 @@ public class Node : GodotObject
         Freed.ForEach(node => node.Parent?._children.Remove(node));
         Freed.Clear();
     }
+
+    private Node? Unique(string name) => Renamed.Length == 0 ? _uniqueNames.GetValueOrDefault(name) : _uniqueNames.Values.FirstOrDefault(node => node.SeenName == name);
+
+    private bool IsAt(string path) => Owner != null
+        && path == (Owner._uniqueNames.ContainsValue(this) ? $"%{Called}" : Parent == Owner ? Called : $"{Parent?.Called}/{Called}");
 
     private List<Node> LookUpChildren()
     {

@@ -13,6 +13,7 @@ from game_mod.ingame.profiles.outcomes import is_host_ready
 from game_mod.ingame.service import COST_BOUNDS, GameSnapshot, Service, Stage
 from game_mod.protocol import messages
 from game_mod.protocol.http import PROMETHEUS, Reply, json_reply
+from game_mod.protocol.mends import Lack, Mend
 from game_mod.protocol.model import Ending, Unsupported
 
 # This is longer than a hitch from loading a room, and shorter than an action's time to start.
@@ -35,8 +36,10 @@ class HealthRoutes:
     """Gives the time since the game's latest frame."""
     faults: Sequence[str]
     """The problems that last until the game exits."""
-    notes: tuple[str, ...]
-    """Such problems that a single player never meets."""
+    notes: Callable[[], tuple[str, ...]]
+    """Such problems that a single player never meets, and the mistakes of members.toml."""
+    missing: Callable[[], tuple[Lack, ...]]
+    mends: tuple[Mend, ...]
     unsupported: dict[str, str]
     failures: Callable[[], tuple[str, ...]]
     stalls: NotedStalls | None
@@ -114,7 +117,9 @@ class HealthRoutes:
             stalls=stalls,
             tuning=tuning,
             mods=self.mods(),
-            notes=self.notes,
+            notes=self.notes(),
+            missing=self.missing(),
+            mends=self.mends,
             moved_on=messages.MovedOn(count=now.early_count, latest=tuple(early)),
             lease_bound=now.is_leased,
             versions=messages.Versions(

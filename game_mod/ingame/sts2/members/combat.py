@@ -98,6 +98,8 @@ class EndPlayerTurnAction(GameType, namespace=f"{CORE}.GameActions"):
 class UndoEndPlayerTurnAction(GameType, namespace=f"{CORE}.GameActions"):
     new = Method(ANY, ANY)
 
+class UsePotionAction(GameType, namespace=f"{CORE}.GameActions"): ...
+
 class DiscardPotionGameAction(GameType, namespace=f"{CORE}.GameActions"):
     new = Method(ANY, ANY, ANY)
 

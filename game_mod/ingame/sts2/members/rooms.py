@@ -30,6 +30,8 @@ class Reward(GameType, namespace=f"{CORE}.Rewards"):
     Description = Member()
     SuccessfullySelected = Member()
 
+class CardReward(GameType, namespace=f"{CORE}.Rewards"): ...
+
 class GoldReward(GameType, namespace=f"{CORE}.Rewards"):
     Amount = Member()
 
@@ -72,6 +74,14 @@ class NCardGridSelectionScreen(GameType, namespace=f"{SCREENS}.CardSelection"):
     _selectedCards = Member()
     OnCardClicked = Method("CardModel", used_by=AGENT)
     CloseSelection = Method(UNKNOWN, used_by=STRATEGIST)
+
+class NDeckCardSelectScreen(GameType, namespace=f"{SCREENS}.CardSelection"): ...
+
+class NDeckUpgradeSelectScreen(GameType, namespace=f"{SCREENS}.CardSelection"): ...
+
+class NDeckTransformSelectScreen(GameType, namespace=f"{SCREENS}.CardSelection"): ...
+
+class NCombatPileCardSelectScreen(GameType, namespace=f"{SCREENS}.CardSelection"): ...
 
 class NDeckEnchantSelectScreen(GameType, namespace=f"{SCREENS}.CardSelection"):
     _enchantment = Member(used_by=STRATEGIST)

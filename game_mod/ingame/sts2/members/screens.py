@@ -57,6 +57,12 @@ class NModalContainer(GameType, namespace=f"{NODES}.CommonUi"):
 
 class NFtueConfirmButton(GameType, namespace=f"{NODES}.Ftue"): ...
 
+class NCombatRulesFtue(GameType, namespace=f"{NODES}.Ftue"): ...
+
+# Tutorials, and the question before a run is given up, are known by a part of their types' names.
+TUTORIAL_PART = "Ftue"
+ABANDON_PART = "AbandonRun"
+
 # Each tutorial that has one of these methods declares the method on its own type.
 class Tutorial(GameType, namespace="Godot", name="Node", used_by=AGENT):
     CloseFtue = Method(UNKNOWN)

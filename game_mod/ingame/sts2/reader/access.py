@@ -2,7 +2,7 @@
 
 import importlib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from functools import cached_property, wraps
 from typing import Any, NewType, TypeVar, TypeVarTuple
 
@@ -11,6 +11,7 @@ from cffi import FFI
 from game_mod.ingame.core.host import LackingError
 from game_mod.ingame.sts2.reader import availability
 from game_mod.ingame.sts2.reader.query import HANDLE, REST, GameType, Member, Query, to_table
+from game_mod.ingame.sts2.reader.renames import Renames
 
 Value = TypeVar("Value")
 More = TypeVarTuple("More")
@@ -108,8 +109,8 @@ def _to_error(name: str, failure: dict[str, str]) -> FieldError:
 class Reader:
     """One compiled query. Read it on the game thread only."""
 
-    def __init__(self, compiled: Any, thrown: set[str]) -> None:
-        self._thrown = thrown
+    def __init__(self, compiled: Any, thrown: set[str], lacked: set[str]) -> None:
+        self._failures = {"thrown": thrown, "missing": lacked}
         self.compiled = compiled
         # pythonnet would bind the method anew at each use.
         self._find = compiled.Find
@@ -147,8 +148,8 @@ class Reader:
             record = Fields(fields[REST], handle=fields["handle"])
             record.models = fields[REST].models
             return record
-        if fields.get("!") == "thrown":
-            self._thrown.add(fields["cause"])
+        if "!" in fields:
+            self._failures[fields["!"]].add(fields["cause"])
         return Fields(fields)
 
     def ref(self, handle: int) -> Ref:
@@ -216,29 +217,42 @@ class GameAccess:
     Create it on any thread, but use it on the game thread only.
     """
 
-    def __init__(self, types: Iterable[type[GameType]]) -> None:
+    def __init__(self, types: Collection[type[GameType]], renames: Renames | None = None) -> None:
+        self.renames = renames or Renames()
         self._bridge = importlib.import_module("GameMod.Bridge")
         self._system = importlib.import_module("System")
-        self._catalog = self._bridge.Catalog(_ASSEMBLIES)
-        self._call = self._catalog.Call
+        self.catalog = self._bridge.Catalog(_ASSEMBLIES)
+        self._call = self.catalog.Call
         self._readers: dict[Query, Reader] = {}
         self._taps: dict[Query, Tap] = {}
         self.missing: dict[str, str] = {}
         """The declared types and members that cannot be used in this game, each with the cause."""
         self.thrown: set[str] = set()
         """The errors that getters threw, each with its member. Reporting an error removes it."""
+        self.lacked: set[str] = set()
+        """The errors of reads that needed a member which the game, or one subclass, lacks."""
+        self.renamed_types: set[str] = set()
+        """The declared types that were found under a name from `renames`."""
         self.calls = 0
         """How many calls have been made. Every input is one."""
         self._handle_queries: dict[Query, Query] = {}
         self._has: dict[Query, bool] = {}
+        # Renamed types come first, since overloads are told apart by the names of types.
+        full_names = {one.short_name: one.full_name for one in types if not one.result_of}
+        for name in self.renames.types:
+            self._resolve(full_names.get(name, name), self._declare_type)
         for game_type in types:
             self._declare(game_type)
 
     def reader(self, query: Query) -> Reader:
         """Return the query's reader. Readers are compiled once and kept, so pass a constant."""
         if query not in self._readers:
-            self._readers[query] = Reader(self._compile(query), self.thrown)
+            self._readers[query] = Reader(self._compile(query), self.thrown, self.lacked)
         return self._readers[query]
+
+    def read_once(self, query: Query, subject: Ref | None = None) -> Any:
+        """Read a query that is no constant. Give None if that fails."""
+        return maybe(lambda: Reader(self._compile(query), set(), set()).read(subject))
 
     def tap(self, items: Member, changed: Member, item: Query, most: int) -> Tap:
         """Return the tap of a constant query, which reads `items` whenever `changed` fires.
@@ -247,17 +261,17 @@ class GameAccess:
         """
         if item not in self._taps:
             reader = self._compile(item)
-            compiled = self._bridge.Tap(self._catalog, items.key, changed.key, reader, most)
+            compiled = self._bridge.Tap(self.catalog, items.key, changed.key, reader, most)
             self._taps[item] = Tap(compiled, self.thrown)
         return self._taps[item]
 
     def listener(self, event: Member, most: int) -> Listener:
         """Return a new listener, at which at most `most` arguments wait to be taken."""
-        return Listener(self._bridge.Listener(self._catalog, event.key, most))
+        return Listener(self._bridge.Listener(self.catalog, event.key, most))
 
     def tally(self, event: Member, owner: Ref | None) -> Tally:
         """Start to count the firings of an event that has no arguments."""
-        return Tally(self._bridge.Tally(self._catalog, event.key, owner))
+        return Tally(self._bridge.Tally(self.catalog, event.key, owner))
 
     def sentry(self, glance: Reader, frame_time: Query) -> object:
         """Make the shim's sentry. The glance's query must have nothing `shared`."""
@@ -286,7 +300,7 @@ class GameAccess:
 
     def is_on(self, member: Member, target: Ref) -> bool:
         """Whether this object has a member that only some subclasses have."""
-        return bool(self._catalog.IsOn(member.key, target))
+        return bool(self.catalog.IsOn(member.key, target))
 
     def fetch(self, query: Query) -> Ref | None:
         """Return the object that a constant query leads to, or None if the query gives null."""
@@ -301,27 +315,34 @@ class GameAccess:
         return bytes(memoryview(array.AsBytes()))
 
     def assign(self, member: Member, target: Ref | None, value: Argument) -> None:
-        self._catalog.Assign(member.key, target, self._marshal(value))
+        self.catalog.Assign(member.key, target, self._marshal(value))
 
     def assign_to_each(
         self, event: Member, owner: Ref | None, kind: type[GameType], member: Member, value: str
     ) -> None:
         """From now on, set a member of each object of this kind that the event announces."""
-        self._catalog.AssignToEach(event.key, owner, kind.full_name, member.key, value)
+        self.catalog.AssignToEach(event.key, owner, kind.full_name, member.key, value)
 
     def _compile(self, query: Query) -> Any:
         steps = availability.choose_spellings(query.steps, self.missing)
-        return self._bridge.Reader(self._catalog, to_table(steps))
+        steps = self.renames.with_paths(steps) if self.renames.paths else steps
+        return self._bridge.Reader(self.catalog, to_table(steps))
+
+    def _declare_type(self, name: str) -> bool:
+        for other in self.renames.of_type(name):
+            if self.catalog.DeclareType(name, other):
+                self.renamed_types |= {name} - {other}
+                return True
+        return False
 
     def _declare(self, game_type: type[GameType]) -> None:
-        name, catalog = game_type.full_name, self._catalog
+        name, catalog = game_type.full_name, self.catalog
         if game_type.result_of:
             self._resolve(name, catalog.DeclareTypeOf, game_type.result_of.key, game_type.listed)
         else:
-            self._resolve(name, catalog.DeclareType)
+            self._resolve(name, self._declare_type)
         for member in game_type.members():
-            generic = member.generic and member.generic.full_name
-            arguments = (name, member.name, member.parameters, generic)
+            arguments = (name, self.renames.of_member(member), *member.shape)
             self._resolve(member.key, catalog.DeclareMember, *arguments)
 
     def _resolve(self, name: str, declare: Callable[..., bool], *arguments: object) -> None:

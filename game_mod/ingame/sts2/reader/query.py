@@ -82,6 +82,21 @@ class Member(Query):
         return f"{self.owner.short_name}.{self.name}"
 
     @property
+    def is_of_subclasses(self) -> bool:
+        """Whether subclasses are searched too. A public name on one of them would be unrelated."""
+        return self.name.startswith("_") or self.parameters == (UNKNOWN,)
+
+    @property
+    def shape(self) -> tuple[tuple[str, ...] | None, str | None, bool]:
+        """What the shim looks for, besides a type and a name."""
+        generic = self.generic.full_name if self.generic else None
+        return self.parameters, generic, self.is_of_subclasses
+
+    def named_types(self) -> set[str]:
+        """The simple names of those of its parameters' types that tell overloads apart."""
+        return {one for one in self.parameters or () if one.isidentifier() and one != OUT}
+
+    @property
     def steps(self) -> tuple[list[Any], ...]:  # type: ignore[override]
         return (["member", self.key, []],)
 

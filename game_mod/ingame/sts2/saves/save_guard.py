@@ -36,7 +36,7 @@ _NO = Action(Kind.CHOOSE, "no")
 
 
 def _asks_to_abandon(now: QuickLook) -> bool:
-    return now.is_on("modal", "unknown") and "AbandonRun" in now.seen.get("name", "")
+    return now.is_on("modal", "unknown") and sts2.ABANDON_PART in now.seen.get("name", "")
 
 
 def _hosts(action: Action) -> HostSetup | None:

@@ -60,7 +60,7 @@ class QuickLook:
 
     def is_on_tutorial(self) -> bool:
         """The game's tutorials are modals with Ftue in the names of their types."""
-        return self.is_on("modal") and "Ftue" in self.seen["name"]
+        return self.is_on("modal") and sts2.TUTORIAL_PART in self.seen["name"]
 
     def is_asking(self, since: "QuickLook") -> bool:
         """Whether a selection or a rewards screen has opened after the look `since`.

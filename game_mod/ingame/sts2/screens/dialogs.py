@@ -13,6 +13,7 @@ from game_mod.ingame.sts2.reader.query import (
     each,
     either,
     fields,
+    node_name,
     only,
 )
 from game_mod.ingame.sts2.screens import unknown
@@ -35,7 +36,7 @@ _CLOSERS = (
     sts2.Tutorial.CloseFtue,
 )
 # If this tutorial is closed before its last page, the fight's cards are never dealt.
-_MUST_BE_PAGED = "NCombatRulesFtue"
+_MUST_BE_PAGED = sts2.NCombatRulesFtue.short_name
 
 
 def _is_question(seen: Fields) -> bool:
@@ -53,11 +54,13 @@ def _next_page(now: QuickLook) -> Fields | None:
     """
     usable = list(filter(is_usable, now.seen["controls"] if now.is_on("modal") else ()))
 
-    def name_of(button: Fields) -> str:
-        return maybe(lambda: now.game.reader(NODE_NAME).read(now.ref(button["handle"]))) or ""
+    def turns_back(button: Fields) -> bool:
+        name = maybe(lambda: now.game.reader(NODE_NAME).read(now.ref(button["handle"]))) or ""
+        mended = now.game.renames.paths.get(sts2.paths.PAGE_BACK.text)
+        return "Left" in name or (mended is not None and name == node_name(mended))
 
     confirms = [button for button in usable if button.get("confirms")]
-    forward = confirms or [button for button in usable if "Left" not in name_of(button)]
+    forward = confirms or [button for button in usable if not turns_back(button)]
     return forward[-1] if forward else None
 
 
@@ -141,7 +144,7 @@ _BUTTON = fields(
     enabled=sts2.NClickableControl.IsEnabled,
     confirms=only(sts2.NFtueConfirmButton) / TYPE_NAME,
 )
-_POPUP = either(only(sts2.NVerticalPopup), find(sts2.NVerticalPopup) / FIRST)
+POPUP = either(only(sts2.NVerticalPopup), find(sts2.NVerticalPopup) / FIRST)
 
 CLOSING_BY_METHOD = all_of(*_CLOSERS, sts2.NModalContainer.Clear)
 
@@ -150,14 +153,14 @@ MODAL = ScreenBinding(
     root=sts2.NModalContainer.Instance / sts2.NModalContainer.OpenModal,
     watched={
         "name": TYPE_NAME,
-        "yes": _POPUP / sts2.NVerticalPopup.YesButton / _BUTTON,
-        "no": _POPUP / sts2.NVerticalPopup.NoButton / _BUTTON,
+        "yes": POPUP / sts2.NVerticalPopup.YesButton / _BUTTON,
+        "no": POPUP / sts2.NVerticalPopup.NoButton / _BUTTON,
         "controls": find(sts2.NClickableControl) / each(_BUTTON),
     },
     detail=fields(
         labels=unknown.LABELS,
-        name=_POPUP / label_at(sts2.paths.HEADER),
-        text=_POPUP / label_at(sts2.paths.DESCRIPTION),
+        name=POPUP / label_at(sts2.paths.HEADER),
+        text=POPUP / label_at(sts2.paths.DESCRIPTION),
     ),
     is_at_rest=_is_at_rest,
     is_a_guess=lambda now: unknown.count_buttons(now) <= (1 if _is_unknown(now) else 0),

@@ -10,7 +10,9 @@ from game_mod.ingame.sts2.reader.query import (
     HANDLE,
     IT,
     TYPE_NAME,
+    GameType,
     Query,
+    all_of,
     among,
     each,
     either,
@@ -57,16 +59,21 @@ from game_mod.ingame.sts2.state.things import (
 )
 from game_mod.protocol.model import Kind, Selection
 
-_PURPOSES = {
-    "NDeckUpgradeSelectScreen": "upgrade",
-    "NDeckTransformSelectScreen": "transform",
-    "NDeckEnchantSelectScreen": "enchant",
-    "NDeckCardSelectScreen": "deck",
-    "NCombatPileCardSelectScreen": "pile",
-    "NPlayerHand": "hand",
+_PURPOSES_BY_TYPE: dict[type[GameType], str] = {
+    sts2.NDeckUpgradeSelectScreen: "upgrade",
+    sts2.NDeckTransformSelectScreen: "transform",
+    sts2.NDeckEnchantSelectScreen: "enchant",
+    sts2.NDeckCardSelectScreen: "deck",
+    sts2.NCombatPileCardSelectScreen: "pile",
+    sts2.NPlayerHand: "hand",
 }
+_PURPOSES = {screen.short_name: purpose for screen, purpose in _PURPOSES_BY_TYPE.items()}
+TELLING_PURPOSES = all_of(*map(only, _PURPOSES_BY_TYPE))
 # These screens keep Confirm enabled while nothing is picked, and ignore it.
-_DEAF_TO_AN_EMPTY_CHOICE = ("NDeckEnchantSelectScreen", "NDeckCardSelectScreen")
+_DEAF_TO_AN_EMPTY_CHOICE = (
+    sts2.NDeckEnchantSelectScreen.short_name,
+    sts2.NDeckCardSelectScreen.short_name,
+)
 CLOSING = sts2.NCardGridSelectionScreen.CloseSelection
 _PREVIEWS = (
     sts2.paths.PREVIEW,

@@ -97,7 +97,7 @@ def _use(look: FullLook, potion: Fields, target: int | None) -> Proof:
     aim = None if target is None else look.ref(target)
     look.game.call(sts2.PotionModel.EnqueueManualUse, look.ref(potion["handle"]), aim)
     if look.own_actions:
-        copy = look.own_actions.expect("UsePotionAction")
+        copy = look.own_actions.expect(sts2.UsePotionAction.short_name)
         return combat.follow(look, copy, partial(_is_gone, potion))
     # The game does not return the action. The queue was idle, so its first action is ours.
     action = maybe(partial(look.game.fetch, NEXT_ACTION))

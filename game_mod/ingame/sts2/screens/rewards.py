@@ -43,7 +43,9 @@ def _offers(look: FullLook) -> dict[str, Fields]:
 
 
 def _is_locked(look: FullLook, button: Fields) -> bool | None:
-    return button["entry"] == "PotionReward" and potions.cannot_take(look.run, button.get("potion"))
+    return button["entry"] == sts2.PotionReward.short_name and potions.cannot_take(
+        look.run, button.get("potion")
+    )
 
 
 def _goods(button: Fields, id: str) -> Relic | Potion | Gold | None:
@@ -63,7 +65,8 @@ def _describe(look: FullLook) -> Rewards:
                 locked=_is_locked(look, button),
                 goods=_goods(button, id),
                 card=to_card(button["card"], id) if button.get("card") else None,
-                skipped=button["entry"] == "CardReward" and button["reward"] in look.skipped,
+                skipped=button["entry"] == sts2.CardReward.short_name
+                and button["reward"] in look.skipped,
             )
             for id, button in _offers(look).items()
         )

@@ -199,6 +199,7 @@ class _Course:
             digest=hashlib.sha256(course.encode()).hexdigest()[:32],
             game_version=self._build.version,
             mods=self._build.mods,
+            mends=self._build.mends,
             tries=tries,
             seconds=seconds,
         )

@@ -74,10 +74,12 @@ def _introduction(results: Sequence[Result], settings: Mapping[str, object]) -> 
     versions = sorted({result.game_version for result in results if result.game_version})
     version = "" if settings["sim"] else "".join(f", {one}" for one in versions)
     mods = sorted({mod for result in results for mod in result.mods or ()})
+    mends = sorted({mend for result in results for mend in result.mends})
+    mended = f"Mends: {', '.join(mends)}. " if mends else ""
     seeds = len({result.seed for result in results})
     return tag(
         "p",
-        f"{game}{version}. Mods: {', '.join(mods) or 'not recorded'}. "
+        f"{game}{version}. Mods: {', '.join(mods) or 'not recorded'}. {mended}"
         f"{str(settings['character']).title()} at ascension {settings['ascension']}. "
         f"Runs: {len(results)}. Seeds: {seeds}.",
     )

@@ -67,6 +67,7 @@ class Result(BaseModel):
     bot_digest: str | None = None
     game_version: str | None = None
     mods: tuple[str, ...] | None = None
+    mends: tuple[str, ...] = ()
     retries: int = Field(0, ge=0)
     """How often the run was played anew, at the user's wish, after the bot had failed it."""
     tries: int = 1
@@ -90,7 +91,7 @@ class Result(BaseModel):
 
     @property
     def build(self) -> Build:
-        return Build(self.game_version, self.mods)
+        return Build(self.game_version, self.mods, self.mends)
 
 
 class Played(NamedTuple):

@@ -50,6 +50,7 @@ internal static class Simulation
         ModelDb.IsLoaded = false;
         NGame.Instance = null;
         Access.Throwing = options["throwing"].Split(',', StringSplitOptions.RemoveEmptyEntries);
+        Node.Renamed = [.. options["without"].Split(',').Where(name => name.StartsWith("node:")).Select(name => name["node:".Length..])];
         // As in the real game, mods start before the models and the menu exist.
         Meter.TimeLoading(() => ModLoader.LoadAll(gameFolder, settings));
         Spawn(async () =>

@@ -5,9 +5,9 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.MainMenu
         internal NMainMenu()
         {
             SubmenuStack = Add(new NSubmenuStack());
-            Control buttons = Add(new Control { Called = "MainMenuTextButtons" });
-            NButton resume = buttons.Add(new NButton { Called = "ContinueButton" }), abandon = buttons.Add(new NButton { Called = "AbandonRunButton" });
-            buttons.Add(new NButton { Called = "TimelineButton", IsEnabled = true, Clicked = SubmenuStack.OpenTimeline });
+            Control buttons = AddOwn(new Control { Called = "MainMenuTextButtons" });
+            NButton resume = AddOwn(new NButton { Called = "ContinueButton" }, buttons), abandon = AddOwn(new NButton { Called = "AbandonRunButton" }, buttons);
+            AddOwn(new NButton { Called = "TimelineButton", IsEnabled = true, Clicked = SubmenuStack.OpenTimeline }, buttons);
             resume.Visible = abandon.Visible = SaveManager.Instance.HasRunSave;
             if (CoopFaults.CheckedId is { } id)
             {

@@ -38,8 +38,8 @@ public sealed class NVerticalPopup : Control, IScreenContext
 
     internal async Task<bool> Ask(string header, string description, bool hasNo = true)
     {
-        Add(new Label { Called = "Header", Text = header });
-        Add(new Label { Called = "Description", Text = description });
+        AddOwn(new Label { Called = "Header", Text = header });
+        AddOwn(new Label { Called = "Description", Text = description });
         await Animation();
         // A popup that was cleared away is never answered.
         await (IsFreed ? new TaskCompletionSource().Task : Task.CompletedTask);

@@ -30,7 +30,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens
 
         internal async Task Run(CardModel[] cards)
         {
-            NConfirmButton confirm = Add(new NConfirmButton("ConfirmButton"));
+            NConfirmButton confirm = AddOwn(new NConfirmButton("ConfirmButton"));
             Add(new NCardGrid(cards)).ShowHolders(_ => { });
             await LongAnimation();
             await NClickableControl.NextClick(confirm);

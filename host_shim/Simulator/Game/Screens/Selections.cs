@@ -18,7 +18,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CardSelection
         {
             // A language that is written from right to left turns the row round.
             (Called, GlobalPosition) = (id, new Vector2 { X = (World.Current.IsRare ? -200 : 200) * place });
-            Add(new Label { Called = "Label", Text = Content.TitleOf(id) });
+            AddOwn(new Label { Called = "Label", Text = Content.TitleOf(id) });
         }
     }
 
@@ -51,13 +51,13 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CardSelection
         internal NChooseACardSelectionScreen()
         {
             AddUnique(new NPeekButton());
-            Add(new NCommonBanner("Choose a [gold]card[/gold]"));
+            AddOwn(new NCommonBanner("Choose a [gold]card[/gold]"));
             Scenery.Fill(this, 30);
         }
 
         internal async Task<CardModel?> Choose(CardModel[] cards)
         {
-            NButton skip = Add(new NButton { Called = "SkipButton" });
+            NButton skip = AddOwn(new NButton { Called = "SkipButton" });
             NClickableControl clicked = await CardRow.Choose(this, cards, [skip], () => !_screenComplete && Time.GetTicksMsec() - _openedTicks > DeafMs);
             _screenComplete = true;
             return (clicked.Parent as NCardHolder)?.CardModel;
@@ -140,7 +140,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens
         {
             await Animation();
             NClickableControl clicked = await NClickableControl.NextClick(
-                [Add(new NButton { Called = "SkipButton" }), .. relics.Select(relic => Add(new NRelicBasicHolder(relic)))]);
+                [AddOwn(new NButton { Called = "SkipButton" }), .. relics.Select(relic => Add(new NRelicBasicHolder(relic)))]);
             return (clicked as NRelicBasicHolder)?.Relic.Model;
         }
     }

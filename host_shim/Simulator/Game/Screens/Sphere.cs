@@ -32,7 +32,8 @@ namespace MegaCrit.Sts2.Core.Nodes.Events.Custom.CrystalSphere
         {
             foreach (CrystalSphereToolType tool in Enum.GetValues<CrystalSphereToolType>())
             {
-                AddUnique(new NButton { Called = $"{tool}DivinationButton", IsEnabled = true, Clicked = () => _entity.CrystalSphereTool = tool });
+                string name = tool == CrystalSphereToolType.Big ? "BigDivinationButton" : "SmallDivinationButton";
+                AddUnique(new NButton { Called = name, IsEnabled = true, Clicked = () => _entity.CrystalSphereTool = tool });
             }
             NProceedButton proceed = Add(new NProceedButton());
             NCrystalSphereCell[] cells = [.. Enumerable.Range(0, width * height).Select(index => Add(new NCrystalSphereCell(index % width, index / width)))];

@@ -9,7 +9,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.Timeline
 
         internal async Task Run(NSubmenuStack stack)
         {
-            NBackButton back = Add(new NBackButton("BackButton"));
+            NBackButton back = AddOwn(new NBackButton("BackButton"));
             NEpochInspectScreen inspect = AddUnique(new NEpochInspectScreen());
             NEpochSlot[] slots = [.. SaveManager.Instance.Progress.Epochs.Select(epoch => Add(new NEpochSlot(epoch)))];
             if (SaveManager.Instance.Progress.TutorialsDue.Remove(Tutorials.Timeline))
@@ -91,7 +91,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.Timeline.UnlockScreens
         internal async Task Run(NButton confirm)
         {
             await Animation();
-            await NClickableControl.NextClick(Add(confirm));
+            await NClickableControl.NextClick(AddOwn(confirm));
         }
     }
 

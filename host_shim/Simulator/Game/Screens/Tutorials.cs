@@ -49,7 +49,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Ftue
 
         public NCombatRulesFtue() => Spawn(async () =>
         {
-            NButton next = Add(new NButton { Called = "RightArrow" }), back = Add(new NButton { Called = "LeftArrow" });
+            NButton next = AddOwn(new NButton { Called = "RightArrow" }), back = AddOwn(new NButton { Called = "LeftArrow" });
             for (int page = 0; page < Pages;)
             {
                 page += await NClickableControl.NextClick(page == 0 ? [next] : [back, next]) == next ? 1 : -1;
