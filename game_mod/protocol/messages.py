@@ -187,6 +187,10 @@ class Versions(_Reply):
     mod: str
     game: str | None
     python: str
+    editable: str | None = None
+    """The clone whose Python the game runs, without the user's name."""
+    clone_digest: str | None = None
+    """A digest of that Python, as it was when the game started."""
 
 
 class LoadedMod(_Reply):

@@ -16,4 +16,4 @@ def release(tmp_path_factory):
     subprocess.run(["make", "--old-file=setup", "release", f"DIST={folder}"], cwd=ROOT, check=True)
     (wheel,) = folder.glob("*.whl")
     bundles = {platform: folder / zip_name(platform) for platform in PLATFORMS.values()}
-    return SimpleNamespace(wheel=wheel, bundles=bundles)
+    return SimpleNamespace(wheel=wheel, bundles=bundles, item=folder / "workshop/content")

@@ -24,14 +24,14 @@ def check_contents(file):
         f"{MOD_ID}/{MOD_ID}.json"
     ]
     assert [name for name in names for part in _OUTSIDE_THE_GAME if part in name.lower()] == []
-    ours = {name.split("/")[3] for name in names if "/packages/game_mod/" in name}
+    ours = {name.split("/")[4] for name in names if "/packages/game_mod/" in name}
     assert ours == {"__init__.pyc", "protocol", "home", "ingame"}
     # A library under a name that the game could load would take its place, or lose its own.
     libraries = [name.rpartition("/")[2] for name in names if re.search(r"\.(so\.|dll$)", name)]
     private = r"gm_|python3|vcruntime|.*game_?mod|Python\.Runtime"
     assert [name for name in libraries if not re.match(private, name, re.IGNORECASE)] == []
     assert [name for name in names if re.search("/(lib|gm_)(ssl|crypto)", name)] == []
-    licensed = {name.split("/")[2].partition("-")[0] for name in names if "/licences/" in name}
+    licensed = {name.split("/")[3].partition("-")[0] for name in names if "/licences/" in name}
     assert licensed >= {
         "python",
         "libsqlite",

@@ -17,7 +17,7 @@ from game_mod.tools.building.toolchain import fetch, find_dotnet
 from game_mod.tools.building.variants import DEFAULT_API
 from game_mod.tools.launching.simulator import Options
 from game_mod.tools.learning import greedy as bot
-from tests.support.machine import make_game_folder
+from tests.support.machine import edit, make_clone, make_game_folder
 from tests.support.servers import GAME_MOD
 from tests.support.shared import ROOT
 
@@ -120,6 +120,13 @@ def play_the_demos_run(client):
         state, decisions = client.act(state, bot.choose(state)), decisions + 1
     assert (state.observation.screen.won, decisions) == (True, 137)
     assert (client.health().status, client.health().versions.python[:4]) == ("ready", "3.12")
+
+
+def clone_with_an_edit(folder):
+    """A game that runs this clone says in health that its Python is "edited"."""
+    health = make_clone(folder) / "game_mod/ingame/profiles/play/health.py"
+    edit(health, "platform.python_version()", '"edited"')
+    return folder
 
 
 def play_a_first_run(client):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+import game_mod
 from game_mod.tools.building.platforms import LINUX, MOD_ID
 from game_mod.tools.launching import fleet
 from game_mod.tools.launching.launch import LaunchedGame
@@ -18,6 +19,7 @@ from game_mod.tools.shipping import checksums
 from tests.bundles.contents import check_contents
 from tests.bundles.steam import (
     add_neighbour,
+    clone_with_an_edit,
     command,
     lay_out_game,
     play_a_first_run,
@@ -25,7 +27,7 @@ from tests.bundles.steam import (
     playing,
     succeed,
 )
-from tests.support.machine import add_library, consent
+from tests.support.machine import add_library, consent, subscribe
 from tests.support.waiting import eventually
 
 
@@ -74,6 +76,36 @@ def test_installed_through_steam_it_plays_a_run_on_nothing_but_its_own_files(use
     assert list((game / "mods").iterdir()) == []
     assert len(kept) >= 2
     assert {file: file.read_bytes() for file in kept} == kept
+
+
+def test_the_workshops_item_plays_and_is_launched_and_then_gives_way_to_a_clone(
+    release, user, tmp_path
+):
+    names = checksums.files_in(release.item)
+    assert [name for name in names if name.lower().endswith(".json")] == [f"{MOD_ID}.json"]
+    # An uploader on Windows would merge names that differ in case, and Steam keeps no links.
+    paths = {path.as_posix() for name in names for path in (Path(name), *Path(name).parents)}
+    assert len({path.lower() for path in paths}) == len(paths)
+    assert not any(path.is_symlink() for path in release.item.rglob("*"))
+
+    add_library(user / ".local/share/Steam", library := tmp_path / "Jeux vidéo 游戏")
+    game, user_data = lay_out_game(library, LINUX), user / ".local/share/SlayTheSpire2"
+    item = subscribe(library, release.item, f"3000000001/{MOD_ID}")
+    consent(user_data)
+    with_steam = (game, [game / "SlayTheSpire2", "steam"], user_data, user_data / "logs/godot.log")
+    with playing(*with_steam, {}) as client:
+        play_the_demos_run(client)
+        assert re.search("(?s)the Steam Workshop.*answers", succeed("doctor"))
+    with game_mod.launch() as (launched,), launched.connect() as client:
+        assert client.start_run("silent", seed="A").screen == "map"
+    assert not (game / "mods").exists()
+
+    assert "overrides" in succeed("install", "--editable", clone_with_an_edit(user / "clone"))
+    with playing(*with_steam, {}) as client:
+        assert client.health().versions.python == "edited"
+    assert "already_started" not in with_steam[-1].read_text()
+    assert "unsubscribe" in succeed("uninstall")
+    assert (checksums.files_in(item), checksums.find_wrong(item)) == (names, [])
 
 
 @pytest.mark.parametrize("neighbour_is_first", [True, False])

@@ -13,7 +13,7 @@ from game_mod.tools.shipping import checksums
 from tests.bundles.bare import BareMachine
 from tests.bundles.contents import check_contents
 from tests.bundles.steam import lay_out_game, play_the_demos_run, playing, succeed
-from tests.support.machine import add_library, consent, make_game_folder
+from tests.support.machine import add_library, consent, make_clone, make_game_folder
 from tests.support.shared import ROOT
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
@@ -84,6 +84,9 @@ def test_from_the_releases_wheel_a_bare_machine_installs_a_mod_that_plays(releas
         check_contents(made)
         assert run("bundle", "--platform", platform.name).returncode == 0
         assert (tmp_path / "dist" / made.name).read_bytes() == made.read_bytes()
+
+    assert run("uninstall").returncode == 0
+    assert run("install", "--editable", make_clone(tmp_path / "clone")).returncode == 0
 
     (carried,) = (tmp_path / "venv").glob(f"lib/**/{release.bundles[LINUX].name}")
     carried.write_bytes(carried.read_bytes()[:-1])

@@ -21,8 +21,15 @@ from game_mod.tools.launching.logs import MOST_BYTES
 from game_mod.tools.shipping import checksums, private_python
 from tests.bundles.bare import BareMachine
 from tests.bundles.contents import check_contents
-from tests.bundles.steam import command, lay_out_game, play_the_demos_run, playing, succeed
-from tests.support.machine import add_library, consent
+from tests.bundles.steam import (
+    clone_with_an_edit,
+    command,
+    lay_out_game,
+    play_the_demos_run,
+    playing,
+    succeed,
+)
+from tests.support.machine import add_library, consent, subscribe
 from tests.support.waiting import eventually
 from tests.tools.launching.other_mods import build_unruly
 
@@ -163,7 +170,7 @@ def launch_and_kill_the_launcher(game, in_windows):
 
 
 def test_installed_through_steam_it_plays_a_run_and_is_found_from_both_sides(
-    library, wine, in_windows, windows_command, tmp_path
+    release, library, wine, in_windows, windows_command, tmp_path
 ):
     succeed("bundle", "--platform", "win-64", cwd=tmp_path)
     (bundle,) = (tmp_path / "dist").iterdir()
@@ -201,6 +208,18 @@ def test_installed_through_steam_it_plays_a_run_and_is_found_from_both_sides(
     assert checksums.find_wrong(mod) == []
     assert windows_command("uninstall", *there).returncode == 0
     assert list((game / "mods").iterdir()) == list(game.glob(".*")) == []
+
+    # A prefix is slow to make, so this one also serves for the Workshop's item and for a clone.
+    item, with_steam = subscribe(library, release.item), (game, [*start, "steam"], user_data, log)
+    with playing(*with_steam, wine) as client:
+        play_the_demos_run(client)
+        assert "the Steam Workshop" in succeed("doctor")
+    launch_and_kill_the_launcher(game, in_windows)
+    assert "the launcher's folder" in windows_command("uninstall", *there).stdout
+    succeed("install", "--editable", clone_with_an_edit(tmp_path / "Zoë's clone 克隆"))
+    with playing(*with_steam, wine) as client:
+        assert client.health().versions.python == "edited"
+    assert checksums.files_in(item) == checksums.files_in(release.item)
 
 
 HOLD_THE_LOGS = """

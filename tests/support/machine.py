@@ -10,6 +10,7 @@ import pytest
 
 from game_mod.tools.building.platforms import LINUX, MOD_ID
 from game_mod.tools.shipping import checksums
+from tests.support.shared import ROOT
 
 
 @pytest.fixture
@@ -55,3 +56,22 @@ def make_bundle(folder, files, platform=LINUX):
             file.write_text(text)
         checksums.write(Path(scratch, MOD_ID))
         return Path(shutil.make_archive(folder / "bundle", "zip", scratch))
+
+
+def subscribe(library, content, place="3000000001"):
+    """Put an item where Steam does, which keeps neither links nor modes. Return its folder."""
+    item = library / "steamapps/workshop/content/2868840" / place
+    return shutil.copytree(content, item, copy_function=shutil.copyfile)
+
+
+def make_clone(folder):
+    """Copy what an editable install reads of this checkout."""
+    for name in ("game_mod", "abi", "host_shim/Bridge", "host_shim/Entry"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    return folder
+
+
+def edit(file, old, new):
+    text = file.read_text()
+    assert old in text
+    file.write_text(text.replace(old, new))

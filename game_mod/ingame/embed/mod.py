@@ -20,6 +20,7 @@ from game_mod.ingame.core.host import Action, Host, Sentry
 from game_mod.ingame.core.limits import Limits
 from game_mod.ingame.core.stalls import Stall
 from game_mod.ingame.embed.nap import Nap
+from game_mod.ingame.embed.runtime import EDITABLE
 from game_mod.ingame.http.gil_gate import GilGate, Turn
 from game_mod.ingame.http.listener import Listener
 from game_mod.ingame.http.router import Call, Router
@@ -116,6 +117,8 @@ class Mod:
             stalls=game.stalls,
             tuning=lambda: tuner.report if tuner else None,
             mods=lambda: game.mods.loaded if game.mods else None,
+            editable=EDITABLE.clone.shown if EDITABLE else None,
+            clone_digest=EDITABLE.digest if EDITABLE else None,
         )
         answers = {
             "/health/ready": partial(_ready, address),

@@ -4,6 +4,7 @@ import gc
 import logging
 import signal
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from game_mod.ingame.embed import abi
@@ -11,9 +12,13 @@ from game_mod.ingame.embed.log import HostLog
 from game_mod.protocol.errors import REINSTALL, ProblemError
 
 if TYPE_CHECKING:
+    from game_mod.ingame.embed.editable import CloneImporter
     from game_mod.ingame.embed.mod import Mod
 
 logger = logging.getLogger(__name__)
+
+EDITABLE: "CloneImporter | None" = __spec__.loader_state
+"""What has loaded this code from a clone. Python's own importers leave this None."""
 
 # How long a frame can wait for the GIL while the I/O thread computes. The default is 5 ms.
 _SWITCH_INTERVAL = 0.0002
@@ -27,6 +32,10 @@ def connect(library_address: int, runtime_address: int) -> str:
     library: Any = abi.ffi.cast("game_mod_library *", library_address)
     table: Any = abi.ffi.cast("game_mod_runtime *", runtime_address)
     _leave_signals_to_the_host()
+    if (mark := Path(__file__).parents[3] / "game_mod.editable").exists():
+        from game_mod.ingame.embed.editable import connect_clone
+
+        return connect_clone(mark, library_address, runtime_address)
     try:
         abi.check(library.descriptor, "game_mod_library")
     except ProblemError as error:
@@ -73,6 +82,8 @@ class _Runtime:
         except BaseException as error:  # noqa: BLE001 - it must not cross into C
             code = "python_import_failed" if isinstance(error, ImportError) else "start_failed"
             failure = ProblemError(code, f"{type(error).__name__}: {error}", REINSTALL)
+            if EDITABLE:
+                failure = EDITABLE.clone.blame(error)
         else:
             # Without the freeze, a full collection would hold up a frame to visit these objects.
             gc.freeze()

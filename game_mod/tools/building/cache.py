@@ -50,12 +50,16 @@ def cached(name: str, make: Callable[[Path], None]) -> Path:
     return folder
 
 
+def remove(entry: Path) -> None:
+    (entry / _MARK).unlink(missing_ok=True)
+    shutil.rmtree(entry)
+    entry.with_name(f"{entry.name}.lock").unlink(missing_ok=True)
+
+
 def _prune(root: Path, kind: str) -> None:
     marks = [
         one for one in root.glob(f"{kind}/{_MARK}") if _DIGEST.sub("*", one.parent.name) == kind
     ]
     for mark in sorted(marks, key=lambda one: one.stat().st_mtime)[:-KEPT]:
         if time.time() - mark.stat().st_mtime > _IN_USE_SECONDS:
-            mark.unlink()
-            shutil.rmtree(mark.parent)
-            (root / f"{mark.parent.name}.lock").unlink(missing_ok=True)
+            remove(mark.parent)

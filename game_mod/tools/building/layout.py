@@ -8,11 +8,12 @@ from pathlib import Path
 import game_mod
 from game_mod.tools.building.build import build
 from game_mod.tools.building.game_python import find_python
-from game_mod.tools.building.platforms import MOD_ID
+from game_mod.tools.building.platforms import MANIFEST, MOD_ID
 
 OLDEST_GAME = "0.107.1"
+PATHS = "python.paths"
 
-_MANIFEST = {
+_DESCRIBED = {
     "id": MOD_ID,
     "name": "Game Mod",
     "author": "The sts2-game-mod contributors",
@@ -43,10 +44,10 @@ def install_mod(mods: Path) -> Path:
 
 
 def write_manifest(folder: Path) -> None:
-    (folder / f"{MOD_ID}.json").write_bytes(json.dumps(_MANIFEST, indent=2).encode())
+    (folder / MANIFEST).write_bytes(json.dumps(_DESCRIBED, indent=2).encode())
 
 
 def write_paths(folder: Path, library: Path, home: Path, paths: Sequence[Path]) -> None:
     lines = [("library", library), ("home", home), *(("path", path) for path in paths)]
     text = "".join(f"{key}={path.as_posix()}\n" for key, path in lines)
-    (folder / "python.paths").write_bytes(text.encode())
+    (folder / PATHS).write_bytes(text.encode())

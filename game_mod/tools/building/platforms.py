@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from game_mod.protocol.errors import ToolError
 
 MOD_ID = "sts2_game_mod"
+MANIFEST = f"{MOD_ID}.json"
 
 
 @dataclass(frozen=True)
 class Platform:
     name: str
-    """The platform's name in conda."""
+    """The platform's name in conda, and that of the folder with its Python in a bundle."""
     library: str
     zig_target: str
     wheel_tag: str

@@ -14,6 +14,7 @@ from game_mod.tools.cli.declaring import command, flag
 from game_mod.tools.launching.game_folder import find_game
 from game_mod.tools.shipping import installer
 from game_mod.tools.shipping.bundle import bundle
+from game_mod.tools.shipping.editable import install_editable
 
 _NEXT = """
 Next:
@@ -32,28 +33,48 @@ If a run was under way, the copy has it too: finish or abandon it there before a
         "a zip that `game-mod bundle` made (default: the release wheel's own, or a new one)",
         named_path,
     ),
+    flag(
+        "--editable FOLDER",
+        "make the game run the Python of this clone (default: the clone that you are in)",
+        named_path,
+        nargs="?",
+        const=Path(),
+    ),
 )
 def _install(options: argparse.Namespace) -> None:
     """Install the mod into the game."""
     game = find_game(options.game_dir)
     installer.require_closed(game)  # Check before a build, which can take minutes.
-    installer.install(game, options.bundle or bundle(game.platform))
+    clone = None
+    if options.editable:
+        clone = install_editable(game, options.editable, options.bundle)
+    else:
+        installer.install(game, options.bundle or bundle(game.platform))
     if game.is_under_proton and game.home().parent.is_dir():
         # The mod cannot make its folder private from inside Proton.
         with suppress(OSError):
             make_private_folder(game.home())
             game.home().chmod(0o700)
-    print(f"Installed for {game.platform.name} in {escape(str(game.mod))}\n{_NEXT}")
+    print(f"Installed for {game.platform.name} in {escape(str(game.mod))}")
+    if clone:
+        print(f"The game runs the Python in {escape(str(clone))}, so restart it after an edit.")
+    for copy in game.workshop_copies():
+        print(f"This overrides the Workshop's copy in {escape(str(copy))} until you uninstall it.")
+    print(_NEXT)
 
 
 @command(GAME_DIR)
 def _uninstall(options: argparse.Namespace) -> None:
     """Take the mod out of the game."""
     game = find_game(options.game_dir)
+    for folder in installer.remove_second_folders(game):
+        print(f"Removed the launcher's folder {escape(str(folder))}")
     left = installer.uninstall(game)
     print(f"Removed. Your settings, tokens and journal stay in {escape(str(game.home()))}")
     if left:
         print(f"Files in {escape(str(game.mod))} that are not ours stay too: {len(left)}.")
+    for copy in game.workshop_copies():
+        print(f"The game now loads the mod from {escape(str(copy))}. {installer.UNSUBSCRIBE}")
 
 
 @command(

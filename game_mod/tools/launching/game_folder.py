@@ -12,12 +12,20 @@ import platformdirs
 from game_mod.home import steam
 from game_mod.home.folder import IN_WSL, NAME, broken_link, find_home, is_in_wsl, proton_home
 from game_mod.protocol.errors import ToolError
-from game_mod.tools.building.platforms import MOD_ID, PLATFORMS, WINDOWS, Platform, unsupported
+from game_mod.tools.building.platforms import (
+    MANIFEST,
+    MOD_ID,
+    PLATFORMS,
+    WINDOWS,
+    Platform,
+    unsupported,
+)
 from game_mod.tools.system.disk import MEND_THE_LINK
 from game_mod.tools.system.running import is_running
 
 _GAME = "SlayTheSpire2"
 _IN_A_LIBRARY = "common/Slay the Spire 2"
+_WORKSHOP = f"workshop/content/{steam.APP_ID}"
 _NAME_IT = (
     "Give --game-dir, or game_dir in Python, the folder that Steam shows under Manage, "
     "Browse local files."
@@ -31,11 +39,27 @@ class GameFolder:
 
     @property
     def mod(self) -> Path:
+        """Where `install` puts the mod."""
         return self.path / "mods" / MOD_ID
 
     @property
     def is_under_proton(self) -> bool:
         return self.platform is WINDOWS and sys.platform != "win32"
+
+    def copies_of_the_mod(self) -> list[Path]:
+        """The folders that hold our manifest. The game loads the first that is switched on."""
+        local = [self.mod] if os.path.isfile(self.mod / MANIFEST) else []  # noqa: PTH113
+        return local + self.workshop_copies()
+
+    def workshop_copies(self) -> list[Path]:
+        """The folders in which Steam has put the mod, those in the game's own library first."""
+        found = (
+            manifest.parent.resolve()
+            for library in (self.path.parent.parent, *steam.libraries())
+            for item in ("*", "*/*")
+            for manifest in sorted(library.glob(f"{_WORKSHOP}/{item}/{MANIFEST}"))
+        )
+        return list(dict.fromkeys(found))
 
     def version(self) -> str | None:
         with suppress(OSError, ValueError, LookupError, TypeError):
@@ -63,14 +87,8 @@ class GameFolder:
         return is_running(self.path, _GAME)
 
     def has_mod_at(self, reported: str) -> bool:
-        """Whether a mod that reports this as its own folder is the one in this game."""
-        parts = PureWindowsPath(reported).parts[1:]
-        # Wine shows the whole file system as one drive.
-        for place in (Path(reported), Path("/", *parts)):
-            with suppress(OSError, ValueError):
-                return place.samefile(self.mod)
-        # A sandbox can show the game at another path, which ends alike.
-        return parts[-3:] == self.mod.parts[-3:]
+        """Whether a mod that reports this as its own folder is one of this game's."""
+        return any(_is_shown_as(one, reported) for one in (self.mod, *self.workshop_copies()))
 
     def _proton_library(self) -> Path:
         """A Steam Deck keeps the prefix on its internal drive, even for a game on the card."""
@@ -80,6 +98,16 @@ class GameFolder:
             return _modified(log), _modified(steam.proton_user(library))
 
         return max([self.path.parent.parent, *steam.libraries()], key=last_use)
+
+
+def _is_shown_as(folder: Path, reported: str) -> bool:
+    parts = PureWindowsPath(reported).parts[1:]
+    # Wine shows the whole file system as one drive.
+    for place in (Path(reported), Path("/", *parts)):
+        with suppress(OSError, ValueError):
+            return place.samefile(folder)
+    # A sandbox can show the game at another path, which ends alike.
+    return parts[-3:] == folder.parts[-3:]
 
 
 def _proton_data(library: Path) -> Path:

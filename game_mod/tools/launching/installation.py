@@ -14,6 +14,7 @@ from game_mod.tools.building.platforms import MOD_ID, this_platform
 from game_mod.tools.building.toolchain import find_dotnet
 from game_mod.tools.building.variants import DEFAULT_API, Api
 from game_mod.tools.launching.game_folder import find_game
+from game_mod.tools.launching.second_folder import second_folder
 
 _EXE = ".exe" if sys.platform == "win32" else ""
 
@@ -28,12 +29,12 @@ class Installation:
         return self.folder / f"SlayTheSpire2{_EXE}"
 
 
-def find_installed(game_dir: Path | None) -> Installation:
+def find_installed(game_dir: Path | None, *, with_other_mods: bool) -> Installation:
     game = find_game(game_dir)
     if game.is_under_proton:
         remedy = "In Steam, switch off the game's compatibility tool to get its Linux build."
         raise ToolError("unsupported_platform", "the game cannot be launched under Proton", remedy)
-    if not (game.mod / f"{MOD_ID}.json").is_file():
+    if not (copies := game.copies_of_the_mod()):
         raise ToolError(
             "not_installed", f"the mod is not in {game.path}", "Run `game-mod install`."
         )
@@ -41,7 +42,10 @@ def find_installed(game_dir: Path | None) -> Installation:
     if not os.access(installation.executable, os.X_OK):
         remedy = "In Steam, verify the game's files."
         raise ToolError("not_the_game", f"{installation.executable} cannot be run", remedy)
-    return installation
+    if copies[0] == game.mod:
+        return installation
+    executable = installation.executable
+    return Installation(second_folder(game, executable, copies[0], with_other_mods=with_other_mods))
 
 
 def install_simulated(folder: Path, api: Api = DEFAULT_API) -> Installation:

@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 # A launched game has Steam off, so it loads none of the Workshop's own folders. It does load the
 # second of these, into which modders copy Workshop mods.
-_FOLDERS = ("mods", "mods_STEAMTEST")
+MOD_FOLDERS = ("mods", "mods_STEAMTEST")
 _ID = re.compile(r'"id"\s*:\s*("(?:[^"\\]|\\.)*")')
 
 
@@ -25,7 +25,8 @@ def unwanted_mods(game: Path, wanted: Sequence[str]) -> list[str]:
     others = {id for file in _json_files(game) for id in _ids_in(file)} - {MOD_ID}
     if absent := set(wanted) - others - {MOD_ID}:
         remedy = f"Give the `id` from a mod's manifest. The others are: {_listed(others)}."
-        raise ToolError("mod_not_found", f"{game / 'mods'} has no mod {_listed(absent)}", remedy)
+        cause = f"the game's folder `mods` has no mod {_listed(absent)}"
+        raise ToolError("mod_not_found", cause, remedy)
     return sorted(others - set(wanted))
 
 
@@ -47,7 +48,7 @@ def require_mods(health: Health, wanted: Sequence[str]) -> None:
 def _json_files(game: Path) -> Iterator[Path]:
     """The game takes any JSON file at any depth for a manifest. Modders often link a folder in."""
     seen: set[Path] = set()
-    for top in _FOLDERS:
+    for top in MOD_FOLDERS:
         for name, folders, files in os.walk(game / top, followlinks=True):
             if (folder := Path(name).resolve()) in seen:
                 folders.clear()

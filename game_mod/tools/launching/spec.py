@@ -66,7 +66,8 @@ class GameSpec:
         if sim or changed:
             cause = "`game_dir` is for the real game" if sim else f"`{changed[0]}` is for `sim`"
             raise ToolError("invalid_option", cause, "Leave out what does not apply.")
-        return replace(spec, simulator=None, installed=find_installed(game_dir))
+        installed = find_installed(game_dir, with_other_mods=bool(spec.mods))
+        return replace(spec, simulator=None, installed=installed)
 
     @property
     def stands_for_a_persons(self) -> bool:

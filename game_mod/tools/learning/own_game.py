@@ -75,7 +75,7 @@ class Build(NamedTuple):
     version: str | None
     mods: tuple[str, ...] | None
     mends: tuple[str, ...] = ()
-    """The lines of members.toml that are in force, since they decide what a bot is shown."""
+    """The lines of members.toml and the clone in force, since they decide what a bot is shown."""
 
 
 class GameLostError(ToolError):
@@ -110,6 +110,8 @@ class OwnGame:
             health = self._game.health()
         mods = sorted(f"{mod.id} {mod.version or ''}".rstrip() for mod in health.mods or ())
         mends = tuple(sorted(mend.line for mend in health.mends))
+        if digest := health.versions.clone_digest:
+            mends += (f"a clone's Python {digest}",)
         self.build = Build(health.versions.game, tuple(mods) or None, mends)
         return self.build
 

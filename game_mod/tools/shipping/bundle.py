@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 import game_mod
+from game_mod.home.clone import IN_THE_GAME, native_sources
 from game_mod.tools.building.build import SOURCE, build, compile_library
 from game_mod.tools.building.cache import cached
 from game_mod.tools.building.game_python import WHEELS, fetch_wheels
@@ -16,8 +17,10 @@ from game_mod.tools.shipping import checksums, private_python
 from game_mod.tools.shipping.carried import find_carried, zip_name
 from game_mod.tools.system.scratch import scratch_folder
 
+NATIVE_SOURCES = "native.sources"
+"""The list by which `install --editable` tells whether a clone suits a bundle's binaries."""
+
 _PACKAGE = Path(game_mod.__file__).parent
-_IN_THE_GAME = ("protocol", "home", "ingame")
 # The shim attaches pythonnet, so its own ways to start .NET are not needed.
 _UNUSED = (
     "*.dist-info", "__pycache__", "*.json", "*.pyi", "*.pyx", "*.pxd", "*.h", "*.c", "py.typed",
@@ -46,13 +49,18 @@ def build_bundle(target: Platform) -> Path:
 
 
 def _lay_out(target: Platform, folder: Path) -> None:
-    licences = folder / "licences"
+    """No name has other content in another platform's bundle, so the Workshop's item joins them."""
+    own = Path(target.name)
+    licences = folder / own / "licences"
     licences.mkdir(parents=True)
     shutil.copy(SOURCE / "LICENSE", licences / "sts2-game-mod.txt")
     for assembly in (f"{MOD_ID}.dll", "GameMod.Bridge.dll"):
         shutil.copy(build() / "mod" / assembly, folder)
     compile_library(SOURCE / "abi", folder / target.library, target)
-    write_paths(folder, lay_out_python(target, folder), Path("python"), [Path("packages")])
+    (folder / NATIVE_SOURCES).write_bytes("\n".join([*native_sources(SOURCE), ""]).encode())
+    shutil.copy(fetch_wheels(target) / "pythonnet/runtime/Python.Runtime.dll", folder)
+    library = lay_out_python(target, folder / own)
+    write_paths(folder, own / library, own / "python", [own / "packages"])
     write_manifest(folder)
     checksums.write(folder)
 
@@ -63,14 +71,13 @@ def lay_out_python(target: Platform, folder: Path) -> Path:
     library = private_python.lay_out(target, folder / "python", licences)
     wheels = fetch_wheels(target)
     shutil.copytree(wheels, packages, ignore=shutil.ignore_patterns(".complete", *_UNUSED))
-    shutil.copy(wheels / "pythonnet/runtime/Python.Runtime.dll", folder)
     for info in wheels.glob("*.dist-info"):
         if info.name.partition("-")[0] != "clr_loader":
             _copy_licence(info, licences / info.name.removesuffix(".dist-info"))
     private_python.compile_in_place(folder, is_stripped=True)
 
     # Our own docstrings stay, since the OpenAPI document is made of them.
-    for name in _IN_THE_GAME:
+    for name in IN_THE_GAME:
         ignore = shutil.ignore_patterns("__pycache__")
         shutil.copytree(_PACKAGE / name, packages / "game_mod" / name, ignore=ignore)
     shutil.copy(_PACKAGE / "__init__.py", packages / "game_mod")

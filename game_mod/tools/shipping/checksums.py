@@ -12,7 +12,7 @@ _LINE = re.compile(rf"([0-9a-f]{{64}})  ({_PART}(?:/{_PART})*)")
 
 
 def write(folder: Path) -> None:
-    lines = (f"{digest(folder / name)}  {name}\n" for name in files_in(folder))
+    lines = (f"{digest(folder / name)}  {name}\n" for name in files_in(folder) if name != FILE)
     (folder / FILE).write_bytes("".join(lines).encode())
 
 

@@ -1,15 +1,12 @@
 """Finds out why the mod does not work. If the mod did not load, the checks use files alone."""
 
-import json
 import os
 import re
 import socket
 import stat
-import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from game_mod import __version__
 from game_mod.client.blocking import connect
@@ -23,9 +20,11 @@ from game_mod.protocol.errors import ProblemError
 from game_mod.tools.building.layout import OLDEST_GAME
 from game_mod.tools.building.platforms import MOD_ID
 from game_mod.tools.launching.game_folder import GameFolder
-from game_mod.tools.shipping import checksums
-from game_mod.tools.shipping.carried import find_carried
+from game_mod.tools.shipping.copies import CONSENT, check_copies
+from game_mod.tools.shipping.finding import INSTALL, Finding
 from game_mod.tools.shipping.redaction import redact
+
+__all__ = ["Finding", "examine"]
 
 # This is the newest version of the game that open-source mods have reported on.
 _NEWEST_GAME = "0.113.1"
@@ -34,18 +33,9 @@ _MOST_LOG_BYTES = 8 * 2**20
 _LISTENING = " is listening on "
 _LOADED = "[game-mod] Loaded from "
 _BLOCKED = re.compile(r"0x800711C7|Application Control policy", re.IGNORECASE)
-_INSTALL = "Quit the game and run `game-mod install`."
-_CONSENT = "Start the game, accept its question about mods, and restart it."
 _OF_A_PATCH = re.compile(r"\b(member_missing|coop_lacks|path_missing|mended|mend_[a-z_]+): (.*)")
 _MEND = "Update the mod, or give the new name in %s."
 _UPDATE = "Update the mod. `game-mod selftest` shows what still works."
-
-
-class Finding(NamedTuple):
-    verdict: Literal["ok", "note", "FAIL"]
-    check: str
-    detail: str
-    remedy: str = ""
 
 
 def examine(game: GameFolder) -> list[Finding]:
@@ -59,9 +49,7 @@ def examine(game: GameFolder) -> list[Finding]:
     findings = [
         Finding("ok", "game", f"{game.platform.name} in {game.path}"),
         _check_version(game.version()),
-        *_check_carried(game),
-        _check_files(game),
-        _check_consent(game.user_data()),
+        *check_copies(game),
         log_finding := _judge_start(log, is_foreign_log=is_foreign_log, is_running=bool(records)),
     ]
     secrets = [token for one in all_records for token in (one.token, one.read_token)]
@@ -109,59 +97,6 @@ def _check_version(version: str | None) -> Finding:
     return Finding("ok", "version", version)
 
 
-def _check_carried(game: GameFolder) -> list[Finding]:
-    """Check the bundle that `install` would use, if this package carries one."""
-    try:
-        carried = find_carried(game.platform)
-    except ProblemError as error:
-        return [Finding("FAIL", "bundle", error.cause, error.remedy)]
-    if carried is None:
-        return []
-    # A mod that is not installed, or cannot be read, is reported by the check of the files.
-    with suppress(OSError), zipfile.ZipFile(carried) as archive:
-        if (game.mod / checksums.FILE).read_bytes() != archive.read(f"{MOD_ID}/{checksums.FILE}"):
-            detail = "the installed mod is not the one that this package carries"
-            return [Finding("note", "bundle", detail, _INSTALL)]
-    return [Finding("ok", "bundle", f"this package carries a sound one for {game.platform.name}")]
-
-
-def _check_files(game: GameFolder) -> Finding:
-    if not game.mod.is_dir():
-        return Finding("FAIL", "files", f"there is no {game.mod}", _INSTALL)
-    try:
-        wrong = checksums.find_wrong(game.mod)
-    except OSError as error:
-        return Finding("FAIL", "files", str(error), _INSTALL)
-    if wrong:
-        detail = f"{len(wrong)} missing or changed, such as {', '.join(wrong[:3])}"
-        return Finding("FAIL", "files", detail, f"{_INSTALL} An antivirus program can do this.")
-    if not (game.mod / game.platform.library).exists():
-        return Finding("FAIL", "files", f"they are not for {game.platform.name}", _INSTALL)
-    if copies := [one for one in game.mod.parent.rglob(f"{MOD_ID}.dll") if one.parent != game.mod]:
-        return Finding(
-            "FAIL", "files", f"there is a second copy in {copies[0].parent}", "Delete it."
-        )
-    return Finding("ok", "files", "all match their checksums")
-
-
-def _check_consent(user_data: Path) -> Finding:
-    try:
-        # If there are several accounts, check the account that played last.
-        file = max(user_data.glob("*/*/settings.save"), key=lambda one: one.stat().st_mtime)
-        mods = json.loads(file.read_bytes()).get("mod_settings") or {}
-        is_enabled = mods.get("mods_enabled")
-        ours = [one for one in mods.get("mod_list") or () if one.get("id") == MOD_ID]
-    except (OSError, ValueError, AttributeError, TypeError):
-        return Finding("FAIL", "consent", f"no settings.save can be read in {user_data}", _CONSENT)
-    if not is_enabled:
-        return Finding("FAIL", "consent", "mods have not been accepted", _CONSENT)
-    if ours and not any(one.get("is_enabled") for one in ours):
-        return Finding(
-            "FAIL", "consent", "this mod is switched off", "Enable it in the game's mod list."
-        )
-    return Finding("ok", "consent", "mods are accepted")
-
-
 def _read_log(file: Path) -> list[str]:
     try:
         with file.open("rb") as opened:
@@ -194,11 +129,11 @@ def _check_log(log: list[str]) -> Finding:
     for line in log:
         if "[game-mod] The mod is off. " in line:
             cause, _, remedy = line.partition("The mod is off. ")[2].partition(". ")
-            return Finding("FAIL", "log", f"the mod did not start: {cause}", remedy or _INSTALL)
+            return Finding("FAIL", "log", f"the mod did not start: {cause}", remedy or INSTALL)
         if "Exception thrown while loading mod" in line and MOD_ID in line:
-            return Finding("FAIL", "log", line[:300], _INSTALL)
+            return Finding("FAIL", "log", line[:300], INSTALL)
         if "user has not yet seen the mods warning" in line:
-            return Finding("FAIL", "log", "the game asked for consent and loaded no mod", _CONSENT)
+            return Finding("FAIL", "log", "the game asked for consent and loaded no mod", CONSENT)
         if "[game-mod] " in line and _LISTENING in line:
             return Finding("ok", "log", line.partition("[game-mod] ")[2])
     if any(_LOADED in line for line in log):
@@ -257,7 +192,7 @@ def _check_running(record: GameRecord, mends_file: Path) -> Iterator[Finding]:
     yield Finding("ok", "token", "the game takes it")
     if health.versions.mod != __version__:
         detail = f"the mod is {health.versions.mod}, and this command {__version__}"
-        yield Finding("note", "version", detail, _INSTALL)
+        yield Finding("note", "version", detail, INSTALL)
     if health.status == "no_frame":
         yield Finding(
             "FAIL", "health", "the game gives no frames", "Bring its window to the front."

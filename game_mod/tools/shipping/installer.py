@@ -14,15 +14,18 @@ from filelock import FileLock, Timeout
 
 from game_mod.home.folder import broken_link
 from game_mod.protocol.errors import ToolError
-from game_mod.tools.building.platforms import MOD_ID
+from game_mod.tools.building import cache
+from game_mod.tools.building.platforms import MANIFEST, MOD_ID
 from game_mod.tools.launching.game_folder import GameFolder, no_permission
+from game_mod.tools.launching.second_folder import second_folders
 from game_mod.tools.shipping import checksums
-from game_mod.tools.system.disk import MEND_THE_LINK
+from game_mod.tools.system.disk import MEND_THE_LINK, unusable
+
+UNSUBSCRIBE = "To remove it, unsubscribe from it in Steam's Workshop."
 
 # This is several times the size of a real bundle.
 _MOST_UNPACKED_BYTES = 400 * 2**20
 _MOST_NAMES_SHOWN = 5
-_MANIFEST = f"{MOD_ID}.json"
 _NEW = f"new/{MOD_ID}"
 
 
@@ -32,16 +35,22 @@ def require_closed(game: GameFolder) -> None:
 
 
 def install(game: GameFolder, bundle: Path) -> None:
-    """Install the whole bundle or nothing. Files in the mod's folder that are not ours are kept."""
+    with replacing(game) as new:
+        unpack(game, bundle, new)
+
+
+@contextmanager
+def replacing(game: GameFolder) -> Iterator[Path]:
+    """Yield the path at which to make a mod, and then install all of that or nothing.
+
+    Files in the mod's folder that are not ours are kept.
+    """
     with _locked(game) as mod:
-        workshop = _make_workshop(game, mod)
-        new = workshop / _NEW
-        _unpack(bundle, new.parent)
-        if checksums.find_wrong(new) or not (new / game.platform.library).is_file():
-            raise _bad_bundle(bundle, f"it is damaged, or is not for {game.platform.name}")
+        staging = _make_staging(game, mod)
+        yield (new := staging / _NEW)
         if mod.exists():
             _carry_over(mod, new)
-            mod.rename(workshop / "old")
+            mod.rename(staging / "old")
         new.rename(mod)
 
 
@@ -49,6 +58,9 @@ def uninstall(game: GameFolder) -> list[str]:
     """Remove the mod's files. Return the files that were left because they are not ours."""
     with _locked(game) as mod:
         if not (ours := _our_files(mod)):
+            if game.mod not in (copies := game.copies_of_the_mod()) and copies:
+                cause = f"the mod is in {copies[0]}, whose files are Steam's"
+                raise ToolError("from_workshop", cause, UNSUBSCRIBE)
             cause = f"{mod} has no {checksums.FILE} of ours" if mod.exists() else "it is not there"
             raise ToolError(
                 "not_installed", f"the mod cannot be removed: {cause}", "Nothing was changed."
@@ -56,12 +68,25 @@ def uninstall(game: GameFolder) -> list[str]:
         # The manifest goes first, so that the game never loads half a mod. The list of checksums
         # goes last, so that an interrupted uninstall can be run again.
         present = ours.intersection(checksums.files_in(mod)) - {checksums.FILE}
-        for name in (_MANIFEST, *present, checksums.FILE):
+        for name in (MANIFEST, *present, checksums.FILE):
             (mod / name).unlink(missing_ok=True)
         for folder in sorted(_folders_of(ours), reverse=True):
             with suppress(OSError):
                 (game.mod / folder).rmdir()
         return checksums.files_in(mod)
+
+
+def remove_second_folders(game: GameFolder) -> list[Path]:
+    """Remove what the launcher has made for a mod from the Workshop, and return those folders."""
+    folders = second_folders(game)
+    for folder in (game.path, *folders):
+        require_closed(GameFolder(folder, game.platform))
+    for folder in folders:
+        try:
+            cache.remove(folder)
+        except OSError as error:
+            raise unusable("cache_unusable", folder, error, "Delete that folder.") from error
+    return folders
 
 
 @contextmanager
@@ -91,14 +116,14 @@ def _locked(game: GameFolder) -> Iterator[Path]:
         raise ToolError("install_failed", f"cannot change {mod}: {error}", remedy) from error
 
 
-def _workshops(game: GameFolder, mod: Path) -> list[Path]:
+def _staging_places(game: GameFolder, mod: Path) -> list[Path]:
     """The places for an install's scratch folder, best first. The game scans the last for mods."""
     return [place / f".{MOD_ID}.installing" for place in (game.path, mod.parent.parent, mod.parent)]
 
 
-def _make_workshop(game: GameFolder, mod: Path) -> Path:
+def _make_staging(game: GameFolder, mod: Path) -> Path:
     """The swap needs a folder on the mod's drive, and only a rename shows which folders are."""
-    *outside, beside = _workshops(game, mod)
+    *outside, beside = _staging_places(game, mod)
     beside.mkdir(parents=True)
     for place in outside:
         with suppress(OSError):
@@ -107,19 +132,19 @@ def _make_workshop(game: GameFolder, mod: Path) -> Path:
 
 
 def _tidy(game: GameFolder, mod: Path) -> None:
-    for workshop in _workshops(game, mod):
-        if (old := workshop / "old").exists():
+    for staging in _staging_places(game, mod):
+        if (old := staging / "old").exists():
             if not mod.exists():
                 old.rename(mod)
-            elif (workshop / _NEW).exists():
+            elif (staging / _NEW).exists():
                 raise _in_the_way(f"an interrupted install has left the earlier files in {old}")
-        shutil.rmtree(workshop, ignore_errors=True)
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 def _our_files(mod: Path) -> set[str]:
     """A list that does not name our manifest is somebody else's."""
     listed = checksums.read(mod)
-    return {*listed, checksums.FILE} if _MANIFEST in listed else set()
+    return {*listed, checksums.FILE} if MANIFEST in listed else set()
 
 
 def _folders_of(names: Iterable[str]) -> set[Path]:
@@ -159,16 +184,18 @@ def _in_the_way(cause: str) -> ToolError:
     return ToolError("file_in_the_way", cause, "Move that elsewhere, and run this again.")
 
 
-def _unpack(bundle: Path, folder: Path) -> None:
+def unpack(game: GameFolder, bundle: Path, new: Path) -> None:
     if not os.access(bundle, os.R_OK) or not bundle.is_file():
         raise _bad_bundle(bundle, broken_link(bundle) or "there is no such file to read")
     try:
         with zipfile.ZipFile(bundle) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > _MOST_UNPACKED_BYTES:
                 raise _bad_bundle(bundle, "it is far too large")
-            archive.extractall(folder)
+            archive.extractall(new.parent)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise _bad_bundle(bundle, str(error)) from error
+    if checksums.find_wrong(new) or not (new / game.platform.library).is_file():
+        raise _bad_bundle(bundle, f"it is damaged, or is not for {game.platform.name}")
 
 
 def _bad_bundle(bundle: Path, cause: str) -> ToolError:

@@ -1,4 +1,4 @@
-"""`make release` runs this: it writes both bundles, and a wheel that carries them, to a folder."""
+"""`make release` runs this: it writes both bundles, a wheel with them, and the Workshop's item."""
 
 import shutil
 import sys
@@ -13,6 +13,7 @@ from game_mod.tools.building.build import SOURCE
 from game_mod.tools.building.platforms import PLATFORMS
 from game_mod.tools.shipping import checksums
 from game_mod.tools.shipping.bundle import build_bundle
+from game_mod.tools.shipping.workshop import make_workspace
 from game_mod.tools.system.scratch import scratch_folder
 
 
@@ -38,6 +39,8 @@ def release(folder: Path) -> None:
     bundles = [Path(shutil.copy(build_bundle(target), folder)) for target in PLATFORMS.values()]
     for file in (*bundles, build_wheel(SOURCE, bundles, folder)):
         print(f"{file} ({file.stat().st_size / 1e6:.1f} MB)")
+    make_workspace(folder / "workshop", bundles, SOURCE / "docs/pictures/viewer.png")
+    print(f"{folder / 'workshop'} (for the Steam Workshop's uploader; nothing is uploaded)")
 
 
 if __name__ == "__main__":

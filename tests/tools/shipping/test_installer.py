@@ -73,6 +73,15 @@ def test_an_update_and_an_uninstall_take_our_files_and_leave_all_others(game, tm
         uninstall(game)
 
 
+def test_an_install_with_python_at_its_top_is_updated_without_remains(game, tmp_path):
+    """That is the layout of release 0.1.0 at a6c8256."""
+    names = ("python/lib/os.pyc", "packages/game_mod/__init__.pyc", "licences/sts2-game-mod.txt")
+    install(game, make_bundle(tmp_path, dict.fromkeys(names, "")))
+    assert game.copies_of_the_mod() == [game.mod]
+    install(game, make_bundle(tmp_path, {f"{LINUX.name}/{name}": "" for name in names}))
+    assert [one.name for one in game.mod.iterdir() if one.is_dir()] == [LINUX.name]
+
+
 def spoil(bundle):
     with (
         zipfile.ZipFile(bundle) as sound,

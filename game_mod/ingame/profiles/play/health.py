@@ -45,6 +45,8 @@ class HealthRoutes:
     stalls: NotedStalls | None
     tuning: Callable[[], messages.Tuning | None]
     mods: Callable[[], tuple[messages.LoadedMod, ...] | None]
+    editable: str | None
+    clone_digest: str | None
     _has_started = False
 
     async def watch_start_up(self, service: Service) -> None:
@@ -123,7 +125,11 @@ class HealthRoutes:
             moved_on=messages.MovedOn(count=now.early_count, latest=tuple(early)),
             lease_bound=now.is_leased,
             versions=messages.Versions(
-                mod=__version__, game=seen and seen.game_version, python=platform.python_version()
+                mod=__version__,
+                game=seen and seen.game_version,
+                python=platform.python_version(),
+                editable=self.editable,
+                clone_digest=self.clone_digest,
             ),
         )
         return json_reply(200, health)

@@ -135,7 +135,7 @@ class Agreement:
             _refuse([f"the game's version was {earlier.version} and is {now.version}"])
         if earlier.mends != now.mends:
             before, after = (", ".join(one.mends) or "none" for one in (earlier, now))
-            _refuse([f"the mends of members.toml were {before} and are {after}"])
+            _refuse([f"the mends were {before} and are {after}"])
         if earlier.mods is None or now.mods is None:
             # No other mod can be on in the simulated game.
             if not self._rules.setup.sim:
