@@ -3,6 +3,7 @@ global using MegaCrit.Sts2.Core.CardSelection;
 global using MegaCrit.Sts2.Core.Combat.History.Entries;
 global using MegaCrit.Sts2.Core.Combat.History;
 global using MegaCrit.Sts2.Core.Combat;
+global using MegaCrit.Sts2.Core.Commands;
 global using MegaCrit.Sts2.Core.Entities.Actions;
 global using MegaCrit.Sts2.Core.Entities.CardRewardAlternatives;
 global using MegaCrit.Sts2.Core.Entities.Cards;

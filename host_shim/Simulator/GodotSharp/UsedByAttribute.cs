@@ -20,6 +20,7 @@ internal sealed class UsedByAttribute(string repository) : Attribute
         KitLib = "WRXinYue/STS2-KitLib",
         Lan = "emptylower/STS2-Game-Lobby",
         Lens = "romaine-life/spirelens",
+        Loadout = "qw2341/Loadout-Mod-2",
         Mate = "YuWan886/AiTeammate",
         Mcp = "Gennadiyev/STS2MCP",
         Platform = "rsgcsg/STS2-AI-PLATFORM",

@@ -25,6 +25,9 @@ namespace MegaCrit.Sts2.Core.Models
         [UsedBy(UsedByAttribute.Agent)]
         public int CanonicalStarCost => this.Read(Rule.StarCost);
 
+        [UsedBy(UsedByAttribute.Agent)]
+        public CardPoolModel Pool => this.Read(new CardPoolModel(Rule));
+
         public CardPile? Pile { get => this.Read(field); internal set; }
 
         public DynamicVarSet DynamicVars => this.Read(_vars ??= MakeVars());
@@ -50,6 +53,9 @@ namespace MegaCrit.Sts2.Core.Models
 
         /// <summary>Whether this is the game's definition of the card, which nothing may change.</summary>
         internal bool IsCanonical { get; init; }
+
+        /// <summary>Whether a mod has had the run make this card.</summary>
+        internal bool IsOfTheRun { get; init; }
 
         /// <summary>The copy lies in no pile.</summary>
         public AbstractModel MutableClone() => this.Costly(new CardModel(Rule) { _isCopy = true });
@@ -122,7 +128,7 @@ namespace MegaCrit.Sts2.Core.Models
         private DynamicVarSet MakeVars()
         {
             var vars = new DynamicVarSet();
-            (string Name, int Value)[] numbers = [("Damage", Rule.Damage), ("Block", Rule.Block), ("Cards", Rule.Draw), ("Heal", Rule.Heal), ("Energy", Rule.Energy), ("Repeat", Rule.Hits)];
+            (string Name, int Value)[] numbers = [("Damage", Rule.Damage), ("Block", Rule.Block), ("Cards", Rule.Draw), ("Heal", Rule.Heal), ("Energy", Rule.Energy), ("Stars", Rule.Stars), ("Repeat", Rule.Hits)];
             vars.All.AddRange(numbers.Where(one => one.Value > 0).Select(one => new DynamicVar(one.Name, one.Value)));
             vars.All.AddRange(Rule.CostsX ? [new DynamicVar(DealsItAllAtOnce ? "CalculatedDamage" : "CalculatedHits", 0)] : []);
             return vars;

@@ -97,12 +97,20 @@ namespace MegaCrit.Sts2.Core.Entities.Players
 
         internal List<RelicModel> Shelf { get; } = [];
 
-        internal PotionModel?[] Belt { get; } = new PotionModel?[3];
+        internal PotionModel?[] Belt { get; set; } = new PotionModel?[3];
 
         internal bool TakesPotions => Belt.Contains(null) && !this.Has(RareContent.DryCork);
 
         /// <summary>This state remains after a fight, with that fight's last hand and energy.</summary>
         public PlayerCombatState? PlayerCombatState { get => this.Read(field); internal set; }
+
+        /// <summary>The relic does not do what it does upon pickup.</summary>
+        [UsedBy(UsedByAttribute.Loadout)]
+        public void AddRelicInternal(RelicModel relic, int index = -1, bool silent = false) => Input(AsTheGame(() => $"add_relic {relic.Id.Entry}"), () => () =>
+        {
+            Command.Require(!relic.IsCanonical, "A definition cannot be owned");
+            Gain(relic);
+        });
 
         /// <summary>Gives the thing to the player, and waits for any screen that gaining it opens.</summary>
         internal async Task Obtain(AbstractModel thing)

@@ -16,6 +16,8 @@ namespace MegaCrit.Sts2.Core.Models
         /// <summary>Whether the players of a co-op run vote on this event's options.</summary>
         internal bool IsShared { get; init; }
 
+        internal bool IsCanonical { get; init; }
+
         public Player? Owner => this.Read(RunManager.Instance.State?.Player);
     }
 }

@@ -51,7 +51,14 @@ namespace MegaCrit.Sts2.Core.Models
         [UsedBy(UsedByAttribute.Agent)]
         public static IEnumerable<MonsterModel> Monsters => Loaded(Array.ConvertAll(World.Current.Monsters, rule => new MonsterModel(rule)));
 
-        public static IEnumerable<EncounterModel> AllEncounters => Loaded(Array.ConvertAll(World.Current.Monsters, rule => new EncounterModel(rule.Entry)));
+        public static IEnumerable<EncounterModel> AllEncounters => Loaded(AsTheGame(() => World.Current.AllEncounters));
+
+        /// <summary>The event that follows a victory is in no list.</summary>
+        [UsedBy(UsedByAttribute.KitLib)]
+        public static IEnumerable<EventModel> AllEvents => Loaded(Simulator.Events.Entries.Select(entry => new EventModel(entry, text: null) { IsCanonical = true }));
+
+        [UsedBy(UsedByAttribute.KitLib)]
+        public static IEnumerable<EventModel> AllAncients => Loaded(Simulator.Events.Ancients.Select(entry => new EventModel(entry, text: null) { IsCanonical = true }));
 
         [UsedBy(UsedByAttribute.SlayTheHuman)]
         public static IEnumerable<ActModel> Acts => Loaded(World.Current.Acts.SelectMany(place => place));
@@ -99,7 +106,7 @@ namespace MegaCrit.Sts2.Core.Models
         public LocString Title => this.Read(new LocString(Content.TitleOf(Id.Entry)));
 
         public EncounterModel BossEncounter =>
-            this.Read(AsTheGame(() => new EncounterModel(World.Current.Encounters(RoomType.Boss, RunManager.Instance.State!)[0][0].Entry)));
+            this.Read(AsTheGame(() => new EncounterModel(RoomType.Boss, World.Current.EncountersOf(RoomType.Boss, RunManager.Instance.State!)[0])));
 
         public EncounterModel? SecondBossEncounter { get => this.Read(field); internal set; }
 
@@ -114,11 +121,37 @@ namespace MegaCrit.Sts2.Core.Models
 
     public sealed class EncounterModel : AbstractModel
     {
-        private readonly string _title;
+        internal EncounterModel(RoomType type, MonsterRule[] monsters) : base($"{NameOf(monsters)}_{(type == RoomType.Monster ? "NORMAL" : $"{type}".ToUpperInvariant())}") =>
+            (RoomType, Monsters) = (type, monsters);
 
-        internal EncounterModel(string monster) : base($"{monster}_BOSS") => _title = Content.TitleOf(monster);
+        public LocString Title => this.Read(new LocString(Content.TitleOf(NameOf(Monsters))));
 
-        public LocString Title => this.Read(new LocString(_title));
+        [UsedBy(UsedByAttribute.KitLib)]
+        public RoomType RoomType { get => this.Read(field); }
+
+        internal MonsterRule[] Monsters { get; }
+
+        internal bool IsMutable { get; private init; }
+
+        [UsedBy(UsedByAttribute.KitLib)]
+        public EncounterModel ToMutable() => this.Read(AsTheGame(() => new EncounterModel(RoomType, Monsters) { IsMutable = true }));
+
+        private static string NameOf(MonsterRule[] monsters) => monsters.DistinctBy(rule => rule.Entry).Count() > 1
+            ? string.Join("_AND_", monsters.Select(rule => rule.Entry.Split('_')[^1]))
+            : monsters.Length switch { 1 => monsters[0].Entry, 2 => $"TWO_{monsters[0].Entry}S", _ => $"THREE_{monsters[0].Entry}S" };
+    }
+
+    /// <summary>A card belongs to a character if it is in the first deck of that one alone.</summary>
+    [UsedBy(UsedByAttribute.Agent)]
+    public sealed class CardPoolModel
+    {
+        private readonly CardRule _rule;
+
+        internal CardPoolModel(CardRule rule) => _rule = rule;
+
+        [UsedBy(UsedByAttribute.Agent)]
+        public string Title => this.Read(AsTheGame(() =>
+            Array.FindAll(Content.Characters, one => one.Deck.Any(card => card.Entry == _rule.Entry)) is [var only] ? only.Id.Entry.ToLowerInvariant() : "colorless"));
     }
 
     public sealed class ModifierModel : AbstractModel
@@ -184,6 +217,11 @@ namespace MegaCrit.Sts2.Core.Models
         public int DisplayAmount => this.Read(RunManager.Instance.State?.TotalFloor ?? 0);
 
         internal RelicRule Rule { get; }
+
+        internal bool IsCanonical { get; init; }
+
+        [UsedBy(UsedByAttribute.KitLib)]
+        public RelicModel ToMutable() => this.Read(new RelicModel(Rule));
     }
 
     public sealed class MonsterModel : AbstractModel

@@ -30,6 +30,11 @@ namespace MegaCrit.Sts2.Core.Models
 
         internal PotionRule Rule { get; }
 
+        internal bool IsCanonical { get; init; }
+
+        [UsedBy(UsedByAttribute.KitLib)]
+        public PotionModel ToMutable() => this.Read(new PotionModel(Rule));
+
         private CardRule Effect => Rule.Effect with { Target = Rule.Target };
 
         private bool IsUsableHere => AsTheGame(() => Rule.SellsFor == 0 || NGame.Instance!.Room is NMerchantRoom { Inventory.IsOpen: false });

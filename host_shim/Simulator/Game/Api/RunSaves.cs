@@ -21,6 +21,13 @@ namespace MegaCrit.Sts2.Core.Saves
 
         public string GetProfileScopedPath(string relativePath) => this.Read(AsTheGame(() => UserDataPathProvider.GetProfileScopedPath(CurrentProfileId, relativePath)));
 
+        [UsedBy(UsedByAttribute.Loadout)]
+        public Task SaveRun(AbstractRoom? preFinishedRoom, bool saveProgress = true) => Input("save_run", async () =>
+        {
+            await SaveRun(RunManager.Instance.State!, save => save);
+            return true;
+        });
+
         /// <summary>Saves the run as it is now, unless it is a co-op run or one that is not to be saved.</summary>
         internal Task SaveRun(RunState run, Func<SoloSave, SoloSave> where) =>
             run is { Setup.Saves: true, Coop: null } ? SaveRun(where(SoloSave.Of(run)), run.TotalFloor % 3 == 1 ? SlowWriteFrames : QuickWriteFrames) : Task.CompletedTask;

@@ -87,6 +87,25 @@ namespace MegaCrit.Sts2.Core.Runs
             return true;
         });
 
+        /// <summary>Leaves whatever is going on for a room that is on no node of the map. The game does not save as it enters.</summary>
+        [UsedBy(UsedByAttribute.KitLib)]
+        public Task<AbstractRoom> EnterRoomDebug(RoomType roomType, MapPointType pointType = MapPointType.Unassigned, AbstractModel? model = null, bool showTransition = true) =>
+            Input(AsTheGame(() => $"enter_room {model?.Id.Entry ?? $"{roomType}"}"), async () =>
+            {
+                NGame game = NGame.Instance!;
+                Command.Require(game.Map != null, "The run's nodes are not ready");
+                Command.Require(model is null or EncounterModel { IsMutable: true } or EventModel { IsCanonical: true }, "An encounter must be a copy, and an event a definition");
+                SaveManager.Instance.FinishWriting();
+                DropWaits();
+                game.Transition.Stop();
+                game.Enter(null);
+                game.Map!.Close();
+                await Animation();
+                State!.TotalFloor++;
+                Spawn(new Campaign(game, State, finished: null) { Detour = rooms => rooms.Visit(roomType, model) }.Play);
+                return State.CurrentRoom!;
+            });
+
         internal void Begin(RunState state)
         {
             (State, _startTime) = (state, state.StartTime);
@@ -151,6 +170,10 @@ namespace MegaCrit.Sts2.Core.Runs
         public IReadOnlyList<MapCoord> VisitedMapCoords => this.Read(Visited);
 
         public MapCoord? CurrentMapCoord => this.Read(Visited.Count == 0 ? (MapCoord?)null : Visited[^1]);
+
+        [UsedBy(UsedByAttribute.KitLib)]
+        public CardModel CreateCard(CardModel canonical, Player owner) =>
+            canonical.IsCanonical ? this.Read(new CardModel(canonical.Rule) { IsOfTheRun = true }) : throw new InvalidOperationException("The card is no definition");
 
         public static RunState FromSerializable(SerializableRun save) => typeof(RunState).Read(AsTheGame(save.Solo!.Load));
 

@@ -32,7 +32,7 @@ internal sealed record Sheet(ulong Id, string Character, int Gold, int Hp, int M
         player.Deck.TakeAll(Deck.Select(rule => new CardModel(rule)));
         player.Shelf.Clear();
         player.Shelf.AddRange(Relics.Select(rule => new RelicModel(rule)));
-        Belt.Select(rule => rule == null ? null : new PotionModel(rule)).ToArray().CopyTo(player.Belt, 0);
+        player.Belt = [.. Belt.Select(rule => rule == null ? null : new PotionModel(rule))];
     }
 }
 

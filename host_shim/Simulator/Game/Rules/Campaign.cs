@@ -15,6 +15,9 @@ internal sealed class Campaign(NGame game, RunState run, string? finished)
 {
     private static ProgressState Profile => SaveManager.Instance.Progress;
 
+    /// <summary>A room outside the map, with which a mod has the run go on.</summary>
+    public Func<Rooms, Task>? Detour { get; init; }
+
     public async Task Play()
     {
         bool won = await Climb();
@@ -46,7 +49,12 @@ internal sealed class Campaign(NGame game, RunState run, string? finished)
     {
         var rooms = new Rooms(game, run);
         game.ShowMap(run);
-        if (run.Loaded is { IsInRoom: true } save)
+        if (Detour != null)
+        {
+            await Detour(rooms);
+        }
+        // No source says what a save of such a room loads, so here it loses the room.
+        else if (run is { Loaded: { IsInRoom: true } save, Position: not null })
         {
             await (finished == null ? Visit(rooms, save.NamedRoom) : rooms.Resume(finished));
         }

@@ -139,9 +139,9 @@ internal static class Content
         RewardCards = RewardCards,
         Potions = Potions,
         Relics = Relics,
-        Encounters = (room, run) => room switch
+        Encounters = (room, actIndex, _) => room switch
         {
-            RoomType.Boss => [[run.CurrentActIndex == 0 ? Toad : King]],
+            RoomType.Boss => [[actIndex == 0 ? Toad : King]],
             RoomType.Elite => [[Boiler], [Newt, Newt]],
             _ => [[Mite, Mite], [Newt], [Moth, Mite], [Mite, Mite, Mite]],
         },

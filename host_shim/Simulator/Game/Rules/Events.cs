@@ -3,7 +3,27 @@ namespace Simulator;
 /// <summary>The simulator's events. Between them they open every kind of screen that an event can.</summary>
 internal sealed class Events(Rooms rooms, RunState run)
 {
+    public static readonly string[] Ancients = ["NEOW", "GRANDFATHER_CLOCK"];
+
+    // These give the name of each event's method, by the event's id.
+    private static readonly Dictionary<string, string> OfEveryCampaign = new()
+    {
+        ["DUSTY_LIBRARY"] = nameof(Library), ["CREAKING_STAIRS"] = nameof(Ambush), ["CRYSTAL_SPHERE"] = nameof(FortuneTeller), ["FAKE_MERCHANT"] = nameof(Pedlar),
+    }, OfTheFullCampaign = new()
+    {
+        ["TOLLBOOTH"] = "Tollbooth", ["SPARRING_MATCH"] = "Sparring", ["BARE_CUPBOARD"] = "BareCupboard", ["INSISTENT_AUNT"] = "Aunt", ["MOUSE_TAILOR"] = "Tailor",
+        ["GRINDSTONE"] = "Grindstone", ["PUNCH_OFF"] = "PunchOff",
+    }, OfTheRareCampaign = new()
+    {
+        ["WAGER"] = "Wager", ["ENGRAVER"] = "Engraver", ["PRUNER"] = "Pruner", ["LOST_PROPERTY"] = "LostProperty", ["HAMPER"] = "Hamper", ["SCUFFLE"] = "Scuffle",
+    };
+
     private readonly Dice _dice = run.Dice("event");
+
+    public static IEnumerable<string> Entries => Methods.Select(one => one.Key);
+
+    private static IEnumerable<KeyValuePair<string, string>> Methods =>
+        OfEveryCampaign.Concat(World.Current.IsFull ? OfTheFullCampaign : []).Concat(World.Current.IsRare ? OfTheRareCampaign : []);
 
     private Player Player => run.Player;
 
@@ -13,11 +33,13 @@ internal sealed class Events(Rooms rooms, RunState run)
 
     public Task Any() => _dice.Pick(World.Current.IsRare && _dice.Below(4) > 0 ? Rare : Usual)();
 
-    public Task Named(string name) => Usual.Concat(Rare).First(one => one.Method.Name == name)();
+    public Task Named(string name) => Usual.Concat(Rare).Concat(new FullEvents(rooms, run).NeverDealt).First(one => one.Method.Name == name)();
 
-    public async Task Ancient()
+    public Task WithEntry(string entry) => Ancients.Contains(entry) ? Ancient(entry) : Named(Methods.First(one => one.Key == entry).Value);
+
+    public async Task Ancient(string? entry = null)
     {
-        NEventRoom room = await MeetAncient(lines: 3);
+        NEventRoom room = await MeetAncient(entry, lines: 3);
         await (World.Current.IsRare ? room.Ask(new RareEvents(rooms, run).Gifts()) : room.Ask(
             new("BUNDLE", "Choose a bundle of cards.", async () => Array.ForEach(
                 await Choices.Over(new NChooseABundleSelectionScreen(), screen => screen.Choose([Content.Cards(_dice, 2), Content.Cards(_dice, 2)])), Player.Gain)),
@@ -33,12 +55,12 @@ internal sealed class Events(Rooms rooms, RunState run)
         await room.Leave();
     }
 
-    public async Task FinishedAncient() => await (await MeetAncient(lines: 0)).Leave();
+    public async Task FinishedAncient() => await (await MeetAncient(entry: null, lines: 0)).Leave();
 
-    private async Task<NEventRoom> MeetAncient(int lines)
+    private async Task<NEventRoom> MeetAncient(string? entry, int lines)
     {
         // In the real game, the first ancient's description has no text.
-        NEventRoom room = rooms.EnterEvent(run.CurrentActIndex == 0 ? "NEOW" : "GRANDFATHER_CLOCK", World.Current.IsRare ? null : "Take [wave]one[/wave] gift.");
+        NEventRoom room = rooms.EnterEvent(entry ?? Ancients[Math.Min(run.CurrentActIndex, 1)], World.Current.IsRare ? null : "Take [wave]one[/wave] gift.");
         await room.Add(new NAncientEventLayout()).Talk(lines);
         return room;
     }

@@ -13,10 +13,10 @@ internal sealed class Fight
     private readonly List<Func<Task>> _chained = [];
     private readonly TaskCompletionSource<bool> _outcome = new();
 
-    public Fight(RunState run, RoomType room, NPlayerHand hand)
+    public Fight(RunState run, RoomType room, NPlayerHand hand, MonsterRule[]? monsters)
     {
         (_run, _hand, _dice) = (run, hand, run.Dice($"fight{run.Setup.Bend}"));
-        State = new CombatState([.. run.Party.Select(player => player.Creature)], [.. _dice.Pick(World.Current.Encounters(room, run)).Select(MakeEnemy)]);
+        State = new CombatState([.. run.Party.Select(player => player.Creature)], [.. (monsters ?? _dice.Pick(World.Current.EncountersOf(room, run))).Select(MakeEnemy)]);
         foreach (Player player in run.Party)
         {
             player.PlayerCombatState = new(player);

@@ -63,7 +63,7 @@ internal static class FullContent
         RewardCards = [.. Content.World.RewardCards, .. Cards],
         Potions = [.. Content.World.Potions, .. Potions],
         Relics = [.. Content.World.Relics, .. Relics],
-        Encounters = (room, run) => [.. Encounters(room, run.Act.Id.Entry).Select(group => Array.ConvertAll(group, rule => Harden(rule, run.CurrentActIndex)))],
+        Encounters = (room, actIndex, act) => [.. Encounters(room, act).Select(group => Array.ConvertAll(group, rule => Harden(rule, actIndex)))],
         Monsters = [.. Content.World.Monsters, Slug, Weed, Kettle],
         HealAfterFight = 4,
     };

@@ -7,6 +7,8 @@ internal sealed class FullEvents(Rooms rooms, RunState run)
 
     public Func<Task>[] All => [Tollbooth, Sparring, BareCupboard, Aunt, Tailor];
 
+    public Func<Task>[] NeverDealt => [Grindstone, PunchOff];
+
     private Player Player => run.Player;
 
     /// <summary>This event's texts have placeholders that the event's variables fill.</summary>
@@ -53,8 +55,8 @@ internal sealed class FullEvents(Rooms rooms, RunState run)
         await room.Leave();
     }
 
-    /// <summary>The dice never pick this event. Its options show a relic, name a card, enchant, and can kill.</summary>
-    public async Task Grindstone()
+    /// <summary>This event's options show a relic, name a card, enchant, and can kill.</summary>
+    private async Task Grindstone()
     {
         const int Cut = 10;
         var relic = new RelicModel(World.Current.Relics.First(rule => rule.Muscle > 0));
@@ -77,8 +79,8 @@ internal sealed class FullEvents(Rooms rooms, RunState run)
         }
     }
 
-    /// <summary>The dice never pick this event either. It is the one that the real game cannot run without waits.</summary>
-    public async Task PunchOff()
+    /// <summary>This is the event that the real game cannot run without waits.</summary>
+    private async Task PunchOff()
     {
         NEventRoom room = rooms.EnterEvent("PUNCH_OFF", "Two wind-up toys are boxing, and neither tires.");
         Task choice = room.Ask(new EventOption("WATCH", "Let them get on with it.", () => Task.CompletedTask));

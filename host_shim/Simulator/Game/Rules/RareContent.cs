@@ -44,7 +44,7 @@ internal static class RareContent
         RewardCards = [.. FullContent.World.RewardCards, Windmill, Windmill, Windmill, Knock, Knock, Knock],
         Relics = [.. FullContent.World.Relics, JackInTheBox, DryCork, DeepPockets],
         Potions = [.. FullContent.World.Potions, PondWater],
-        Encounters = (room, run) => room == RoomType.Monster ? Content.World.Encounters(room, run) : [[Geyser]],
+        Encounters = (room, actIndex, act) => room == RoomType.Monster ? Content.World.Encounters(room, actIndex, act) : [[Geyser]],
         Monsters = [.. FullContent.World.Monsters, Geyser],
         HealAfterFight = 15,
     };

@@ -14,9 +14,15 @@ internal sealed class Rooms(NGame game, RunState run)
     {
         "EmptyChest" => OpenChest(null),
         "Arcade" => Enter(RoomType.Event, new NMinigame()).Run(),
-        "PunchOff" => new FullEvents(this, run).PunchOff(),
-        "Grindstone" => new FullEvents(this, run).Grindstone(),
         _ => new Events(this, run).Named(name),
+    };
+
+    /// <summary>The model decides what the room is, whatever type is asked for.</summary>
+    public Task Visit(RoomType type, AbstractModel? model) => model switch
+    {
+        EncounterModel encounter => Battle(encounter.RoomType, encounter.Monsters),
+        EventModel { Id.Entry: var entry } => new Events(this, run).WithEntry(entry),
+        _ => Visit($"{type}"),
     };
 
     public Task Visit(MapPointType point) => point switch
@@ -56,19 +62,19 @@ internal sealed class Rooms(NGame game, RunState run)
     }
 
     /// <summary>Returns true if the player won.</summary>
-    public async Task<bool> Fight(RoomType type, NCombatRoom room)
+    public async Task<bool> Fight(RoomType type, NCombatRoom room, MonsterRule[]? monsters = null)
     {
         await (run.Coop?.Gather() ?? Task.CompletedTask);
-        Fight fight = CombatManager.Instance.Fight = new Fight(run, type, room.Ui!.Hand);
+        Fight fight = CombatManager.Instance.Fight = new Fight(run, type, room.Ui!.Hand, monsters);
         await Tutorials.Show(Tutorials.CombatRules);
         bool won = await fight.Run();
         run.Coop?.Disperse();
         return won;
     }
 
-    public async Task Battle(RoomType type)
+    public async Task Battle(RoomType type, MonsterRule[]? monsters = null)
     {
-        if (!await Fight(type, Enter(type, new NCombatRoom())))
+        if (!await Fight(type, Enter(type, new NCombatRoom()), monsters))
         {
             return;
         }

@@ -36,7 +36,6 @@ internal static class TextTables
     {
         "events" => KeysOf(Events),
         "ancients" => KeysOf(Ancients),
-        "encounters" => KeysOf(World.Current.Monsters.Select(rule => new EncounterModel(rule.Entry))),
         "enchantments" => KeysOf([new EnchantmentModel(1)]),
         "afflictions" => KeysOf([new AfflictionModel()]),
         "orbs" => KeysOf([new OrbModel("SPARK")]),

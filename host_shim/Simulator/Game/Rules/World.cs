@@ -24,16 +24,30 @@ internal sealed record World
 
     public required RelicRule[] Relics { get; init; }
 
-    public required Func<RoomType, RunState, MonsterRule[][]> Encounters { get; init; }
+    /// <summary>The groups of monsters for a type of room, in the act with this index and this id.</summary>
+    public required Func<RoomType, int, string, MonsterRule[][]> Encounters { get; init; }
 
     public required MonsterRule[] Monsters { get; init; }
 
     public required int HealAfterFight { get; init; }
 
     public CardModel[] AllCards =>
-        [.. Content.Basics.Concat(RewardCards).Append(Content.Lint).DistinctBy(rule => rule.Entry).Select(rule => new CardModel(rule) { IsCanonical = true })];
+        [.. Content.Basics.Concat(RewardCards).Append(Content.Lint).Concat(Characters.SelectMany(one => one.Deck))
+            .DistinctBy(rule => rule.Entry).Select(rule => new CardModel(rule) { IsCanonical = true })];
 
-    public RelicModel[] AllRelics => [.. Relics.Select(rule => new RelicModel(rule))];
+    public RelicModel[] AllRelics => [.. Relics.Select(rule => new RelicModel(rule) { IsCanonical = true })];
 
-    public PotionModel[] AllPotions => [.. Potions.Select(rule => new PotionModel(rule))];
+    public PotionModel[] AllPotions => [.. Potions.Select(rule => new PotionModel(rule) { IsCanonical = true })];
+
+    /// <summary>Each is as in the first act that has it. The rare campaign also lists those of the full one, which it never deals.</summary>
+    public EncounterModel[] AllEncounters => [.. Dealt.Concat(IsRare ? FullContent.World.Dealt : []).DistinctBy(one => one.Id.Entry)];
+
+    private IEnumerable<EncounterModel> Dealt =>
+        from type in new[] { RoomType.Monster, RoomType.Elite, RoomType.Boss }
+        from place in Acts.Index()
+        from act in place.Item
+        from monsters in Encounters(type, place.Index, act.Id.Entry)
+        select new EncounterModel(type, monsters);
+
+    public MonsterRule[][] EncountersOf(RoomType room, RunState run) => Encounters(room, run.CurrentActIndex, run.Act.Id.Entry);
 }

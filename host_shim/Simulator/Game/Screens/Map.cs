@@ -39,6 +39,8 @@ public sealed class NMapScreen : Control, IScreenContext
 
     internal void Show() => _backButton.IsEnabled = Visible = true;
 
+    internal void Close() => IsTravelEnabled = Visible = false;
+
     internal Task StayClosed() => Until(() => Visible);
 
     /// <summary>A person closes the map that a finished event has opened, and the event shows its way out again.</summary>
