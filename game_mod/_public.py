@@ -75,5 +75,6 @@ from game_mod.protocol.model import (
     Upgrade as Upgrade,
     Vote as Vote,
 )
+from game_mod.protocol.scenarios import Scenario as Scenario
 from game_mod.tools.launching.launch import LaunchedGame as LaunchedGame, launch as launch
 from game_mod.tools.simulate import simulate as simulate

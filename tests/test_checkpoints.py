@@ -140,7 +140,7 @@ def test_a_bad_checkpoint_is_refused_before_the_game_is_touched(process, game, d
     ]
     cases = [
         *((one, 400, "invalid_checkpoint") for one in damaged),
-        (forged(point, version=2), 400, "checkpoint_version"),
+        (forged(point, version=3), 400, "checkpoint_version"),
         (forged(point, projection=3), 400, "checkpoint_version"),
         (forged(point, game_version="v0.1"), 409, "foreign_checkpoint"),
         (forged(point, save=packed(b"[]")), 409, "foreign_checkpoint"),

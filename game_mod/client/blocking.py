@@ -10,7 +10,7 @@ from typing import Concatenate, Self
 
 import httpx2
 
-from game_mod.client import calls, checkpoints, coop, drivers, scripts
+from game_mod.client import calls, checkpoints, coop, drivers, scenarios, scripts
 from game_mod.client.address import Address, find_address
 from game_mod.client.events import MOST_EVENT_BYTES, EventCursor, StreamItem
 from game_mod.client.gateway import Courier
@@ -78,6 +78,7 @@ class Game:
     act = _method(calls.act)
     plan = _method(calls.plan)
     start_run = _method(calls.start_run)
+    start_scenario = _method(scenarios.start_scenario)
     abandon_run = _method(calls.abandon_run)
     wait = _method(calls.wait)
     cancel = _method(calls.cancel)

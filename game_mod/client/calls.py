@@ -1,6 +1,6 @@
 """The calls that both clients offer, as scripts. Their signatures and docstrings are public.
 
-The calls for co-op and for checkpoints are in modules of their own.
+The calls for co-op, for checkpoints and for scenarios are in modules of their own.
 """
 
 from collections.abc import Sequence
@@ -133,7 +133,7 @@ def lookup(
 ) -> Script[Page]:
     """Search the game's cards, relics, potions, powers, enemies and keywords.
 
-    Events, their options and the other things that have only a name need their `kind`.
+    Encounters, events and the other things that have little more than a name need their `kind`.
     """
     answer = yield from read(routes.LOOKUP, q=words, kind=kind, offset=offset, limit=limit)
     return parse(Page, answer)

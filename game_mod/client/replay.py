@@ -3,7 +3,7 @@
 import warnings
 from pathlib import Path
 
-from game_mod.client import calls, checkpoints
+from game_mod.client import calls, checkpoints, scenarios
 from game_mod.client.errors import RefusedError, problem
 from game_mod.client.notices import past_notices
 from game_mod.client.scripts import Script
@@ -47,11 +47,14 @@ def replay(recording: Recording, until: int | None = None) -> Script[State]:
     skipped = (Kind.RESUME, Kind.PROCEED) if header.projection else (Kind.RESUME,)
     version = header.projection if is_exact(recording) else None
     for decision in recording.decisions[: until and until - 1]:
+        # A first restore or a scenario must not replace a run, just as a start would not.
+        if decision.decision == 1 and (decision.checkpoint or header.scenario):
+            _require_no_run(state)
         if decision.checkpoint:
-            # The first restore must not replace a run, just as a start would not.
-            if decision.decision == 1:
-                _require_no_run(state)
             state = yield from checkpoints.restore(decision.checkpoint, note=decision.note)
+        elif decision.decision == 1 and header.scenario:
+            given = header.scenario.model_dump()
+            state = yield from scenarios.start_scenario(**given, note=decision.note)
         elif decision.decision == 1:
             mode = header.model_dump(
                 include={"seed", "ascension", "standard", "save", "acts", "verbatim"}

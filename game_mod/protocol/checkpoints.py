@@ -14,9 +14,11 @@ from game_mod.protocol.errors import ProblemError, refusal
 from game_mod.protocol.messages import MOST_ASCENSION, DeferredCommand, Id
 from game_mod.protocol.model import Observation
 from game_mod.protocol.printable import safe
+from game_mod.protocol.scenarios import Scenario
 
 FORMAT = "sts2-game-mod/checkpoint"
-VERSION = 1
+# Only a checkpoint with a scenario has version 2, so earlier releases can restore the others.
+_PLAIN, _WITH_A_SCENARIO = VERSIONS = (1, 2)
 # A real save of 60 KB packs to about a fifth of that, and an action takes about 100 bytes.
 MOST_BYTES = 192 * 1024
 # This is many times the decisions of the longest fight.
@@ -53,9 +55,15 @@ class Checkpoint(_Part):
     floor: int | None
     screen: _Word
     save: str = Field(repr=False, description="The game's save, as Base64 of a zlib stream.")
+    scenario: Scenario | None = Field(
+        None,
+        repr=False,
+        exclude_if=lambda scenario: scenario is None,
+        description="What is set up after the save is loaded, within a scenario's first room.",
+    )
     ids: Annotated[tuple[Id, ...], Field(strict=False, fail_fast=True, repr=False)]
     """The ids of the deck, the relics and the potions at the save, which the save does not hold."""
-    digest: _Digest = Field(repr=False, description="Of the state that loading the save gives.")
+    digest: _Digest = Field(repr=False, description="Of the state before the first action.")
     actions: Annotated[
         tuple[CheckpointAction, ...],
         Field(strict=False, max_length=MOST_ACTIONS, fail_fast=True, repr=False),
@@ -70,12 +78,13 @@ class Checkpoint(_Part):
         digest: str,
         actions: Iterable[CheckpointAction],
         last: Observation,
+        scenario: Scenario | None = None,
     ) -> Self:
-        """`first` and `digest` are of the state at the save, and `last` is after the actions."""
+        """`first` and `digest` are of the state before the actions, and `last` is after them."""
         assert last.run is not None
         fields = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": _WITH_A_SCENARIO if scenario else _PLAIN,
             "projection": projection.VERSION,
             "game_version": last.game_version,
             **last.run.model_dump(include={"character", "seed", "ascension", "floor"}),
@@ -84,7 +93,7 @@ class Checkpoint(_Part):
             "ids": lasting_ids(first),
             "digest": digest,
             "actions": [one.model_dump() for one in actions],
-        }
+        } | ({"scenario": scenario.model_dump()} if scenario else {})
         return cls.model_validate(fields | {"checksum": _checksum(fields)})
 
     def save_text(self) -> str:
@@ -132,7 +141,7 @@ def parse_checkpoint(given: object) -> Checkpoint:
         return given
     if not isinstance(given, dict) or given.get("format") != FORMAT:
         raise invalid(f"it is not one JSON object of the format {FORMAT}")
-    for key, known in (("version", (VERSION,)), ("projection", projection.VERSIONS)):
+    for key, known in (("version", VERSIONS), ("projection", projection.VERSIONS)):
         if type(version := given.get(key)) is int and version not in known:
             cause = f"The checkpoint has {key} {str(version)[:20]}; the latest here is {known[-1]}."
             raise refusal(400, "checkpoint_version", cause, "Update sts2-game-mod.")

@@ -50,7 +50,7 @@ if TYPE_CHECKING:
         "play_card", "end_turn", "use_potion", "discard_potion", "claim_reward", "pick_card",
         "pick_bundle", "pick_relic", "skip", "confirm", "cancel", "rest", "choose", "accept", "buy",
         "proceed", "confirm_victory", "resume", "press", "host", "join", "choose_character",
-        "ready", "unready", "leave", "undo_end_turn", "new_profile", "restore",
+        "ready", "unready", "leave", "undo_end_turn", "new_profile", "restore", "start_scenario",
     ]  # fmt: skip
 else:
     # A type checker catches a misspelt name, but a later mod or another game can send other names.

@@ -47,6 +47,7 @@ class Kind(StrEnum):
     LEAVE = "leave"  # leaves the lobby or the co-op run; if the host leaves, everybody does
     UNDO_END_TURN = "undo_end_turn"
     RESTORE = "restore"  # never listed; its option `checkpoint` is a Checkpoint
+    START_SCENARIO = "start_scenario"  # never listed; its option `scenario` is a Scenario
 
 
 ON_REQUEST = frozenset(
@@ -320,7 +321,7 @@ DefinedKind = Literal["card", "relic", "potion", "power", "enemy", "keyword"]
 TitledKind = Literal[
     "event", "option", "encounter", "enchantment", "affliction", "orb", "act", "character"
 ]
-"""Such an entry has only an id and a name, and is found only by a search for its kind."""
+"""Such an entry has an id, a name and perhaps a type. It is found only by a search for its kind."""
 EntryKind = Literal[DefinedKind, TitledKind]
 
 
@@ -343,6 +344,8 @@ class Entry(_Model):
     min_hp: int | None = None
     """The least health with which an enemy starts."""
     max_hp: int | None = None
+    pool: str | None = None
+    """Whose card it is, in the game's own word, such as `ironclad` or `colorless`."""
 
     def __hash__(self) -> int:
         return hash((self.kind, self.id))

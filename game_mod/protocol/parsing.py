@@ -38,7 +38,8 @@ def parse_fields(model: type[Parsed], given: dict[str, Any] | None, part: str) -
         cause, remedy = f"The {part} could not be read.", f"Send {shape}each key once."
     else:
         key = "".join(map(str, first["loc"][:1]))[:_MOST_QUOTED]
-        cause = f"In the {part}, {key!r} is wrong: {first['msg']}."
+        fault = first["msg"].removeprefix("Value error, ")
+        cause = f"In the {part}, {key!r} is wrong: {fault}." if key else f"In the {part}, {fault}."
         remedy = f"The {part} takes {', '.join(model.model_fields) or 'nothing'}."
     raise refusal(400, "invalid_request", cause, remedy)
 

@@ -15,6 +15,7 @@ from game_mod.protocol.checkpoints import Checkpoint, Restore
 from game_mod.protocol.http import EVENT_STREAM, JSON, PNG, PROMETHEUS
 from game_mod.protocol.messages import Outcome, ViewQuery
 from game_mod.protocol.model import ActMap, Kind
+from game_mod.protocol.scenarios import StartScenario
 
 
 class Header(NamedTuple):
@@ -92,6 +93,9 @@ ROUTES = (
     PLAN := _command("plan", "Take several actions", messages.Plan),
     START_RUN := _command(
         "run", "Start a run", messages.StartRun, Kind.START_RUN, "seeded_start", "standard_start"
+    ),
+    SCENARIO := _command(
+        "scenario", "Start a run that is set up", StartScenario, Kind.START_SCENARIO, "scenario"
     ),
     ABANDON_RUN := _command(
         "run/abandon", "Give up the run", messages.AbandonRun, Kind.ABANDON_RUN

@@ -22,9 +22,17 @@ from game_mod.protocol.messages import State
 from game_mod.protocol.model import ON_REQUEST, Kind, Observation, Run, RunSetup, Selection
 from game_mod.protocol.printable import safe
 from game_mod.protocol.projection import digest, may_be_a_persons, summarise, way_past
+from game_mod.protocol.scenarios import Scenario
 from game_mod.protocol.text.labels import labelled_state
 from game_mod.recording import states
-from game_mod.recording.file import MOST_BYTES, VERSION, Decision, Header, Recording
+from game_mod.recording.file import (
+    MOST_BYTES,
+    VERSION,
+    WITH_A_SCENARIO,
+    Decision,
+    Header,
+    Recording,
+)
 
 _ACTED = """
 SELECT number, receipts.generation, intent, mod_version, before.content, after.content
@@ -50,14 +58,23 @@ class _Step(NamedTuple):
         given = self.action.options.get("checkpoint")
         return None if given is None else Checkpoint.model_validate(given)
 
+    @property
+    def scenario(self) -> Scenario | None:
+        """What this step sets up, as a scenario's start or as a restore within its first room."""
+        if given := self.action.options.get("scenario"):
+            return Scenario.model_validate(given)
+        return point.scenario if (point := self.checkpoint) else None
+
 
 _IS_ALONE_AFTER: dict[str, bool] = {
     Kind.START_RUN: True,
+    Kind.START_SCENARIO: True,
     Kind.CONTINUE_RUN: True,
     Kind.RESTORE: True,
     Kind.HOST: False,
     Kind.JOIN: False,
 }
+_NEW_RUNS = (Kind.START_RUN, Kind.START_SCENARIO)
 # A search restores thousands of times. Past this, its recording goes on as another run.
 _MOST_CHECKPOINT_BYTES = MOST_BYTES // 2
 # These leave the run alike from any state, so it does not matter who opened that.
@@ -184,7 +201,7 @@ def _split_into_runs(steps: list[_Step]) -> list[list[_Step]]:
         if not (is_alone := _IS_ALONE_AFTER.get(kind, is_alone)):
             continue
         # A run whose start is forgotten still counts, or another would be taken for it.
-        is_new = kind == Kind.START_RUN or (step is steps[0] and steps[-1].number > RETENTION)
+        is_new = kind in _NEW_RUNS or (step is steps[0] and steps[-1].number > RETENTION)
         if kind == Kind.RESTORE:
             checkpoint_bytes += step.size
             has_room = checkpoint_bytes <= _MOST_CHECKPOINT_BYTES
@@ -198,7 +215,7 @@ def _split_into_runs(steps: list[_Step]) -> list[list[_Step]]:
 
 
 def _is_a_start(step: _Step) -> bool:
-    return bool(step.after) and step.action.kind in (Kind.START_RUN, Kind.RESTORE)
+    return bool(step.after) and step.action.kind in (*_NEW_RUNS, Kind.RESTORE)
 
 
 def _goes_back(restore: _Step) -> bool:
@@ -231,7 +248,9 @@ def _without_dropped(steps: list[_Step]) -> list[_Step]:
 
 
 def _begun_by(steps: list[_Step]) -> Run | None:
-    return _first_run_of(steps[:1] if steps[0].action.kind == Kind.RESTORE else steps)
+    """A restore or a scenario that has not settled has begun no run that could be replayed."""
+    has_steps = steps[0].action.kind in (Kind.RESTORE, Kind.START_SCENARIO)
+    return _first_run_of(steps[:1] if has_steps else steps)
 
 
 def _first_run_of(steps: Iterable[_Step]) -> Run | None:
@@ -255,7 +274,7 @@ def _setup_of(start: _Step) -> tuple[RunSetup, bool]:
 
     That version took every seed verbatim, and its states name no act.
     """
-    if origin := start.checkpoint:
+    if origin := start.checkpoint or start.scenario:
         return RunSetup(seed=origin.seed, ascension=origin.ascension or 0), False
     if start.action.kind != Kind.START_RUN:
         cause = f"the journal keeps its newest {RETENTION} actions, and this run began before them"
@@ -321,8 +340,10 @@ def _record(steps: list[_Step], with_states: bool) -> Recording:
     if seen is None or seen.run is None or not (seed := setup.seed or seen.run.seed):
         remedy = "Start a run with a seed of your own. Health says what this game lacks."
         raise ToolError("no_such_run", "the game did not show the run's seed", remedy)
+    scenario = steps[0].scenario
+    has_one = scenario or any(one.checkpoint and one.checkpoint.scenario for one in decisions)
     header = Header(
-        version=VERSION,
+        version=WITH_A_SCENARIO if has_one else VERSION,
         projection=None if is_early else projection.VERSION,
         mod_version=steps[0].mod_version or "",
         game_version=seen.game_version,
@@ -333,6 +354,7 @@ def _record(steps: list[_Step], with_states: bool) -> Recording:
         save=setup.save,
         acts=tuple(acts) or None,
         verbatim=setup.verbatim or is_early,
+        scenario=scenario,
         decisions=len(decisions),
         has_states=with_states,
     )

@@ -14,8 +14,10 @@ from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import ANY_SEED_PATTERN, MOST_ASCENSION, Note
 from game_mod.protocol.projection import Summary
+from game_mod.protocol.scenarios import Scenario
 
-VERSION = 2
+# Only a recording with a scenario in it has version 3, so earlier releases can read the others.
+VERSION, WITH_A_SCENARIO = 2, 3
 # This is several times as much as a full journal holds.
 MOST_BYTES = 32 * 2**20
 _MOST_LINES = 100_000
@@ -47,6 +49,8 @@ class Header(_Line):
     acts: tuple[str, ...] | None
     verbatim: bool = True
     """Whether the game was given the seed and acts unchanged. In format 1 this is always true."""
+    scenario: Scenario | None = Field(None, exclude_if=lambda scenario: scenario is None)
+    """How the run was set up, if it is no ordinary run of its seed."""
     decisions: int = Field(ge=1)
     has_states: bool = Field(False, exclude_if=lambda has: not has)
 
@@ -140,7 +144,9 @@ def read(file: Path) -> Recording:
             f"ends after line {lines[-1][0]}, with {len(decisions)} of {header.decisions} decisions"
         )
         raise _invalid(file, cause)
-    if decisions[0].action not in (f"{model.Kind.START_RUN}/{header.character}", "restore"):
+    start = f"{model.Kind.START_RUN}/{header.character}"
+    start = model.Kind.START_SCENARIO if header.scenario else start
+    if decisions[0].action not in (start, model.Kind.RESTORE):
         raise _invalid(file, f"line {lines[1][0]} does not start the run that the first line names")
     if header.has_states and not packed:
         raise _invalid(file, f"ends after line {lines[-1][0]}, without its states")
@@ -158,8 +164,8 @@ def _refuse_another_format(file: Path, line: str) -> None:
         if found.format == checkpoints.FORMAT:
             cause = f"{file} is a checkpoint"
             raise ToolError("invalid_recording", cause, "Give it to `game-mod restore`.")
-        if (version := found.version) not in (1, VERSION):
-            cause = f"{file} has format {version}, and this command knows 1 and {VERSION}"
+        if (version := found.version) not in (1, VERSION, WITH_A_SCENARIO):
+            cause = f"{file} has format {version}, and this command knows 1 to {WITH_A_SCENARIO}"
             raise ToolError("recording_version", cause, "Update sts2-game-mod.")
 
 

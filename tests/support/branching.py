@@ -20,10 +20,10 @@ from tests.support.rig import GameRig
 
 
 class BranchingRig(GameRig):
-    """A rig of the full campaign, whose host port has checkpoints."""
+    """A rig whose host port has checkpoints."""
 
-    def __init__(self, assemblies, folder, seed="SCENE", **options):
-        super().__init__(assemblies, folder, seed, campaign="full", time_scale=20, **options)
+    def __init__(self, assemblies, folder, seed="SCENE", campaign="full", **options):
+        super().__init__(assemblies, folder, seed, campaign=campaign, time_scale=20, **options)
         self.port = CheckpointHost(self.host, self.game)
         self.bench = Bench(
             self.port,
@@ -43,7 +43,8 @@ class BranchingRig(GameRig):
             for one in later
         ]
         last = way.points[-1].observation
-        return Checkpoint.of(way.read_save(), first.observation, first.digest, actions, last)
+        save = way.read_save()
+        return Checkpoint.of(save, first.observation, first.digest, actions, last, way.scenario)
 
     def begin_restore(self, point):
         point = Checkpoint.model_validate(point)

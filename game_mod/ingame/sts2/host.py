@@ -45,6 +45,7 @@ from game_mod.ingame.sts2.reader.query import (
 )
 from game_mod.ingame.sts2.saves import run_save
 from game_mod.ingame.sts2.saves.save_guard import SaveGuard
+from game_mod.ingame.sts2.scenarios import moves as scenarios
 from game_mod.ingame.sts2.screens import SCREENS, combat, escape, pause, potions, shop, starting
 from game_mod.ingame.sts2.screens.base import (
     CURRENT_SCREEN,
@@ -114,12 +115,17 @@ _SHORT_FRAME = 1 / 144
 # At the speed "instant" a few frames of loading are seconds of game time. So there a frame counts
 # for no more idle time than this, which makes each limit on idling a number of frames too.
 _USUAL_FRAME = 1 / 60
-_WAYS_IN = (Kind.START_RUN, Kind.CONTINUE_RUN, Kind.RESTORE, Kind.HOST, Kind.JOIN)
+_WAYS_IN = (Kind.START_RUN, Kind.CONTINUE_RUN, *run_save.REPLACING, Kind.HOST, Kind.JOIN)
 _WAYS_OUT = (Kind.ABANDON_RUN, Kind.SAVE_QUIT, Kind.RESUME, Kind.LEAVE, Kind.HOST, Kind.JOIN)
 # These actions pass through dialogs of their own, so a dialog must not end their proofs.
-_PAST_DIALOGS = (*_WAYS_OUT, Kind.RESTORE)
+_PAST_DIALOGS = (*_WAYS_OUT, *run_save.REPLACING)
 _ALONE = CoopSettings()
-_NEEDS = potions.NEEDS | escape.NEEDS | {Kind.RESTORE: run_save.LOADING}
+_NEEDS = {
+    **potions.NEEDS,
+    **escape.NEEDS,
+    Kind.RESTORE: run_save.LOADING,
+    Kind.START_SCENARIO: scenarios.NEEDS,
+}
 _OF_EVERY_SCREEN = (run.GLANCE, run.DETAIL, fight.GLANCE, fight.DETAIL)
 
 
@@ -232,9 +238,11 @@ class Sts2Host:
         self._assigner.keep()
         if action.kind in _WAYS_IN:
             self._switch_tutorials_off_if_asked()
-        if self._tuner and action.kind == Kind.RESTORE:
+        if self._tuner and action.kind in run_save.REPLACING:
             self._tuner.expect_another_room()
-        with self._log.restarting(self._viewed[1].observation, self._quick_look):
+        # What a scenario gives and takes has not happened in its run, so the log leaves that out.
+        logged = replace(self._quick_look, run=None) if action == scenarios.SET_UP else None
+        with self._log.restarting(self._viewed[1].observation, logged or self._quick_look):
             move = partial(self._moves[action], **action.options)
             proof = self._guard.begin(action, self._quick_look, move) if self._guard else move()
         if action.kind in _PAST_DIALOGS:
@@ -348,6 +356,7 @@ class Sts2Host:
         if lacking:
             moves, exits = _without(lacking, moves), _without(lacking, exits)
         unlisted = self._others.unlisted(now) | run_save.unlisted(now)
+        unlisted |= scenarios.unlisted(now, self._tuner.renew_profile if self._tuner else None)
         forbidden = self._guard.forbidden(moves | exits | unlisted, now) if self._guard else ()
         for action, some in itertools.product(forbidden, (moves, exits, unlisted)):
             some.pop(action, None)

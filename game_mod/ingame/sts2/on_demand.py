@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from game_mod.ingame.core.host import DeclinedError
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import Fields, GameAccess, maybe
-from game_mod.ingame.sts2.reader.query import HANDLE, Query, all_of, each, fields, optional, when
+from game_mod.ingame.sts2.reader.query import HANDLE, Query, all_of, each, fields, optional
 from game_mod.ingame.sts2.screens import map as map_screen
 from game_mod.ingame.sts2.state import titles
 from game_mod.ingame.sts2.state.live import LiveCards
@@ -16,7 +16,7 @@ from game_mod.ingame.sts2.state.things import (
     LANGUAGE,
     NUMBERS,
     RELIC,
-    TEXT,
+    TEXT_IF_ANY,
     keywords_of,
     potion_fields,
     to_cost,
@@ -40,23 +40,22 @@ _CARD = fields(
     star_cost=sts2.CardModel.CanonicalStarCost,
     type=sts2.CardModel.Type,
     rarity=sts2.CardModel.Rarity,
+    pool=sts2.CardModel.Pool / sts2.CardPoolModel.Title,
     target=sts2.CardModel.TargetType,
     keywords=KEYWORDS,
     numbers=sts2.CardModel.DynamicVars / NUMBERS,
     tips=sts2.CardModel.HoverTips / TIPS,
     upgrade=upgraded_copy(sts2.CardModel.ToMutable),
 )
-# The game defines some models for its own tests. Their texts do not exist, and would throw.
-_ANY_TEXT = when(sts2.LocString.Exists) / TEXT
 _POWER = fields(
     entry=ENTRY,
-    name=sts2.PowerModel.Title / _ANY_TEXT,
-    text=sts2.PowerModel.Description / _ANY_TEXT,
+    name=sts2.PowerModel.Title / TEXT_IF_ANY,
+    text=sts2.PowerModel.Description / TEXT_IF_ANY,
     type=optional(sts2.PowerModel.Type),
 )
 _ENEMY = fields(
     entry=ENTRY,
-    name=sts2.MonsterModel.Title / _ANY_TEXT,
+    name=sts2.MonsterModel.Title / TEXT_IF_ANY,
     min_hp=sts2.MonsterModel.MinInitialHp,
     max_hp=sts2.MonsterModel.MaxInitialHp,
 )
@@ -84,7 +83,7 @@ FEATURES = {
     "lookup": _LISTS,
     **{f"lookup.{kind}": one for kind, (_, one) in _SHELVES.items()},
     **{f"lookup.{kind}": all_of(*shelf) for kind, shelf in _MORE_SHELVES.items()},
-    "lookup.titles": titles.NEEDS,
+    **titles.FEATURES,
     "language": LANGUAGE,
     "screenshot": _SCREENSHOT,
 }
@@ -160,6 +159,7 @@ def _to_entry(kind: EntryKind, record: Fields) -> Entry:
         star_cost=maybe(lambda: to_cost(record["stars_x"], record["star_cost"])),
         type=word(record, "type"),
         rarity=word(record, "rarity"),
+        pool=pool.lower() if (pool := plain(record.get("pool"))) else None,
         target=word(record, "target"),
         keywords=keywords_of(record),
         numbers=maybe(lambda: to_numbers(record["numbers"])),

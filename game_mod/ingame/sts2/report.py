@@ -14,6 +14,7 @@ from game_mod.ingame.sts2.reader import availability
 from game_mod.ingame.sts2.reader.access import GameAccess
 from game_mod.ingame.sts2.reader.query import Query, all_of, only
 from game_mod.ingame.sts2.saves import run_save, save_guard, user_data
+from game_mod.ingame.sts2.scenarios import moves as scenarios
 from game_mod.ingame.sts2.screens import (
     SCREENS,
     dialogs,
@@ -58,6 +59,8 @@ FEATURES: dict[str, Query] = {
     "coop.use_potion": only(sts2.UsePotionAction),
     "checkpoint": run_save.FOLLOWING,
     "restore": run_save.LOADING,
+    "scenario": scenarios.NEEDS,
+    **{f"scenario:{key}": needs for key, needs in scenarios.NEEDS_OF_KEYS.items()},
     "abandon_run:own_user_data": save_guard.NEEDS,
     "selftest.nodes": all_of(failures.NODES, nodes.TREE),
     "launch.user_data": all_of(user_data.FOLDER, user_data.STEAM),

@@ -35,6 +35,7 @@ _WORDING: dict[str, str] = {
     Kind.RESUME: "Go back to the game",
     Kind.PRESS: "Press {}",
     Kind.RESTORE: "Restore a checkpoint",
+    Kind.START_SCENARIO: "Set up a scenario",
     Kind.HOST: "Host a co-op run",
     Kind.JOIN: "Join a co-op run",
     Kind.CHOOSE_CHARACTER: "Play as {}",

@@ -137,6 +137,7 @@ def _gateway(options: argparse.Namespace) -> None:
         "--coop", "let the agent join co-op runs and host them, which opens a port to the network"
     ),
     switch("--checkpoints", "let the agent keep decisions and go back to them"),
+    switch("--scenarios", "let the agent start runs with a deck and a fight of its choice"),
     example="--sim",
 )
 def _mcp(options: argparse.Namespace) -> None:
@@ -159,6 +160,7 @@ def _mcp(options: argparse.Namespace) -> None:
         world=world,
         coop=options.coop,
         checkpoints=options.checkpoints,
+        scenarios=options.scenarios,
         watch=options.watch,
     )
     if options.port is None:

@@ -35,9 +35,11 @@ class LeaseSession:
         *,
         offers_coop: bool = False,
         offers_checkpoints: bool = False,
+        offers_scenarios: bool = False,
     ) -> None:
         self.offers_coop = offers_coop
         """Whether the user has asked for the tools that host and join."""
+        self.offers_scenarios = offers_scenarios
         self.offers_checkpoints = offers_checkpoints
         self.checkpoints: dict[str, Checkpoint] = {}
         """The checkpoints that the agent has taken, by name and oldest first."""

@@ -18,6 +18,7 @@ from game_mod.protocol.messages import (
     Step,
 )
 from game_mod.protocol.model import ActMap, DefinedKind, Entry, Log
+from game_mod.protocol.scenarios import Scenario
 from game_mod.protocol.synchronization import RosterEntry, Synchronization
 
 _Port = Annotated[int, Field(ge=1024, le=65535)]
@@ -53,13 +54,19 @@ class StartRun(ViewChoice):
     note: Note | None = Field(None, description=_NOTE)
 
 
+class StartScenario(ViewChoice, Scenario):
+    model_config = ConfigDict(strict=False)
+
+    note: Note | None = Field(None, description=_NOTE)
+
+
 class OperationStatus(ViewChoice):
     operation_id: Name = Field(description="From the result that left you uncertain.")
 
 
 class Lookup(NoArguments):
     words: str = Field("", max_length=200, description="All must be in its id, name or text.")
-    kind: DefinedKind | None = None
+    kind: Literal[DefinedKind, "encounter", "event"] | None = None
     offset: int = Field(0, ge=0, description="The `next_offset` of the page before.")
 
 

@@ -28,6 +28,7 @@ async def open_server(
     world: Mapping[str, Any] | None = None,
     coop: bool = False,
     checkpoints: bool = False,
+    scenarios: bool = False,
     watch: bool = False,
 ) -> AsyncIterator[GameServer]:
     async with AsyncExitStack() as stack:
@@ -42,7 +43,13 @@ async def open_server(
             callers = [Caller("mcp", "play", gateway.token)]
             transport = httpx2.ASGITransport(Gateway(pool, callers, allows_coop=coop))
         http = await stack.enter_async_context(gateway.async_client(transport))
-        session = LeaseSession(http, instance, offers_coop=coop, offers_checkpoints=checkpoints)
+        session = LeaseSession(
+            http,
+            instance,
+            offers_coop=coop,
+            offers_checkpoints=checkpoints,
+            offers_scenarios=scenarios,
+        )
         stack.push_async_callback(session.release)
         server = GameServer(session)
         tasks = await stack.enter_async_context(anyio.create_task_group())

@@ -17,6 +17,7 @@ from game_mod.tools.mcp import messages, results, schemas
 from game_mod.tools.mcp.checkpoint_tools import CHECKPOINT_TOOLS
 from game_mod.tools.mcp.coop_tools import COOP_TOOLS
 from game_mod.tools.mcp.lease_session import LeaseSession
+from game_mod.tools.mcp.scenario_tools import SCENARIO_TOOLS
 from game_mod.tools.mcp.tool import ACT_SECONDS, Tool, decision, declared_in, run_command, tool
 
 _PAGE = 20
@@ -161,4 +162,4 @@ async def _capabilities(session: LeaseSession, _: messages.NoArguments) -> types
 
 TOOLS = declared_in(globals())
 """The tools that apply everywhere."""
-EVERY_TOOL = TOOLS | COOP_TOOLS | CHECKPOINT_TOOLS
+EVERY_TOOL = TOOLS | COOP_TOOLS | CHECKPOINT_TOOLS | SCENARIO_TOOLS

@@ -257,9 +257,9 @@ def test_the_titles_name_each_event_and_option_once_and_no_page(rig):
 
 def test_a_text_table_that_the_game_lacks_costs_only_its_own_titles(rig, monkeypatch):
     rig.decision()
-    monkeypatch.setitem(titles._TABLES, "encounters", titles._texts_of("renamed"))
+    monkeypatch.setitem(titles._TABLES, "orbs", titles._texts_of("renamed"))
     kinds = {one.kind for one in Sts2OnDemandReads(rig.game).titles()}
-    assert kinds == set(get_args(model.TitledKind)) - {"encounter"}
+    assert kinds == set(get_args(model.TitledKind)) - {"orb"}
     assert "There is no table renamed" in rig.game.thrown.pop()
 
 

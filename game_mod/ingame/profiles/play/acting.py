@@ -30,6 +30,8 @@ from game_mod.protocol.model import Ending, Event, Kind, MainMenu, Observation, 
 Explain = Callable[[Observation], None]
 """Raises an error that explains, more exactly than "not on offer", why the action was refused."""
 
+_OF_SEVERAL_STEPS: dict[str, str] = {Kind.RESTORE: "restore", Kind.START_SCENARIO: "scenario"}
+
 
 async def act(call: Call, query: ViewQuery, body: messages.Act) -> Reply:
     submission = on_state(body.state_id, _listed(call, body.action), body.action)
@@ -124,8 +126,9 @@ async def cancel(call: Call, query: ViewQuery) -> Reply:
         cause = "The action has started, and cannot be taken back."
         if receipt.submission.profile == PLAN_PROFILE:
             cause = "The plan has started. It takes no step after the one that is running."
-        elif (action := receipt.submission.action) and action.kind == Kind.RESTORE:
-            cause = "The restore has started. It takes no step after the one that is running."
+        elif (action := receipt.submission.action) and action.kind in _OF_SEVERAL_STEPS:
+            what = _OF_SEVERAL_STEPS[action.kind]
+            cause = f"The {what} has started. It takes no step after the one that is running."
         remedy = "Wait for its outcome with GET on the same path."
         raise ProblemError("already_started", cause, remedy, 409, touched)
     return await _reply(call, query, receipt, everything, 200)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from game_mod.ingame.http.router import Api, Call, Route
 from game_mod.ingame.profiles.catalogue import Catalogue
-from game_mod.ingame.profiles.play import acting, coop, reading
+from game_mod.ingame.profiles.play import acting, coop, reading, scenarios
 from game_mod.ingame.profiles.play.checkpoints import CheckpointRoutes
 from game_mod.ingame.profiles.play.health import HealthRoutes
 from game_mod.ingame.profiles.play.on_demand import OnDemandReads, OnDemandRoutes
@@ -38,6 +38,7 @@ def play_api(
         routes.ACT: acting.act,
         routes.PLAN: acting.plan,
         routes.START_RUN: functools.partial(acting.start_run, setup),
+        routes.SCENARIO: functools.partial(scenarios.start, setup),
         routes.ABANDON_RUN: acting.abandon_run,
         routes.CHECKPOINT: checkpoints.take,
         routes.RESTORE: checkpoints.restore,

@@ -16,6 +16,7 @@ from game_mod.protocol.http import Reply, json_reply
 from game_mod.protocol.messages import ViewQuery
 from game_mod.protocol.model import Kind, Observation
 from game_mod.protocol.printable import safe
+from game_mod.protocol.scenarios import Scenario
 
 # The game's own write of a save gets about four seconds.
 _TRIES, _PAUSE_SECONDS, _FRAME_SECONDS = 400, 0.01, 4.0
@@ -34,6 +35,10 @@ class _Way(Protocol):
     @property
     def points(self) -> Sequence[_Waypoint]:
         """The first decision after the game's latest save, and each one since."""
+
+    @property
+    def scenario(self) -> Scenario | None:
+        """What has to be set up between that save and the first decision."""
 
     def read_save(self) -> bytes: ...
 
@@ -62,7 +67,7 @@ class CheckpointRoutes:
                 save = _read_save(way)
                 # If another caller has acted meanwhile, the file may hold a later save.
                 if way == await call.service.on_game_thread(find):
-                    return json_reply(200, await _assemble(call, save, way.points))
+                    return json_reply(200, await _assemble(call, save, way))
             await call.service.pause(_PAUSE_SECONDS)
         raise _unavailable("The game keeps moving, or is still writing its save.", "Try again.")
 
@@ -98,9 +103,9 @@ def _read_save(way: _Way) -> bytes:
         raise _unavailable(cause, "Take one in the next room.") from error
 
 
-async def _assemble(call: Call, save: bytes, points: Sequence[_Waypoint]) -> Checkpoint:
-    first, actions = points[0], []
-    for point in points[1:]:
+async def _assemble(call: Call, save: bytes, way: _Way) -> Checkpoint:
+    first, last, actions = way.points[0], way.points[-1].observation, []
+    for point in way.points[1:]:
         confirms = bool(point.action.options.get("confirm"))
         actions.append(
             CheckpointAction(action=point.action.id, confirms=confirms, digest=point.digest)
@@ -108,7 +113,7 @@ async def _assemble(call: Call, save: bytes, points: Sequence[_Waypoint]) -> Che
         # A long fight has many digests, and a frame must not wait for them all.
         await call.service.give_way()
     try:
-        return Checkpoint.of(save, first.observation, first.digest, actions, points[-1].observation)
+        return Checkpoint.of(save, first.observation, first.digest, actions, last, way.scenario)
     except ValidationError as error:
         cause = f"The checkpoint could not be restored: {first_fault(error)}."
         raise _unavailable(cause, "Take one in the next room.") from error

@@ -41,12 +41,15 @@ _REASONS = {
     Reason.INTERRUPTED: (503, "The game ended before the outcome was known.", _LOOK_FIRST),
     Reason.FORGOTTEN: (503, "No record says whether that action ran.", _LOOK_FIRST),
 }
+_LAUNCH_ONE = (
+    "Use a game from `game-mod launch`. Or the person can set `change_user_data` to true in"
+    " the mod's settings, and restart the game."
+)
 _OF_A_RESTORE = {
     Reason.FORBIDDEN: (
         Reason.FORBIDDEN.value,
         "A restore overwrites the saved run, and these saves are a person's.",
-        "Use a game from `game-mod launch`. Or the person can set `change_user_data` to true in"
-        " the mod's settings, and restart the game.",
+        _LAUNCH_ONE,
     ),
     Reason.DECLINED: (
         "foreign_checkpoint",
@@ -59,6 +62,31 @@ _OF_A_RESTORE = {
         "Go there first. If a patch has taken restores away, health says so.",
     ),
 }
+_START_AGAIN = "The earlier run is gone, and this one may be half set up. Start the scenario again."
+_OF_A_SCENARIO = {
+    Reason.FORBIDDEN: (
+        Reason.FORBIDDEN.value,
+        "A scenario replaces the saved run, and these saves are a person's.",
+        _LAUNCH_ONE,
+    ),
+    Reason.DECLINED: (
+        "invalid_scenario",
+        "The scenario names something that this game does not have.",
+        "Name things as `lookup` does, with the kind `encounter` or `event` for those.",
+    ),
+    Reason.NOT_LEGAL: (
+        Reason.NOT_LEGAL.value,
+        "A scenario starts from the main menu, or from a decision of a single-player run.",
+        "Go there first.",
+    ),
+    Reason.ASTRAY: (Reason.ASTRAY.value, "The scenario could not be set up.", _START_AGAIN),
+    Reason.STOPPED: (
+        Reason.STOPPED.value,
+        "The scenario was cancelled halfway, or its lease ended.",
+        _START_AGAIN,
+    ),
+}
+_OF_A_KIND = {Kind.RESTORE.value: _OF_A_RESTORE, Kind.START_SCENARIO.value: _OF_A_SCENARIO}
 # The binding says why it would not host or join.
 _CONNECTING: dict[str, str] = {
     Kind.HOST: "If the port is taken, try another. `saved` opens only a standard or custom run that"
@@ -75,8 +103,10 @@ def status_for(reason: Reason) -> int:
 
 def problem_of(receipt: GameReceipt, reason: Reason) -> Problem:
     code, (_, message, remedy) = reason.value, _REASONS[reason]
-    if (action := receipt.submission.action) and action.kind == Kind.RESTORE:
-        code, message, remedy = _OF_A_RESTORE.get(reason, (code, message, remedy))
+    if action := receipt.submission.action:
+        code, message, remedy = _OF_A_KIND.get(action.kind, {}).get(reason, (code, message, remedy))
+    if code == "invalid_scenario" and receipt.cause:
+        message = f"{receipt.cause}."
     if reason is Reason.DECLINED and action and action.kind in _CONNECTING:
         message, remedy = (
             f"{receipt.cause}." if receipt.cause else message,

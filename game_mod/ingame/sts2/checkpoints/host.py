@@ -7,24 +7,34 @@ from typing import NamedTuple, cast
 from game_mod.ingame.core.host import Action, DeclinedError, Evidence
 from game_mod.ingame.core.operation import Receipt
 from game_mod.ingame.sts2.checkpoints.replay import Replay
+from game_mod.ingame.sts2.checkpoints.scenario_start import Origin, ScenarioStart
 from game_mod.ingame.sts2.checkpoints.trail import Shown, Trail, Waypoint
 from game_mod.ingame.sts2.host import Sts2Host
 from game_mod.ingame.sts2.reader.access import FieldError, GameAccess
 from game_mod.ingame.sts2.saves import run_save
-from game_mod.protocol.checkpoints import MOST_SAVE_BYTES, Checkpoint
+from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.model import Kind, Observation
+from game_mod.protocol.scenarios import Scenario
+
+# After one of these, the game's own latest save leads to the present decision again.
+_PAST_A_SCENARIO = (Kind.TRAVEL, Kind.START_RUN, Kind.CONTINUE_RUN)
+# This stands for the number of the latest save, while the way begins at a scenario's origin.
+_OF_THE_ORIGIN = -1
 
 
 class Way(NamedTuple):
-    """The way from the save in `file` to the present decision."""
+    """The way to the present decision, from a save's file or from a scenario's origin."""
 
-    file: Path
+    start: Path | Origin
     points: tuple[Waypoint, ...]
+
+    @property
+    def scenario(self) -> Scenario | None:
+        return self.start.scenario if isinstance(self.start, Origin) else None
 
     def read_save(self) -> bytes:
         """This waits for the disk, so the game thread must not call it. Raises `OSError`."""
-        with self.file.open("rb") as opened:
-            return opened.read(MOST_SAVE_BYTES + 1)
+        return self.start.save if isinstance(self.start, Origin) else run_save.read(self.start)
 
 
 class CheckpointHost:
@@ -37,19 +47,36 @@ class CheckpointHost:
         self._saves = run_save.SaveCounter(game) if game.has(run_save.FOLLOWING) else None
         self._trail = Trail()
         self._save_before: int | None = None
+        self._starting: ScenarioStart | None = None
+        self._origin: Origin | None = None
+        """A scenario's room is on no node of the map, so no save that is made there leads back."""
 
     def begin(self, action: Action) -> Evidence:
+        if action.kind == Kind.START_SCENARIO:
+            self._starting = ScenarioStart(self._host, action, self._saves)
+            return self._starting
+        if action.kind == Kind.RESTORE:
+            point = cast(Checkpoint, action.options["checkpoint"])
+            replay = Replay(self._host, self._game, action, point, self._add)
+            scenario = point.scenario
+            self._begin_at(Origin(point.save_text().encode(), scenario) if scenario else None)
+            return replay
+        if action.kind in _PAST_A_SCENARIO:
+            self._origin = None
         self._save_before = self._latest_save()
-        if action.kind != Kind.RESTORE:
-            return self._host.begin(action)
-        checkpoint = cast(Checkpoint, action.options["checkpoint"])
-        return Replay(self._host, self._game, action, checkpoint, self._add)
+        return self._host.begin(action)
 
     def note_settled(self, receipt: Receipt[Observation]) -> None:
         action = receipt.submission.action
         # A restore has told of each of its steps.
-        if action and action.kind != Kind.RESTORE and receipt.before and receipt.snapshot:
-            self._add(receipt.before, action, receipt.snapshot)
+        if not (action and action.kind != Kind.RESTORE and receipt.before and receipt.snapshot):
+            return
+        if action.kind == Kind.START_SCENARIO and self._starting:
+            self._begin_at(self._starting.origin)
+            if self._origin is None:
+                self._trail.lose()
+                return
+        self._add(receipt.before, action, receipt.snapshot)
 
     def note_unknown(self, action: Action, cause: str) -> None:
         self._trail.lose()
@@ -63,10 +90,18 @@ class CheckpointHost:
         """
         if self._saves is None:
             raise DeclinedError("checkpoint")
+        if self._origin:
+            return Way(self._origin, self._trail.up_to(now, _OF_THE_ORIGIN))
         points = self._trail.up_to(now, self._saves.latest())
         return None if self._saves.is_writing() else Way(self._saves.file(), points)
 
+    def _begin_at(self, origin: Origin | None) -> None:
+        self._origin = origin
+        self._save_before = self._latest_save()
+
     def _add(self, before: Shown, action: Action, after: Shown) -> None:
+        if after.observation.run is None:
+            self._origin = None
         earlier, self._save_before = self._save_before, self._latest_save()
         if earlier is None or self._save_before is None:
             self._trail.lose()
@@ -75,6 +110,8 @@ class CheckpointHost:
 
     def _latest_save(self) -> int | None:
         """A getter that throws costs checkpoints until the next save, and never an action."""
+        if self._origin:
+            return _OF_THE_ORIGIN
         with suppress(FieldError):
             return self._saves.latest() if self._saves else None
         return None

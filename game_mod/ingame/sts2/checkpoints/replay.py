@@ -4,23 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from string import digits
 
-from game_mod.ingame.core.host import (
-    Action,
-    AstrayError,
-    DeclinedError,
-    Steps,
-    Unmet,
-    View,
-)
+from game_mod.ingame.core.host import Action, DeclinedError, View
+from game_mod.ingame.sts2.checkpoints.steps import StepsPastAsides
 from game_mod.ingame.sts2.host import Sts2Host
 from game_mod.ingame.sts2.reader.access import GameAccess
+from game_mod.ingame.sts2.scenarios import moves as scenarios
 from game_mod.ingame.sts2.state.live import LiveCards
 from game_mod.protocol.checkpoints import Checkpoint, lasting_ids
-from game_mod.protocol.model import Kind, Observation
-from game_mod.protocol.projection import WITH_LIVE_CARDS, digest, way_past
-
-# The game has about half as many tutorials, so more would mean that one does not close.
-_MOST_ASIDES = 32
+from game_mod.protocol.model import Observation
+from game_mod.protocol.projection import WITH_LIVE_CARDS, digest
 
 _Reached = Callable[[View[Observation], Action, View[Observation]], None]
 
@@ -29,7 +21,7 @@ def _unnumbered(id: str) -> str:
     return id.rstrip(digits)
 
 
-class Replay(Steps):
+class Replay(StepsPastAsides):
     """Begins the restore at once. `reached` is given each action between its two states."""
 
     def __init__(
@@ -40,29 +32,22 @@ class Replay(Steps):
         checkpoint: Checkpoint,
         reached: _Reached,
     ) -> None:
-        self._host = host
         self._game = game
         self._checkpoint = checkpoint
         self._reached = reached
         self._view = host.observe()
         if self._view.observation.game_version != checkpoint.game_version:
             raise DeclinedError("the checkpoint is of another version of the game")
-        self._action, self._evidence = restore, host.begin(restore)
-        self._taken = self._asides = 0
-        self._way_past: Kind | None = None
+        self._to_set_up = checkpoint.scenario
+        if checkpoint.scenario:
+            scenarios.check(game, checkpoint.scenario)
+        super().__init__(host, restore)
+        self._action, self._taken = restore, 0
 
-    def __call__(self) -> bool | Unmet:
-        try:
-            return self._evidence()
-        except DeclinedError as error:
-            # The game was touched by the load, whatever this one action has done.
-            raise self._astray("was declined") from error
-
-    def has_more(self) -> bool:
-        view, actions = self._host.observe(), self._checkpoint.actions
-        self._way_past = way_past(view.observation)
-        if self._way_past:
+    def _arrive(self) -> bool:
+        if self._to_set_up:
             return True
+        view, actions = self._host.observe(), self._checkpoint.actions
         if not self._taken:
             view = self._with_the_old_ids(view)
         expected = actions[self._taken - 1] if self._taken else self._checkpoint
@@ -72,12 +57,10 @@ class Replay(Steps):
         self._view = view
         return self._taken < len(actions)
 
-    def take_next(self) -> None:
-        if self._way_past:
-            self._asides += 1
-            if self._asides > _MOST_ASIDES:
-                raise self._astray("met a tutorial or a pause that does not end")
-            self._begin(Action(self._way_past))
+    def _go_on(self) -> None:
+        if scenario := self._to_set_up:
+            self._to_set_up = None
+            self._begin(replace(scenarios.SET_UP, options={"scenario": scenario}))
             return
         wanted = self._checkpoint.actions[self._taken]
         self._taken += 1
@@ -101,17 +84,9 @@ class Replay(Steps):
         self._host.rename(dict(zip(now, then, strict=True)))
         return self._host.observe()
 
-    def _begin(self, action: Action) -> None:
-        try:
-            self._evidence = self._host.begin(action)
-        except DeclinedError as error:
-            raise self._astray("was declined") from error
-
-    def _astray(self, what: str) -> AstrayError:
-        return AstrayError(f"{self.name_the_step()} {what}")
-
     def name_the_step(self) -> str:
         actions = self._checkpoint.actions
         if not self._taken:
-            return "loading the save"
+            is_set_up = self._checkpoint.scenario and not self._to_set_up
+            return "setting the scenario up" if is_set_up else "loading the save"
         return f"action {self._taken} of {len(actions)}, {actions[self._taken - 1].action!a},"

@@ -19,7 +19,7 @@ _NOT_FOLLOWED = (
     _NEXT_ROOM,
 )
 _TOO_LONG = (f"More than {MOST_ACTIONS} actions were taken since the game last saved.", _NEXT_ROOM)
-_LOADS = (Kind.CONTINUE_RUN, Kind.RESTORE)
+_LOADS = (Kind.CONTINUE_RUN, Kind.RESTORE, Kind.START_SCENARIO)
 
 
 @dataclass(frozen=True, eq=False)

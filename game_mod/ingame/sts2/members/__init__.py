@@ -7,6 +7,7 @@ nothing else in the game.
 # ruff: noqa: F403 - each of these modules is nothing but declarations
 from game_mod.ingame.sts2.members import paths as paths
 from game_mod.ingame.sts2.members.combat import *
+from game_mod.ingame.sts2.members.commands import *
 from game_mod.ingame.sts2.members.coop import *
 from game_mod.ingame.sts2.members.engine import *
 from game_mod.ingame.sts2.members.models import *

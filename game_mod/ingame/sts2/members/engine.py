@@ -9,6 +9,11 @@ from game_mod.ingame.sts2.reader.query import ANY, GameType, Member, Method
 
 class Task(GameType, namespace="System.Threading.Tasks"):
     Status = Member()
+    Exception = Member()
+
+class Error(GameType, namespace="System", name="Exception"):
+    GetBaseException = Method()
+    Message = Member()
 
 class BoolTask(GameType, namespace="System.Threading.Tasks", name="Task`1[System.Boolean]"):
     Result = Member()

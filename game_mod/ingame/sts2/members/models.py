@@ -5,6 +5,7 @@ from game_mod.ingame.sts2.members.names import (
     BASELIB,
     CORE,
     HUMAN,
+    KITLIB,
     MCP,
     PVP,
     RITSU,
@@ -27,6 +28,8 @@ class ModelDb(GameType, namespace=f"{CORE}.Models"):
     ActsByIndex = Member()
     Acts = Member(used_by=HUMAN)
     AllEncounters = Member()
+    AllEvents = Member(used_by=KITLIB)
+    AllAncients = Member(used_by=KITLIB)
     AllCards = Member(used_by=AGENT)
     AllRelics = Member(used_by=AGENT)
     AllPotions = Member(used_by=AGENT)
@@ -84,6 +87,8 @@ class ActModel(GameType, namespace=f"{CORE}.Models"):
 
 class EncounterModel(GameType, namespace=f"{CORE}.Models"):
     Title = Member()
+    RoomType = Member(used_by=KITLIB)
+    ToMutable = Method(used_by=KITLIB)
 
 class CardModel(GameType, namespace=f"{CORE}.Models"):
     Title = Member()
@@ -109,6 +114,10 @@ class CardModel(GameType, namespace=f"{CORE}.Models"):
     MutableClone = Method()
     ToMutable = Method()
     UpgradeInternal = Method()
+    Pool = Member(used_by=AGENT)
+
+class CardPoolModel(GameType, namespace=f"{CORE}.Models", used_by=AGENT):
+    Title = Member()
 
 class EnchantmentModel(GameType, namespace=f"{CORE}.Models"):
     Title = Member()
@@ -138,6 +147,7 @@ class RelicModel(GameType, namespace=f"{CORE}.Models"):
     IsMelted = Member()
     HoverTipsExcludingRelic = Member()
     DisplayAmount = Member()
+    ToMutable = Method(used_by=KITLIB)
 
 class PotionModel(GameType, namespace=f"{CORE}.Models"):
     Title = Member()
@@ -150,6 +160,7 @@ class PotionModel(GameType, namespace=f"{CORE}.Models"):
     PassesCustomUsabilityCheck = Member()
     IsValidTarget = Method(ANY)
     EnqueueManualUse = Method(ANY)
+    ToMutable = Method(used_by=KITLIB)
 
 class PowerModel(GameType, namespace=f"{CORE}.Models"):
     Title = Member()

@@ -10,6 +10,7 @@ from game_mod.ingame.sts2.members.names import (
     KITLIB,
     LAN,
     LENS,
+    LOADOUT,
     MATE,
     MCP,
     PLATFORM,
@@ -37,6 +38,7 @@ class SaveManager(GameType, namespace=f"{CORE}.Saves"):
     SetFtuesEnabled = Method(ANY)
     GenerateUnlockStateFromProgress = Method(used_by=BASELIB)
     Saved = Method(ANY)
+    SaveRun = Method("AbstractRoom", used_by=LOADOUT)
     CurrentRunSaveTask = Member()
     GetProfileScopedPath = Method(ANY)
     FromJson = Method(ANY, generic=SerializableRun, used_by=LENS)
@@ -127,6 +129,7 @@ class RunManager(GameType, namespace=f"{CORE}.Runs"):
     ActChangeSynchronizer = Member(used_by=REPLAYS)
     CanonicalizeSave = Method(ANY, ANY, used_by=LAN)
     SetUpSavedSingleplayer = Method(ANY, ANY)
+    EnterRoomDebug = Method("RoomType", "MapPointType", ANY, used_by=KITLIB)
 
 class NetSingleplayerGameService(GameType, namespace=f"{CORE}.Multiplayer"):
     new = Method()
@@ -148,6 +151,7 @@ class RunState(GameType, namespace=f"{CORE}.Runs"):
     Players = Member()
     Rng = Member()
     FromSerializable = Method(ANY)
+    CreateCard = Method("CardModel", "Player", used_by=KITLIB)
 
 class RunRngSet(GameType, namespace=f"{CORE}.Runs"):
     StringSeed = Member()
@@ -172,6 +176,7 @@ class Player(GameType, namespace=f"{CORE}.Entities.Players"):
     CanUseOrRemovePotions = Member()
     PlayerCombatState = Member()
     CreateForNewRun = Method("CharacterModel", "UnlockState", ANY, used_by=MATE)
+    AddRelicInternal = Method("RelicModel", used_by=LOADOUT)
 
 class Creature(GameType, namespace=f"{CORE}.Entities.Creatures"):
     Name = Member()

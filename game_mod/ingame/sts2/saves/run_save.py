@@ -1,6 +1,7 @@
 """Follows the game's saves of a run, and loads one in place of the run that is under way."""
 
 import itertools
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from game_mod.ingame.sts2.reader.query import all_of, each, fields
 from game_mod.ingame.sts2.screens import escape
 from game_mod.ingame.sts2.screens.base import Moves, Proof, QuickLook
 from game_mod.ingame.sts2.screens.controls import TASK_ENDS, has_succeeded, then
-from game_mod.protocol.checkpoints import Checkpoint
+from game_mod.protocol.checkpoints import MOST_SAVE_BYTES, Checkpoint
 from game_mod.protocol.model import Kind
 
 _SAVES, _RUNS = sts2.SaveManager.Instance, sts2.RunManager.Instance
@@ -23,12 +24,13 @@ _PLAYERS = sts2.SerializableRun.Players / each(fields())
 _REACTIONS = sts2.NGame.Instance / sts2.NGame.ReactionContainer
 _ENDED = (None, *TASK_ENDS)
 # The game frees a run's scenes a little after it has left the run. A load before that can kill the
-# process, so a restore always goes by the main menu, and stays there for this long.
+# process, so a run is replaced by way of the main menu, which must be up for this long.
 _FRAMES_AT_THE_MENU = 5
 
 FOLLOWING = all_of(sts2.SaveManager.Saved, _WRITE, FILE)
+LEAVING = all_of(_WRITE, escape.RETURN)
 LOADING = all_of(
-    _WRITE,
+    LEAVING,
     sts2.SaveManager.FromJson,
     sts2.ParsedSave.Success,
     sts2.ParsedSave.SaveData,
@@ -36,7 +38,6 @@ LOADING = all_of(
     sts2.SerializableRun.PreFinishedRoom,
     sts2.RunState.FromSerializable,
     _RUNS,
-    escape.RETURN,
     sts2.RunManager.SetUpSavedSingleplayer,
     _REACTIONS,
     sts2.NReactionContainer.InitializeNetworking,
@@ -44,6 +45,8 @@ LOADING = all_of(
     sts2.NGame.LoadRun,
 )
 RESTORE = Action(Kind.RESTORE)
+REPLACING = (Kind.RESTORE, Kind.START_SCENARIO)
+"""These put another run in the place of the one that is under way or saved."""
 
 
 class SaveCounter:
@@ -70,29 +73,48 @@ class SaveCounter:
         return Path(self._game.reader(FILE).read())
 
 
-def unlisted(now: QuickLook) -> Moves:
-    """A save can be loaded from the main menu, and from anywhere in a single-player run."""
+def read(file: Path) -> bytes:
+    """Read a save, or enough of it to tell that it is too large. Raises `OSError`."""
+    with file.open("rb") as opened:
+        return opened.read(MOST_SAVE_BYTES + 1)
+
+
+def may_be_replaced(now: QuickLook) -> bool:
+    """A run can be replaced from the main menu, and from anywhere in a single-player run."""
     is_alone = now.run is not None and len(now.run.get("players") or ()) == 1
-    can_load = now.party is None and (is_alone or now.is_on("menu")) and now.game.has(LOADING)
-    return {RESTORE: partial(_load, now)} if can_load else {}
+    return now.party is None and (is_alone or now.is_on("menu"))
+
+
+def at_the_menu(start: QuickLook, step: Callable[[QuickLook], Proof]) -> Proof:
+    """Leave any run that is under way, and then take a step that begins another."""
+    frames = itertools.count()
+
+    def is_saved(now: QuickLook) -> Verdict:
+        return now.game.reader(_WRITE).read() in _ENDED or Unmet("a save is being written")
+
+    def leave(now: QuickLook) -> Proof:
+        has_left: Proof = escape.return_to_menu(now) if start.run else lambda _: True
+        return then(has_left, lambda _: then(has_lingered, step))
+
+    def has_lingered(_: QuickLook) -> Verdict:
+        return next(frames) >= _FRAMES_AT_THE_MENU or Unmet("the old run may not have been freed")
+
+    # A save that is on its way could read the run after it is gone, or land on top of ours.
+    return then(is_saved, leave)
+
+
+def unlisted(now: QuickLook) -> Moves:
+    return {RESTORE: partial(_load, now)} if may_be_replaced(now) and now.game.has(LOADING) else {}
 
 
 def _load(start: QuickLook, checkpoint: Checkpoint) -> Proof:
     """Load as the game's Continue button does, after leaving the run that is under way."""
     game = start.game
     save, state = _read(game, checkpoint)
-    frames = itertools.count()
-
-    def leave(now: QuickLook) -> Proof:
-        has_left: Proof = escape.return_to_menu(now) if start.run else lambda _: True
-        return then(has_left, lambda _: then(has_lingered, set_up))
-
-    def has_lingered(_: QuickLook) -> Verdict:
-        return next(frames) >= _FRAMES_AT_THE_MENU or Unmet("the old run may not have been freed")
 
     def set_up(_: QuickLook) -> Proof:
         task = game.call(sts2.RunManager.SetUpSavedSingleplayer, game.fetch(_RUNS), state, save)
-        return then(partial(_is_done, task, "set up the saved run"), show)
+        return then(lambda _: has_succeeded(game, task, "set up the saved run"), show)
 
     def show(_: QuickLook) -> Proof:
         service = game.call(sts2.NetSingleplayerGameService.new, None)
@@ -100,14 +122,11 @@ def _load(start: QuickLook, checkpoint: Checkpoint) -> Proof:
         room = game.call(sts2.SerializableRun.PreFinishedRoom, save)
         task = game.call(sts2.NGame.LoadRun, game.fetch(sts2.NGame.Instance), state, room)
         return lambda now: (
-            _is_done(task, "load the run", now)
+            has_succeeded(game, task, "load the run")
             and (now.run is not None or Unmet("there is no run"))
         )
 
-    # A save that is on its way could read the run after it is gone, or land on top of ours.
-    return then(
-        lambda _: game.reader(_WRITE).read() in _ENDED or Unmet("a save is being written"), leave
-    )
+    return at_the_menu(start, set_up)
 
 
 def _read(game: GameAccess, checkpoint: Checkpoint) -> tuple[Ref, Ref]:
@@ -121,7 +140,3 @@ def _read(game: GameAccess, checkpoint: Checkpoint) -> tuple[Ref, Ref]:
     except Exception as error:
         raise DeclinedError("the game cannot build that run") from error
     raise DeclinedError("the game cannot read that save, or it is of a co-op run")
-
-
-def _is_done(task: Ref, purpose: str, now: QuickLook) -> Verdict:
-    return has_succeeded(now.game.reader(sts2.Task.Status).read(task), purpose)

@@ -19,7 +19,7 @@ from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.reader.access import GameAccess, maybe
 from game_mod.ingame.sts2.reader.query import all_of
 from game_mod.ingame.sts2.saves import save_files
-from game_mod.ingame.sts2.saves.run_save import FILE
+from game_mod.ingame.sts2.saves.run_save import FILE, REPLACING
 from game_mod.ingame.sts2.saves.save_files import Mode, Owner
 from game_mod.ingame.sts2.saves.user_data import UserData
 from game_mod.ingame.sts2.screens import menu
@@ -46,7 +46,7 @@ def _hosts(action: Action) -> HostSetup | None:
 
 def _may_destroy(action: Action, now: QuickLook) -> tuple[Mode, ...]:
     """Name the saves that an action may remove or replace."""
-    if action.kind in (Kind.ABANDON_RUN, Kind.RESTORE):
+    if action.kind in (Kind.ABANDON_RUN, *REPLACING):
         return ("solo",)
     # The game deletes a profile's co-op save when any co-op run ends, even a joined one.
     setup = _hosts(action)
@@ -111,13 +111,15 @@ class SaveGuard:
             return partial(self._claim_the_lobby, proof)
         if action.kind == Kind.RESTORE:
             proof = partial(self._note_the_restore, proof)
-        if action.kind in (Kind.ABANDON_RUN, Kind.RESTORE) and not now.is_on("menu"):
+        if action.kind == Kind.START_SCENARIO:
+            proof = partial(self._claim_once_proven, proof)
+        if action.kind in (Kind.ABANDON_RUN, *REPLACING) and not now.is_on("menu"):
             return self._secured_at_the_menu(proof)
         return proof
 
     def _forbids(self, action: Action, now: QuickLook) -> bool:
         modes = _may_destroy(action, now)
-        if not modes or action.kind == Kind.RESTORE:
+        if not modes or action.kind in REPLACING:
             return bool(modes)
         if now.run and not now.is_on("game_over"):
             is_a_guest = now.party and now.party.get("role") == "Client"
@@ -195,6 +197,12 @@ class SaveGuard:
             self._claim("solo")
         self._question = now.seen["handle"] if now.is_on_tutorial() and not now.run else None
         return proof(now) and (now.run is not None or Unmet("there is no run"))
+
+    def _claim_once_proven(self, proof: Proof, now: QuickLook) -> Verdict:
+        """Until then, the run that is up may be the person's which is being left."""
+        if verdict := proof(now):
+            self._claim("solo")
+        return verdict
 
     def _claim_the_lobby(self, proof: Proof, now: QuickLook) -> Verdict:
         self._lobby = now.party.get("service") if now.party else None

@@ -29,11 +29,12 @@ from game_mod.ingame.sts2.screens.base import (
     gather,
 )
 from game_mod.ingame.sts2.screens.controls import (
+    ERROR,
     click_to_leave,
     first_button,
-    has_succeeded,
     is_covered,
     is_usable,
+    name_the_error,
 )
 from game_mod.ingame.sts2.state import allies
 from game_mod.ingame.sts2.state.fight import MANAGER, PLAYER_IN_COMBAT, can_be_targeted
@@ -63,7 +64,7 @@ _BLOCKING = {
 _PROGRESS = fields(
     state=sts2.GameAction.State,
     task=sts2.GameAction.CompletionTask / sts2.Task.Status,
-    error=sts2.GameAction.Exception / TYPE_NAME,
+    error=sts2.GameAction.Exception / ERROR,
 )
 ENQUEUE = all_of(
     sts2.RunManager.ActionQueueSynchronizer, sts2.ActionQueueSynchronizer.RequestEnqueue, _PROGRESS
@@ -217,12 +218,14 @@ def progress(now: QuickLook, action: Ref) -> Progress:
     """Return how far one of the game's actions has got. Raise `ActionFailedError` if it threw."""
     seen = now.game.reader(_PROGRESS).read(action)
     if seen["error"]:
-        raise ActionFailedError(f"the game's action threw {seen['error']}")
+        raise ActionFailedError(f"the game's action threw {name_the_error(seen['error'])}")
     if seen["state"] == "GatheringPlayerChoice":
         return "choosing"
     if seen["state"] == "Canceled" and now.party:
         return "cancelled"
-    if has_succeeded(seen["task"], "carry out the action") and seen["state"] == "Finished":
+    if seen["task"] in ("Faulted", "Canceled"):
+        raise ActionFailedError(f"the task of the game's action ended as {seen['task']}")
+    if seen["task"] == "RanToCompletion" and seen["state"] == "Finished":
         return "finished"
     return "running" if seen["state"] == "Executing" else "waiting"
 

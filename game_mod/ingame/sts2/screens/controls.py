@@ -5,11 +5,12 @@ from functools import reduce
 
 from game_mod.ingame.core.host import Unmet, Verdict
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.reader.access import FieldError, Fields
+from game_mod.ingame.sts2.reader.access import FieldError, Fields, GameAccess, Ref
 from game_mod.ingame.sts2.reader.query import (
     FIRST,
     HANDLE,
     IT,
+    TYPE_NAME,
     GameType,
     NodePath,
     Query,
@@ -32,6 +33,8 @@ _IDLE_SECONDS = 2.0
 _IDLE_SECONDS_BEFORE_A_SURPRISE = 0.25
 
 TASK_ENDS = ("RanToCompletion", "Faulted", "Canceled")
+ERROR = sts2.Error.GetBaseException / fields(type=TYPE_NAME, message=sts2.Error.Message)
+_TASK_ERROR = sts2.Task.Exception / ERROR
 
 EMIT = all_of(sts2.Variant.CreateFrom, sts2.GodotObject.EmitSignal)
 PRESS = all_of(EMIT, sts2.HolderSignal.Pressed)
@@ -105,14 +108,23 @@ def first_usable(candidates: list[Fields]) -> Fields | None:
     return next(filter(is_usable, candidates), None)
 
 
-def has_succeeded(task_status: str, purpose: str) -> Verdict:
-    """Whether the name of a TaskStatus means success. Raise if it means failure.
+def has_succeeded(game: GameAccess, task: Ref, purpose: str) -> Verdict:
+    """Whether one of the game's tasks has succeeded. Raise, with what it threw, if it has failed.
 
     The game's tasks are polled, because waiting for one would block the thread that runs it.
     """
-    if task_status in ("Faulted", "Canceled"):
-        raise ActionFailedError(f"the game's task to {purpose} ended as {task_status}")
-    return task_status == "RanToCompletion" or Unmet(f"the game's task to {purpose} has not ended")
+    status = game.reader(sts2.Task.Status).read(task)
+    if status == "Faulted":
+        thrown = name_the_error(game.reader(_TASK_ERROR).read(task))
+        raise ActionFailedError(f"the game's task to {purpose} threw {thrown}")
+    if status == "Canceled":
+        raise ActionFailedError(f"the game's task to {purpose} was cancelled")
+    return status == "RanToCompletion" or Unmet(f"the game's task to {purpose} has not ended")
+
+
+def name_the_error(error: Fields) -> str:
+    """Word the answer to `ERROR`."""
+    return f"{error.get('type')}: {error.get('message')}"
 
 
 def is_covered(now: QuickLook) -> bool:

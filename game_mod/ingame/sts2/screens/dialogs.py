@@ -1,5 +1,6 @@
 """Modals: questions, tutorials, and those that we do not know."""
 
+import itertools
 from functools import partial
 
 from game_mod.ingame.core.host import Action, Unmet, Verdict
@@ -24,6 +25,7 @@ from game_mod.ingame.sts2.screens.controls import (
     find,
     is_usable,
     label_at,
+    then,
 )
 from game_mod.ingame.sts2.state.text import plain
 from game_mod.protocol.ids import id_part
@@ -37,6 +39,8 @@ _CLOSERS = (
 )
 # If this tutorial is closed before its last page, the fight's cards are never dealt.
 _MUST_BE_PAGED = sts2.NCombatRulesFtue.short_name
+# Other mods wait a second for a screen's buttons to appear.
+_FRAMES_FOR_A_BUTTON = 60
 
 
 def _is_question(seen: Fields) -> bool:
@@ -92,8 +96,7 @@ def _moves(look: FullLook) -> Moves:
     if _is_unknown(look):
         return unknown.presses(look)
     if not _is_question(seen):
-        finish = _close_by_method if unknown.has_no_button(look) else turn_pages
-        return {Action(Kind.PROCEED): partial(finish, look)}
+        return {Action(Kind.PROCEED): partial(_close, look)}
     # Any other question may be an "abandon this run?" that a person opened.
     is_harmless = look.is_on_tutorial() or not is_usable(seen["no"])
     kinds = {"yes": Kind.CHOOSE if is_harmless else Kind.ACCEPT, "no": Kind.CHOOSE}
@@ -115,11 +118,26 @@ def _answer(look: FullLook, button: Fields) -> Proof:
     return partial(_is_closed, look.seen["handle"])
 
 
-def turn_pages(start: QuickLook) -> Proof:
+def _turn_pages(start: QuickLook) -> Proof:
     return click_through(_next_page, partial(_is_closed, start.seen["handle"]), repeat=True)
 
 
-def _close_by_method(look: FullLook) -> Proof:
+def get_past(start: QuickLook) -> Proof:
+    """Close a tutorial that has only just come up, and so may not have its buttons yet."""
+    frames = itertools.count()
+
+    def is_built(now: QuickLook) -> Verdict:
+        has_waited = next(frames) >= _FRAMES_FOR_A_BUTTON and now.seen["name"] != _MUST_BE_PAGED
+        return has_waited or not unknown.has_no_button(now) or Unmet("the tutorial has no button")
+
+    return then(is_built, _close)
+
+
+def _close(now: QuickLook) -> Proof:
+    return _close_by_method(now) if unknown.has_no_button(now) else _turn_pages(now)
+
+
+def _close_by_method(look: QuickLook) -> Proof:
     """Close a tutorial with its own method, which also resumes whatever the tutorial held up.
 
     Clearing the modal away is the last resort.

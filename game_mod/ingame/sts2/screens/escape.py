@@ -120,7 +120,7 @@ def return_to_menu(start: QuickLook) -> Proof:
         return lambda _: True
 
     return then(
-        lambda _: has_succeeded(game.reader(sts2.Task.Status).read(task), "leave the run"),
+        lambda _: has_succeeded(game, task, "leave the run"),
         clear_what_is_left,
     )
 
@@ -157,14 +157,14 @@ def _quit(start: QuickLook) -> Proof:
 
 
 def past_tutorials(proof: Proof) -> Proof:
-    """Make a way out page through any tutorial that it meets, since it must not end there."""
+    """Make an action get past any tutorial that it meets, since it must not end there."""
     reading: dict[int, Proof] = {}
 
     def is_out(now: QuickLook) -> Verdict:
         if not now.is_on_tutorial():
             return proof(now)
         if now.seen["handle"] not in reading:
-            reading[now.seen["handle"]] = dialogs.turn_pages(now)
+            reading[now.seen["handle"]] = dialogs.get_past(now)
         reading[now.seen["handle"]](now)
         return Unmet("a tutorial is in the way")
 

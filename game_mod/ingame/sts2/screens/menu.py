@@ -83,7 +83,7 @@ def playable(detail: Fields) -> list[Fields]:
     ]
 
 
-def _ascensions(detail: Fields) -> dict[str, int]:
+def ascensions(detail: Fields) -> dict[str, int]:
     """Return each character's highest ascension. One never played has no record, and gets 0."""
     highest = {one["entry"]: one["ascension"] for one in detail["stats"]}
     return {id_part(one["entry"]): highest.get(one["entry"], 0) for one in playable(detail)}
@@ -102,7 +102,7 @@ def _describe(look: FullLook) -> MainMenu:
     detail, free = look.detail, _free_slots(look)
     return MainMenu(
         characters=tuple(id_part(one["entry"]) for one in playable(detail)),
-        ascensions=maybe(partial(_ascensions, detail)),
+        ascensions=maybe(partial(ascensions, detail)),
         has_unlocks=maybe(partial(_has_unlocks, detail)),
         acts=maybe(lambda: tuple(tuple(act["entry"] for act in acts) for acts in detail["acts"]))
         if look.game.has(starting.SEEDED)
@@ -121,14 +121,14 @@ def _starts(look: FullLook) -> Moves:
     # A new run would cost the player their saved one.
     if has_save(look) or not look.game.has(starting.SEEDED if setup.seed else starting.STANDARD):
         return {}
-    highest = maybe(partial(_ascensions, look.detail)) or {}
+    highest = maybe(partial(ascensions, look.detail)) or {}
     options = {"setup": setup}  # kept in the action, so its receipt says how the run began
 
     def start(character: Fields, setup: RunSetup = setup) -> Proof:
         # A request can bring a setup of its own, which the list below has not checked.
         if setup.ascension > highest.get(id_part(character["entry"]), setup.ascension):
             raise DeclinedError("this profile has not unlocked that ascension")
-        return starting.start(look, character, setup)
+        return starting.start(look.game, look.ref(character["handle"]), character["entry"], setup)
 
     return {
         Action(Kind.START_RUN, id, options=options): partial(start, one)
@@ -227,7 +227,6 @@ _SWITCHING = all_of(
     sts2.NGame.Instance,
     sts2.NGame.ReloadMainMenu,
 )
-_NAMED = fields(handle=HANDLE, entry=ENTRY)
 _CHARACTER = fields(handle=HANDLE, entry=ENTRY, playable=sts2.CharacterModel.IsPlayable)
 CHARACTERS = {
     "characters": sts2.ModelDb.AllCharacters / each(_CHARACTER),
@@ -237,6 +236,7 @@ _STATS = fields(
     entry=sts2.StatsPair.Key / sts2.ModelId.Entry,
     ascension=sts2.StatsPair.Value / sts2.CharacterStats.MaxAscension,
 )
+STATS = _PROGRESS / sts2.ProgressState.CharacterStats / each(_STATS)
 
 MENU = ScreenBinding(
     name="menu",
@@ -251,9 +251,9 @@ MENU = ScreenBinding(
     detail=fields(
         **CHARACTERS,
         coop_save=coop_saves.FILE,
-        stats=_PROGRESS / sts2.ProgressState.CharacterStats / each(_STATS),
+        stats=STATS,
         epochs=_PROGRESS / sts2.ProgressState.Epochs / each(sts2.SavedEpoch.State),
-        acts=sts2.ModelDb.ActsByIndex / each(each(_NAMED)),
+        acts=starting.ACTS,
         runs_played=_PROGRESS / sts2.ProgressState.NumberOfRuns,
         **save_slots.FOLDERS,
     ),

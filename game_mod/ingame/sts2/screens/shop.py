@@ -181,7 +181,7 @@ def _buy(look: FullLook, entry: Fields) -> Proof:
         if now.is_asking(look):
             look.unfinished.append(task)
             return True
-        if not (verdict := has_succeeded(game.reader(sts2.Task.Status).read(task), "sell")):
+        if not (verdict := has_succeeded(game, task, "sell")):
             return verdict
         if not game.reader(sts2.BoolTask.Result).read(task):
             raise ActionFailedError("the game did not make the sale")

@@ -27,6 +27,8 @@ Thing = TypeVar("Thing", Card, Relic)
 
 ENTRY = sts2.AbstractModel.Id / sts2.ModelId.Entry
 TEXT = sts2.LocString.GetFormattedText
+# The game defines some models for its own tests. Their texts do not exist, and would throw.
+TEXT_IF_ANY = when(sts2.LocString.Exists) / TEXT
 LANGUAGE = sts2.LocManager.Instance / sts2.LocManager.Language
 _REFRESH = sts2.CardModel.UpdateDynamicVarPreview(
     "Normal", sts2.CardModel.CurrentTarget, sts2.CardModel.DynamicVars

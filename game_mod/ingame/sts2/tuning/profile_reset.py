@@ -62,14 +62,22 @@ class ProfileKeeper:
         self._seen = 0
 
     def keep(self) -> None:
-        if not self._game.has(NEEDS):
-            raise LookupError("this game build lacks a member that the profile's reset needs")
+        self._require_members()
         menu = self._menu.read().get("menu")
         if self._menu.changes != self._seen:
             self._seen = self._menu.changes
             if menu is not None and not menu.get("has_save"):
-                self._copy_a_persons_progress()
-                self._reset()
+                self.renew()
+
+    def renew(self) -> None:
+        """Reset the profile now. Call this only at the main menu."""
+        self._require_members()
+        self._copy_a_persons_progress()
+        self._reset()
+
+    def _require_members(self) -> None:
+        if not self._game.has(NEEDS):
+            raise LookupError("this game build lacks a member that the profile's reset needs")
 
     def _copy_a_persons_progress(self) -> None:
         """A profile that we made has our id, and its copies would push out the person's."""

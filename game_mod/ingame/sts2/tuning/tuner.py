@@ -71,6 +71,11 @@ class Tuner:
         if self._speed and self._has_started:
             self._attempt(self._speed.expect_another_room)
 
+    def renew_profile(self) -> None:
+        """Call this at the main menu, before starting a run that replaces a saved one."""
+        if self._profile:
+            self._attempt(self._profile.renew)
+
     def _decide(self) -> None:
         if self._user_data.may_change:
             self.report = self._wanted

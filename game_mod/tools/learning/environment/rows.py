@@ -58,7 +58,8 @@ def rows_of(state: State, choices: Choices) -> dict[str, Sequence[Row]]:
 
 def words_of(catalogue: Iterable[model.Entry]) -> list[str]:
     """Return each word under which the tables can show one of these things."""
-    return [f"{kind}:{one.id}" for one in catalogue for kind in _SHOWN_AS.get(one.kind, [one.kind])]
+    shown = (one for one in catalogue if one.kind != "encounter" or one.type == "boss")
+    return [f"{kind}:{one.id}" for one in shown for kind in _SHOWN_AS.get(one.kind, [one.kind])]
 
 
 def _word(kind: str, id: str | None) -> str | None:

@@ -1,0 +1,1 @@
+"""Scenarios: runs that begin with a given deck, in a given fight or event."""
