@@ -32,6 +32,8 @@ def _demo(options: argparse.Namespace) -> None:
     given = simulation_of(options)
     if options.watch:
         given.setdefault("fps", commentary.FPS)
+    # A lone bot closes what a simulated person opens, which is an action on request.
+    given["all_actions"] = options.players == 1
     with ExitStack() as stack:
         # A spectator sees the first game.
         games = [

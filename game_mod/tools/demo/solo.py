@@ -1,8 +1,9 @@
 """One bot plays a run, and prints a line for each floor."""
 
 from game_mod.client.blocking import Game
-from game_mod.protocol.messages import State
-from game_mod.protocol.model import Ending
+from game_mod.client.errors import no_decision
+from game_mod.protocol.messages import Action, State
+from game_mod.protocol.model import ON_REQUEST, Ending
 from game_mod.protocol.text.labels import name_of
 from game_mod.tools.demo import commentary
 from game_mod.tools.learning import greedy
@@ -13,7 +14,7 @@ def play_alone(game: Game, is_watched: bool) -> None:
     state = game.decision()
     floor, decisions, what = 0, 0, ""
     while not isinstance(screen := state.observation.screen, Ending):
-        action = greedy.choose(state)
+        action = _choose(game, state)
         state = act(game, state, action)
         decisions += 1
         if action.kind == "start_run" and (run := state.observation.run):
@@ -29,6 +30,15 @@ def play_alone(game: Game, is_watched: bool) -> None:
             print(f"Floor {floor:>2}  {what:<32} {_standing(state)}", flush=True)
             what = ""
     print(f"{'Victory' if screen.won else 'Defeat'} on floor {floor}, after {decisions} decisions.")
+
+
+def _choose(game: Game, state: State) -> Action:
+    """Nobody else is at a demo's game, so waiting would not close a screen or end a stall."""
+    if ordinary := tuple(one for one in state.actions if one.kind not in ON_REQUEST):
+        return greedy.choose(state.model_copy(update={"actions": ordinary}))
+    if state.screen == "paused":
+        return next(one for one in state.actions if one.kind == "resume")
+    raise no_decision(state, game.health().reasons, "no")
 
 
 def _standing(state: State) -> str:

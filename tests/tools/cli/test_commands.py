@@ -111,6 +111,12 @@ def test_a_mistake_gets_a_message_and_no_traceback(arguments, status, message):
     assert "\x1b" not in result.stderr
 
 
+@pytest.mark.own_process
+def test_the_demo_closes_the_map_that_a_person_opens_and_plays_on():
+    command = [GAME_MOD, "demo", "--fault", "person-map", "--speed", "instant"]
+    assert " on floor " in subprocess.check_output(command, text=True).splitlines()[-1]
+
+
 def test_the_bare_command_gives_help_and_every_option_and_example_is_sound():
     assert "usage: game-mod" in subprocess.check_output([GAME_MOD], text=True)
     for name, parser in command_parsers().items():
