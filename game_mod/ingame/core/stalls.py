@@ -37,7 +37,7 @@ class StallWatch:
             self._tell(stall)
 
     def note_change(self) -> None:
-        if not self._outlasts_changes:
+        if self._current and not self._outlasts_changes:
             self.end()
 
     def end(self) -> None:

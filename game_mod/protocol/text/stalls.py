@@ -12,7 +12,7 @@ def name_stall(stall: Stall) -> str:
 
 def show_stall(stall: Stall) -> list[str]:
     """Give that line, and then an indented line for each node."""
-    more = [f"  and {stall.nodes_left_out} more nodes"] if stall.nodes_left_out else []
+    more = [f"  nodes left out: {stall.nodes_left_out}"] if stall.nodes_left_out else []
     return [name_stall(stall), *(f"  {_show_node(one)}" for one in stall.nodes), *more]
 
 

@@ -203,6 +203,20 @@ def test_a_vote_settles_once_it_is_recorded_and_not_before(pair):
     assert arrived["observation"]["run"]["floor"] == 2
 
 
+def test_a_vote_that_never_arrives_is_a_stall_and_waiting_for_an_ally_is_none(pair):
+    host, guest = pair
+    start(pair, "Monster")
+    host.take("end_turn")
+    state = guest.until(lambda state: votes(state) and ids(state, "end_turn"))
+    with held_back(host):
+        assert begin(guest, state, "end_turn")().json()["status"] == "unknown"
+        stall = guest.direct.get("health")["stalls"][-1]
+        assert (
+            stall["cause"] == "unproven on combat: the game has not taken the action from its queue"
+        )
+        assert host.direct.get("health")["stall"] is None
+
+
 def test_cards_and_potions_reach_the_ally(pair):
     host, guest = pair
     start(pair, "Monster")

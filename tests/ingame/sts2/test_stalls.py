@@ -9,6 +9,7 @@ from game_mod.ingame.core.host import Action
 from game_mod.ingame.core.operation import Stage
 from game_mod.protocol.model import Kind
 from tests.support.ascension import TOKEN
+from tests.support.branching import BranchingRig
 from tests.support.kept import borrow
 from tests.support.scenes import SCENES, enter, full_rig, take
 from tests.support.simulated import BRISK
@@ -71,6 +72,17 @@ def test_a_proof_names_its_condition(rig, caplog, scene, action, fault, cause):
     rig.command(fault)
     assert fail(rig, action).cause.startswith(cause)
     assert f"stalled: {cause}" in caplog.text
+
+
+def test_a_restore_that_hangs_names_its_step(assemblies, tmp_path):
+    rig = BranchingRig(assemblies, tmp_path)
+    SCENES["map"](rig)
+    point = rig.checkpoint()
+    rig.command("ignore")
+    assert rig.restore(point).stage is Stage.UNKNOWN
+    stall = rig.host.stalls.current
+    assert stall.cause == "unproven on map: the game's task to leave the run has not ended"
+    assert stall.detail.startswith("loading the save was not seen to finish")
 
 
 def test_a_dropped_input_is_no_stall_once_the_game_offers_actions_again(rig):
