@@ -3,32 +3,39 @@
 import argparse
 import platform
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from game_mod import __version__
-from game_mod.home.user_files import write_text
 from game_mod.protocol.errors import ProblemError, ToolError
 from game_mod.tools.cli.arguments import GAME, GAME_DIR, INSTANCE, connect_to, named_path, number
 from game_mod.tools.cli.declaring import command, flag, one_of, switch
 from game_mod.tools.launching.game_folder import find_game
+from game_mod.tools.shipping.bug_report import make_report
 from game_mod.tools.shipping.doctor import Finding, examine
 from game_mod.tools.shipping.redaction import redact
+from game_mod.tools.shipping.report_file import write_report
 from game_mod.tools.shipping.selftest import SelfTest
 
 
-@command(GAME_DIR)
+@command(GAME_DIR, flag("--report FILE", "also write all that a bug report needs", named_path))
 def _doctor(options: argparse.Namespace) -> None:
     """Find out why the mod does not work."""
     print(f"game-mod {__version__}, Python {platform.python_version()}, {sys.platform}")
+    game, lines = None, []
     try:
-        findings = examine(find_game(options.game_dir))
+        findings = examine(game := find_game(options.game_dir))
     except ToolError as error:
         findings = [
             Finding("FAIL", "game", redact(f"{error.code}: {error.cause}"), redact(error.remedy))
         ]
+    except OSError as error:
+        findings = [Finding("FAIL", "files", redact(str(error)), "See that you may read it.")]
     for verdict, check, detail, remedy in findings:
-        print(f"{verdict:<5}{check:<10}{detail}" + (f"\n{'':<15}{remedy}" if remedy else ""))
+        lines += [f"{verdict:<5}{check:<10}{detail}", *([f"{'':<15}{remedy}"] if remedy else [])]
+    print("\n".join(lines), flush=True)
+    if options.report:
+        write_report(options.report, make_report(game, lines))
+        print(f"The report is in {options.report}", file=sys.stderr)
     if failed := sum(finding.verdict == "FAIL" for finding in findings):
         raise ToolError("checks_failed", f"{failed} failed", "Begin with the first.")
 
@@ -69,14 +76,5 @@ def _selftest(options: argparse.Namespace) -> None:
 
 def _write(file: Path, report: str) -> None:
     print(report, end="")
-    write_text(file, report, replace=_is_a_report(file, report.partition("\n")[0]))
+    write_report(file, report)
     print(f"This is also in {file}", file=sys.stderr)
-
-
-def _is_a_report(file: Path, heading: str) -> bool:
-    """An empty file counts too, as a script makes one with `mktemp`."""
-    with suppress(OSError):
-        if file.is_file():
-            with file.open("rb") as opened:
-                return opened.read(len(heading)) in (b"", heading.encode())
-    return False

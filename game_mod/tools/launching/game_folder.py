@@ -51,13 +51,17 @@ class GameFolder:
         local = [self.mod] if os.path.isfile(self.mod / MANIFEST) else []  # noqa: PTH113
         return local + self.workshop_copies()
 
+    def workshop_folders(self) -> list[Path]:
+        """Where Steam may have put this game's items, the game's own library first."""
+        return [library / _WORKSHOP for library in (self.path.parent.parent, *steam.libraries())]
+
     def workshop_copies(self) -> list[Path]:
         """The folders in which Steam has put the mod, those in the game's own library first."""
         found = (
             manifest.parent.resolve()
-            for library in (self.path.parent.parent, *steam.libraries())
+            for folder in self.workshop_folders()
             for item in ("*", "*/*")
-            for manifest in sorted(library.glob(f"{_WORKSHOP}/{item}/{MANIFEST}"))
+            for manifest in sorted(folder.glob(f"{item}/{MANIFEST}"))
         )
         return list(dict.fromkeys(found))
 

@@ -4,7 +4,7 @@ import json
 import logging
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,9 +20,13 @@ MOD_FOLDERS = ("mods", "mods_STEAMTEST")
 _ID = re.compile(r'"id"\s*:\s*("(?:[^"\\]|\\.)*")')
 
 
+def other_mods_in(folders: Iterable[Path]) -> set[str]:
+    return {id for file in _json_files(folders) for id in _ids_in(file)} - {MOD_ID}
+
+
 def unwanted_mods(game: Path, wanted: Sequence[str]) -> list[str]:
     """Return the ids to switch off. Raises `ToolError` if a wanted mod is not installed."""
-    others = {id for file in _json_files(game) for id in _ids_in(file)} - {MOD_ID}
+    others = other_mods_in(game / top for top in MOD_FOLDERS)
     if absent := set(wanted) - others - {MOD_ID}:
         remedy = f"Give the `id` from a mod's manifest. The others are: {_listed(others)}."
         cause = f"the game's folder `mods` has no mod {_listed(absent)}"
@@ -45,11 +49,11 @@ def require_mods(health: Health, wanted: Sequence[str]) -> None:
         raise ToolError("mod_not_loaded", f"the game did not load {_listed(off)}", remedy)
 
 
-def _json_files(game: Path) -> Iterator[Path]:
+def _json_files(tops: Iterable[Path]) -> Iterator[Path]:
     """The game takes any JSON file at any depth for a manifest. Modders often link a folder in."""
     seen: set[Path] = set()
-    for top in MOD_FOLDERS:
-        for name, folders, files in os.walk(game / top, followlinks=True):
+    for top in tops:
+        for name, folders, files in os.walk(top, followlinks=True):
             if (folder := Path(name).resolve()) in seen:
                 folders.clear()
                 continue

@@ -17,6 +17,7 @@ from game_mod.home.settings import DEFAULT_ADDRESS, DEFAULT_PORT, Settings, read
 from game_mod.home.tokens import read_token
 from game_mod.protocol import mends
 from game_mod.protocol.errors import ProblemError
+from game_mod.protocol.text.stalls import name_stall
 from game_mod.tools.building.layout import OLDEST_GAME
 from game_mod.tools.building.platforms import MOD_ID
 from game_mod.tools.launching.game_folder import GameFolder
@@ -35,6 +36,7 @@ _LOADED = "[game-mod] Loaded from "
 _BLOCKED = re.compile(r"0x800711C7|Application Control policy", re.IGNORECASE)
 _OF_A_PATCH = re.compile(r"\b(member_missing|coop_lacks|path_missing|mended|mend_[a-z_]+): (.*)")
 _MEND = "Update the mod, or give the new name in %s."
+_REPORT = "`game-mod doctor --report FILE` writes the details, for a bug report."
 _UPDATE = "Update the mod. `game-mod selftest` shows what still works."
 
 
@@ -202,7 +204,9 @@ def _check_running(record: GameRecord, mends_file: Path) -> Iterator[Finding]:
     yield from _check_members((line for line in told if _OF_A_PATCH.match(line)), mends_file)
     for reason in health.reasons:
         if not reason.startswith("member_missing"):
-            yield Finding("FAIL", "health", reason, "See the game's log.")
+            yield Finding("FAIL", "health", reason, _REPORT)
+    for stall in health.stalls:
+        yield Finding("note", "stall", name_stall(stall), _REPORT)
 
 
 def _check_members(lines: Iterable[str], file: Path = Path(mends.FILE)) -> list[Finding]:

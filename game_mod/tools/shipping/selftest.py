@@ -12,7 +12,8 @@ from game_mod.client.notices import past_notices
 from game_mod.protocol import model
 from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import Kind
-from game_mod.tools.shipping.redaction import redact
+from game_mod.protocol.text.stalls import show_stall
+from game_mod.tools.shipping.report_file import block
 
 HEADING = "# Self-test of sts2-game-mod"
 SCREENS = (
@@ -94,6 +95,8 @@ class SelfTest:
         with suppress(GameError):
             self._health = health = self._game.health()
             self.problems |= dict.fromkeys(health.failures)
+            # The stall of an action is among the failures already.
+            self.problems |= {f"stalled: {x.cause}": None for x in health.stalls if not x.action}
             for early in health.moved_on.latest:
                 when = f"{early.seconds:.2f} s after {early.action} had settled"
                 self.problems[f"moved_on: {early.screen} changed {when} in {early.state_id}"] = None
@@ -101,7 +104,7 @@ class SelfTest:
     def report(self) -> Iterator[str]:
         """Yield the lines of the report, in Markdown that is safe to publish."""
         versions = self._health.versions
-        yield f"{HEADING}\n\n```text"
+        yield f"{HEADING}\n"
         lines = [f"mod {versions.mod}, game {versions.game}, Python {versions.python}", ""]
         for name in dict.fromkeys([*SCREENS, *self._screens]):
             seen = self._screens.get(name)
@@ -120,8 +123,9 @@ class SelfTest:
         ]
         if any(one.startswith("read_failed") for one in self.problems):
             lines.append("To set a failed read up again: game-mod sim --throwing TYPE.MEMBER")
-        yield from (redact(line, [self._game.token]) for line in lines)
-        yield "```"
+        for stall in self._health.stalls:
+            lines += ["", *show_stall(stall)]
+        yield block(lines, [self._game.token])
 
     def _note(self, state: State) -> None:
         seen, screen = state.observation, self._screens[state.screen]
