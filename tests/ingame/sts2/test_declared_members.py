@@ -1,6 +1,7 @@
 """The mod touches nothing that the real game is not known to have."""
 
 import re
+from collections import Counter
 
 from game_mod.ingame.sts2.members import TYPES
 from game_mod.ingame.sts2.reader.query import ANY, GameType, Member, Method
@@ -43,6 +44,12 @@ def test_every_declared_member_is_in_the_table_or_names_a_mod_that_uses_it():
     of_the_game = [one for one in TYPES if not one.full_name.startswith("System.")]
     assert len(of_the_game) > 50
     assert list(unknown(of_the_game)) == []
+
+
+def test_no_member_is_declared_twice():
+    """The second declaration would count as missing."""
+    keys = Counter(member.key for one in TYPES for member in one.members())
+    assert [key for key, count in keys.items() if count > 1] == []
 
 
 def test_the_check_finds_what_is_invented():

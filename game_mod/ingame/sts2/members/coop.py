@@ -130,9 +130,6 @@ class JoinResult(GameType, namespace=COOP, used_by=_LAN_COOP):
 class CancellationTokenSource(GameType, namespace="System.Threading"):
     Cancel = Method()
 
-class FailedTask(GameType, namespace="System.Threading.Tasks", name="Task"):
-    Exception = Member()
-
 class TaskFailure(GameType, namespace="System", name="Exception"):
     InnerException = Member()
 

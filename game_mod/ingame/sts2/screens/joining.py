@@ -32,7 +32,7 @@ _SINCE_0_111 = all_of(_CLIENT, _FLOW.with_service, _BEGIN)
 _RUN = fields(mode=sts2.JoinResult.gameMode, custom=optional(sts2.JoinResult.isCustom))
 _NEW_RUN, _SAVED_RUN = sts2.JoinResult.joinResponse, sts2.JoinResult.loadJoinResponse
 REASON = (
-    sts2.FailedTask.Exception
+    sts2.Task.Exception
     / sts2.TaskFailure.InnerException
     / only(sts2.ClientConnectionFailedException)
     / sts2.ClientConnectionFailedException.info
