@@ -1,14 +1,96 @@
-"""What a patch can break, each spelt as the simulator's option `without` takes it."""
+"""What a patch can break, each spelt as `without` takes it, in the simulator's default version."""
 
 from game_mod.ingame.sts2 import members as sts2
 
-# The engine and .NET are not the game's to change.
-_OF_THE_GAME = [x for x in sts2.TYPES if not x.full_name.startswith(("System.", "Godot."))]
-# The simulator takes the game's own name for a type, which is not known for the others.
-_NAMED = [one for one in _OF_THE_GAME if not one.result_of and "+" not in one.short_name]
+# These are not in every version, or have another spelling to fall back on.
+HARMLESS = {
+    "ArrowSlot:IsAvailable",
+    "AscensionHelper:GetDescriptionInMode",
+    "AscensionHelper:GetTitleInMode",
+    "DynamicVar:BaseValue",
+    "EndedTurns:CanUnEndTurn",
+    "JoinFlow:.ctor",
+    "JoinFlow:BeginItsWay",
+    "JoinFlow:with_way",
+    "JoinItsWayTask:Result",
+    "JoinResult:isCustom",
+    "LoadRunLobby:ConnectedPlayerIds",
+    "LoadRunLobby:PlayerIds",
+    "MelodyCmd:PlayedChoThisTurn",
+    "MelodyCmd:PlayedKiThisTurn",
+    "MelodyCmd:PlayedWahThisTurn",
+    "MerchantSynchronizer:PurchaseLocalEntry",
+    "MonsterModel:IsInteractable",
+    "NBlitzScreen:Lobby",
+    "NDreadScreen:Lobby",
+    "NGame:GameStartupComplete",
+    "NGame:StartRunOfPlayer",
+    "NPlayerHand:_selectionCompletionSource",
+    "NSubmenuStack:_submenus",
+    "NetHostGameService:.ctor",
+    "Player:CanRemovePotions",
+    "Player:CanUseOrRemovePotions",
+    "Player:CreateForNewRun",
+    "PlayerCombatState:Arrows",
+    "PowerModel:Amount",
+    "PowerModel:DisplayAmount",
+    "PowerModel:Type",
+    "PowerModel:TypeForCurrentAmount",
+    "RunLobby:ConnectedPlayerIds",
+    "RunLobby:PlayerIds",
+    "RunManager:IsChangingRooms",
+    "RunManager:IsPotionUseLocked",
+    "RunManager:MerchantSynchronizer",
+    "RunState:IsCustomGame",
+    "SavedCoopRun:IsCustomGame",
+}
+_OF_THE_BETA = {"ArrowSlot", "MelodyCmd", "NBlitzScreen", "NDreadScreen"}
+# Without its first letter, each of these is the name of another type in the same namespace.
+_TAKEN = {"IHoverTip", "NCrystalSphereCell"}
+# The engine and .NET are not the game's to change. The simulator takes the game's own name for a
+# type, which is not known for a type that is declared as a result.
+_NAMED = [
+    one
+    for one in sts2.TYPES
+    if one.full_name.startswith("MegaCrit.")
+    and "+" not in one.short_name
+    and one.short_name not in _OF_THE_BETA
+]
+
+
+def short(member):
+    return f"{member.owner.__name__}:{member.alias}"
+
 
 MEMBERS = tuple(
-    dict.fromkeys(x.short_name for one in _NAMED for x in one.members() if x.name != ".ctor")
+    dict.fromkeys(
+        member.short_name
+        for one in _NAMED
+        for member in one.members()
+        # The simulator's own code finds a game mode by its name.
+        if member.name != ".ctor" and short(member) not in HARMLESS and one is not sts2.GameMode
+    )
 )
-TYPES = tuple(dict.fromkeys(one.short_name for one in _NAMED))
+TYPES = tuple(dict.fromkeys(one.short_name for one in _NAMED if one.short_name not in _TAKEN))
 PATHS = tuple(f"node:{path.text}" for path in sts2.PATHS)
+# Only a method that the simulator does not call itself can be given another parameter.
+SIGNATURES = (
+    "AbstractIntent.GetIntentLabel()",
+    "ActionQueueSynchronizer.RequestEnqueue()",
+    "AttackIntent.GetSingleDamage()",
+    "CardEnergyCost.GetWithModifiers()",
+    "CardModel.GetDescriptionForPile()",
+    "CardModel.GetStarCostWithModifiers()",
+    "CardModel.UpdateDynamicVarPreview()",
+    "CombatManager.IsPlayerReadyToEndTurn()",
+    "DynamicVarSet.AddTo()",
+    "Hook.ShouldProcurePotion()",
+    "LocString.GetFormattedText()",
+    "MerchantEntry.OnTryPurchaseWrapper()",
+    "NCardGridSelectionScreen.OnCardClicked()",
+    "NGame.StartNewSingleplayerRun()",
+    "NMerchantRoom.OpenInventory()",
+    "NRewardsScreen.TryEnableProceedButton()",
+    "PotionModel.EnqueueManualUse()",
+    "SaveManager.SwitchProfileId()",
+)

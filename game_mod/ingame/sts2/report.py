@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 from game_mod.ingame.sts2 import failures, host, nodes, on_demand, overlay
@@ -95,11 +95,7 @@ class Loss(NamedTuple):
 
 def find_losses(game: GameAccess) -> list[Loss]:
     """List the missing members that cost a feature. A member with a working fallback costs none."""
-    lost: dict[str, set[str]] = defaultdict(set)
-    for feature, query in FEATURES.items() if game.missing else ():
-        for member, path in availability.losses(query.steps, game.missing):
-            # An action is lost as a whole, but a screen loses only the field at `path`.
-            lost[member].add(feature if ":" in feature else feature + path)
+    lost = _costs(game.missing)
     lacks = _explain(game, lost) if lost else {}
     return [
         Loss(key, game.missing[key], sorted(costs), all(map(_is_of_coop, costs)), lacks.get(key))
@@ -107,17 +103,36 @@ def find_losses(game: GameAccess) -> list[Loss]:
     ]
 
 
-def _explain(game: GameAccess, keys: Iterable[str]) -> dict[str, Lack]:
+def _costs(missing: Collection[str]) -> dict[str, set[str]]:
+    lost: dict[str, set[str]] = defaultdict(set)
+    for feature, query in FEATURES.items():
+        for member, path in availability.losses(query.steps, missing):
+            # An action is lost as a whole, but a screen loses only the field at `path`.
+            lost[member].add(feature if ":" in feature else feature + path)
+    return lost
+
+
+def _explain(game: GameAccess, lost: Collection[str]) -> dict[str, Lack]:
     # A game that lacks nothing does not load this.
     from game_mod.ingame.sts2.mending.lacks import Lacks
 
     lacks, explained = Lacks(game), {}
-    for key in keys:
+    for key in lost:
         try:
-            explained[key] = lacks.explain(key)
+            explained[key] = lack = lacks.explain(key)
+            if not lack.line:
+                others = map(lacks.explain, _other_spellings(key, game.missing, lost))
+                explained[key] = next((one for one in others if one.line), lack)
         except Exception:
             logger.exception("callback_failed: %s could not be explained. Report this.", key)
     return explained
+
+
+def _other_spellings(key: str, missing: Collection[str], lost: Collection[str]) -> list[str]:
+    """A loss names a member's first spelling, but the one that was renamed may be a later one."""
+    owner = f"{key.partition(':')[0]}:"
+    others = (one for one in missing if one.startswith(owner) and one not in lost)
+    return [one for one in others if key not in _costs({*missing} - {one})]
 
 
 def _is_of_coop(feature: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from game_mod.home import mends_file
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.building.build import build, build_game
 from game_mod.tools.building.layout import install_mod
@@ -38,14 +39,17 @@ def find_installed(game_dir: Path | None, *, with_other_mods: bool) -> Installat
         raise ToolError(
             "not_installed", f"the mod is not in {game.path}", "Run `game-mod install`."
         )
-    installation = Installation(game.path)
+    # In a sandbox the game has another home than ours, and the user's mends are there.
+    mends = mends_file.find_mends_file(os.environ, game.home())
+    installation = Installation(game.path, {mends_file.VARIABLE: str(mends)})
     if not os.access(installation.executable, os.X_OK):
         remedy = "In Steam, verify the game's files."
         raise ToolError("not_the_game", f"{installation.executable} cannot be run", remedy)
     if copies[0] == game.mod:
         return installation
     executable = installation.executable
-    return Installation(second_folder(game, executable, copies[0], with_other_mods=with_other_mods))
+    folder = second_folder(game, executable, copies[0], with_other_mods=with_other_mods)
+    return Installation(folder, installation.environment)
 
 
 def install_simulated(folder: Path, api: Api = DEFAULT_API) -> Installation:

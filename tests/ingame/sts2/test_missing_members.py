@@ -11,60 +11,15 @@ from game_mod.ingame.sts2.report import find_losses
 from game_mod.ingame.sts2.screens import SCREENS
 from game_mod.protocol import model
 from tests.stress import size
+from tests.support.breaks import HARMLESS, short
 from tests.support.rig import GameRig, Lacking
 
-# These are not in every version, or have another spelling to fall back on.
-HARMLESS = {
-    "ArrowSlot:IsAvailable",
-    "AscensionHelper:GetDescriptionInMode",
-    "AscensionHelper:GetTitleInMode",
-    "DynamicVar:BaseValue",
-    "EndedTurns:CanUnEndTurn",
-    "JoinFlow:.ctor",
-    "JoinFlow:BeginItsWay",
-    "JoinFlow:with_way",
-    "JoinItsWayTask:Result",
-    "JoinResult:isCustom",
-    "LoadRunLobby:ConnectedPlayerIds",
-    "LoadRunLobby:PlayerIds",
-    "MelodyCmd:PlayedChoThisTurn",
-    "MelodyCmd:PlayedKiThisTurn",
-    "MelodyCmd:PlayedWahThisTurn",
-    "MerchantSynchronizer:PurchaseLocalEntry",
-    "MonsterModel:IsInteractable",
-    "NBlitzScreen:Lobby",
-    "NDreadScreen:Lobby",
-    "NGame:GameStartupComplete",
-    "NGame:StartRunOfPlayer",
-    "NPlayerHand:_selectionCompletionSource",
-    "NSubmenuStack:_submenus",
-    "NetHostGameService:.ctor",
-    "Player:CanRemovePotions",
-    "Player:CanUseOrRemovePotions",
-    "Player:CreateForNewRun",
-    "PlayerCombatState:Arrows",
-    "PowerModel:Amount",
-    "PowerModel:DisplayAmount",
-    "PowerModel:Type",
-    "PowerModel:TypeForCurrentAmount",
-    "RunLobby:ConnectedPlayerIds",
-    "RunLobby:PlayerIds",
-    "RunManager:IsChangingRooms",
-    "RunManager:IsPotionUseLocked",
-    "RunManager:MerchantSynchronizer",
-    "RunState:IsCustomGame",
-    "SavedCoopRun:IsCustomGame",
-}
 OF_THE_GAME = [
     member
     for game_type in members.TYPES
     if not game_type.full_name.startswith("System.")
     for member in game_type.members()
 ]
-
-
-def short(member):
-    return f"{member.owner.__name__}:{member.alias}"
 
 
 def assert_true_or_unknown(shown, truth, path):

@@ -35,7 +35,7 @@ def _first(game_type: type[GameType]) -> Query:
 
 
 def _preview(path: NodePath, screen: type[GameType], *, of_one: bool) -> Due:
-    return Due(path, only(screen), lambda seen: (seen.get("most") == 1) == of_one)
+    return Due(path, only(screen), lambda seen: "most" in seen and (seen["most"] == 1) == of_one)
 
 
 _UPGRADING, _ENCHANTING = sts2.NDeckUpgradeSelectScreen, sts2.NDeckEnchantSelectScreen

@@ -8,7 +8,7 @@ from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.mending.likeness import (
     MOST_NEAREST,
     by_likeness,
-    is_renamed,
+    closest,
     likeness,
     the_only,
 )
@@ -72,16 +72,17 @@ class Lacks:
                 # The method may be as it was, but for the name of a parameter's type.
                 lack = self._of_type(lacked, within=" ".join(own))
                 return lack.model_copy(update={"signatures": tuple(own[:_MOST_SIGNATURES])})
-        spare = {name for name in signatures if signatures[name]} - self._in_use(member) - {".ctor"}
+        # A name with a dot is that of a constructor, or of an interface's member.
+        spare = {x for x in signatures if signatures[x] and "." not in x} - self._in_use(member)
         tried = by_likeness(member.name, spare)[: _MOST_TRIED if member.name != ".ctor" else 0]
         fitting = [name for name in tried if self._fits(member, owner, name)]
         nearest = sorted(
             tried, key=lambda x: -likeness(member.name, x) - _WORTH_OF_A_FIT * (x in fitting)
         )
-        alike = [name for name in fitting if is_renamed(member.name, name)]
         # A property can have a private field behind it, which is no rival of its new name.
-        public = [name for name in alike if signatures[name][0].startswith("public ")]
-        clear = the_only(alike if member.name.startswith("_") else public or alike)
+        is_public = not member.name.startswith("_")
+        peers = [x for x in fitting if signatures[x][0].startswith("public ") == is_public]
+        clear = the_only(closest(member.name, peers) or closest(member.name, fitting))
         # While the name is still there, another member is hardly the same one.
         clear = None if signatures[member.name] else clear
         return make_lack("members", member.short_name, nearest, clear, own)
@@ -106,10 +107,10 @@ class Lacks:
             shares, key=lambda x: -likeness(name, _simple(x)) - _WORTH_OF_A_FIT * shares[x]
         )
         # A node and the model that it shows have like names, so a name alone is no evidence.
-        alike = [one for one in nearest if is_renamed(name, _simple(one))]
-        beside = [one for one in alike if _folder(one) == _folder(full_name)]
-        proven = [one for one in alike if within or shares[one] >= 0.5]
-        clear = the_only(one for one in proven if one in beside) or the_only(proven or beside)
+        beside = [one for one in nearest if _folder(one) == _folder(full_name)]
+        proven = [one for one in nearest if within or shares[one] >= 0.5]
+        groups = ([one for one in proven if one in beside], proven, beside)
+        clear = the_only(next(filter(None, (closest(name, x, _simple) for x in groups)), []))
         shown = [self._as_mend(full_name, one) for one in nearest[:MOST_NEAREST]]
         return make_lack("types", name, shown, clear and self._as_mend(full_name, clear))
 

@@ -1,7 +1,7 @@
 """Says how alike two names are, and whether one is clearly the other after a rename."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 
 MOST_NEAREST = 5
@@ -23,32 +23,37 @@ def by_likeness(name: str, others: Iterable[str]) -> list[str]:
     return sorted(set(others), key=lambda other: (-likeness(name, other), other))
 
 
-def is_renamed(old: str, new: str) -> bool:
-    """Whether the names differ by no more than a letter, or a few added or dropped words.
+def closest(old: str, others: Iterable[str], name_of: Callable[[str], str] = str) -> list[str]:
+    """Return those of the others that the slightest rename leads to, if any is slight."""
+    ranks = {other: _slightness(old, name_of(other)) for other in others}
+    best = max(ranks.values(), default=0)
+    return [other for other, rank in ranks.items() if best and rank == best]
+
+
+def the_only(names: Sequence[str]) -> str | None:
+    return names[0] if len(names) == 1 else None
+
+
+def _slightness(old: str, new: str) -> int:
+    """Rank a change of underscores, of capitals, of one letter and of a few words, in that order.
 
     A wrong mend would pass other data off as this name's. So a word that is swapped for another,
-    as in IsLocked and IsUnlocked, is never clear, however alike the names look. Nor is a plural.
+    as in IsLocked and IsUnlocked, gives 0 however alike the names look. So does a plural.
     """
     shorter, longer = sorted((old, new), key=lambda name: len(_plain(name)))
     few, many = _plain(shorter), _plain(longer)
-    if len(many) - len(few) <= 1:
-        cuts = {many[:at] + many[at + 1 :] for at in range(len(many) + 1)}
-        return few in cuts and many != f"{few}s"
+    if few == many:
+        return 4 if old.strip("_") == new.strip("_") else 3
+    if len(many) == len(few) + 1:
+        is_a_letter_less = any(few == many[:at] + many[at + 1 :] for at in range(len(many)))
+        return 2 if is_a_letter_less and many != f"{few}s" else 0
     kept, words = _words(shorter), _words(longer)
     remaining = iter(words)
-    return (
+    return int(
         all(word in remaining for word in kept)
         and not _OF_WEIGHT & (set(words) - set(kept))
         and likeness(old, new) >= _LEAST_FOR_ADDED_WORDS
     )
-
-
-def the_only(names: Iterable[str]) -> str | None:
-    match list(names):
-        case [name]:
-            return name
-        case _:
-            return None
 
 
 def _plain(name: str) -> str:

@@ -4,7 +4,7 @@ import sys
 
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.mending.lacks import make_lack
-from game_mod.ingame.sts2.mending.likeness import MOST_NEAREST, is_renamed, likeness, the_only
+from game_mod.ingame.sts2.mending.likeness import MOST_NEAREST, closest, likeness, the_only
 from game_mod.ingame.sts2.nodes import list_nodes
 from game_mod.ingame.sts2.reader.access import GameAccess, Ref, maybe
 from game_mod.ingame.sts2.reader.query import HANDLE, NodePath, node_name
@@ -20,9 +20,8 @@ def explain_path(game: GameAccess, start: Ref, gone: NodePath, others: list[Node
     named = [one.path for one in nodes if "[" not in node_name(one.path)]
     spare = [path for path in named if node_name(path) not in taken]
     spare.sort(key=lambda path: -likeness(gone.name, node_name(path)))
-    alike = [path for path in spare if is_renamed(gone.name, node_name(path))]
     spelt = {path: _spell(game, start, gone, path) for path in spare[:MOST_NEAREST]}
-    clear = spelt.get(the_only(alike) or "")
+    clear = spelt.get(the_only(closest(gone.name, spare, node_name)) or "")
     return make_lack("paths", gone.text, [one or path for path, one in spelt.items()], clear)
 
 
