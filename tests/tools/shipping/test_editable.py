@@ -56,8 +56,8 @@ def clone(user):
 @pytest.fixture
 def game(user, bundle, monkeypatch):
     """A game with a plain install. Nothing may be built."""
-    add_library(user / ".local/share/Steam", user / "library")
-    installed = install_simulated(user / "library/steamapps/common/Slay the Spire 2")
+    add_library(user / ".local/share/Steam", user / "editing")
+    installed = install_simulated(user / "editing/steamapps/common/Slay the Spire 2")
     monkeypatch.setenv("DOTNET_ROOT", installed.environment["DOTNET_ROOT"])
     monkeypatch.setattr(editable, "bundle", lambda _: pytest.fail("it began to build"))
     game = GameFolder(installed.folder, LINUX)
@@ -178,7 +178,7 @@ def test_a_clone_from_git_on_windows_suits_the_binaries_of_a_workshop_item(game,
         file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
     (clone / "host_shim/Bridge/obj").mkdir(exist_ok=True)
     (clone / "host_shim/Bridge/obj/AssemblyInfo.cs").touch()
-    before = contents(item := subscribe(user / "library", game.mod))
+    before = contents(item := subscribe(user / "editing", game.mod))
     assert main(["uninstall"]) == main(["install", "--editable", str(clone)]) == 0
     assert [one[:2] for one in said(game, "files", "clone")] == ["ok", "ok"]
     assert contents(item) == before

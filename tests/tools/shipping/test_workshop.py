@@ -173,7 +173,7 @@ def test_an_update_by_steam_reaches_the_next_launch_and_no_running_game(
 
 
 def test_a_launched_game_has_the_workshops_mod_and_those_asked_for(user, tmp_path, monkeypatch):
-    add_library(user / ".local/share/Steam", library := tmp_path / "Jeux vidéo")
+    add_library(user / ".local/share/Steam", library := tmp_path / "Abonné")
     installed = install_simulated(library / "steamapps/common/Slay the Spire 2")
     monkeypatch.setenv("DOTNET_ROOT", installed.environment["DOTNET_ROOT"])
     game = GameFolder(installed.folder, LINUX)
