@@ -18,6 +18,7 @@ from game_mod.tools.building.build import compile_c
 from game_mod.tools.building.cache import cache_folder
 from game_mod.tools.building.platforms import MOD_ID, WINDOWS
 from game_mod.tools.launching.logs import MOST_BYTES
+from game_mod.tools.learning import greedy as bot
 from game_mod.tools.shipping import checksums, private_python
 from tests.bundles.bare import BareMachine
 from tests.bundles.contents import check_contents
@@ -212,7 +213,9 @@ def test_installed_through_steam_it_plays_a_run_and_is_found_from_both_sides(
     # A prefix is slow to make, so this one also serves for the Workshop's item and for a clone.
     item, with_steam = subscribe(library, release.item), (game, [*start, "steam"], user_data, log)
     with playing(*with_steam, wine) as client:
-        play_the_demos_run(client)
+        state = client.decision()
+        while state.screen != "rewards":
+            state = client.act(state, bot.choose(state))
         assert "the Steam Workshop" in succeed("doctor")
     launch_and_kill_the_launcher(game, in_windows)
     assert "the launcher's folder" in windows_command("uninstall", *there).stdout

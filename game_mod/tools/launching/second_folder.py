@@ -35,8 +35,8 @@ def second_folder(game: GameFolder, executable: Path, mod: Path, *, with_other_m
     def make(folder: Path) -> None:
         print("Making a second folder of the game, with the Workshop's mod", file=sys.stderr)
         shutil.copy(executable, folder)
-        unused = (one.name for one in PLATFORMS.values() if one is not game.platform)
-        shutil.copytree(mod, folder / "mods" / MOD_ID, ignore=shutil.ignore_patterns(*unused))
+        unused = shutil.ignore_patterns(*(set(PLATFORMS) - {game.platform.name}))
+        shutil.copytree(mod, folder / "mods" / MOD_ID, ignore=unused, copy_function=shutil.copyfile)
         for source in shared:
             (target := folder / source.relative_to(game.path)).parent.mkdir(exist_ok=True)
             _share(source, target)

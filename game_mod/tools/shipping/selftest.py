@@ -106,6 +106,8 @@ class SelfTest:
         versions = self._health.versions
         yield f"{HEADING}\n"
         lines = [f"mod {versions.mod}, game {versions.game}, Python {versions.python}", ""]
+        if versions.editable:
+            lines.insert(1, f"editable, from {versions.editable} ({versions.clone_digest})")
         for name in dict.fromkeys([*SCREENS, *self._screens]):
             seen = self._screens.get(name)
             lines.append(f"{name}: {f'seen {seen.looks} times' if seen else 'NOT SEEN'}")
