@@ -9,6 +9,7 @@ from game_mod import __version__
 from game_mod.protocol.errors import ProblemError, ToolError
 from game_mod.tools.cli.arguments import GAME, GAME_DIR, INSTANCE, connect_to, named_path, number
 from game_mod.tools.cli.declaring import command, flag, one_of, switch
+from game_mod.tools.cli.sweep import refuse_sweep_flags, run_sweep, sweep_flags
 from game_mod.tools.launching.game_folder import find_game
 from game_mod.tools.shipping.bug_report import make_report
 from game_mod.tools.shipping.doctor import Finding, examine
@@ -48,12 +49,18 @@ def _doctor(options: argparse.Namespace) -> None:
             "--watch SECONDS", "check each screen for this long, while you play", number(1, 86400)
         ),
         switch("--play", "play a throwaway run, from the main menu"),
+        switch("--sweep", "launch games, and try all of the game's content in them"),
     ),
     flag("--report FILE", "where to write the report", named_path, default="game-mod-selftest.md"),
+    sweep_flags,
     example="--watch 60",
 )
 def _selftest(options: argparse.Namespace) -> None:
-    """Check the mod against the running game."""
+    """Check the mod against the game."""
+    if options.sweep:
+        run_sweep(options)
+        return
+    refuse_sweep_flags(options)
     with connect_to(options, only_watches=not options.play) as game:
         test = SelfTest(game)
         try:

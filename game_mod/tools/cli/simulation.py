@@ -14,14 +14,23 @@ from game_mod.tools.launching.simulator import FAULTS, Campaign, Profile
 from game_mod.tools.simulate import simulate
 
 
-def simulation(*, speed: Speed = "instant", fps: int = 60) -> Flag:
-    """The help names `speed` and `fps` as the defaults, which are those of the command's preset."""
-    return lambda to: _add_simulation(to.add_argument_group("simulated games"), speed, fps)
+def simulation(*, speed: Speed = "instant", fps: int = 60, campaign: Campaign = "short") -> Flag:
+    """The help names these as the defaults, which are those of the command's preset."""
+    return lambda to: _add_simulation(
+        to.add_argument_group("simulated games"), speed, fps, campaign
+    )
 
 
-def _add_simulation(group: argparse._ActionsContainer, speed: Speed, fps: int) -> None:
+def _add_simulation(
+    group: argparse._ActionsContainer, speed: Speed, fps: int, campaign: Campaign
+) -> None:
     for flag, kind, meaning, default in (
-        ("--campaign", Campaign, "12 floors, 48 as in the real game, or all that is rare", "short"),
+        (
+            "--campaign",
+            Campaign,
+            "12 floors, 48 as in the real game, or all that is rare",
+            campaign,
+        ),
         ("--profile", Profile, "a fresh one has tutorials, a played one a saved run", "unlocked"),
         ("--api", Api, "the version of the real game that it stands for", DEFAULT_API),
         ("--speed", Speed, "how the mod speeds it up, and a launched real game too", speed),

@@ -57,8 +57,6 @@ class Supervisor:
         """Why the game will not be started again."""
         self.restarts = 0
         self.restart_cause: str | None = None
-        self.last_words = ""
-        """How the logs ended before the latest restart."""
         self.health_at_start: Health | None = None
         """The mod's latest answer while the game was starting, even if that start then failed."""
         self.clock = WakingClock()
@@ -140,7 +138,6 @@ class Supervisor:
                     logger.warning("%s.", cause)
                     raise ToolError("game_stopped", cause, "Start another.")
             if not self._is_stopping:
-                self.last_words = self._last_lines()
                 self._process.logs[0].note(f"The game is started again, because {trouble}.")
                 level = logging.INFO if trouble == ASKED_FOR else logging.WARNING
                 logger.log(level, "%s is started again, because %s.", self.name, trouble)
