@@ -167,7 +167,7 @@ def test_what_a_reply_leaves_out_as_unchanged_is_put_back(game, direct):
 def test_titles_are_found_only_by_their_kind_even_beside_another_lookup(sts2_game):
     asked = (None, "event", "option", None, "event")
     with ThreadPoolExecutor(len(asked)) as pool:
-        pages = list(pool.map(lambda kind: sts2_game.lookup("wager", kind=kind), asked))
+        pages = list(pool.map(lambda kind: sts2_game.lookup("library", kind=kind), asked))
     found = [[(one.kind, one.id, one.name) for one in page.entries] for page in pages]
-    wager = [("event", "WAGER", "Wager")]
-    assert found == [[], wager, [], [], wager]
+    library = [("event", "DUSTY_LIBRARY", "Dusty Library")]
+    assert found == [[], library, [], [], library]
