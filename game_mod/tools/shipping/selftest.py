@@ -10,7 +10,7 @@ from game_mod.client.blocking import Game
 from game_mod.client.errors import GameError, RefusedError, StaleError
 from game_mod.client.notices import past_notices
 from game_mod.protocol import model
-from game_mod.protocol.messages import Action, State
+from game_mod.protocol.messages import DEFAULT_TIMEOUT, Action, State
 from game_mod.protocol.model import Kind
 from game_mod.protocol.text.stalls import show_stall
 from game_mod.tools.shipping.report_file import block
@@ -172,14 +172,20 @@ class SelfTest:
 
     def _abandon(self, state: State, seed: str | None) -> None:
         """Abandon the run, but only if the state shows that this test started it."""
-        try:
-            # After an action with an unknown outcome, abandon_run is offered only a moment later.
-            state = state if state.actions else self._game.decision()
-            if seed and state.observation.run and state.observation.run.seed == seed:
-                self._game.act(state, Kind.ABANDON_RUN)
-                return
-        except GameError:
-            pass
+        deadline = time.monotonic() + DEFAULT_TIMEOUT
+        with suppress(GameError):
+            while (left := deadline - time.monotonic()) > 0:
+                run = state.observation.run
+                if not seed or (run and run.seed != seed) or (state.actions and not run):
+                    break
+                # After an unknown outcome the way out comes a moment later, and is never listed.
+                with suppress(RefusedError):
+                    if run:
+                        self._game.act(state, Kind.ABANDON_RUN)
+                        return
+                if state.actions:
+                    break
+                state = self._game.state(after=state, timeout=left)
         self.problems[f"The run with the seed {seed} is left. Abandon it in the game."] = None
 
 

@@ -153,11 +153,12 @@ def test_it_tells_of_a_stall_while_the_game_runs_hangs_and_has_ended(machine, mo
     write(machine.home() / "settings.toml", f"state_dir = '{machine.user_data()}'")
     with (
         launch(machine.user_data(), options, **settings) as process,
-        game_mod.connect(all_actions=True) as game,
+        game_mod.connect() as game,
     ):
         test = SelfTest(game)
         test.play()
         test.add_failures()
+        assert game.state().screen == "main_menu"
         stall = game.health().stalls[0]
         told = f"stalled: {stall.cause}"
         assert f"{told} (action travel/" in "\n".join(test.report())
