@@ -16,6 +16,8 @@ from tests.support import documented
 from tests.support.branching import play, playing, shown
 from tests.support.direct import problem
 from tests.support.servers import Caller, serve
+from tests.support.viewer import games_in, spectating
+from tests.support.waiting import eventually
 from tests.test_checkpoints import direct, game, process, run, running  # noqa: F401
 
 # ruff: noqa: F811 - fixtures are used by their names
@@ -112,6 +114,17 @@ def test_a_run_that_begins_with_a_restore_into_a_scenario_says_so_too(at_home, g
     assert shown(game.replay(file)) == shown(last)
 
 
+def test_a_spectator_sees_a_scenario_on_the_same_seed_as_another_run(process, game):
+    play(game, game.start_scenario("ironclad", **FIGHT), 3)
+    with spectating(games_in(process.home)) as spectator:
+        (name,) = spectator.names()
+        first = spectator.after(name, 4)
+        game.start_scenario("ironclad", event="DUSTY_LIBRARY")
+        eventually(lambda: spectator.after(name, 1)["story"] != first["story"])
+        (only,) = spectator.after(name, 1)["decisions"]
+        assert only["label"] == "Set up a scenario"
+
+
 def test_the_async_client_sets_one_up_through_a_gateway(process, game):
     async def start(url, token):
         async with game_mod.connect_async(url, token=token) as far:
@@ -140,9 +153,9 @@ def test_the_command_sets_up_the_guides_file(game, run, tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_from_any_editor_means_the_same(tmp_path, encoding):
-    text = FILE.replace("\n", "\r\n").replace(" = ", "\xa0= ")
+    text = (FILE + 'seed = 42\nversion = "1"').replace("\n", "\r\n").replace(" = ", "\xa0= ")
     (file := tmp_path / "one.toml").write_bytes(text.encode(encoding))
-    wanted = game_mod.Scenario(character="IRONCLAD", deck=("JAB", "Crème Brûlée"), hp=30)
+    wanted = game_mod.Scenario(character="IRONCLAD", deck=("JAB", "Crème Brûlée"), hp=30, seed="42")
     assert scenarios.read(file) == wanted
 
 

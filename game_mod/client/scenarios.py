@@ -65,7 +65,7 @@ def read(file: Path) -> Scenario:
     except (ValueError, RecursionError) as error:
         remedy = f"{_EXAMPLE} Use straight quotes."
         raise _invalid(f"{file} is not valid TOML: {error}", remedy) from None
-    if given.pop("version", VERSION) != VERSION:
+    if given.pop("version", VERSION) not in (VERSION, str(VERSION)):
         raise _invalid(f"{file} is not of version {VERSION}", "Update sts2-game-mod.")
     if unknown := next((key for key in given if key not in Scenario.model_fields), None):
         near = difflib.get_close_matches(unknown[:80].lower(), Scenario.model_fields, n=1)
@@ -74,6 +74,8 @@ def read(file: Path) -> Scenario:
             f"Did you mean {near[0]}?" if near and not isinstance(given[unknown], dict) else keys
         )
         raise _invalid(f"{file} has the unknown key {unknown[:80]!r}", remedy)
+    if type(given.get("seed")) is int:
+        given["seed"] = str(given["seed"])
     try:
         return Scenario.model_validate(given)
     except ValidationError as error:

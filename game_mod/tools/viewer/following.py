@@ -12,7 +12,7 @@ from game_mod.client.errors import GameError
 from game_mod.home.records import GameRecord
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import Gap, Outcome, State
-from game_mod.protocol.model import MainMenu, Run
+from game_mod.protocol.model import Kind, MainMenu, Run
 from game_mod.recording import states
 from game_mod.recording.export import find_run
 from game_mod.tools.viewer import path, recordings, wording
@@ -126,11 +126,15 @@ class Follower(threading.Thread):
             return
         before = next((one for one in self._recent if one.state_id == outcome.acted_on), None)
         if outcome.status in ("settled", "unknown"):
-            if self.story.decision_count >= _MOST_DECISIONS:
+            # A scenario replaces a run without ending it, and can have the same seed.
+            is_another_run = outcome.action == Kind.START_SCENARIO and self.story.decision_count
+            if is_another_run or self.story.decision_count >= _MOST_DECISIONS:
+                latest = self.story.state
                 self._begin_anew()
+                self.story.see(latest)
             move = Move(outcome.action, outcome.note, outcome.status == "settled")
             self.story.take(move, before, outcome.log)
-            if move.is_restore:
+            if move.is_restore or is_another_run:
                 self._read_map(game)
         elif outcome.error:
             label = wording.label_of(outcome.action, before)
