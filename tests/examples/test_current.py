@@ -33,10 +33,11 @@ def test_the_first_bot_looks_at_a_fight_plays_a_run_and_is_evaluated():
     [
         ("guarantees.md 1", ""),
         ("state.md 1", r"map 70 \['travel/.*"),
+        ("scenarios.md 1", r"\['BOILER_TOAD_BOSS', 'ATTIC_KING_BOSS'\]\nstate .*HP 30/70.*"),
         ("client.md 1", r"state \S+ combat\n.*"),
     ],
 )
-def test_a_reference_page_opens_with_an_example_that_runs(name, printed, request):
+def test_a_page_opens_with_an_example_that_runs(name, printed, request):
     if "connect()" in EXAMPLES[name]:
         request.getfixturevalue("running")
     assert re.fullmatch(printed, python(EXAMPLES[name]), re.DOTALL)

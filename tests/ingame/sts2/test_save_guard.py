@@ -15,6 +15,7 @@ from game_mod.ingame.sts2.saves.save_guard import SaveGuard
 from game_mod.ingame.sts2.saves.user_data import UserData
 from game_mod.ingame.sts2.tuning.profile_reset import ProfileKeeper
 from game_mod.protocol.model import Ending, Kind, Map, RunSetup
+from game_mod.protocol.scenarios import Scenario
 from tests.support.bench import Bench
 from tests.support.branching import BranchingRig
 from tests.support.rig import GameRig, Lacking
@@ -234,6 +235,21 @@ def test_restores_never_push_out_the_copy_of_the_persons_run(assemblies, tmp_pat
     rig = PersonsRig(assemblies, tmp_path)
     rig.assert_protected()
     rig.assert_protected(restore)
+
+
+def test_a_scenario_needs_leave_and_then_copies_the_persons_run(assemblies, tmp_path):
+    scenario = Scenario(character="SILENT", seed="SET", encounter="CELLAR_NEWT_NORMAL")
+    start = Action(Kind.START_SCENARIO, options={"scenario": scenario})
+    PersonsRig(assemblies, tmp_path).assert_protected(start)
+    rig = PersonsRig(assemblies, tmp_path, allows=True)
+    rig.act("continue_run")
+    rig.bench.frames(100)  # The game may still be writing its save.
+    theirs = rig.save.read_bytes()
+    rig.act(start)
+    rig.act(start)
+    assert rig.copies("person")[-1] == theirs
+    # The run is a program's from then on, in later starts of the game too.
+    assert not PersonsRig(assemblies, tmp_path).act("abandon_run").observation.screen.has_save
 
 
 def test_a_persons_progress_is_copied_before_it_is_reset_and_ours_is_not(rig):
