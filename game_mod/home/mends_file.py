@@ -59,18 +59,23 @@ def read_lines(file: Path) -> list[Line | ProblemError]:
         return [_unreadable(error.strerror)]
     except NotTextError as error:
         return [_unreadable(error)]
-    found = list(_parse(text.translate(_AS_TYPED)))
-    versions = [one for one in found if isinstance(one, Line) and one.key.lower() == "version"]
-    for line in versions:
-        if str(line.value) != str(VERSION):
-            cause = f"the version is not {VERSION}, so no line of the file is used"
+    found: list[Line | ProblemError] = []
+    for line in _parse(text.translate(_AS_TYPED)):
+        if not isinstance(line, Line) or line.key.lower() != "version":
+            found.append(line)
+        elif isinstance(line.value, int) and line.value > VERSION:
+            cause = f"the version is above {VERSION}, so no line of the file is used"
             return [line.mistake("mend_file_version", cause, "Update the mod, or correct it.")]
-    return [one for one in found if not (isinstance(one, Line) and one.key.lower() == "version")]
+        elif str(line.value) != str(VERSION):
+            found.append(line.mistake("mend_invalid", "this is no version", f"Give {VERSION}."))
+    return found
 
 
 def _parse(text: str) -> Iterator[Line | ProblemError]:
     table: Table | None = None
     for number, line in enumerate(text.split("\n"), start=1):
+        if line.lstrip().startswith("```"):  # the edge of a block that was copied from a report
+            continue
         if header := _HEADER.match(line):
             line = line[header.end() :]
             if not (table := _table(header[1].strip(" \t\"'").lower())):
