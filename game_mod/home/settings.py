@@ -86,6 +86,7 @@ class Settings(BaseModel):
     coop: Switch = Field(False, description="true or false")
     speed: Speed = Field("normal", description='"normal", "fast" or "instant"')
     reset_profile: Switch = Field(False, description="true or false")
+    check_optional: Switch = Field(False, description="true or false")
     change_user_data: Switch = Field(False, description="true or false")
     quiet_frames: Whole | None = _between(0, 600)
     quiet_ms: Whole | None = _between(0, 10_000)

@@ -71,6 +71,18 @@ MEMBERS = tuple(
         if member.name != ".ctor" and short(member) not in HARMLESS and one is not sts2.GameMode
     )
 )
+# The mod can do without these, and reports a rename only with the setting `check_optional`.
+OPTIONAL = (
+    "DynamicVar.BaseValue",
+    "NGame.GameStartupComplete",
+    "NPlayerHand._selectionCompletionSource",
+    "NSubmenuStack._submenus",
+    "Player.CanUseOrRemovePotions",
+    "PowerModel.Amount",
+    "PowerModel.DisplayAmount",
+    "PowerModel.Type",
+    "PowerModel.TypeForCurrentAmount",
+)
 TYPES = tuple(dict.fromkeys(one.short_name for one in _NAMED if one.short_name not in _TAKEN))
 PATHS = tuple(f"node:{path.text}" for path in sts2.PATHS)
 # Only a method that the simulator does not call itself can be given another parameter.

@@ -21,7 +21,7 @@ from game_mod.ingame.sts2.on_demand import Sts2OnDemandReads
 from game_mod.ingame.sts2.overlay import Overlay
 from game_mod.ingame.sts2.reader.access import GameAccess
 from game_mod.ingame.sts2.reader.sentry import ShimSentry
-from game_mod.ingame.sts2.report import find_losses, find_unsupported
+from game_mod.ingame.sts2.report import find_losses, find_optional_renames, find_unsupported
 from game_mod.ingame.sts2.saves.save_guard import SaveGuard
 from game_mod.ingame.sts2.saves.user_data import UserData
 from game_mod.ingame.sts2.tuning.mods import ModList
@@ -40,6 +40,7 @@ def start(library: Any) -> Mod:
     game = GameAccess(members.TYPES, mends.renames)
     mends.judge(game)
     losses = find_losses(game)
+    losses += find_optional_renames(game, losses) if settings.check_optional else []
     for mend in mends.in_force:
         logger.info("mended: %s", mend.line)
     for trouble in (*mends.mistakes, *losses):

@@ -88,7 +88,7 @@ class Loss(NamedTuple):
 
     def __str__(self) -> str:
         code = "coop_lacks" if self.coop_only else "member_missing"
-        costs = f"{self.member} costs {', '.join(self.features)}"
+        costs = f"{self.member} costs {', '.join(self.features) or 'no feature'}"
         advice = f" {self.lack.advice}" if self.lack else ""
         return f"{code}: {costs}, because {self.cause.removesuffix('.')}.{advice}"
 
@@ -101,6 +101,19 @@ def find_losses(game: GameAccess) -> list[Loss]:
         Loss(key, game.missing[key], sorted(costs), all(map(_is_of_coop, costs)), lacks.get(key))
         for key, costs in sorted(lost.items())
     ]
+
+
+def find_optional_renames(game: GameAccess, losses: list[Loss]) -> list[Loss]:
+    """List what costs no feature, but has a clear new name. Its fallback may give other data.
+
+    Every version lacks the members of the others, so an ordinary start does not pay for this.
+    """
+    told, found = {loss.lack.line for loss in losses if loss.lack}, []
+    for key, lack in _explain(game, game.missing).items():
+        if lack.line and lack.line not in told:
+            told.add(lack.line)
+            found.append(Loss(key, game.missing[key], [], False, lack))
+    return found
 
 
 def _costs(missing: Collection[str]) -> dict[str, set[str]]:

@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import get_args
 
 import pytest
 
@@ -15,6 +16,7 @@ from game_mod.ingame.sts2.reader.query import GameType, Member
 from game_mod.ingame.sts2.reader.renames import Renames
 from game_mod.ingame.sts2.state.run import PLAYER
 from game_mod.protocol.mends import Mend
+from game_mod.tools.building.variants import Api
 from game_mod.tools.learning.greedy import choose
 from game_mod.tools.shipping import doctor
 from tests.stress import size
@@ -154,6 +156,26 @@ def test_the_log_the_report_and_doctor_say_what_the_game_has_instead(tmp_path):
         findings = doctor._check_members(lines)
         assert add in [one.remedy for one in findings]
         assert any(signature in one.detail and "Add" not in one.remedy for one in findings)
+
+
+@pytest.mark.own_process
+def test_on_request_the_rename_of_a_member_that_has_a_fallback_is_reported_too(tmp_path):
+    options = replace(BRISK, without=",".join(breaks.OPTIONAL))
+    with (
+        launch(tmp_path, options, GAME_MOD_CHECK_OPTIONAL="true") as process,
+        game_mod.connect(process.url, token=TOKEN) as game,
+    ):
+        assert {lack.line for lack in game.health().missing} == {
+            f'"{name}" = "{name.partition(".")[2][1:]}"' for name in breaks.OPTIONAL
+        }
+
+
+@pytest.mark.own_process
+@pytest.mark.parametrize("api", get_args(Api))
+def test_what_only_other_versions_have_is_not_taken_for_a_rename(tmp_path, api):
+    with borrow(tmp_path, api=api, GAME_MOD_CHECK_OPTIONAL="true") as process:
+        report = process.gateway.send("GET", "/health/report")
+    assert (report["status"], report["missing"]) == ("complete", [])
 
 
 @pytest.mark.own_process

@@ -57,6 +57,11 @@ def test_the_same_bot_and_game_go_on(evaluation):
     assert evaluation.play("2").bot_digest == evaluation.first.bot_digest
 
 
+def test_a_mend_that_was_added_meanwhile_is_noticed(evaluation):
+    mended = GAME._replace(mends=('"Player.Gold" = "Coins"',))
+    evaluation.refuses('evaluation_differs: .*mends were none and are "Player.Gold"', game=mended)
+
+
 def test_a_changed_module_is_noticed_even_if_no_run_is_left(evaluation):
     (evaluation.folder / "policy.py").write_text("second")
     with pytest.raises(ToolError, match=r"file policy\.py of bot has changed"), evaluation.opened():

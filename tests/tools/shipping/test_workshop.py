@@ -135,6 +135,12 @@ def test_doctor_follows_the_games_list_of_mods_to_the_copy_that_loads(game, cont
     assert said(game, "files").startswith("FAIL 1 missing")
 
 
+def test_a_launched_game_is_given_the_mends_in_the_games_own_home(game, content, user):
+    subscribe(user / "library", content)
+    environment = find_installed(None, with_other_mods=False).environment
+    assert environment == {"GAME_MOD_MEMBERS_FILE": str(game.home() / "members.toml")}
+
+
 def test_install_and_uninstall_leave_steams_files_and_say_so(game, content, user, capsys):
     item = subscribe(user / "library", content)
     assert main(["install", "--bundle", str(make_bundle(user, {"b": "1"}))]) == 0
