@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Literal
 
 Api = Literal["0.111", "0.114", "0.107", "varied"]
-"""A version of the real game's API; see docs/guides/patches.md. `varied` has `_VARIATIONS`
-applied."""
+"""A version of the real game's API; see docs/reference/simulator.md. `varied` has
+`_VARIATIONS` applied."""
 
 DEFAULT_API: Api = "0.111"
 """The version on Steam's public branch."""
