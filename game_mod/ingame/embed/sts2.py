@@ -36,7 +36,8 @@ def start(library: Any) -> Mod:
     if library.host.attach_clr() != abi.OK:
         raise ProblemError("clr_attach_failed", "pythonnet could not be attached", REINSTALL)
     importlib.import_module("clr")  # installs the import hook for .NET namespaces
-    mends = Mends(read_lines(find_mends_file(os.environ)))
+    mends_file = find_mends_file(os.environ)
+    mends = Mends(read_lines(mends_file))
     game = GameAccess(members.TYPES, mends.renames)
     mends.judge(game)
     losses = find_losses(game)
@@ -45,6 +46,8 @@ def start(library: Any) -> Mod:
         logger.info("mended: %s", mend.line)
     for trouble in (*mends.mistakes, *losses):
         logger.warning("%s", trouble)
+    if losses:
+        logger.warning("Update the mod, or give the new names in %s.", mends_file)
     coop = CoopSettings(is_allowed=settings.coop, player_id=_player_id(settings))
     user_data = UserData(game, is_allowed=settings.change_user_data)
     tuner = Tuner(game, user_data, settings.speed, resets_profile=settings.reset_profile)

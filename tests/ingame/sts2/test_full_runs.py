@@ -29,7 +29,7 @@ def test_a_fresh_profile_plays_on_with_no_stall_and_no_unknown(assemblies, tmp_p
     """Standard runs, whose seeds the game chooses. `act` fails on any outcome but settled."""
     rig, runs = full_rig(assemblies, tmp_path, None, profile="fresh"), size(2, 50)
     histories = [play(rig, as_the_demo_does, number) for number in range(runs)]
-    assert (rig.complaints(), rig.host.failures.latest) == ([], ())
+    assert (rig.complaints(), rig.host.failures.latest, rig.host.lacks.found) == ([], (), {})
 
     endings = [history[-1].observation for history in histories]
     wins = [len(history) for history in histories if history[-1].observation.screen.won]
@@ -54,7 +54,7 @@ def test_a_random_bot_almost_never_wins(assemblies, tmp_path):
     endings = [play(rig, choose, number)[-1].observation for number in range(runs)]
     print(f"\nThe highest floor was {max(ending.run.floor for ending in endings)}")
     assert sum(ending.screen.won for ending in endings) <= runs // 50
-    assert (rig.complaints(), rig.host.failures.latest) == ([], ())
+    assert (rig.complaints(), rig.host.failures.latest, rig.host.lacks.found) == ([], (), {})
 
 
 def test_a_map_is_of_real_size(assemblies, tmp_path):

@@ -1,5 +1,6 @@
 """A member or a type that a patch has changed explains itself, and its line mends it."""
 
+import re
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import get_args
@@ -205,6 +206,17 @@ def test_one_subclass_that_lacks_a_member_is_named_and_mended_alone(tmp_path):
         " InvalidOperationException in Player.old"
     ]
     assert (len(health.mends), health.notes) == (2, ())
+
+
+@pytest.mark.own_process
+def test_a_name_of_one_letter_is_mended_and_a_getter_of_a_renamed_type_can_throw(tmp_path):
+    (home := tmp_path / "home").mkdir()
+    (home / "members.toml").write_text('Player = "layer"')
+    with patched(tmp_path, ["CrystalSphereCell.X", "Player"], throwing="Player.Gold") as (_, game):
+        assert game.start_run("ironclad").observation.run.gold is None
+        health = game.health()
+    assert re.fullmatch(r'"SphereCell.X" = "[a-z]X"', *(lack.line for lack in health.missing))
+    assert "in layer.Gold" in health.failures[0]
 
 
 @pytest.mark.own_process

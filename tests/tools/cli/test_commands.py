@@ -97,6 +97,8 @@ def test_the_game_ends_with_the_command(tmp_path, ending):
         (["sim", "--seed", "a b"], 2, "letters, digits"),
         (["sim", "--fault", "gremlins"], 2, "use one of hang"),
         (["sim", "--without", "Creature.Mana"], 1, "no_such_member"),
+        (["sim", "--without", "node:%Nowhere"], 1, "no_such_member"),
+        (["sim", "--without", "Player.Gold()"], 1, "no_such_member"),
         (["replay", "no\x1b[2Jfile"], 1, "no\\x1b[2Jfile"),
         (["install", "--game-dir", "\x1b[2J"], 1, "\\x1b[2J"),
         (["list", "\x1b[2J"], 2, "\\x1b[2J"),
