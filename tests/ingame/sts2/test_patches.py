@@ -59,7 +59,7 @@ def test_missing_members_are_named_with_their_features_and_the_rest_works(tmp_pa
     with launch(tmp_path, without(names)) as game:
         status, lost = report(game)
         assert (status, len(lost)) == ("degraded", 5)
-        assert lost["Player:Relics"] == ["coop:allies", "run.relics"]
+        assert lost["Player:Relics"] == ["coop:allies", "run.relics", "scenario:relics"]
         assert lost["PotionModel:EnqueueManualUse"] == ["use_potion"]
         assert lost["NCrystalSphereScreen"] == ["crystal_sphere"]
         assert "fight.enemies.powers" in lost["Creature:Powers"]
