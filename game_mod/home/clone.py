@@ -65,7 +65,7 @@ class Clone:
         No bytecode is read or written, since one of the same second and size would hide an edit.
         """
         try:
-            self._require_a_match()
+            self.require_a_match()
             texts = {name: self._read(name) for name in self._python_files()}
         except OSError as error:
             raise self._missing(f"cannot be read: {error}") from error
@@ -83,7 +83,8 @@ class Clone:
         ]
         return self._broken(places[-1] if places else "game_mod", error)
 
-    def _require_a_match(self) -> None:
+    def require_a_match(self) -> None:
+        """Raises `ProblemError` unless the clone is there, with the C and C# of the binaries."""
         if not is_a_clone(self.folder):
             raise self._missing("is not there")
         lines = set(self.native).symmetric_difference(native_sources(self.folder))

@@ -12,7 +12,8 @@ from game_mod.tools.cli.declaring import command, flag, one_of, switch
 from game_mod.tools.cli.sweep import refuse_sweep_flags, run_sweep, sweep_flags
 from game_mod.tools.launching.game_folder import find_game
 from game_mod.tools.shipping.bug_report import make_report
-from game_mod.tools.shipping.doctor import Finding, examine
+from game_mod.tools.shipping.doctor import examine
+from game_mod.tools.shipping.finding import Finding
 from game_mod.tools.shipping.redaction import redact
 from game_mod.tools.shipping.report_file import write_report
 from game_mod.tools.shipping.selftest import SelfTest

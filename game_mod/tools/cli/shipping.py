@@ -67,8 +67,10 @@ def _install(options: argparse.Namespace) -> None:
 def _uninstall(options: argparse.Namespace) -> None:
     """Take the mod out of the game."""
     game = find_game(options.game_dir)
-    for folder in installer.remove_second_folders(game):
+    for folder in (removed := installer.remove_second_folders(game)):
         print(f"Removed the launcher's folder {escape(str(folder))}")
+    if removed and not game.mod.exists() and not game.workshop_copies():
+        return  # The person has unsubscribed, so that was all that was left.
     left = installer.uninstall(game)
     print(f"Removed. Your settings, tokens and journal stay in {escape(str(game.home()))}")
     if left:

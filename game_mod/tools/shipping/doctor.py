@@ -25,8 +25,6 @@ from game_mod.tools.shipping.copies import CONSENT, check_copies
 from game_mod.tools.shipping.finding import INSTALL, Finding
 from game_mod.tools.shipping.redaction import redact
 
-__all__ = ["Finding", "examine"]
-
 # This is the newest version of the game that open-source mods have reported on.
 _NEWEST_GAME = "0.113.1"
 # The game's log grows as it runs, and what we look for is near its start.

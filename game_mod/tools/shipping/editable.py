@@ -2,7 +2,8 @@
 
 import re
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,7 +30,8 @@ def install_editable(game: GameFolder, given: Path, given_bundle: Path | None) -
     """Install a mod that runs the clone at or above `given`, and return the clone's folder."""
     folder = _find_clone(given, game)
     clone = Clone(folder, redact(str(folder)), native_sources(folder))
-    _require_sound(clone)
+    with _as_a_tools_error():
+        clone.compile()
     base = given_bundle or _choose_binaries(game, clone)
     with installer.replacing(game) as new:
         if base is not given_bundle and base.is_dir():
@@ -38,7 +40,7 @@ def install_editable(game: GameFolder, given: Path, given_bundle: Path | None) -
                 shutil.copyfile(base / name, new / name)
         else:
             installer.unpack(game, base, new)
-        _require_sound(replace(clone, native=_built_from(new)))
+        _require_a_match(clone, _built_from(new))
         # A copy from the Workshop has both platforms, and Steam can switch the game between them.
         for mark in (mark_in(new, platform) for platform in PLATFORMS.values()):
             if mark.parent.is_dir():
@@ -73,7 +75,7 @@ def _choose_binaries(game: GameFolder, clone: Clone) -> Path:
             is_whole = (copy / game.platform.library).exists() and not checksums.find_wrong(copy)
             if is_whole and _built_from(copy) == clone.native:
                 return copy
-    _require_sound(replace(clone, native=own))  # Check before a build, which can take minutes.
+    _require_a_match(clone, own)  # Check before a build, which can take minutes.
     return bundle(game.platform)
 
 
@@ -84,9 +86,15 @@ def _built_from(mod: Path) -> tuple[str, ...]:
     return ()
 
 
-def _require_sound(clone: Clone) -> None:
+def _require_a_match(clone: Clone, native: tuple[str, ...]) -> None:
+    with _as_a_tools_error():
+        replace(clone, native=native).require_a_match()
+
+
+@contextmanager
+def _as_a_tools_error() -> Iterator[None]:
     try:
-        clone.compile()
+        yield
     except ProblemError as error:
         remedy = "Mend that, and run this again." if error.code == "clone_broken" else error.remedy
         raise ToolError(error.code, error.cause, remedy) from error

@@ -96,6 +96,9 @@ def _locked(game: GameFolder) -> Iterator[Path]:
     if link := broken_link(game.mod):
         raise ToolError("install_failed", link, MEND_THE_LINK)
     mod, lock = game.mod.resolve(), game.path / f".{MOD_ID}.lock"
+    if mod in game.workshop_copies():
+        cause = f"{game.mod} is a link to {mod}, whose files are Steam's"
+        raise ToolError("from_workshop", cause, "Remove the link, and run this again.")
     try:
         with FileLock(lock, timeout=0):
             _tidy(game, mod)  # An installer that was killed may have left files behind.

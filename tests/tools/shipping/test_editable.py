@@ -132,45 +132,39 @@ def prepend(name, text):
     return lambda clone: (clone / name).write_text(text + (clone / name).read_text())
 
 
-SEEN_IN_FILES = {
+FAULTS = {
     "moved": (lambda clone: clone.rename(clone.with_name("moved")), "clone_missing", "not there"),
     "shim": (append("host_shim/Bridge/Shim.cs", b"class New;"), "clone_mismatch", "Shim.cs"),
     "syntax": (prepend(HEALTH, "\nif\n"), "clone_broken", "health.py, line 2, in the clone"),
-}
-SEEN_BY_RUNNING = {
     "exit": (prepend("game_mod/__init__.py", "raise SystemExit\n"), "clone_broken", "py, line 1"),
     "late": (prepend(HEALTH, "import numpi\n"), "clone_broken", "health.py, line 1.*numpi"),
-}
-SEEN_LIKEWISE = {
     "ABI": (append("abi/game_mod.h", b"int more;"), "clone_mismatch", "abi/game_mod.h"),
     "new C#": (append("host_shim/Bridge/Reading/New.cs", b""), "clone_mismatch", "New.cs"),
     "Latin-1": (append(HEALTH, b"# Zo\xeb"), "clone_broken", "neither UTF-8 nor UTF-16"),
 }
+ONLY_A_START_SHOWS = ("exit", "late")
+# These take the same way through the game as the others, so they need no start of their own.
+NOT_STARTED = ("ABI", "new C#", "Latin-1")
 
 
-@pytest.mark.parametrize("fault", SEEN_IN_FILES | SEEN_BY_RUNNING)
-def test_the_games_log_names_what_is_wrong_with_the_clone(game, clone, fault):
-    spoil, code, words = (SEEN_IN_FILES | SEEN_BY_RUNNING)[fault]
-    assert main(["install", "--editable", str(clone)]) == 0
-    spoil(clone)
-    # A game that had died would be reported as one that did not start, without this line.
-    line = f"The mod is off. {code}: .*{words}.*`game-mod install"
-    with pytest.raises(game_mod.ToolError, match=f"Its log says:\n.*{line}"), game_mod.launch():
-        pass
-
-
-@pytest.mark.parametrize("fault", SEEN_IN_FILES | SEEN_LIKEWISE)
-def test_doctor_and_install_name_it_too(game, clone, fault, capsys):
-    spoil, code, words = (SEEN_IN_FILES | SEEN_LIKEWISE)[fault]
+@pytest.mark.parametrize("fault", FAULTS)
+def test_the_game_doctor_and_install_name_what_is_wrong_with_the_clone(game, clone, fault, capsys):
+    spoil, code, words = FAULTS[fault]
     assert main(["install", "--editable", str(clone)]) == 0
     before = contents(game.mod)
     spoil(clone)
-    (found,) = said(game, "clone")
-    assert (found.startswith(f"FAIL {code}: "), words in found) == (True, True)
-    assert "Zoë" not in found
-    assert main(["install", "--editable", str(clone)]) == 1
-    assert capsys.readouterr().err.startswith(f"{code}: ")
-    assert contents(game.mod) == before
+    if fault not in ONLY_A_START_SHOWS:
+        (found,) = said(game, "clone")
+        assert (found.startswith(f"FAIL {code}: "), words in found) == (True, True)
+        assert "Zoë" not in found
+        assert main(["install", "--editable", str(clone)]) == 1
+        assert capsys.readouterr().err.startswith(f"{code}: ")
+        assert contents(game.mod) == before
+    if fault not in NOT_STARTED:
+        # The shim writes this line in a frame, so the game has outlived the fault.
+        line = f"Its log says:\n.*The mod is off. {code}: .*{words}.*`game-mod install"
+        with pytest.raises(game_mod.ToolError, match=line), game_mod.launch():
+            pass
 
 
 def test_a_clone_from_git_on_windows_suits_the_binaries_of_a_workshop_item(game, clone, user):

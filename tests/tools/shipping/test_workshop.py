@@ -157,6 +157,19 @@ def test_install_and_uninstall_leave_steams_files_and_say_so(game, content, user
     assert (str(second) in out, second.exists()) == (True, False)
     assert (contents(item), contents(game.path)) == (contents(content), before)
 
+    second = find_installed(None, with_other_mods=False).folder
+    shutil.rmtree(item)
+    assert (main(["uninstall"]), second.exists(), main(["uninstall"])) == (0, False, 1)
+
+
+def test_no_command_follows_a_link_into_steams_files(game, content, user, capsys):
+    game.mod.parent.mkdir()
+    game.mod.symlink_to(item := subscribe(user / "library", content))
+    for command in (["uninstall"], ["install", "--bundle", str(make_bundle(user, {"b": "1"}))]):
+        assert main(command) == 1
+        assert re.match("from_workshop: .*Remove the link", capsys.readouterr().err)
+    assert contents(item) == contents(content)
+
 
 @pytest.mark.parametrize("updated", ["item", "game"])
 def test_an_update_by_steam_reaches_the_next_launch_and_no_running_game(
