@@ -73,7 +73,9 @@ def _spec_of(options: argparse.Namespace) -> GameSpec:
         options.complain("a sweep needs the profile unlocked")
     given = simulation_of(options, launches=True)
     seconds = options.hang_seconds or _HANG_SECONDS
-    spec = GameSpec(hang_seconds=seconds, settings={"GAME_MOD_ACTION_TIMEOUT_MS": f"{seconds}000"})
+    # Without the second, the mod would fall back quietly for a renamed member that it can spare.
+    settings = {"GAME_MOD_ACTION_TIMEOUT_MS": f"{seconds}000", "GAME_MOD_CHECK_OPTIONAL": "true"}
+    spec = GameSpec(hang_seconds=seconds, settings=settings)
     all_content = {"campaign": "rare"} if options.sim else {}
     return spec.given(sim=options.sim, game_dir=options.game_dir, **all_content | given)
 

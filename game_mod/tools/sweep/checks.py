@@ -36,7 +36,8 @@ def try_scenarios(sweeper: Sweeper, content: Content) -> Iterator[Result]:
 
 def _read_the_menu(pilot: Pilot, content: Content) -> None:
     pilot.state = pilot.game.decision()
-    content.characters = pilot.reach_the_menu().characters
+    menu = pilot.reach_the_menu()
+    content.characters, content.ascensions = menu.characters, menu.ascensions or {}
     if not content.characters:
         raise FailedError("not_shown: the main menu shows no character")
 

@@ -17,6 +17,8 @@ class Content:
     """It is filled as the sweep begins. What the game would not list stays empty."""
 
     characters: tuple[str, ...] = ()
+    ascensions: dict[str, int] = field(default_factory=dict)
+    """The highest of each character."""
     entries: dict[str, list[Entry]] = field(default_factory=lambda: {kind: [] for kind in KINDS})
     arena: str | None = None
     """The encounter in which cards and potions are tried."""

@@ -61,7 +61,9 @@ class Findings:
             new = {one.cause: one for one in result.noted if one.cause not in self._causes}
             self._causes |= new.keys()
             steps = {} if new or result.fault else {"scenario": None, "actions": ()}
-            update = {"noted": tuple(new.values()), **steps}
+            notes = tuple(one for one in result.notes if one not in self.notes)
+            self.notes |= dict.fromkeys(notes)
+            update = {"noted": tuple(new.values()), "notes": notes, **steps}
             self._results[result.thing] = result.model_copy(update=update)
         return [self._results[result.thing] for result in results]
 

@@ -60,7 +60,8 @@ def _all_trials(content: Content) -> Iterator[Trial]:
     for tour in (tours.climb, tours.defeat, tours.reads):
         yield _single("tour", tour.__name__, partial(tour, content=content), ("scenario", "fight"))
     for room in ("shop", "treasure", "rest_site"):
-        yield _single("tour", room, partial(tours.room, content=content, name=room), ("scenario",))
+        for name, visit in ((room, tours.room), (f"{room}_with_relics", tours.room_with_relics)):
+            yield _single("tour", name, partial(visit, content=content, name=room), ("scenario",))
     for tour in (tours.ways_out, tours.checkpoint):
         yield _single("tour", tour.__name__, partial(tour, content=content), from_the_menu=True)
     for character in content.characters:

@@ -36,6 +36,8 @@ class Result(BaseModel):
     """What ended its play."""
     noted: tuple[Fault, ...] = ()
     """What the mod first reported meanwhile, although play went on."""
+    notes: tuple[str, ...] = ()
+    """Health's notes, which are no failures."""
     scenario: dict[str, JsonValue] | None = None
     actions: tuple[str, ...] = ()
     """The ids of the actions after the scenario's start. Only a failure keeps them."""

@@ -62,6 +62,7 @@ class Sweeper:
             remark="; ".join(pilot.remarks),
             fault=fault,
             noted=tuple(noted),
+            notes=health.notes if health else (),
             scenario=pilot.scenario,
             actions=tuple(pilot.actions),
         )

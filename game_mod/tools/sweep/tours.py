@@ -1,5 +1,7 @@
 """Visits the screens and takes the actions that no scenario starts on."""
 
+from typing import Any
+
 from game_mod.client.errors import GameError
 from game_mod.protocol import model, projection
 from game_mod.protocol.messages import Action, State
@@ -16,6 +18,8 @@ _MOST_DECISIONS_OF_A_CLIMB = 2000
 _IMMORTAL = 9999
 # A rest site has a few options, and each visit takes one.
 _MOST_VISITS = 10
+# A long run ends with about this many.
+_RELICS_AT_ONCE = 25
 
 
 def short_run(pilot: Pilot, character: str) -> None:
@@ -32,22 +36,29 @@ def climb(pilot: Pilot, content: Content) -> None:
     deck = content.strong_cards(2 * HAND) or None
     pilot.start(content.characters[0], deck=deck, hp=_IMMORTAL, gold=_IMMORTAL)
     pilot.wander(_is_over, _Curiosity(pilot).choose, _MOST_DECISIONS_OF_A_CLIMB)
+    seen = pilot.state.observation
+    if isinstance(seen.screen, model.Ending) and seen.run:
+        pilot.remarks[f"{'won' if seen.screen.won else 'lost'} on floor {seen.run.floor}"] = None
     pilot.reach_the_menu()
 
 
 def room(pilot: Pilot, content: Content, name: str) -> None:
-    """Enter the room again and again, until nothing in it is left to try."""
-    curiosity = _Curiosity(pilot)
-    for _ in range(_MOST_VISITS):
-        known = len(curiosity.tried)
-        pilot.start(content.characters[0], room=name, gold=PLENTY)
-        pilot.play_until(lambda state: state.screen == "map", curiosity.choose)
-        if len(curiosity.tried) == known:
-            return
+    _explore(pilot, content.characters[0], room=name)
+
+
+def room_with_relics(pilot: Pilot, content: Content, name: str) -> None:
+    """Some relics give a room further options, or change what an option asks."""
+    relics = [one.id for one in content.entries["relic"]]
+    for start in range(0, len(relics), _RELICS_AT_ONCE):
+        held = relics[start : start + _RELICS_AT_ONCE]
+        _explore(pilot, content.characters[0], room=name, relics=held)
 
 
 def defeat(pilot: Pilot, content: Content) -> None:
-    pilot.start(content.characters[-1], hp=1, encounter=content.arena)
+    """Only a run with an ascension shows its effects."""
+    character = content.characters[-1]
+    ascension = content.ascensions.get(character)
+    pilot.start(character, ascension=ascension, hp=1, encounter=content.arena)
     pilot.wander(_is_over, lambda: next(iter(pilot.offered(Kind.END_TURN)), None))
     pilot.reach_the_menu()
 
@@ -101,6 +112,17 @@ def first_start(pilot: Pilot) -> None:
     for switch in (Kind.NEW_PROFILE, f"{Kind.SWITCH_PROFILE}/{first}"):
         pilot.act(switch)
         pilot.reach_the_menu()
+
+
+def _explore(pilot: Pilot, character: str, **setup: Any) -> None:
+    """Enter a room again and again, until nothing in it is left to try."""
+    curiosity = _Curiosity(pilot)
+    for _ in range(_MOST_VISITS):
+        known = len(curiosity.tried)
+        pilot.start(character, gold=PLENTY, **setup)
+        pilot.play_until(lambda state: state.screen == "map", curiosity.choose)
+        if len(curiosity.tried) == known:
+            return
 
 
 class _Curiosity:

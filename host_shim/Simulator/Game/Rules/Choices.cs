@@ -33,4 +33,12 @@ internal static class Choices
     });
 
     public static void Upgrade(CardModel[] cards) => Array.ForEach(cards, card => card.Rule = card.Rule.Upgraded());
+
+    public static async Task Relic(Player player, Dice dice)
+    {
+        if (await Over(new NChooseARelicSelection(), screen => screen.Choose([Content.Relic(dice), Content.Relic(dice)])) is { } relic)
+        {
+            await player.Obtain(relic);
+        }
+    }
 }

@@ -16,6 +16,7 @@ internal sealed class Events(Rooms rooms, RunState run)
     }, OfTheRareCampaign = new()
     {
         ["WAGER"] = "Wager", ["ENGRAVER"] = "Engraver", ["PRUNER"] = "Pruner", ["LOST_PROPERTY"] = "LostProperty", ["HAMPER"] = "Hamper", ["SCUFFLE"] = "Scuffle",
+        ["CURIO_CABINET"] = "Cabinet",
     };
 
     private readonly Dice _dice = run.Dice("event");
@@ -33,7 +34,8 @@ internal sealed class Events(Rooms rooms, RunState run)
 
     public Task Any() => _dice.Pick(World.Current.IsRare && _dice.Below(4) > 0 ? Rare : Usual)();
 
-    public Task Named(string name) => Usual.Concat(Rare).Concat(new FullEvents(rooms, run).NeverDealt).First(one => one.Method.Name == name)();
+    public Task Named(string name) =>
+        Usual.Concat(Rare).Concat(new FullEvents(rooms, run).NeverDealt).Append(new RareEvents(rooms, run).Cabinet).First(one => one.Method.Name == name)();
 
     public Task WithEntry(string entry) => Ancients.Contains(entry) ? Ancient(entry) : Named(Methods.First(one => one.Key == entry).Value);
 
@@ -43,13 +45,7 @@ internal sealed class Events(Rooms rooms, RunState run)
         await (World.Current.IsRare ? room.Ask(new RareEvents(rooms, run).Gifts()) : room.Ask(
             new("BUNDLE", "Choose a bundle of cards.", async () => Array.ForEach(
                 await Choices.Over(new NChooseABundleSelectionScreen(), screen => screen.Choose([Content.Cards(_dice, 2), Content.Cards(_dice, 2)])), Player.Gain)),
-            new("RELIC", "Choose a relic.", async () =>
-            {
-                if (await Choices.Over(new NChooseARelicSelection(), screen => screen.Choose([Content.Relic(_dice), Content.Relic(_dice)])) is { } relic)
-                {
-                    await Player.Obtain(relic);
-                }
-            }),
+            new("RELIC", "Choose a relic.", () => Choices.Relic(Player, _dice)),
             new("GOLD", "Gain 60 gold.", () => Task.FromResult(Player.Gold += 60))));
         rooms.SaveFinished(nameof(Ancient));
         await room.Leave();

@@ -15,6 +15,20 @@ internal sealed class RareEvents(Rooms rooms, RunState run)
         return new EventOption(rule.Entry, rule.Text, () => Player.Obtain(relic)) { Relic = relic };
     }));
 
+    /// <summary>The dice never pick this event. It has what no other room of this campaign has: a choice of relics, and an affliction.</summary>
+    public async Task Cabinet()
+    {
+        NEventRoom room = rooms.EnterEvent("CURIO_CABINET", "Nobody has dusted it, and nobody has locked it.");
+        await room.Ask(
+            new("PICK_ONE", "Choose a relic.", () => Choices.Relic(Player, _dice)),
+            new("DUST_IT", "Smudge your first card.", () =>
+            {
+                CardModel card = Player.Deck.Cards[0];
+                return Task.FromResult(card.Rule = card.Rule with { IsSmudged = true });
+            }));
+        await room.Leave();
+    }
+
     /// <summary>The deadly option is marked as a way out, and asks whether to abandon the run.</summary>
     private async Task Wager()
     {

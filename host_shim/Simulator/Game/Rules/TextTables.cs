@@ -8,6 +8,7 @@ internal static class TextTables
         ["BARE_CUPBOARD"] = ["OPEN_IT"],
         ["CREAKING_STAIRS"] = ["FIGHT", "SNEAK"],
         ["CRYSTAL_SPHERE"] = ["GAZE"],
+        ["CURIO_CABINET"] = ["PICK_ONE", "DUST_IT"],
         ["DUSTY_LIBRARY"] = ["BRIBE", "BROWSE", "GO_DEEPER", "TRANSFORM", "ENCHANT"],
         ["ENGRAVER"] = ["LET_IT"],
         ["FAKE_MERCHANT"] = [],
