@@ -87,7 +87,10 @@ class EventTrial:
             thing = self._thing(onward)
             if option.locked:
                 self._keep(Result(thing=thing, outcome="locked"))
-            elif len(self._results) > MOST_OPTIONS or len(way.names) == MOST_PAGES_DEEP:
+            elif (
+                len(self._results) + len(self._waiting) >= MOST_OPTIONS
+                or len(way.names) == MOST_PAGES_DEEP
+            ):
                 self._keep(Result(thing=thing, outcome="untried", remark="the event has no end"))
             else:
                 self._waiting.append(onward)

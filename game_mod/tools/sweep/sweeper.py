@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from game_mod.client.blocking import Game
-from game_mod.client.errors import GameError
+from game_mod.client.errors import GameError, RefusedError
 from game_mod.home.records import GameRecord
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.messages import Health
@@ -49,8 +49,10 @@ class Sweeper:
         except GameError as raised:
             error = error or raised
         if error:
-            fault = self._start_anew() or explain(error, health, self._stalls)
-        elif health and health.stalls:
+            is_unharmed = isinstance(error, RefusedError) and error.code == "member_missing"
+            fault = explain(error, health, self._stalls)
+            fault = fault if is_unharmed else self._start_anew() or fault
+        if health and health.stalls:
             self._stalls = health.stalls[-1].number
         noted = [
             x for x in (lasting_faults(health) if health else ()) if x.cause not in self._noted

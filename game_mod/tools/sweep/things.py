@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from game_mod.client.errors import RefusedError
 from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import Card, Entry, Kind
 from game_mod.tools.sweep.content import HAND, Content
@@ -72,7 +73,7 @@ def potion(pilot: Pilot, entry: Entry, character: str, content: Content) -> None
     if not _uses(pilot, entry.id):
         for action in pilot.offered(Kind.DISCARD_POTION)[:1]:
             pilot.act(action)
-        raise NotPlayedError("unplayable", "the game offers no use in a fight or at a merchant")
+        raise NotPlayedError("unplayable", "no use is offered in a fight or at a merchant")
 
 
 def pass_a_turn(pilot: Pilot, character: str, name: str) -> None:
@@ -137,9 +138,14 @@ def _will_not_change(held: Card) -> bool:
 
 def _uses(pilot: Pilot, id: str) -> bool:
     belt = (run := pilot.state.observation.run) and run.potions
-    if not any(one.definition == id for one in belt or ()):
+    if (held := next((one for one in belt or () if one.definition == id), None)) is None:
         raise FailedError("not_shown: the state does not show the potion that was given")
-    uses = [x for x in pilot.offered(Kind.USE_POTION) if x.potion and x.potion.definition == id]
-    for action in uses[:1]:
-        _take(pilot, action)
-    return bool(uses)
+    listed = (one for one in pilot.offered(Kind.USE_POTION) if one.subject == held.id)
+    try:
+        # If no use is listed, the refusal tells a rule of the game from a member that it lacks.
+        _take(pilot, next(listed, f"{Kind.USE_POTION}/{held.id}"))
+    except RefusedError as error:
+        if error.code != "action_not_current" or pilot.offered(Kind.USE_POTION):
+            raise
+        return False
+    return True
