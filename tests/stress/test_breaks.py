@@ -25,7 +25,7 @@ _COUNTS = {"member": 6, "path": 4, "signature": 3, "getter": 6, "event": 1}
 _SAMPLE = {"member": 1, "signature": 1, "event": 1}
 _CALL = 0x28
 # The simulator's getters give their values through these, which are what `throwing` makes throw.
-_HOOKS = ("Read", "Costly", "Loaded")
+_HOOKS = {"Read", "Costly", "Loaded"}
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def drawn(assemblies):
         # Only the beta has this node.
         "path": [one for one in breaks.PATHS if one != "node:%SkipButton"],
         "signature": [one for one in breaks.SIGNATURES if one.removesuffix("()") in names],
-        "getter": [one for one in getters if can_throw(assemblies, one)],
+        "getter": {*getters} & {*can_throw(assemblies)},
         "event": events,
     }
     dice = random.Random(SEED)
@@ -54,21 +54,19 @@ def drawn(assemblies):
     return {kind: dice.sample(sorted(set(everything[kind])), n) for kind, n in _COUNTS.items()}
 
 
-def can_throw(assemblies, getter):
-    """A field has no code that could throw."""
-    owner, name = getter.split(".")
+def can_throw(assemblies):
+    """Name each getter that has a hook, by its own type and by each base. A field has none."""
     every = flags("Public, NonPublic, Instance, Static")
-    types = [*assemblies.sts2.GetTypes(), *assemblies.godot.GetTypes()]
-    named = [one for one in types if one.Name == owner]
-    family = [one for one in types if any(base.IsAssignableFrom(one) for base in named)]
-    methods = (
-        x for one in family for x in one.GetMethods(every) if x.Name in (name, f"get_{name}")
-    )
-    return any(called in _HOOKS for method in methods for called in calls_of(method))
+    for owner in (*assemblies.sts2.GetTypes(), *assemblies.godot.GetTypes()):
+        hooked = [x.Name for x in owner.GetMethods(every) if _HOOKS & {*calls_of(x)}]
+        base = owner
+        while base:
+            yield from (f"{base.Name}.{name.removeprefix('get_')}" for name in hooked)
+            base = base.BaseType
 
 
 def calls_of(method):
-    body = method.GetMethodBody()
+    body = None if method.DeclaringType.Name == "Object" else method.GetMethodBody()
     code = bytes(body.GetILAsByteArray()) if body else b""
     for at in (at for at, byte in enumerate(code) if byte == _CALL):
         try:
