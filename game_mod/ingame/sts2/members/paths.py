@@ -1,6 +1,6 @@
 """The paths by which the mod finds nodes, each from the root of its scene.
 
-Godot finds a name after % anywhere in the scene. `screens/expected.py` says where each is due.
+Godot finds a name after % anywhere in the scene. `mending/expected.py` says where each is due.
 """
 
 from game_mod.ingame.sts2.reader.query import NodePath
