@@ -2,6 +2,9 @@
 
 import argparse
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.printable import safe
@@ -11,6 +14,7 @@ from game_mod.tools.cli.progress import progress
 from game_mod.tools.cli.simulation import simulation, simulation_of
 from game_mod.tools.launching.options import SIMULATION
 from game_mod.tools.launching.spec import GameSpec
+from game_mod.tools.shipping.redaction import redact
 from game_mod.tools.shipping.report_file import block, write_report
 from game_mod.tools.shipping.selftest import HEADING
 from game_mod.tools.sweep import report
@@ -54,7 +58,7 @@ def run_sweep(options: argparse.Namespace) -> None:
     with open_store((spec.simulator, spec.installed, spec.speed, only)) as store:
         sweep = Sweep(spec, options.games or _GAMES, only, store)
         try:
-            sweep.run(options.folder, progress)
+            sweep.run(options.folder, partial(_progress, sweep.findings))
         except KeyboardInterrupt:
             print("Stopped. The same command plays the rest.", file=sys.stderr)
             raise
@@ -78,6 +82,13 @@ def _spec_of(options: argparse.Namespace) -> GameSpec:
     spec = GameSpec(hang_seconds=seconds, settings=settings)
     all_content = {"campaign": "rare"} if options.sim else {}
     return spec.given(sim=options.sim, game_dir=options.game_dir, **all_content | given)
+
+
+@contextmanager
+def _progress(findings: Findings, done: int, total: int) -> Iterator[Callable[[str], None]]:
+    """These lines name causes too, and people paste them."""
+    with progress(done, total) as show:
+        yield lambda line: show(redact(line, [*findings.secrets]))
 
 
 def _write(options: argparse.Namespace, findings: Findings) -> None:

@@ -9,13 +9,12 @@ from game_mod.tools.sweep.pilot import Pilot
 from game_mod.tools.sweep.results import FailedError, Result, Thing
 from game_mod.tools.sweep.sweeper import Sweeper
 
-START = Thing("check", "start")
 # One encounter that is broken must not cost every card and potion.
 _MOST_ARENAS = 3
 
 
 def list_content(sweeper: Sweeper, content: Content) -> Iterator[Result]:
-    yield sweeper.attempt(START, partial(_read_the_menu, content=content))
+    yield sweeper.attempt(Thing("check", "start"), partial(_read_the_menu, content=content))
     yield sweeper.attempt(Thing("check", "lookup"), partial(_look_up, content=content))
 
 
@@ -24,14 +23,15 @@ def try_scenarios(sweeper: Sweeper, content: Content) -> Iterator[Result]:
     yield (result := sweeper.attempt(scenario, lambda pilot: pilot.start(content.characters[0])))
     if result.fault:
         return
-    encounters = [one.id for one in content.entries["encounter"] if one.type == "monster"]
+    by_strength = sorted(content.entries["encounter"], key=lambda one: one.type != "monster")
+    encounters = [one.id for one in by_strength]
     for name in encounters[:_MOST_ARENAS]:
         play = partial(things.pass_a_turn, character=content.characters[0], name=name)
         if not (result := sweeper.attempt(Thing("check", "fight"), play)).fault:
             content.arena = name
-            break
-    if encounters:
-        yield result
+            yield result
+            return
+        yield result.model_copy(update={"thing": Thing("check", f"fight_in_{name}")})
 
 
 def _read_the_menu(pilot: Pilot, content: Content) -> None:

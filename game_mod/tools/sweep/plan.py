@@ -13,10 +13,12 @@ from game_mod.tools.sweep.events import EventTrial
 from game_mod.tools.sweep.results import Result, Thing
 from game_mod.tools.sweep.sweeper import Play, Sweeper
 
-KINDS = ("run", "tour", *listed.KINDS)
+KINDS = ("check", "run", "tour", *listed.KINDS)
 FIRST_START = Thing("tour", "first_start")
 """This one needs a game of its own, whose profile is new."""
 
+# A long run ends with about this many.
+_RELICS_AT_ONCE = 25
 _PLAYS = {
     "encounter": things.encounter,
     "relic": things.relic,
@@ -59,21 +61,25 @@ def _all_trials(content: Content) -> Iterator[Trial]:
     """The longest come first, so that no game is left alone with one of them at the end."""
     for tour in (tours.climb, tours.defeat, tours.reads):
         yield _single("tour", tour.__name__, partial(tour, content=content), ("scenario", "fight"))
-    for room in ("shop", "treasure", "rest_site"):
-        for name, visit in ((room, tours.room), (f"{room}_with_relics", tours.room_with_relics)):
-            yield _single("tour", name, partial(visit, content=content, name=room), ("scenario",))
+    relics = [one.id for one in content.entries["relic"]]
+    for place in ("shop", "treasure", "rest_site", "fight"):
+        needs = ("scenario", "fight") if place == "fight" else ("scenario",)
+        visit = partial(tours.explore, content=content, where=place)
+        yield _single("tour", place, partial(visit, relics=None), needs)
+        for number, start in enumerate(range(0, len(relics), _RELICS_AT_ONCE), 1):
+            held = partial(visit, relics=relics[start : start + _RELICS_AT_ONCE])
+            yield _single("tour", f"{place}_with_relics_{number}", held, needs)
     for tour in (tours.ways_out, tours.checkpoint):
         yield _single("tour", tour.__name__, partial(tour, content=content), from_the_menu=True)
     for character in content.characters:
         play = partial(tours.short_run, character=character)
         yield _single("run", character, play, from_the_menu=True)
     for kind in listed.KINDS:
-        needs = ("scenario", "fight") if kind in ("relic", "card", "potion") else ("scenario",)
+        needs = ("scenario", "fight") if kind in ("card", "potion") else ("scenario",)
         for entry, character in content.with_characters(kind):
             if kind == "event":
-                trial = Trial(
-                    Thing(kind, entry.id), EventTrial(entry, character, content).run, needs
-                )
+                event = EventTrial(entry, character, content)
+                trial = Trial(Thing(kind, entry.id), event.run, needs)
             else:
                 play = partial(_PLAYS[kind], entry=entry, character=character, content=content)
                 trial = _single(kind, entry.id, play, needs)

@@ -59,11 +59,11 @@ def _counts(results: list[Result]) -> Iterator[str]:
 
 def _how_to_repeat(result: Result) -> Iterator[str]:
     kind, name = result.thing
-    if kind != "check":
-        only = f"event:{name.partition('/')[0]}" if kind == "option" else f"{kind}:{name}"
-        yield f"To try {result.thing} alone, add --only {only} to the command."
+    parts = {"check": "check", "option": f"event:{name.partition('/')[0]}"}
+    only = parts.get(kind, f"{kind}:{name}")
+    yield f"To try {result.thing} again, add --only {only} to the command."
     if result.scenario:
-        yield "To set it up, save these lines as failed.toml and run: game-mod scenario failed.toml"
+        yield "To set it up in a launched game, give `game-mod scenario` a file with these lines:"
         given = ((key, value) for key, value in result.scenario.items() if value is not None)
         yield from (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in given)
     if result.actions:
@@ -77,6 +77,10 @@ def _mends(failures: list[Result]) -> Iterator[str]:
     for table, line in (mend for one in failures for fault in one.faults for mend in fault.mends):
         tables[table][line] = None
     if tables:
-        yield from ("", "Add these lines to members.toml, and sweep again:", "")
+        yield from (
+            "",
+            "Add these lines to members.toml in the user's folder, and sweep again:",
+            "",
+        )
         for table, lines in tables.items():
             yield from (f"[{table}]", *lines)

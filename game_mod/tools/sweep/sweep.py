@@ -25,7 +25,7 @@ from game_mod.tools.sweep.sweeper import Sweeper
 from game_mod.tools.system.crew import share_out
 
 # If this many of a kind fail and none plays, the rest would each only cost a wait and a restart.
-MOST_FAILURES_OF_A_KIND = 5
+_MOST_FAILURES_OF_A_KIND = 5
 # With these codes the launcher says that the game or the mod is at fault, and not the command.
 _DOES_NOT_START = ("mod_off", "tuning_failed", "user_data_not_ours")
 
@@ -44,13 +44,17 @@ class Sweep:
         self.findings = Findings(only)
         self._conditions: Conditions | None = None
         self._lock = threading.Lock()
-        self._outcomes = Counter[tuple[str, bool]]()
+        self._failed = Counter[str]()
+        self._playing: set[str] = set()
 
     def run(self, folder: Path | None, progress: Progress) -> None:
         with suppress(_NoStartError), ExitStack() as bar:
             with self._sweepers(self._spec, self._games, folder) as sweepers:
                 trials, done = self._prepare(sweepers[0])
-                show = bar.enter_context(progress(done, done + len(trials)))
+                checked = [one for one in self.findings.results if one.thing.kind == "check"]
+                show = bar.enter_context(progress(done, done + len(checked) + len(trials)))
+                for result in checked:
+                    show(_news([result]))
                 self._play([x for x in trials if x.thing != FIRST_START], sweepers, show)
             if first := [x for x in trials if x.thing == FIRST_START]:
                 with self._sweepers(_with_a_new_profile(self._spec), 1, None) as sweepers:
@@ -75,7 +79,7 @@ class Sweep:
         findings.add(*checks.list_content(sweeper, content))
         trials = plan(content, findings.only) if content.characters else []
         findings.expect(one.thing for one in trials)
-        if any(one.needs for one in trials):
+        if content.characters:
             findings.add(*checks.try_scenarios(sweeper, content))
         done = self._store.resume(self._conditions) if self._conditions else {}
         if why := self._store.why_anew:
@@ -84,6 +88,7 @@ class Sweep:
         for trial in trials:
             if earlier := done.get(str(trial.thing)):
                 findings.add(*earlier)
+                self._count(earlier)
                 findings.resumed += len(earlier)
             elif failed := [one for one in trial.needs if not findings.has_played("check", one)]:
                 findings.add(_untried(trial.thing, f"the check `{failed[0]}` did not pass"))
@@ -96,26 +101,27 @@ class Sweep:
     ) -> None:
         with closing(share_out(sweepers, self._try, trials)) as ended:
             for results in ended:
-                thing, kept = results[0].thing, self.findings.add(*results)
-                failures = [one for one in kept if one.faults]
-                if not failures and kept[0].status != "untried":
-                    self._store.add(str(thing), kept)
-                news = f"failed, {failures[0].faults[0].cause}" if failures else kept[0].status
-                show(f"{failures[0].thing if failures else thing}: {news}")
+                kept = self.findings.add(*results)
+                if kept[0].status != "untried" and not any(one.faults for one in kept):
+                    self._store.add(str(kept[0].thing), kept)
+                show(_news(kept))
 
     def _try(self, sweeper: Sweeper, trial: Trial) -> list[Result]:
         kind = trial.thing.kind
-        with self._lock:
-            failures, successes = self._outcomes[kind, False], self._outcomes[kind, True]
-        if failures >= MOST_FAILURES_OF_A_KIND and not successes and kind != "tour":
-            return [
-                _untried(trial.thing, f"the first {MOST_FAILURES_OF_A_KIND} of its kind failed")
-            ]
-        results = trial.run(sweeper)
-        with self._lock:
-            self._outcomes[kind, False] += any(one.fault for one in results)
-            self._outcomes[kind, True] += all(x.outcome in ("played", "locked") for x in results)
+        # Tours have nothing in common, so one says nothing of the next.
+        is_hopeless = kind != "tour" and kind not in self._playing
+        if is_hopeless and self._failed[kind] >= _MOST_FAILURES_OF_A_KIND:
+            why = f"the first {_MOST_FAILURES_OF_A_KIND} of its kind failed"
+            return [_untried(trial.thing, why)]
+        self._count(results := trial.run(sweeper))
         return results
+
+    def _count(self, results: list[Result]) -> None:
+        with self._lock:
+            if any(one.fault for one in results):
+                self._failed[results[0].thing.kind] += 1
+            elif results[0].outcome == "played":
+                self._playing.add(results[0].thing.kind)
 
     def _admit(self, supervisor: Supervisor, record: GameRecord, health: Health) -> None:
         """Steam, an editor or a mend can change what a game runs between two of its starts."""
@@ -144,6 +150,11 @@ def _with_a_new_profile(spec: GameSpec) -> GameSpec:
     """The real game makes one by itself, in user data that is empty."""
     simulator = spec.simulator and replace(spec.simulator, profile="fresh")
     return replace(spec, resets_profile=False, simulator=simulator)
+
+
+def _news(results: list[Result]) -> str:
+    shown = next((one for one in results if one.faults), results[0])
+    return "; ".join([f"{shown.thing}: {shown.status}", *(one.cause for one in shown.faults)])
 
 
 def _untried(thing: Thing, why: str) -> Result:

@@ -1,7 +1,6 @@
 """Tries one thing after another in one game, and starts the game anew after each failure."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from game_mod.client.blocking import Game
 from game_mod.client.errors import GameError, RefusedError
@@ -29,41 +28,34 @@ class Sweeper:
         self._admit = admit
         self._record: GameRecord | None = None
         self._client: Game | None = None
+        self._is_admitted = False
         self._stalls = 0
         self._noted: set[str] = set()
 
     def attempt(self, thing: Thing, play: Play, *, from_the_menu: bool = False) -> Result:
         if from_the_menu and (fault := self._go_to_the_menu()):
             return Result(thing=thing, outcome="failed", fault=fault)
-        pilot, error = Pilot(self._connect()), None
+        pilot = Pilot(self._connect())
+        error: GameError | FailedError | None = None
         outcome: Status = "played"
         try:
+            self._have_admitted(pilot.game)
             play(pilot)
         except NotPlayedError as raised:
             outcome, pilot.remarks[raised.why] = raised.status, None
         except (GameError, FailedError) as raised:
             error = raised
-        health, fault = None, None
         try:
             health = pilot.game.health()
         except GameError as raised:
-            error = error or raised
-        if error:
-            is_unharmed = isinstance(error, RefusedError) and error.code == "member_missing"
-            fault = explain(error, health, self._stalls)
-            fault = fault if is_unharmed else self._start_anew() or fault
-        if health and health.stalls:
-            self._stalls = health.stalls[-1].number
-        noted = [
-            x for x in (lasting_faults(health) if health else ()) if x.cause not in self._noted
-        ]
-        self._noted |= {one.cause for one in noted}
+            health, error = None, error or raised
+        fault = self._recover(error, health) if error else None
         return Result(
             thing=thing,
             outcome="failed" if fault else outcome,
             remark="; ".join(pilot.remarks),
             fault=fault,
-            noted=tuple(noted),
+            noted=self._news(health) if health else (),
             notes=health.notes if health else (),
             scenario=pilot.scenario,
             actions=tuple(pilot.actions),
@@ -82,10 +74,20 @@ class Sweeper:
             self.close()
             self._record, self._stalls, self._noted = record, 0, set()
             self._client = client_of(record, all_actions=False)
-            # If the game has gone again, the attempt finds that out.
-            with suppress(GameError):
-                self._admit(self._supervisor, record, self._client.health())
+            self._is_admitted = False
         return self._client
+
+    def _have_admitted(self, game: Game) -> None:
+        if self._record and not self._is_admitted:
+            self._admit(self._supervisor, self._record, game.health())
+            self._is_admitted = True
+
+    def _news(self, health: Health) -> tuple[Fault, ...]:
+        """Health repeats each fault and each stall until the game ends."""
+        self._stalls = max((one.number for one in health.stalls), default=0)
+        news = {one.cause: one for one in lasting_faults(health) if one.cause not in self._noted}
+        self._noted |= news.keys()
+        return tuple(news.values())
 
     def _go_to_the_menu(self) -> Fault | None:
         try:
@@ -97,12 +99,15 @@ class Sweeper:
             return Fault(cause=cause, explanation=(error.remedy,))
         return None
 
-    def _start_anew(self) -> Fault | None:
-        """Leave nothing of a failure for the next thing. Say so if the game had gone by itself."""
+    def _recover(self, error: GameError | FailedError, health: Health | None) -> Fault:
+        """Explain the error, and leave nothing of it for the next thing."""
+        fault = explain(error, health, self._stalls)
+        if isinstance(error, RefusedError) and error.code == "member_missing":
+            return fault
         assert self._record is not None
         self._supervisor.give_up(self._record)
         self._supervisor.wait_until_ready()
         if (cause := self._supervisor.restart_cause) == ASKED_FOR:
-            return None
+            return fault
         lines = last_words(self._supervisor.folder, ".previous.log")
         return Fault(cause=f"game_lost: {cause}", explanation=tuple(lines))

@@ -25,7 +25,7 @@ def encounter(pilot: Pilot, entry: Entry, character: str, content: Content) -> N
 
 
 def relic(pilot: Pilot, entry: Entry, character: str, content: Content) -> None:
-    """A relic can also ask something in a fight, or change its rewards."""
+    """The scenario picks the relic up at a rest site, and so returns there."""
     was_held = False
 
     def is_done(state: State) -> bool:
@@ -38,9 +38,6 @@ def relic(pilot: Pilot, entry: Entry, character: str, content: Content) -> None:
     pilot.finish(is_done)
     if not was_held:
         raise FailedError("not_shown: the state does not show the relic that was gained")
-    deck = content.strong_cards(HAND) or None
-    _start_fight(pilot, character, content.arena, relics=[entry.id], deck=deck)
-    pilot.finish()
 
 
 def card(pilot: Pilot, entry: Entry, character: str, content: Content) -> None:

@@ -18,8 +18,6 @@ _MOST_DECISIONS_OF_A_CLIMB = 2000
 _IMMORTAL = 9999
 # A rest site has a few options, and each visit takes one.
 _MOST_VISITS = 10
-# A long run ends with about this many.
-_RELICS_AT_ONCE = 25
 
 
 def short_run(pilot: Pilot, character: str) -> None:
@@ -42,16 +40,22 @@ def climb(pilot: Pilot, content: Content) -> None:
     pilot.reach_the_menu()
 
 
-def room(pilot: Pilot, content: Content, name: str) -> None:
-    _explore(pilot, content.characters[0], room=name)
+def explore(pilot: Pilot, content: Content, where: str, relics: list[str] | None) -> None:
+    """Enter a room again and again, until nothing in it is left to try.
 
-
-def room_with_relics(pilot: Pilot, content: Content, name: str) -> None:
-    """Some relics give a room further options, or change what an option asks."""
-    relics = [one.id for one in content.entries["relic"]]
-    for start in range(0, len(relics), _RELICS_AT_ONCE):
-        held = relics[start : start + _RELICS_AT_ONCE]
-        _explore(pilot, content.characters[0], room=name, relics=held)
+    Some relics ask something in a fight, or give a room or a reward further options.
+    """
+    setup: dict[str, Any] = {"room": where, "gold": PLENTY}
+    if where == "fight":
+        deck = content.strong_cards(HAND) or None
+        setup = {"encounter": content.arena, "hp": PLENTY, "deck": deck}
+    curiosity = _Curiosity(pilot)
+    for _ in range(_MOST_VISITS):
+        known = len(curiosity.tried)
+        pilot.start(content.characters[0], relics=relics, **setup)
+        pilot.play_until(lambda state: state.screen == "map", curiosity.choose)
+        if len(curiosity.tried) == known:
+            return
 
 
 def defeat(pilot: Pilot, content: Content) -> None:
@@ -112,17 +116,6 @@ def first_start(pilot: Pilot) -> None:
     for switch in (Kind.NEW_PROFILE, f"{Kind.SWITCH_PROFILE}/{first}"):
         pilot.act(switch)
         pilot.reach_the_menu()
-
-
-def _explore(pilot: Pilot, character: str, **setup: Any) -> None:
-    """Enter a room again and again, until nothing in it is left to try."""
-    curiosity = _Curiosity(pilot)
-    for _ in range(_MOST_VISITS):
-        known = len(curiosity.tried)
-        pilot.start(character, gold=PLENTY, **setup)
-        pilot.play_until(lambda state: state.screen == "map", curiosity.choose)
-        if len(curiosity.tried) == known:
-            return
 
 
 class _Curiosity:

@@ -137,7 +137,7 @@ def test_a_game_that_the_launcher_refuses_gets_its_line_too(sweeps):
 
 def stop_halfway(sweeps, how, *arguments):
     with sweeps.running(*arguments) as process:
-        next(line for line in process.stdout if line.startswith("[3/"))
+        next(line for line in process.stdout if "] potion JUMPING_BEANS" in line)
         games = games_below(process.pid)
         process.send_signal(how)
         process.communicate()
@@ -166,7 +166,7 @@ def test_ctrl_c_leaves_a_report_and_after_its_mend_the_sweep_begins_anew(sweeps)
 
 def test_a_mend_in_the_middle_ends_it_at_the_next_start_of_a_game(sweeps):
     with sweeps.running("--games=1", "--only=card", "--without=RelicModel.Rarity") as process:
-        next(line for line in process.stdout if line.startswith("[1/"))
+        next(line for line in process.stdout if "] card JAB" in line)
         sweeps.mend('"RelicModel.Rarity" = "arity"\n')
         kill(games_below(process.pid))
         printed, _ = process.communicate()
