@@ -147,7 +147,7 @@ public sealed class Reader
     /// <summary>
     /// Writes a failure as "missing" if the game lacks a member, or else as "thrown".
     /// </summary>
-    private static void WriteFailure(JsonBuffer json, Exception error)
+    internal static void WriteFailure(JsonBuffer json, Exception error)
     {
         string? thrower = Accessor.Thrower(error);
         json.Raw(error is MissingMemberException && thrower == null ? "{\"!\":\"missing\"" : "{\"!\":\"thrown\"");

@@ -68,9 +68,12 @@ public sealed class Tap(Catalog catalog, string list, string changed, Reader ite
             object? items = catalog.Member(list)(_owner).Get(_owner);
             return items as IList ?? (items as IEnumerable)?.Cast<object>().ToList();
         }
-        catch (Exception)
+        catch (Exception error)
         {
-            // No exception may cross into the game.
+            // No exception may cross into the game. It waits among the descriptions, so that health can name it.
+            var failure = new JsonBuffer();
+            Reader.WriteFailure(failure, error);
+            Add(failure.From(0).ToString());
             return null;
         }
     }
@@ -79,13 +82,17 @@ public sealed class Tap(Catalog catalog, string list, string changed, Reader ite
     {
         try
         {
-            _waiting.Enqueue(item.Describe(added!));
+            Add(item.Describe(added!));
         }
         catch (Exception)
         {
             // The failure costs this item only.
-            return;
         }
+    }
+
+    private void Add(string description)
+    {
+        _waiting.Enqueue(description);
         if (_waiting.Count > most)
         {
             _waiting.Dequeue();

@@ -182,6 +182,7 @@ def test_without_the_games_record_the_log_still_adds_up(assemblies, tmp_path, fa
         before = after
     assert total(after.log, "hp") == after.run.hp - before.run.hp
     assert rig.complaints() == []
+    assert any(f" in {fault}: " in one for one in rig.host.failures.latest) == bool(fault)
 
 
 def test_the_text_of_a_log():
