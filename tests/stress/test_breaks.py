@@ -87,13 +87,16 @@ def test_the_sweep_names_the_cause_of_a_break_and_its_line_mends_a_rename(
     broken, sweeps = drawn[kind][number], Sweeps(tmp_path)
     flag = {"getter": "--throwing=", "event": "--fault=hang-event:"}.get(kind, "--without=")
     part = size(only(f"event:{broken}" if kind == "event" else "card:JAB"), [])
+    print(flag + broken)
     found = sweeps.run(flag + broken, "--hang-seconds=6", *part, status=1)
     name = broken.removeprefix("node:").removesuffix("()")
-    print(f"{flag}{broken}: {len(found.having('failed'))} failed")
+    print(f"{len(found.having('failed'))} failed")
     print(*(cause.partition("\n")[0] for cause in found.causes), found.mends, sep="\n")
     if kind == "event":
-        assert {one.split()[1].partition("/")[0] for one in found.having("failed")} == {name}
-        assert any(f"event {name};" in one and "stalled: " in one for one in found.causes)
+        # A run on the map can meet the event too.
+        things = (one for one in found.having("failed") if not one.startswith(("tour", "run")))
+        assert {one.split()[1].partition("/")[0] for one in things} == {name}
+        assert all(re.search(rf"stalled: .*event {name};", one) for one in found.causes)
     elif kind == "getter":
         # The mod names the type that declares the getter, which can be a base of ours.
         thrown = rf"^read_failed: \w+ in \S+\.{name.partition('.')[2]}: This getter was switched"

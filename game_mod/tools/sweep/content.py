@@ -29,6 +29,8 @@ class Content:
             page = game.lookup(kind=kind, offset=offset, limit=100)
             self.entries[kind] += page.entries
             offset = page.next_offset
+        # If the Ancients' own screen is broken, the sweep must not give up on all events.
+        self.entries[kind].sort(key=lambda one: one.type == "ancient")
 
     @property
     def is_whole(self) -> bool:

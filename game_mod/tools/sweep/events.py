@@ -38,7 +38,10 @@ class EventTrial:
         self._found: set[object] = set()
 
     def run(self, sweeper: Sweeper) -> list[Result]:
-        """Open the event with one seed after another, until a seed shows no new option."""
+        """Open the event with one seed after another, until a seed shows no new option.
+
+        The event's own result comes first.
+        """
         for number in range(MOST_SEEDS):
             character = self._characters[number % len(self._characters)]
             self._waiting.append(_Way(character, f"{SEED}{number or ''}"))
@@ -48,7 +51,7 @@ class EventTrial:
                 self._keep(sweeper.attempt(self._thing(way), partial(self._play, way=way)))
             if len(self._found) == known or self._results[Thing("event", self._id)].fault:
                 break
-        return list(self._results.values())
+        return sorted(self._results.values(), key=lambda one: one.thing.kind != "event")
 
     def _thing(self, way: _Way) -> Thing:
         return Thing("option" if way.names else "event", "/".join((self._id, *way.names)))

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 from game_mod.client.blocking import Game
-from game_mod.client.errors import StaleError
+from game_mod.client.errors import RefusedError, StaleError
 from game_mod.protocol import model
 from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import Kind
 from game_mod.tools.shipping.selftest import AVOIDED, LEAVING
-from game_mod.tools.sweep.results import FailedError
+from game_mod.tools.sweep.results import FailedError, NotOfferedError
 
 SEED = "SWEEP"
 # The player outlives any enemy for some turns, and can pay for whatever is on offer.
@@ -98,6 +98,11 @@ class Pilot:
             self.actions.pop()
             self.state = self.game.decision()
             return False
+        except RefusedError as error:
+            if error.code != "action_not_current":
+                raise
+            kind = self.actions.pop().partition("/")[0]
+            raise NotOfferedError(f"not_offered: {place(before)} offers no {kind}") from None
         self._taken[_occasion(before), id] += 1
         if isinstance(screen := before.observation.screen, model.Unsupported):
             self.remarks[f"passed the unknown screen {screen.name} by its only button"] = None

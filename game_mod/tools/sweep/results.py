@@ -61,3 +61,7 @@ class NotPlayedError(Exception):
 
 class FailedError(Exception):
     """The game took each action, but did not end up where it should have."""
+
+
+class NotOfferedError(FailedError):
+    """The mod has refused an action that was taken by its name."""

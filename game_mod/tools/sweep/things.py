@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from game_mod.client.errors import RefusedError
 from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import Card, Entry, Kind
 from game_mod.tools.sweep.content import HAND, Content
 from game_mod.tools.sweep.pilot import PLENTY, Pilot, place
-from game_mod.tools.sweep.results import FailedError, NotPlayedError
+from game_mod.tools.sweep.results import FailedError, NotOfferedError, NotPlayedError
 
 TURNS = 3
 # This is long enough to draw a whole deck, and to save up the stars for any card.
@@ -141,8 +140,8 @@ def _uses(pilot: Pilot, id: str) -> bool:
     try:
         # If no use is listed, the refusal tells a rule of the game from a member that it lacks.
         _take(pilot, next(listed, f"{Kind.USE_POTION}/{held.id}"))
-    except RefusedError as error:
-        if error.code != "action_not_current" or pilot.offered(Kind.USE_POTION):
+    except NotOfferedError:
+        if pilot.offered(Kind.USE_POTION):
             raise
         return False
     return True

@@ -111,7 +111,7 @@ class Storyteller:
 
     def finish(self, _):
         names = self._page_after(self._chosen, self._seed)
-        options = tuple(Option(id=f"option:{name}:1", name=name) for name in names)
+        options = tuple(Option(id=f"option:{x}:1", name=x, locked=x == "SHUT") for x in names)
         screen = Event(kind="event", id="E", options=options)
         actions = [SimpleNamespace(kind="choose", subject=one.id) for one in options]
         self.state = SimpleNamespace(observation=SimpleNamespace(screen=screen), actions=actions)
@@ -128,6 +128,11 @@ def explore(page_after):
 def test_a_page_that_comes_again_is_not_followed_again():
     found = explore(lambda chosen, _: () if "LEAVE" in chosen else ("STAY", "LEAVE"))
     assert found == dict.fromkeys(("E", "E/STAY", "E/LEAVE"), "played")
+
+
+def test_a_locked_option_is_not_played_and_comes_after_its_event():
+    found = explore(lambda chosen, _: () if chosen else ("SHUT", "OPEN"))
+    assert list(found.items()) == [("E", "played"), ("E/SHUT", "locked"), ("E/OPEN", "played")]
 
 
 def test_options_that_only_a_later_seed_offers_are_played():
