@@ -22,7 +22,7 @@ from game_mod.tools.sweep.findings import Findings
 from game_mod.tools.sweep.store import open_store
 from game_mod.tools.sweep.sweep import Sweep
 
-# Two real games fit in the memory of a machine that can run the game at all.
+# A real game takes a core, and up to 1.5 GiB.
 _GAMES = 2
 # This is the mod's own limit on an action that makes no progress.
 _HANG_SECONDS = 20
@@ -65,6 +65,9 @@ def run_sweep(options: argparse.Namespace) -> None:
         finally:
             if sweep.findings.is_worth_a_report:
                 _write(options, sweep.findings)
+        # Until the report is written, the same command must be able to go on from here.
+        if sweep.findings.is_finished:
+            store.clear()
     if failed := len(sweep.findings.failures):
         remedy = "Add the lines that the report gives, or attach it to a bug report."
         raise ToolError("checks_failed", f"{failed} failed", remedy)
@@ -94,6 +97,8 @@ def _progress(findings: Findings, done: int, total: int) -> Iterator[Callable[[s
 def _write(options: argparse.Namespace, findings: Findings) -> None:
     summary = block(report.summary(findings), findings.secrets)
     things = block(report.every_thing(findings), findings.secrets)
-    print(summary)
-    write_report(options.report, f"{HEADING}\n\n{summary}\n\n## Each thing\n\n{things}\n")
+    try:
+        write_report(options.report, f"{HEADING}\n\n{summary}\n\n## Each thing\n\n{things}\n")
+    finally:
+        print(summary)
     print(safe(f"This is also in {options.report}, with a line for each thing."), file=sys.stderr)

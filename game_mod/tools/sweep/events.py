@@ -12,8 +12,8 @@ from game_mod.tools.sweep.results import FailedError, NotPlayedError, Result, Th
 from game_mod.tools.sweep.sweeper import Sweeper
 
 # An ancient offers three of its gifts at a time, and which ones depends on the seed.
-MOST_SEEDS = 12
-# These end an event that keeps making up new pages. No event of the game has half as many options.
+MOST_SEEDS = 24
+# These end an event that keeps making up new pages.
 MOST_OPTIONS = 60
 MOST_PAGES_DEEP = 12
 
@@ -38,10 +38,11 @@ class EventTrial:
         self._found: set[object] = set()
 
     def run(self, sweeper: Sweeper) -> list[Result]:
-        """Open the event with one seed after another, until a seed shows no new option.
+        """Open the event with one seed after another. The event's own result comes first.
 
-        The event's own result comes first.
+        The more seeds have shown new options, the more in a row must show none to end that.
         """
+        fruitful = barren = 0
         for number in range(MOST_SEEDS):
             character = self._characters[number % len(self._characters)]
             self._waiting.append(_Way(character, f"{SEED}{number or ''}"))
@@ -49,7 +50,9 @@ class EventTrial:
             while self._waiting:
                 way = self._waiting.popleft()
                 self._keep(sweeper.attempt(self._thing(way), partial(self._play, way=way)))
-            if len(self._found) == known or self._results[Thing("event", self._id)].fault:
+            is_new = len(self._found) > known
+            fruitful, barren = fruitful + is_new, 0 if is_new else barren + 1
+            if barren >= fruitful or self._results[Thing("event", self._id)].fault:
                 break
         return sorted(self._results.values(), key=lambda one: one.thing.kind != "event")
 

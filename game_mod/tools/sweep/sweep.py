@@ -60,7 +60,6 @@ class Sweep:
                 with self._sweepers(_with_a_new_profile(self._spec), 1, None) as sweepers:
                     self._play(first, sweepers, show)
             self.findings.finish()
-            self._store.clear()
 
     @contextmanager
     def _sweepers(self, spec: GameSpec, count: int, folder: Path | None) -> Iterator[list[Sweeper]]:

@@ -136,9 +136,9 @@ def test_a_locked_option_is_not_played_and_comes_after_its_event():
 
 
 def test_options_that_only_a_later_seed_offers_are_played():
-    gifts = {"SWEEP": "AB", "SWEEP1": "BC", "SWEEP2": "CA", "SWEEP3": "XY"}
-    found = explore(lambda chosen, seed: () if chosen else gifts[seed])
-    assert list(found) == ["E", "E/A", "E/B", "E/C"]
+    gifts = {"SWEEP": "AB", "SWEEP1": "BC", "SWEEP3": "CD", "SWEEP7": "XY"}
+    found = explore(lambda chosen, seed: () if chosen else gifts.get(seed, "CA"))
+    assert list(found) == ["E", "E/A", "E/B", "E/C", "E/D"]
 
 
 @pytest.mark.parametrize("width", [1, 3])

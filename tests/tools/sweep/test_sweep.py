@@ -145,11 +145,16 @@ def stop_halfway(sweeps, how, *arguments):
     return process.returncode
 
 
-def test_it_resumes_where_it_was_killed(sweeps):
+def test_it_resumes_after_a_kill_and_after_a_report_that_could_not_be_written(sweeps):
     arguments = ("--games=1", "--only=potion")
     assert stop_halfway(sweeps, signal.SIGKILL, *arguments) == -signal.SIGKILL
-    report = sweeps.run(*arguments)
+    (notes := sweeps.folder / "notes.md").write_text("My notes")
+    sweeps.run(*arguments, f"--report={notes}", status=1)
+    assert (notes.read_text(), "cannot_write" in sweeps.printed) == ("My notes", True)
     assert "] potion HOT_SAUCE" not in sweeps.printed
+    assert "] potion POND_WATER: played" in sweeps.printed
+    report = sweeps.run(*arguments)
+    assert "] potion" not in sweeps.printed
     assert "results are from an earlier command" in report.text
     assert report.having("played") >= {"potion HOT_SAUCE", "potion POND_WATER"}
 
