@@ -347,6 +347,9 @@ class Machine:
             assert "[ERROR]" not in log, "settled, though the game threw"
         if kind == "end_turn":
             assert operation.inputs[0].startswith("end_turn")
+        elif kind == "start_scenario":
+            assert operation.inputs.count(f"set_gold {subject}") == 1
+            assert (run["character"], run["gold"]) == ("SILENT", int(subject))
         else:
             wanted = expected_inputs({"action_id": action}, None)
             assert operation.inputs[: len(wanted)] == wanted, "settled with another's input"

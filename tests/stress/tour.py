@@ -1,4 +1,4 @@
-"""Adds reads, restores and co-op to the walk, and begins it with a tour of every route.
+"""Adds reads, restores, scenarios and co-op to the walk, and begins it with a tour of every route.
 
 The routes come from the mod's own table, and one counts as met once it has answered with 200.
 """
@@ -77,7 +77,7 @@ class Tour(Machine):
 
     def _usual_steps(self):
         more = {self._look_around: 1, self._restore: 1, self._host: 0.5, self._play_together: 0.2}
-        return super()._usual_steps() | more
+        return super()._usual_steps() | more | {self._set_up: 1}
 
     # Steps
 
@@ -91,6 +91,7 @@ class Tour(Machine):
             self._look_around()
             self._run_errands(_IN_A_FIGHT)
             self._restore()
+            self._set_up()
             self._withdraw_while_waiting()
             self._probe()
             self._host()
@@ -138,6 +139,11 @@ class Tour(Machine):
     def _restore(self):
         if self._checkpoint:
             self._post("restore", "restore", checkpoint=self._checkpoint)
+
+    def _set_up(self):
+        place = self._dice.choice([{"encounter": "CELLAR_NEWT_NORMAL"}, {"event": "NEOW"}, {}])
+        gold = self._dice.randrange(1000)
+        self._post("scenario", f"start_scenario/{gold}", character="SILENT", gold=gold, **place)
 
     def _host(self):
         self._go_to_the_menu()
