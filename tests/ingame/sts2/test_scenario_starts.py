@@ -89,7 +89,7 @@ def test_with_only_a_character_it_is_the_ordinary_run_of_its_seed(boot):
 def test_each_encounter_and_event_of_lookup_can_be_started_from_the_one_before(boot):
     rig = boot(campaign="rare")
     encounters, events = ids_of(rig, "encounter"), ids_of(rig, "event")
-    assert (len(encounters), len(events)) == (14, 19)
+    assert (len(encounters), len(events)) == (14, 20)
     for id in encounters:
         now = start(rig, encounter=id).observation
         assert isinstance(now.screen, model.Combat)
