@@ -68,7 +68,7 @@ def read(file: Path) -> Scenario:
     if given.pop("version", VERSION) not in (VERSION, str(VERSION)):
         raise _invalid(f"{file} is not of version {VERSION}", "Update sts2-game-mod.")
     if unknown := next((key for key in given if key not in Scenario.model_fields), None):
-        near = difflib.get_close_matches(unknown[:80].lower(), Scenario.model_fields, n=1)
+        near = difflib.get_close_matches(unknown[:80].lower(), Scenario.model_fields, 1, 0.7)
         keys = f"The keys are {', '.join(Scenario.model_fields)}, outside any [table]."
         remedy = (
             f"Did you mean {near[0]}?" if near and not isinstance(given[unknown], dict) else keys

@@ -1,8 +1,10 @@
 """Writes a file that a user has named, whole or not at all."""
 
+import errno
 import os
 import shutil
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from game_mod.home.folder import draft
@@ -14,13 +16,34 @@ def write_text(file: str | os.PathLike[str], text: str, *, replace: bool = False
 
     An existing file is kept, unless `replace` is true.
     """
-    try:
-        # A device or a pipe, such as /dev/stdout, has no content to lose and must stay what it is.
-        if Path(file).is_char_device() or Path(file).is_fifo():
+    with _or_cannot_write(file):
+        if _is_a_stream(Path(file)):
             Path(file).write_bytes(text.encode())
         else:
             # A link stays a link, and the draft is on the drive of the file that it will become.
             _write_whole(Path(os.path.realpath(file)), text, replace)
+
+
+def require_writable(file: Path, *, replace: bool) -> None:
+    """Raise now what `write_text` would raise only after a long piece of work."""
+    with _or_cannot_write(file):
+        if _is_a_stream(file):
+            return
+        if file.exists() and not replace:
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
+        with draft(Path(os.path.realpath(file)).parent, ""):
+            pass
+
+
+def _is_a_stream(file: Path) -> bool:
+    """A device or a pipe, such as /dev/stdout, has no content to lose and must stay what it is."""
+    return file.is_char_device() or file.is_fifo()
+
+
+@contextmanager
+def _or_cannot_write(file: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         remedy = "Name a file in a folder that exists, can be written and has room."
         if isinstance(error, FileExistsError):

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 FILE = "members.toml"
 ADD = "Add under "
 """The words with which the last sentence of an advice begins, if it has a line."""
+RESHAPED = "its parameters or its kind have changed"
+"""The cause of a loss for which the game still has the name."""
 
 Table = Literal["members", "types", "paths"]
 

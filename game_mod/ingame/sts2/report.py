@@ -29,7 +29,7 @@ from game_mod.ingame.sts2.screens import (
 from game_mod.ingame.sts2.state import fight, run
 from game_mod.ingame.sts2.tuning import mods, profile_reset, speed
 from game_mod.ingame.sts2.tuning import tuner as tuning
-from game_mod.protocol.mends import Lack
+from game_mod.protocol.mends import RESHAPED, Lack
 from game_mod.protocol.routes import ROUTES
 
 logger = logging.getLogger(__name__)
@@ -97,10 +97,15 @@ def find_losses(game: GameAccess) -> list[Loss]:
     """List the missing members that cost a feature. A member with a working fallback costs none."""
     lost = _costs(game.missing)
     lacks = _explain(game, lost) if lost else {}
+    causes = game.missing | {key: RESHAPED for key, one in lacks.items() if _is_reshaped(one)}
     return [
-        Loss(key, game.missing[key], sorted(costs), all(map(_is_of_coop, costs)), lacks.get(key))
+        Loss(key, causes[key], sorted(costs), all(map(_is_of_coop, costs)), lacks.get(key))
         for key, costs in sorted(lost.items())
     ]
+
+
+def _is_reshaped(lack: Lack) -> bool:
+    return lack.table == "members" and bool(lack.signatures)
 
 
 def find_optional_renames(game: GameAccess, losses: list[Loss]) -> list[Loss]:

@@ -68,8 +68,8 @@ def _run(run: model.Run, *, with_deck: bool) -> Sections:
         run.act is not None and f"act {run.act + 1}",
         run.act_name,
         run.floor and f"floor {run.floor}",
-        f"HP {run.hp}/{run.max_hp}",
-        f"{run.gold} gold",
+        run.hp is not None and f"HP {run.hp}/{run.max_hp or '?'}",
+        run.gold is not None and f"{run.gold} gold",
         *(f"boss {boss.name or boss.definition}" for boss in (run.boss, run.second_boss) if boss),
     )
     yield Section("Run", f"Run: {facts}")

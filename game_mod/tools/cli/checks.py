@@ -12,11 +12,11 @@ from game_mod.tools.cli.declaring import command, flag, one_of, switch
 from game_mod.tools.cli.sweep import refuse_sweep_flags, run_sweep, sweep_flags
 from game_mod.tools.launching.game_folder import find_game
 from game_mod.tools.shipping.bug_report import make_report
-from game_mod.tools.shipping.doctor import examine
+from game_mod.tools.shipping.doctor import examine, examine_mends
 from game_mod.tools.shipping.finding import Finding
 from game_mod.tools.shipping.redaction import redact
-from game_mod.tools.shipping.report_file import write_report
-from game_mod.tools.shipping.selftest import SelfTest
+from game_mod.tools.shipping.report_file import require_a_place, write_report
+from game_mod.tools.shipping.selftest import HEADING, SelfTest
 
 
 @command(GAME_DIR, flag("--report FILE", "also write all that a bug report needs", named_path))
@@ -28,7 +28,8 @@ def _doctor(options: argparse.Namespace) -> None:
         findings = examine(game := find_game(options.game_dir))
     except ToolError as error:
         findings = [
-            Finding("FAIL", "game", redact(f"{error.code}: {error.cause}"), redact(error.remedy))
+            Finding("FAIL", "game", redact(f"{error.code}: {error.cause}"), redact(error.remedy)),
+            *examine_mends(),
         ]
     except OSError as error:
         findings = [Finding("FAIL", "files", redact(str(error)), "See that you may read it.")]
@@ -58,6 +59,7 @@ def _doctor(options: argparse.Namespace) -> None:
 )
 def _selftest(options: argparse.Namespace) -> None:
     """Check the mod against the game."""
+    require_a_place(options.report, HEADING)
     if options.sweep:
         run_sweep(options)
         return

@@ -1,17 +1,21 @@
 """`game-mod selftest --sweep`: tries all of the game's content, and reports what failed."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
+from game_mod.home.mends_file import find_mends_file
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.printable import safe
 from game_mod.tools.cli.arguments import GAME_DIR, named_path, number, number_for
 from game_mod.tools.cli.declaring import add, flag, one_of, switch
 from game_mod.tools.cli.progress import progress
 from game_mod.tools.cli.simulation import simulation, simulation_of
+from game_mod.tools.launching.game_folder import find_game
 from game_mod.tools.launching.options import SIMULATION
 from game_mod.tools.launching.spec import GameSpec
 from game_mod.tools.shipping.redaction import redact
@@ -55,6 +59,9 @@ def refuse_sweep_flags(options: argparse.Namespace) -> None:
 
 def run_sweep(options: argparse.Namespace) -> None:
     spec, only = _spec_of(options), sorted(options.only or ())
+    # In a sandbox the game has another home than ours, and the user's mends are there.
+    home = None if options.sim else find_game(options.game_dir).home()
+    mends_file = find_mends_file(os.environ, home)
     with open_store((spec.simulator, spec.installed, spec.speed, only)) as store:
         sweep = Sweep(spec, options.games or _GAMES, only, store)
         try:
@@ -64,12 +71,15 @@ def run_sweep(options: argparse.Namespace) -> None:
             raise
         finally:
             if sweep.findings.is_worth_a_report:
-                _write(options, sweep.findings)
+                _write(options, sweep.findings, mends_file)
         # Until the report is written, the same command must be able to go on from here.
         if sweep.findings.is_finished:
             store.clear()
     if failed := len(sweep.findings.failures):
-        remedy = "Add the lines that the report gives, or attach it to a bug report."
+        remedy = (
+            "If the report gives lines, add them. Anything else can be mended in a clone, with "
+            "`game-mod install --editable`. Please attach the report to a bug report."
+        )
         raise ToolError("checks_failed", f"{failed} failed", remedy)
 
 
@@ -94,8 +104,8 @@ def _progress(findings: Findings, done: int, total: int) -> Iterator[Callable[[s
         yield lambda line: show(redact(line, [*findings.secrets]))
 
 
-def _write(options: argparse.Namespace, findings: Findings) -> None:
-    summary = block(report.summary(findings), findings.secrets)
+def _write(options: argparse.Namespace, findings: Findings, mends_file: Path) -> None:
+    summary = block(report.summary(findings, mends_file), findings.secrets)
     things = block(report.every_thing(findings), findings.secrets)
     try:
         write_report(options.report, f"{HEADING}\n\n{summary}\n\n## Each thing\n\n{things}\n")

@@ -34,6 +34,7 @@ _LOADED = "[game-mod] Loaded from "
 _BLOCKED = re.compile(r"0x800711C7|Application Control policy", re.IGNORECASE)
 _OF_A_PATCH = re.compile(r"\b(member_missing|coop_lacks|path_missing|mended|mend_[a-z_]+): (.*)")
 _MEND = "Update the mod, or give the new name in %s."
+_EDIT = "Update the mod, or edit the call in a clone, with `game-mod install --editable`."
 _REPORT = "`game-mod doctor --report FILE` writes the details, for a bug report."
 _UPDATE = "Update the mod. `game-mod selftest` shows what still works."
 
@@ -74,6 +75,13 @@ def examine(game: GameFolder) -> list[Finding]:
         one._replace(detail=redact(one.detail, secrets), remedy=redact(one.remedy, secrets))
         for one in findings
     ]
+
+
+def examine_mends() -> list[Finding]:
+    """Check the user's mends as far as that needs no game. A simulated game reads them too."""
+    file = find_mends_file(os.environ)
+    mistakes = [str(one) for one in read_lines(file) if isinstance(one, ProblemError)]
+    return [Finding("note", "mends", redact(one)) for one in (f"they belong in {file}", *mistakes)]
 
 
 def _is_of(game: GameFolder, record: GameRecord) -> bool:
@@ -212,16 +220,17 @@ def _check_members(lines: Iterable[str], file: Path = Path(mends.FILE)) -> list[
     findings = []
     for code, text in dict.fromkeys(x.groups() for x in map(_OF_A_PATCH.search, lines) if x):
         cause, _, line = text.partition(mends.ADD)
-        remedy = f"{mends.ADD}{line}".replace(mends.FILE, str(file), 1) if line else _MEND % file
+        remedy = _EDIT if mends.RESHAPED in cause else _MEND % file
+        remedy = f"{mends.ADD}{line}".replace(mends.FILE, str(file), 1) if line else remedy
         if code == "mended":
             findings.append(Finding("ok", "mends", text))
         elif code.startswith("mend_"):
             findings.append(Finding("note", "mends", f"{code}: {text}"))
         elif code == "coop_lacks":
-            detail = f"for co-op only, the game lacks {cause.strip()}"
+            detail = f"for co-op only: {cause.strip()}"
             findings.append(Finding("note", "members", detail, remedy))
         elif code == "member_missing":
-            findings.append(Finding("FAIL", "members", f"the game lacks {cause.strip()}", remedy))
+            findings.append(Finding("FAIL", "members", cause.strip(), remedy))
         else:
             findings.append(Finding("FAIL", "paths", cause.strip(), remedy))
     if not any(one.check == "members" for one in findings):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from game_mod.home.user_files import write_text
+from game_mod.home.user_files import require_writable, write_text
 from game_mod.tools.shipping.redaction import redactor
 
 # This holds a stall's line in the log, with the nodes that tell the most.
@@ -26,6 +26,11 @@ def block(lines: Iterable[str], secrets: Iterable[str] = ()) -> str:
 def write_report(file: Path, report: str) -> None:
     """Replace a file only if it begins with the same heading. Raises `ToolError`."""
     write_text(file, report, replace=_is_a_report(file, report.partition("\n")[0].encode()))
+
+
+def require_a_place(file: Path, heading: str) -> None:
+    """Raises `ToolError` if a report with this heading could not be written."""
+    require_writable(file, replace=_is_a_report(file, heading.encode()))
 
 
 def _is_a_report(file: Path, heading: bytes) -> bool:

@@ -30,7 +30,7 @@ def lasting_faults(health: Health) -> Iterator[Fault]:
             yield Fault(cause=cause, explanation=tuple(where))
     # A type that is missing is one cause, however many members it takes with it.
     for lack, texts in explanations.items():
-        cause = f"{texts[0].partition(':')[0]}: the game has no {lack.name} that the mod can use"
+        cause = _cause_of(lack, texts[0].partition(":")[0])
         mends = ((lack.table, lack.line),) if lack.line else ()
         yield Fault(cause=cause, explanation=(*texts, lack.advice), mends=mends)
     for early in health.moved_on.latest:
@@ -44,12 +44,23 @@ def explain(error: GameError | FailedError, health: Health | None, stalls_before
     stalls = [one for one in (health.stalls if health else ()) if one.number > stalls_before]
     if stalls:
         return Fault(cause=stalls[0].cause, explanation=(str(error), *show_stall(stalls[0])))
+    lacks = health.missing if health else ()
     if isinstance(error, FailedError):
-        return Fault(cause=str(error))
+        names = ", ".join(one.name for one in lacks)
+        hint = (f"This may follow from what the game lacks: {names}",) if names else ()
+        return Fault(cause=str(error), explanation=hint)
+    if error.code == "member_missing":
+        named = re.findall(r"\w+(?::\w+)?", error.cause)
+        if lack := next((one for one in lacks if one.name.replace(".", ":") in named), None):
+            return Fault(cause=_cause_of(lack, error.code), explanation=(lack.advice,))
     reasons = (one for one in (health.reasons if health else ()) if one.startswith(_OF_THE_MOMENT))
     # An id differs from thing to thing, and would split one cause into many groups.
     cause = re.sub(r"(?<=\w)/\w+:[\w:/-]+", "", f"{error.code}: {error.cause}")
     return Fault(cause=cause, explanation=(error.remedy, *reasons))
+
+
+def _cause_of(lack: Lack, code: str) -> str:
+    return f"{code}: the game has no {lack.name} that the mod can use"
 
 
 def last_words(folder: Path, suffix: str = ".log") -> Iterator[str]:

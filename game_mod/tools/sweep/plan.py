@@ -39,6 +39,8 @@ class Trial(NamedTuple):
 def plan(content: Content, only: Sequence[str]) -> list[Trial]:
     """Raises `ToolError` if a name in `only` is not one of a game that has listed all it has."""
     trials = list(_all_trials(content))
+    # An option is tried with its event.
+    only = ["event" if one.casefold() == "option" else one for one in only]
     for wanted in only:
         is_known = wanted.casefold() in KINDS or any(_fits(one, wanted) for one in trials)
         if not is_known and content.is_whole:

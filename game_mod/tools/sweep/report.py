@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import get_args
 
 from game_mod.tools.sweep.findings import Findings
@@ -12,7 +13,7 @@ from game_mod.tools.sweep.results import Fault, Result, Status
 _MOST_ACTIONS_SHOWN = 20
 
 
-def summary(findings: Findings) -> Iterator[str]:
+def summary(findings: Findings, mends_file: Path) -> Iterator[str]:
     """All but the list of things."""
     if health := findings.health:
         versions = health.versions
@@ -30,10 +31,10 @@ def summary(findings: Findings) -> Iterator[str]:
             groups[fault.cause].append((fault, result))
     for number, (cause, failures) in enumerate(groups.items(), 1):
         yield from ("", f"Cause {number} of {len(groups)}: {cause}")
-        yield f"Failed: {', '.join(str(result.thing) for _, result in failures)}"
+        yield f"Failed: {', '.join(dict.fromkeys(str(one.thing) for _, one in failures))}"
         yield from (f"- {line}" for line in failures[0][0].explanation if line.strip())
         yield from _how_to_repeat(failures[0][1])
-    yield from _mends(findings.failures)
+    yield from _mends(findings.failures, mends_file)
 
 
 def every_thing(findings: Findings) -> Iterator[str]:
@@ -46,7 +47,8 @@ def every_thing(findings: Findings) -> Iterator[str]:
 def _verdict(findings: Findings) -> str:
     sweep = f"The sweep of only {', '.join(findings.only)}" if findings.only else "The sweep"
     if failed := len(findings.failures):
-        return f"{sweep} FAILED: {failed} of {len(findings.results)} things failed."
+        rest = "" if findings.is_finished else " It is NOT FINISHED."
+        return f"{sweep} FAILED: {failed} of {len(findings.results)} things failed.{rest}"
     return f"{sweep} passed." if findings.is_finished else f"{sweep} is NOT FINISHED."
 
 
@@ -61,7 +63,7 @@ def _how_to_repeat(result: Result) -> Iterator[str]:
     kind, name = result.thing
     parts = {"check": "check", "option": f"event:{name.partition('/')[0]}"}
     only = parts.get(kind, f"{kind}:{name}")
-    yield f"To try {result.thing} again, add --only {only} to the command."
+    yield f"To try {result.thing} alone, sweep with --only {only} and no other --only."
     if result.scenario:
         yield "To set it up in a launched game, give `game-mod scenario` a file with these lines:"
         given = ((key, value) for key, value in result.scenario.items() if value is not None)
@@ -72,15 +74,11 @@ def _how_to_repeat(result: Result) -> Iterator[str]:
         yield f"The sweep then took {earlier}{' '.join(result.actions[left_out:])}"
 
 
-def _mends(failures: list[Result]) -> Iterator[str]:
+def _mends(failures: list[Result], file: Path) -> Iterator[str]:
     tables: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for table, line in (mend for one in failures for fault in one.faults for mend in fault.mends):
         tables[table][line] = None
     if tables:
-        yield from (
-            "",
-            "Add these lines to members.toml in the user's folder, and sweep again:",
-            "",
-        )
+        yield from ("", f"Mends belong in {file}", "Add these lines there, and sweep again:", "")
         for table, lines in tables.items():
             yield from (f"[{table}]", *lines)

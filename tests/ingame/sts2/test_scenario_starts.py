@@ -127,7 +127,7 @@ def test_other_rooms_and_a_pickup_are_played_on_to_the_map(boot, given, screen):
         ({"deck": ["LINT+"]}, "The card LINT has no upgrade"),
         ({"deck": ["+"]}, 'no card ""'),
         ({"relics": ["blanket"]}, 'no relic "blanket". The nearest are OLD_BLANKET'),
-        ({"potions": ["JAB"]}, 'no potion "JAB"'),
+        ({"potions": ["JAB"]}, 'no potion "JAB". That is the id of one of its cards'),
         ({"encounter": "ATTIC"}, "The nearest are ATTIC_KING_BOSS"),
         ({"event": "DUSTY_LIBRAY"}, "The nearest are DUSTY_LIBRARY"),
         ({"gain": "\x1b[2J\nzzzz"}, r'no relic "\x1b[2J zzzz". No name is near it'),

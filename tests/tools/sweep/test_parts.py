@@ -10,7 +10,7 @@ from game_mod.tools.cli import main
 from game_mod.tools.sweep import events, report
 from game_mod.tools.sweep.content import Content
 from game_mod.tools.sweep.findings import Findings
-from game_mod.tools.sweep.results import Result, Thing
+from game_mod.tools.sweep.results import Fault, Result, Thing
 from game_mod.tools.sweep.store import open_store
 
 CONDITIONS = {"game": "1", "mod": "1"}
@@ -79,7 +79,10 @@ def test_a_sweep_in_which_no_potion_could_be_used_does_not_pass():
 def test_a_sweep_that_was_stopped_is_not_said_to_have_passed():
     findings = Findings()
     findings.add(played("A"))
-    assert "The sweep is NOT FINISHED." in report.summary(findings)
+    assert "The sweep is NOT FINISHED." in report.summary(findings, None)
+    findings.add(Result(thing=Thing("card", "B"), outcome="failed", fault=Fault(cause="broken")))
+    verdict = "The sweep FAILED: 1 of 2 things failed. It is NOT FINISHED."
+    assert verdict in report.summary(findings, None)
 
 
 def entry(id, pool=None):

@@ -9,6 +9,7 @@ import pytest
 
 import game_mod
 from game_mod.tools.building.variants import DEFAULT_API, Api
+from game_mod.tools.cli import commands
 from game_mod.tools.launching.installation import install_simulated
 from game_mod.tools.sweep.content import KINDS
 from tests.stress import size
@@ -94,7 +95,7 @@ def test_an_event_that_hangs_costs_only_itself_and_can_be_set_up_again(sweeps):
     assert report.having("played") >= {"event HAMPER", "option HAMPER/UNTIE"}
     (cause,) = report.causes
     assert re.search(r"\n- +\.: NEventRoom, visible\n", cause)
-    assert "add --only event:TOLLBOOTH" in cause
+    assert "with --only event:TOLLBOOTH and no other" in cause
     scenario = tomllib.loads("\n".join(re.findall(r"(?m)^\w+ = .*", cause)))
     with game_mod.simulate(campaign="rare") as game:
         assert game.start_scenario(**scenario).observation.screen.id == "TOLLBOOTH"
@@ -116,7 +117,26 @@ def test_what_the_mod_cannot_do_is_not_called_unplayable_and_is_not_tried_for_ev
     report = sweeps.run(lacking, "--games=1", "--only=potion", status=1)
     potions = [its for thing, its in report.statuses.items() if thing.startswith("potion")]
     assert potions == ["failed"] * 5 + ["untried"] * (len(potions) - 5)
-    assert "EnqueueManualUse(Creature target, Int32)" in report.causes[0]
+    (cause,) = report.causes
+    assert "EnqueueManualUse(Creature target, Int32)" in cause
+    assert "because its parameters or its kind have changed" in cause
+
+
+def test_a_report_that_cannot_be_written_is_refused_before_any_game_starts(tmp_path, capsys):
+    (notes := tmp_path / "notes.md").write_text("mine")
+    for file in (notes, tmp_path / "no folder/report.md"):
+        arguments = ["selftest", "--sweep", "--sim", f"--folder={tmp_path}/games"]
+        assert commands.run(commands.parse([*arguments, f"--report={file}"])) == 1
+        assert capsys.readouterr().err.startswith("cannot_write")
+    assert (list(tmp_path.glob("games")), notes.read_text()) == ([], "mine")
+
+
+def test_an_event_to_hang_that_the_campaign_lacks_is_refused():
+    with (
+        pytest.raises(game_mod.ToolError, match=r"^invalid_option: .* no event WAGER"),
+        game_mod.simulate(faults="hang-event:WAGER"),
+    ):
+        pytest.fail("the game started")
 
 
 def test_without_scenarios_it_says_why_and_plays_what_needs_none(sweeps):

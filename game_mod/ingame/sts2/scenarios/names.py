@@ -134,6 +134,8 @@ class _Finder:
             if not matches:
                 nearest = ", ".join(_nearest(wanted, rows, titles))
                 others = f" The nearest are {nearest}" if nearest else " No name is near it"
+                if other := self._kind_of(wanted):
+                    others = f" That is the id of one of its {other}s"
                 raise DeclinedError(f"The game has no {kind} {_shown(name)}.{others}")
         matches = [x for x in matches if x.entry.endswith(f"_{self._character}")] or matches
         if len(ids := dict.fromkeys(id_part(row.entry) for row in matches)) > 1:
@@ -142,6 +144,10 @@ class _Finder:
         shelves = _SHELVES[kind]
         definition = self._game.reader(shelves[row["shelf"]].ids).ref(row["handle"])
         return Thing(row.entry, definition, is_an_ancient=kind == "event" and row["shelf"] == 0)
+
+    def _kind_of(self, wanted: str) -> str | None:
+        kinds = (kind for kind in _SHELVES if self._game.has(NEEDS[kind]))
+        return next((x for x in kinds if wanted in (_key(y.entry) for y in self._rows(x))), None)
 
     def _rows(self, kind: str) -> list[Fields]:
         return [

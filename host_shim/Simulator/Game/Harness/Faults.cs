@@ -123,6 +123,10 @@ internal static class Faults
         switch (words[0])
         {
             case "hang" or "throw" or "ignore" or "person" or "tutorial" or "slow-load": _nextInput = fault; break;
+            case "hang-event" when !Events.Entries.Concat(Events.Ancients).Contains(words[^1]):
+                Console.Error.WriteLine($"no_such_member: this campaign has no event {words[^1]}. Name one as lookup does.");
+                Environment.Exit(2);
+                break;
             case "hang-event": HangingEvents.Add(words[^1]); break;
             case "stopped-frames": _stoppedUntil = DateTime.UtcNow + StopTime; break;
             case "freeze": _stoppedUntil = DateTime.MaxValue; break;
