@@ -28,6 +28,7 @@ _LONGEST = (
     "tools/learning/test_disturbances.py",
     "stress/test_endurance.py",
     "stress/test_kills.py",
+    "tools/sweep/test_sweep.py",
     "stress/test_coop_runs.py",
     "stress/test_machine.py",
     "tools/learning/test_evaluate.py",

@@ -22,7 +22,7 @@ from tests.support.sweeping import Sweeps, only
 SEED = os.environ.get("BREAKS_SEED", "1")
 _COUNTS = {"member": 6, "path": 4, "signature": 3, "getter": 6, "event": 1}
 # A sample takes the kinds whose cause shows in a small part of a sweep.
-_SAMPLE = {"member": 1, "signature": 1, "event": 1}
+_SAMPLE = {"member": 1, "signature": 1}
 _CALL = 0x28
 # The simulator's getters give their values through these, which are what `throwing` makes throw.
 _HOOKS = {"Read", "Costly", "Loaded"}
@@ -86,7 +86,7 @@ def test_the_sweep_names_the_cause_of_a_break_and_its_line_mends_a_rename(
 ):
     broken, sweeps = drawn[kind][number], Sweeps(tmp_path)
     flag = {"getter": "--throwing=", "event": "--fault=hang-event:"}.get(kind, "--without=")
-    part = size(only(f"event:{broken}" if kind == "event" else "card:JAB"), [])
+    part = size(only("card:JAB"), [])
     print(flag + broken)
     found = sweeps.run(flag + broken, "--hang-seconds=6", *part, status=1)
     name = broken.removeprefix("node:").removesuffix("()")

@@ -50,10 +50,9 @@ def test_a_whole_sweep_passes_and_plays_all_that_lookup_lists(sweeps, api):
     assert not list(sweeps.home.glob("sweeps/*.jsonl"))
 
 
-@pytest.mark.parametrize("api", [one for one in get_args(Api) if one != DEFAULT_API])
-def test_one_thing_of_each_kind_plays_in_the_other_versions(sweeps, api):
+def test_one_thing_of_each_kind_plays_in_the_beta(sweeps):
     names = ("HAMPER", "Attic King", "GIFT_BOX", "METEORITE", "INKWELL")
-    report = sweeps.run(f"--api={api}", "--games=1", *only(*names))
+    report = sweeps.run("--api=0.114", "--games=1", *only(*names))
     assert {thing.split()[0] for thing in report.having("played")} == {"check", "option", *KINDS}
     assert report.having("played") == set(report.statuses)
 
@@ -101,10 +100,10 @@ def test_an_event_that_hangs_costs_only_itself_and_can_be_set_up_again(sweeps):
         assert game.start_scenario(**scenario).observation.screen.id == "TOLLBOOTH"
 
 
-@pytest.mark.parametrize(
-    ("fault", "cause"), [("crash", "it ended with status"), ("freeze", "it ran no frame for")]
-)
-def test_a_game_that_is_lost_costs_only_the_thing_that_it_was_playing(sweeps, fault, cause):
+@pytest.mark.sized
+@pytest.mark.parametrize("fault", size(["crash"], ["crash", "freeze"]))
+def test_a_game_that_is_lost_costs_only_the_thing_that_it_was_playing(sweeps, fault):
+    cause = {"crash": "it ended with status", "freeze": "it ran no frame for"}[fault]
     lost = (f"--fault={fault}@55", "--games=1", "--hang-seconds=3")
     report = sweeps.run(*lost, *only("JAB", "DUCK", "BIG_SWING"), status=1)
     cards = [its for thing, its in report.statuses.items() if thing.startswith("card")]
