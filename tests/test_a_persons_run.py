@@ -88,6 +88,7 @@ def walk_the_direct_api(call, routes):
         "plan": {"actions": ["abandon_run", "start_run/IRONCLAD"]},
         "run": {"character": "ironclad", "seed": "MINE"},
         "run/abandon": {},
+        "scenario": {"character": "ironclad"},
         "restore": {"checkpoint": point},
         "coop/join": nobody,
         "coop/rejoin": nobody,
@@ -110,6 +111,7 @@ def walk_the_direct_api(call, routes):
 # The profile has no co-op save, so a lobby costs nothing. The joins find nobody at their port.
 CODES = dict.fromkeys(("act", "plan", "run/abandon"), REFUSED) | {
     "run": "run_exists",
+    "scenario": REFUSED,
     "restore": REFUSED,
     "coop/join": "action_rejected",
     "coop/rejoin": "action_rejected",
@@ -189,7 +191,9 @@ def test_ai_ascensions_routes(game, monkeypatch):
 async def test_the_mcp_tools(game):
     point = game_mod.Checkpoint.model_validate_json(CHECKPOINT.read_text())
     async with (
-        open_server(None, None, simulated=False, coop=True, checkpoints=True) as server,
+        open_server(
+            None, None, simulated=False, coop=True, checkpoints=True, scenarios=True
+        ) as server,
         Client(server) as client,
     ):
 
@@ -202,6 +206,7 @@ async def test_the_mcp_tools(game):
             "act": on | {"action": "abandon_run"},
             "wait": {"state_id": "boot-earlier:1"},
             "start_run": {"character": "ironclad"},
+            "start_scenario": {"character": "ironclad"},
             "restore": {"checkpoint": "kept"},
             "join_coop": {"port": unused_port(), "overwrite": True},
             "host_coop": {"port": unused_port(), "overwrite": True},
@@ -212,6 +217,7 @@ async def test_the_mcp_tools(game):
         names = [name for name in EVERY_TOOL if name != "coop_synchronization"]
         codes = {name: refusal_of(await use(name, **calls.get(name, {}))) for name in names}
     assert (codes["act"], codes["start_run"], codes["restore"]) == (REFUSED, "run_exists", REFUSED)
+    assert codes["start_scenario"] == REFUSED
     assert (codes["host_coop"], codes["leave_coop"]) == (None, None)
 
 
@@ -219,7 +225,9 @@ def test_the_commands(game, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.stdin", io.StringIO("a\nyes\nq\n"))
     nobody = ("--port", str(unused_port()), "--overwrite")
+    (tmp_path / "mine.toml").write_text('character = "IRONCLAD"')
     refused = [
+        ("scenario", "mine.toml"),
         ("act", "abandon_run"),
         ("act", "ABANDON_RUN"),
         ("act", "start_run/ironclad", "--seed=MINE"),

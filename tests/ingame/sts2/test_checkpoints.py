@@ -296,7 +296,9 @@ def test_a_missing_member_costs_only_its_route(boot, kept, member, route):
     # Co-op finds its saves by the same path, and will not start without knowing of them.
     finds_saves = member is members.SaveManager.GetProfileScopedPath
     coop = {"coop/host", "coop/join", "coop/rejoin"} if finds_saves else set()
-    assert set(find_unsupported(rig.game)) == {route, *coop}
+    # A scenario leaves the run as a restore does.
+    scenario = {"scenario"} if member is members.NGame.ReturnToMainMenu else set()
+    assert set(find_unsupported(rig.game)) == {route, *coop, *scenario}
     if route == "checkpoint":
         with pytest.raises(DeclinedError):
             rig.checkpoint()

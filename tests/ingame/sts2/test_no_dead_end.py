@@ -90,7 +90,7 @@ def test_the_scenes_cover_every_screen_and_every_kind_of_action(assemblies, tmp_
         assert (scene, rig.complaints(), rig.host.failures.latest) == (scene, [], ())
         get_out(rig)
     assert {screen.name for screen in set(SCREENS) - screens} == {"passing", *lobby.NAMES}
-    assert kinds == set(Kind) - _OF_COOP - {Kind.RESTORE}
+    assert kinds == set(Kind) - _OF_COOP - {Kind.RESTORE, Kind.START_SCENARIO}
 
 
 @pytest.mark.sized

@@ -214,6 +214,6 @@ def test_a_loss_that_only_co_op_meets_is_a_note(tmp_path):
             game.host(port=free_port())
     assert (health.status, health.reasons, list(health.unsupported)) == ("ready", (), ["coop/host"])
     (note,) = health.notes
-    assert (test.problems, f"- {note}" in test.report()) == ({}, True)
+    assert (test.problems, f"\n- {note}\n" in "".join(test.report())) == ({}, True)
     for lines in (health.notes, process.read_log().splitlines()):
         assert [finding.verdict for finding in doctor._check_members(lines)] == ["note"]

@@ -69,7 +69,7 @@ def test_sim_takes_an_api_a_missing_member_and_a_fault():
     with sim(*arguments, "--seed", "A", STS2_RUNTIME_TOKEN=TOKEN) as (_, port):
         gateway = Gateway(port)
         (loss,) = gateway.send("GET", "/health/report")["missing"]
-        assert loss["features"] == ["coop:allies", "run.relics"]
+        assert loss["features"] == ["coop:allies", "run.relics", "scenario:relics"]
         menu = gateway.decision()
         state = gateway.act(menu, menu["legal_actions"][0])["observation"]["state"]
         assert state["code"] == "unsupported_screen:NMinigame"

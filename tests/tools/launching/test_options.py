@@ -132,6 +132,7 @@ SHARED = SIMULATOR | {"speed": "fast"}
 NEEDS = {
     "evaluate": ["greedy", "--output", "results"],
     "gateway": ["1", "--port", "0"],
+    "selftest": ["--sweep"],
     "replay": [str(RELEASED / "recording-1.jsonl")],
 }
 WITH_SIM = [name for name, one in command_parsers().items() if "--sim" in one.format_usage()]
@@ -149,9 +150,12 @@ def spec_of(start):
 @pytest.mark.parametrize("name", ["sim", "demo", *WITH_SIM])
 def test_every_shared_flag_reaches_the_game_of_every_command(name):
     command = [name, *["--sim"] * (name in WITH_SIM), *NEEDS.get(name, ()), *SHARED_FLAGS.split()]
-    spec = spec_of(lambda: cli.main(command))
-    assert (spec.simulator, spec.speed) == (Options(**SIMULATOR), "fast")
-    assert not spec.resets_profile
+    # A sweep needs everything unlocked, and refuses any other profile.
+    is_a_sweep = name == "selftest"
+    spec = spec_of(lambda: cli.main(command + ["--profile=unlocked"] * is_a_sweep))
+    wanted = SIMULATOR | {"profile": "unlocked"} if is_a_sweep else SIMULATOR
+    assert (spec.simulator, spec.speed) == (Options(**wanted), "fast")
+    assert spec.resets_profile == is_a_sweep
 
 
 def test_python_takes_the_shared_options_too():

@@ -85,7 +85,7 @@ def test_only_the_names_of_screens_get_their_numbers_when_they_are_met():
             if is_over or is_cut:
                 _, info = env.reset()
         later = set(env.unwrapped.words) - set(first)
-    listed = {"event:WAGER", "option:STAKE_IT_ALL", "option:DRY_CORK", "boss:DUST_MITE_BOSS"}
+    listed = {"event:WAGER", "option:STAKE_IT_ALL", "option:DRY_CORK", "boss:BATHROOM_GEYSER_BOSS"}
     assert listed <= set(first) - set(Vocabulary().words)
     screens = ("new_cards", "between_acts", "fight_over", "NVerticalPopup")
     assert later == {f"event:{screen}" for screen in screens}

@@ -167,11 +167,15 @@ def stop_halfway(sweeps, how, *arguments):
 def test_it_resumes_after_a_kill_and_after_a_report_that_could_not_be_written(sweeps):
     arguments = ("--games=1", "--only=potion")
     assert stop_halfway(sweeps, signal.SIGKILL, *arguments) == -signal.SIGKILL
-    (notes := sweeps.folder / "notes.md").write_text("My notes")
-    sweeps.run(*arguments, f"--report={notes}", status=1)
-    assert (notes.read_text(), "cannot_write" in sweeps.printed) == ("My notes", True)
-    assert "] potion HOT_SAUCE" not in sweeps.printed
-    assert "] potion POND_WATER: played" in sweeps.printed
+    notes = sweeps.folder / "notes.md"
+    with sweeps.running(*arguments, f"--report={notes}") as process:
+        printed = next(line for line in process.stdout if line.startswith("["))
+        notes.write_text("My notes")  # The name was free when the sweep began.
+        printed += process.stdout.read()
+        assert process.wait() == 1
+    assert (notes.read_text(), "cannot_write" in printed) == ("My notes", True)
+    assert "] potion HOT_SAUCE" not in printed
+    assert "] potion POND_WATER: played" in printed
     report = sweeps.run(*arguments)
     assert "] potion" not in sweeps.printed
     assert "results are from an earlier command" in report.text
