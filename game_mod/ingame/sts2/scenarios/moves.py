@@ -56,7 +56,7 @@ def unlisted(now: QuickLook, renew_profile: _Renew) -> Moves:
 
 def check(game: GameAccess, scenario: Scenario) -> Things:
     """Raises `DeclinedError` if this game cannot set the scenario up."""
-    game.require(NEEDS, *(NEEDS_OF_KEYS[x] for x in NEEDS_OF_KEYS if x in scenario.model_dump()))
+    game.require(NEEDS, *(NEEDS_OF_KEYS[x] for x in scenario.model_dump() if x in NEEDS_OF_KEYS))
     return names.find_things(game, scenario)
 
 
@@ -101,13 +101,7 @@ def _enter(game: GameAccess, room: str, node: str, model: Argument) -> Proof:
 def _pick_up(game: GameAccess, relic: Thing) -> Iterator[Proof]:
     """A new run can stand on its map, which would hide any screen that the relic opens."""
     yield _enter(game, "RestSite", "RestSite", None)
-    # The room may show a tutorial a moment later, which must not meet one of the relic's own.
-    yield (
-        lambda now: (
-            (now.is_on("rest_site") and now.idle_for >= _SECONDS_AT_THE_REST_SITE)
-            or Unmet("the rest site has not come to rest")
-        )
-    )
+    yield _has_rested
     copy = game.call(sts2.RelicModel.ToMutable, relic.definition)
     is_done = command(game, sts2.RelicCmd.Obtain, None, copy, game.fetch(PLAYER))
 
@@ -116,6 +110,12 @@ def _pick_up(game: GameAccess, relic: Thing) -> Iterator[Proof]:
         return (now.screen is not None and not now.is_on("rest_site")) or verdict
 
     yield is_done_or_asks
+
+
+def _has_rested(now: QuickLook) -> Verdict:
+    """The room may show a tutorial a moment later, which must not meet one of the relic's own."""
+    has_waited = now.is_on("rest_site") and now.idle_for >= _SECONDS_AT_THE_REST_SITE
+    return has_waited or Unmet("the rest site has not come to rest")
 
 
 def _in_turn(commands: Iterator[Proof]) -> Proof:
