@@ -38,16 +38,18 @@ def checkpoint(file: File | None = None) -> Script[Checkpoint]:
 def restore(
     point: Given,
     *,
+    reshuffle: int | None = None,
     note: str | None = None,
     operation_id: str | None = None,
     timeout: float = RESTORE_TIMEOUT,
 ) -> Script[State]:
     """Go to the decision of a checkpoint, its decoded JSON or its file, from any game.
 
-    The run that is under way or saved is lost.
+    The run that is under way or saved is lost. With `reshuffle`, all that the player sees is the
+    same, but the draw pile's order and the dice are others. The same number gives the same future.
     """
     checked: Checkpoint = yield partial(read, point)
-    body = {"checkpoint": checked.model_dump(), "note": note}
+    body = {"checkpoint": checked.model_dump(), "reshuffle": reshuffle, "note": note}
     return (yield from scripts.settle(routes.RESTORE, body, timeout, operation_id)).state
 
 

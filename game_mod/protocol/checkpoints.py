@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 import zlib
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
@@ -11,14 +12,19 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from game_mod.protocol import projection
 from game_mod.protocol.errors import ProblemError, refusal
+from game_mod.protocol.ids import MAX_INTEGER
 from game_mod.protocol.messages import MOST_ASCENSION, DeferredCommand, Id
 from game_mod.protocol.model import Observation
 from game_mod.protocol.printable import safe
 from game_mod.protocol.scenarios import Scenario
 
 FORMAT = "sts2-game-mod/checkpoint"
-# Only a checkpoint with a scenario has version 2, so earlier releases can restore the others.
-_PLAIN, _WITH_A_SCENARIO = VERSIONS = (1, 2)
+# A checkpoint has the lowest version that can hold it, so that earlier releases can restore it.
+_PLAIN, _WITH_A_SCENARIO, _RESHUFFLED = VERSIONS = (1, 2, 3)
+RESHUFFLE = "reshuffle"
+"""The kind of a checkpoint's step that no caller can take. Its subject is a number."""
+# Some versions of the game seed their dice with 32 bits.
+_NUMBERS = 2**31
 # A real save of 60 KB packs to about a fifth of that, and an action takes about 100 bytes.
 MOST_BYTES = 192 * 1024
 # This is many times the decisions of the longest fight.
@@ -41,6 +47,12 @@ class CheckpointAction(_Part):
     confirms: bool = Field(description="Whether this pick also confirmed its selection.")
     digest: _Digest
 
+    @property
+    def reshuffle(self) -> int | None:
+        """The number from which this step deals another future, if it is a reshuffle."""
+        found = re.fullmatch(f"{RESHUFFLE}/([0-9]{{1,10}})", self.action)
+        return int(found[1]) if found else None
+
 
 class Checkpoint(_Part):
     """One decision of a run. It holds the game's random streams, so it tells what will be drawn."""
@@ -61,6 +73,12 @@ class Checkpoint(_Part):
         exclude_if=lambda scenario: scenario is None,
         description="What is set up after the save is loaded, within a scenario's first room.",
     )
+    reseeded: Annotated[int, Field(ge=0, lt=_NUMBERS)] | None = Field(
+        None,
+        repr=False,
+        exclude_if=lambda number: number is None,
+        description="The number of a reshuffle before the save, which a save does not keep whole.",
+    )
     ids: Annotated[tuple[Id, ...], Field(strict=False, fail_fast=True, repr=False)]
     """The ids of the deck, the relics and the potions at the save, which the save does not hold."""
     digest: _Digest = Field(repr=False, description="Of the state before the first action.")
@@ -79,12 +97,12 @@ class Checkpoint(_Part):
         actions: Iterable[CheckpointAction],
         last: Observation,
         scenario: Scenario | None = None,
+        reseeded: int | None = None,
     ) -> Self:
         """`first` and `digest` are of the state before the actions, and `last` is after them."""
         assert last.run is not None
         fields = {
             "format": FORMAT,
-            "version": _WITH_A_SCENARIO if scenario else _PLAIN,
             "projection": projection.VERSION,
             "game_version": last.game_version,
             **last.run.model_dump(include={"character", "seed", "ascension", "floor"}),
@@ -94,7 +112,36 @@ class Checkpoint(_Part):
             "digest": digest,
             "actions": [one.model_dump() for one in actions],
         } | ({"scenario": scenario.model_dump()} if scenario else {})
+        return cls._sealed(fields | ({} if reseeded is None else {"reseeded": reseeded}))
+
+    @classmethod
+    def _sealed(cls, fields: dict[str, Any]) -> Self:
+        steps = (one["action"].partition("/")[0] for one in fields["actions"])
+        plainest = _WITH_A_SCENARIO if "scenario" in fields else _PLAIN
+        fields["version"] = _RESHUFFLED if "reseeded" in fields or RESHUFFLE in steps else plainest
         return cls.model_validate(fields | {"checksum": _checksum(fields)})
+
+    @property
+    def is_reshuffled(self) -> bool:
+        """Whether its future is another than its seed's."""
+        return self.reseeded is not None or any(x.reshuffle is not None for x in self.actions)
+
+    def reshuffled(self, future: int) -> Self:
+        """Return the same decision with another future. Raises `ProblemError` past a limit.
+
+        That future depends on what is seen too, or every decision would get the same dice. And it
+        depends on the number of steps, or a second reshuffle could repeat the first, whose future
+        has become the true one.
+        """
+        digest = self.actions[-1].digest if self.actions else self.digest
+        key = {"future": future, "seen": digest, "steps": len(self.actions)}
+        number = int(_checksum(key), 16) % _NUMBERS
+        fields = self.model_dump(exclude={"checksum"})
+        step = CheckpointAction(action=f"{RESHUFFLE}/{number}", confirms=False, digest=digest)
+        try:
+            return self._sealed(fields | {"actions": [*fields["actions"], step.model_dump()]})
+        except ValidationError as error:
+            raise invalid(f"it has no room for a reshuffle: {first_fault(error)}") from None
 
     def save_text(self) -> str:
         """Unpack the save. Raises `ValueError` or `zlib.error`, but not for a validated object."""
@@ -161,3 +208,8 @@ class Restore(DeferredCommand):
     """Replaces the run that is under way or saved, if there is one, with the checkpoint's."""
 
     checkpoint: Annotated[Checkpoint, BeforeValidator(parse_checkpoint)]
+    reshuffle: Annotated[int, Field(ge=0, le=MAX_INTEGER)] | None = Field(
+        None,
+        description="Gives the same visible state another hidden order and other dice. The same"
+        " number gives the same future. Without it, the future is the true one.",
+    )

@@ -300,6 +300,11 @@ _Timeout = Annotated[
 ]
 
 
+def cut_note(note: str) -> str:
+    """Shorten a model's or a bot's note, whose length is no cause to refuse its move."""
+    return note if len(note) <= MOST_NOTE else f"{note[: MOST_NOTE - 1]}…"
+
+
 class NoQuery(_Request):
     pass
 

@@ -27,10 +27,12 @@ from game_mod.protocol.text.labels import labelled_state
 from game_mod.recording import states
 from game_mod.recording.file import (
     MOST_BYTES,
+    RESHUFFLED,
     VERSION,
     WITH_A_SCENARIO,
     Decision,
     Header,
+    PackedStates,
     Recording,
 )
 
@@ -291,6 +293,7 @@ def _record(steps: list[_Step], with_states: bool) -> Recording:
     seen: Observation | None = None
     decisions: list[Decision] = []
     shown: dict[int, bytes | None] = {}
+    taken_on: dict[int, bytes | None] = {}
     gaps: list[int] = []
     led_to: bytes | None = None
     is_aside = has_ended = False
@@ -320,8 +323,10 @@ def _record(steps: list[_Step], with_states: bool) -> Recording:
             # What follows a tutorial or a pause is credited to the decision that it interrupted.
             opening = decisions.pop()
             last, note, point = opening.action, opening.note, opening.checkpoint
-        elif other and not is_aside and last not in _ENDINGS:
-            gaps.append(len(decisions) + 1)
+        else:
+            taken_on[len(decisions) + 1] = step.before
+            if other and not is_aside and last not in _ENDINGS:
+                gaps.append(len(decisions) + 1)
         is_aside = after is not None and way_past(after.observation) in skipped
         for id in leading:
             decisions.append(_decision(len(decisions) + 1, id, note, after, None, is_seen=False))
@@ -341,9 +346,10 @@ def _record(steps: list[_Step], with_states: bool) -> Recording:
         remedy = "Start a run with a seed of your own. Health says what this game lacks."
         raise ToolError("no_such_run", "the game did not show the run's seed", remedy)
     scenario = steps[0].scenario
-    has_one = scenario or any(one.checkpoint and one.checkpoint.scenario for one in decisions)
+    points = [one.checkpoint for one in decisions if one.checkpoint]
+    plainest = WITH_A_SCENARIO if scenario or any(one.scenario for one in points) else VERSION
     header = Header(
-        version=WITH_A_SCENARIO if has_one else VERSION,
+        version=RESHUFFLED if any(one.is_reshuffled for one in points) else plainest,
         projection=None if is_early else projection.VERSION,
         mod_version=steps[0].mod_version or "",
         game_version=seen.game_version,
@@ -358,12 +364,20 @@ def _record(steps: list[_Step], with_states: bool) -> Recording:
         decisions=len(decisions),
         has_states=with_states,
     )
-    each = (_to_state(_snapshot(shown.get(one.decision))) for one in decisions)
-    return Recording(header, decisions, states.pack(each) if with_states else None, tuple(gaps))
+    packed = _pack(len(decisions), taken_on, shown) if with_states else None
+    return Recording(header, decisions, packed, tuple(gaps))
 
 
-def _to_state(snapshot: Snapshot[Observation] | None) -> State | None:
-    if snapshot is None:
+def _pack(
+    count: int, before: dict[int, bytes | None], after: dict[int, bytes | None]
+) -> PackedStates:
+    """Both hold snapshots by the number of their decision."""
+    others = {n: _to_state(one) for n, one in before.items() if one != after.get(n - 1)}
+    return states.pack((_to_state(after.get(n)) for n in range(1, count + 1)), others)
+
+
+def _to_state(content: bytes | None) -> State | None:
+    if (snapshot := _snapshot(content)) is None:
         return None
     listed = (action for action in snapshot.actions if action.kind not in ON_REQUEST)
     generation = generation_of(snapshot.state_id) or 0

@@ -16,8 +16,8 @@ from game_mod.protocol.messages import ANY_SEED_PATTERN, MOST_ASCENSION, Note
 from game_mod.protocol.projection import Summary
 from game_mod.protocol.scenarios import Scenario
 
-# Only a recording with a scenario in it has version 3, so earlier releases can read the others.
-VERSION, WITH_A_SCENARIO = 2, 3
+# A recording has the lowest version that can hold it, so that earlier releases can read it.
+VERSION, WITH_A_SCENARIO, RESHUFFLED = 2, 3, 4
 # This is several times as much as a full journal holds.
 MOST_BYTES = 32 * 2**20
 _MOST_LINES = 100_000
@@ -114,7 +114,10 @@ def read(file: Path) -> Recording:
     """Read and check the whole file, so that a fault is found before anything is played."""
     try:
         text = read_text(file, MOST_BYTES)
-    except (OSError, NotTextError) as error:
+    except OSError as error:
+        remedy = "Check the path. It must name the file of one recording."
+        raise ToolError("invalid_recording", f"{file} cannot be read: {error}", remedy) from None
+    except NotTextError as error:
         raise _invalid(file, f"cannot be read: {error}") from None
     if text.count("\n") > _MOST_LINES:
         raise _invalid(file, f"has more than {_MOST_LINES} lines")
@@ -164,8 +167,8 @@ def _refuse_another_format(file: Path, line: str) -> None:
         if found.format == checkpoints.FORMAT:
             cause = f"{file} is a checkpoint"
             raise ToolError("invalid_recording", cause, "Give it to `game-mod restore`.")
-        if (version := found.version) not in (1, VERSION, WITH_A_SCENARIO):
-            cause = f"{file} has format {version}, and this command knows 1 to {WITH_A_SCENARIO}"
+        if (version := found.version) not in (1, VERSION, WITH_A_SCENARIO, RESHUFFLED):
+            cause = f"{file} has format {version}, and this command knows 1 to {RESHUFFLED}"
             raise ToolError("recording_version", cause, "Update sts2-game-mod.")
 
 
@@ -181,5 +184,5 @@ def _parse(kind: type[Line], file: Path, number: int, line: str) -> Line:
 
 
 def _invalid(file: Path, cause: str) -> ToolError:
-    remedy = "Mend it, or export it again. To stop early, use --until."
+    remedy = "Mend it, or export it again. To replay only a part, use `replay --until`."
     return ToolError("invalid_recording", f"{file} {cause}", remedy)

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from game_mod.ingame.sts2 import failures, host, nodes, on_demand, overlay
 from game_mod.ingame.sts2 import members as sts2
+from game_mod.ingame.sts2.checkpoints import reshuffling
 from game_mod.ingame.sts2.coop import others
 from game_mod.ingame.sts2.log import history
 from game_mod.ingame.sts2.reader import availability
 from game_mod.ingame.sts2.reader.access import GameAccess
-from game_mod.ingame.sts2.reader.query import Query, all_of, only
+from game_mod.ingame.sts2.reader.query import Query, all_of, only, whichever
 from game_mod.ingame.sts2.saves import run_save, save_guard, user_data
 from game_mod.ingame.sts2.scenarios import moves as scenarios
 from game_mod.ingame.sts2.screens import (
@@ -59,6 +60,10 @@ FEATURES: dict[str, Query] = {
     "coop.use_potion": only(sts2.UsePotionAction),
     "checkpoint": run_save.FOLLOWING,
     "restore": run_save.LOADING,
+    # A version whose streams only count their rolls could not save other dice, so it loses nothing.
+    "restore:reshuffle": all_of(
+        whichever(reshuffling.RESEEDING, sts2.Rng.Counter), reshuffling.OTHER_NEEDS
+    ),
     "scenario": scenarios.NEEDS,
     **{f"scenario:{key}": needs for key, needs in scenarios.NEEDS_OF_KEYS.items()},
     "abandon_run:own_user_data": save_guard.NEEDS,

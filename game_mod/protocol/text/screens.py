@@ -28,7 +28,7 @@ def screen_sections(screen: model.Screen) -> Sections:
         case model.Lobby():
             yield _lobby(screen)
         case model.Map():
-            yield from map_sections(_reachable(screen))
+            yield from map_sections(reachable(screen.nodes or (), screen.options))
         case model.Rewards():
             yield from listed("Options", map(item_of, screen.options), "choice")
             if left := left_behind(screen):
@@ -64,9 +64,10 @@ def map_sections(nodes: Sequence[model.MapNode]) -> Sections:
         yield Section(f"Row {row}", line, role="lasting", facts=rooms)
 
 
-def _reachable(screen: model.Map) -> list[model.MapNode]:
-    ahead = set(screen.options)
-    nodes = sorted(screen.nodes or (), key=lambda node: node.row)
+def reachable(nodes: Sequence[model.MapNode], starts: Sequence[str]) -> list[model.MapNode]:
+    """Return the rooms `starts` and all to which they lead, row by row."""
+    ahead = set(starts)
+    nodes = sorted(nodes, key=lambda node: node.row)
     for node in nodes:
         if node.id in ahead:
             ahead.update(node.children)

@@ -5,8 +5,12 @@ from typing import Literal, NamedTuple
 
 from game_mod.protocol.printable import one_to_a_line, quoted
 
-Role = Literal["plain", "hand", "choice", "notes", "lasting"]
-"""What a section is to a reader. A `lasting` one is hidden in a fight, and seldom changes."""
+Role = Literal["plain", "hand", "choice", "notes", "lasting", "vital"]
+"""What a section is to a reader.
+
+A `lasting` one is hidden in a fight, and seldom changes. A `vital` one is needed for the decision
+at hand, whether or not it has changed.
+"""
 
 
 class Item(NamedTuple):
@@ -14,9 +18,11 @@ class Item(NamedTuple):
     name: str
     explanation: str = ""
     """What the thing does. It follows the name as it is, so it begins with its own punctuation."""
+    action: str | None = None
+    """The action that takes the thing. It holds the id, and so it stands in the id's place."""
 
     def line(self, *, explained: bool = True) -> str:
-        start = "-" if self.id is None else f"- {quoted(self.id)}"
+        start = "-" if self.id is None else f"- {self.action or quoted(self.id)}"
         return f"{start} {self.name}{self.explanation if explained else ''}"
 
 
@@ -30,6 +36,8 @@ class Section(NamedTuple):
     role: Role = "plain"
     facts: Sequence[str] = ()
     """The parts of a lasting line that may fall away one by one, as the rooms in a row do."""
+    part: str = ""
+    """What the section belongs to, and goes away with: the run, the fight or a screen."""
 
 
 Sections = Iterator[Section]

@@ -55,16 +55,23 @@ def _beyond_the_text(card: model.Card) -> str:
     text, numbers = (card.text or "").casefold(), _final(card.numbers or {})
     written = _NUMBER.findall(text)
     untold = [keyword for keyword in card.keywords or () if keyword not in text]
+    if card.unplayable is None and card.against is None:
+        # Outside the hand, a number that is calculated from the fight is 0, and means nothing.
+        written.append("0")
     if card.hits is not None and str(card.hits) not in written:
         untold.append(f"hits {card.hits} times")
     for name, value in numbers.items():
         if name.endswith(("damage", "block")) and str(value) not in written:
-            untold.append(f"{name} now {value}")
+            untold.append(f"{_plainly(name)} now {value}")
     for enemy, aimed in (card.against or {}).items():
         for name, value in _final(aimed).items():
             if value != numbers.get(name):
-                untold.append(f"{name} {value} against {quoted(enemy)}")
+                untold.append(f"{_plainly(name)} {value} against {quoted(enemy)}")
     return aside(*untold)
+
+
+def _plainly(number: str) -> str:
+    return number.removeprefix("calculated_").replace("_", " ")
 
 
 def _final(numbers: dict[str, int]) -> dict[str, int]:
@@ -85,7 +92,7 @@ def _gift(option: model.Option) -> str:
 
 def offer_of(thing: Described, *, with_upgrade: bool = False) -> Item:
     """Describe a thing that can be taken, with what helps to choose it."""
-    id, name, explanation = item_of(thing)
+    id, name, explanation, _ = item_of(thing)
     if isinstance(thing, model.Relic | model.Potion):
         explanation += aside(thing.rarity)
     elif with_upgrade and isinstance(thing, model.Card) and thing.upgrade:
@@ -93,7 +100,7 @@ def offer_of(thing: Described, *, with_upgrade: bool = False) -> Item:
     return Item(id, name, explanation)
 
 
-def cost_of(card: model.Card | model.Upgrade) -> str:
+def cost_of(card: model.Card | model.Upgrade | model.Entry) -> str:
     energy = "-" if card.cost is None else str(card.cost)
     return f"{energy}+{card.star_cost} stars" if card.star_cost else energy
 

@@ -1,5 +1,7 @@
 """The compact view of a state, for language models and terminals."""
 
+from collections.abc import Iterable
+
 from game_mod.protocol import model
 from game_mod.protocol.messages import State
 from game_mod.protocol.printable import one_to_a_line, quoted
@@ -13,14 +15,15 @@ from game_mod.protocol.text.things import counted, describe, intents_of, item_of
 
 
 def show_state(state: State) -> str:
-    return framed(state, show_observation(state.observation))
-
-
-def framed(state: State, body: str) -> str:
-    """Put a text between the line that names the state and the list of its actions."""
-    head = one_to_a_line([f"state {quoted(state.state_id)} {state.screen}"])
     actions = [f"- {quoted(action.id)}" for action in state.actions]
-    return head + body + one_to_a_line(["Actions:" if actions else "Actions: none now", *actions])
+    end = one_to_a_line(["Actions:" if actions else "Actions: none now", *actions])
+    return heading(state) + show_observation(state.observation) + end
+
+
+def heading(state: State) -> str:
+    """The state that a bot is given has no id."""
+    id = f"{quoted(state.state_id)} " if state.state_id else ""
+    return one_to_a_line([f"state {id}{state.screen}"])
 
 
 def show_observation(seen: model.Observation) -> str:
@@ -28,10 +31,17 @@ def show_observation(seen: model.Observation) -> str:
 
 
 def sections_of(seen: model.Observation) -> list[Section]:
-    run = _run(seen.run, with_deck=seen.fight is None) if seen.run else ()
-    fight = _fight(seen.fight) if seen.fight else ()
-    party = party_sections(seen.party, seen.screen) if seen.party else ()
-    return [*run, *fight, *party, *screen_sections(seen.screen), *notes(tips_in(seen))]
+    return [section for part in parts_of(seen).values() for section in part]
+
+
+def parts_of(seen: model.Observation) -> dict[str, Iterable[Section]]:
+    return {
+        "run": _run(seen.run, with_deck=seen.fight is None) if seen.run else (),
+        "fight": _fight(seen.fight) if seen.fight else (),
+        "party": party_sections(seen.party, seen.screen) if seen.party else (),
+        seen.screen.type: screen_sections(seen.screen),
+        "notes": notes(tips_in(seen)),
+    }
 
 
 def show_cards(seen: model.Observation) -> str:
@@ -56,9 +66,12 @@ def show_cards(seen: model.Observation) -> str:
 
 
 def show_map(act_map: model.ActMap) -> str:
+    return show_sections([place_on(act_map), *map_sections(act_map.nodes)])
+
+
+def place_on(act_map: model.ActMap) -> Section:
     position = quoted(act_map.position) if act_map.position else "the start"
-    head = Section("Act", f"Act {act_map.act + 1}, at {position}")
-    return show_sections([head, *map_sections(act_map.nodes)])
+    return Section("Act", f"Act {act_map.act + 1}, at {position}")
 
 
 def _run(run: model.Run, *, with_deck: bool) -> Sections:

@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from game_mod.client import checkpoints
+from game_mod.protocol.ids import MAX_INTEGER
 from game_mod.tools.cli.arguments import (
     GAME,
     INSTANCE,
@@ -11,6 +12,7 @@ from game_mod.tools.cli.arguments import (
     OUTPUT,
     connect_to,
     named_path,
+    number,
     print_state,
     timeout,
 )
@@ -28,6 +30,11 @@ def _checkpoint(options: argparse.Namespace) -> None:
 
 @command(
     flag("file FILE", "a file that checkpoint wrote", named_path),
+    flag(
+        "--reshuffle N",
+        "give it another hidden order and other dice; the same number gives the same future",
+        number(0, MAX_INTEGER),
+    ),
     JSON,
     timeout(checkpoints.RESTORE_TIMEOUT),
     GAME,
@@ -38,5 +45,5 @@ def _restore(options: argparse.Namespace) -> None:
     """Go to a checkpoint's decision, giving up the run that is under way."""
     point = checkpoints.read(options.file)
     with connect_to(options) as game:
-        state = game.restore(point, timeout=options.timeout)
+        state = game.restore(point, reshuffle=options.reshuffle, timeout=options.timeout)
     print_state(options, state)

@@ -138,6 +138,7 @@ def _gateway(options: argparse.Namespace) -> None:
     ),
     switch("--checkpoints", "let the agent keep decisions and go back to them"),
     switch("--scenarios", "let the agent start runs with a deck and a fight of its choice"),
+    switch("--full-view", "give the whole state in each result, and not only what has changed"),
     example="--sim",
 )
 def _mcp(options: argparse.Namespace) -> None:
@@ -162,6 +163,7 @@ def _mcp(options: argparse.Namespace) -> None:
         checkpoints=options.checkpoints,
         scenarios=options.scenarios,
         watch=options.watch,
+        full_view=options.full_view,
     )
     if options.port is None:
         lifetime.run(opening, lambda server: server.over_stdio())

@@ -20,6 +20,7 @@ class _Told:
     notes: set[Item] = field(default_factory=set)
     lasting: dict[str | None, set[str]] = field(default_factory=dict)
     """The facts of the deck and of each row of the map, as they were last given."""
+    fight: object = None
 
 
 class Changes:
@@ -28,12 +29,20 @@ class Changes:
     def __init__(self) -> None:
         self._told: dict[str, _Told] = {}
 
-    def tell(self, state_id: str, sections: Sequence[Section], since: str | None) -> str:
-        """Return what is new in `sections`, or all of it if the state `since` is not remembered."""
+    def tell(
+        self, state_id: str, sections: Sequence[Section], since: str | None, fight: object = None
+    ) -> str:
+        """Return what is new in `sections`, or all of it if the state `since` is not remembered.
+
+        `fight` tells one fight from another, and is None outside them. A fight is told from the
+        beginning, since a client may by then have dropped the earlier results.
+        """
         before = self._told.get(since or "")
         old = before or _Told(())
-        now = _Told(sections, dict(old.explained), set(old.notes), dict(old.lasting))
-        news = one_to_a_line(_compare(old.sections, now))
+        known = _Told(()) if fight not in (None, old.fight) else old
+        now = _Told(sections, dict(known.explained), set(known.notes), dict(old.lasting), fight)
+        changed, emptied = _compare(known.sections, now), _emptied(old.sections, sections)
+        news = one_to_a_line([*changed, *emptied, *_new_notes(now)])
         self._told.pop(state_id, None)
         self._told = dict([*self._told.items(), (state_id, now)][-_KEPT_STATES:])
         return news if before else show_sections(sections)
@@ -41,28 +50,35 @@ class Changes:
 
 def _compare(before: Sequence[Section], now: _Told) -> Iterator[str]:
     items_before = {section.line: section.items for section in before}
-    for section in now.sections:
+    for section in (one for one in now.sections if one.role != "notes"):
         earlier = items_before.get(section.line)
-        if section.role == "notes":
-            yield from _new_notes(section, now)
-        elif section.items or earlier:
+        if section.items or earlier:
             yield from _compare_items(section, earlier or (), now)
-        elif earlier is None and not _is_known(section, now):
+        elif section.role == "vital" or (earlier is None and not _is_known(section, now)):
             yield section.line
-    # A section that is gone would otherwise look unchanged.
-    titles = {section.title for section in now.sections}
-    missed = (one.title for one in before if one.role not in ("notes", "lasting"))
-    if ended := dict.fromkeys(title for title in missed if title and title not in titles):
-        yield f"Empty or gone: {', '.join(ended)}"
+
+
+def _emptied(before: Sequence[Section], now: Sequence[Section]) -> Iterator[str]:
+    """A section that is gone would look unchanged, unless its whole screen or fight has gone."""
+    titles, parts = {one.title for one in now}, {one.part for one in now}
+    missed = (one for one in before if one.part in parts and one.role not in ("notes", "lasting"))
+    for title in dict.fromkeys(one.title for one in missed):
+        if title and title not in titles:
+            yield f"{title}: none"
 
 
 def _compare_items(section: Section, earlier: Sequence[Item], now: _Told) -> Iterator[str]:
-    # A choice is for good, so each of its items is explained even if it has been seen before.
-    known = {} if section.role == "choice" else now.explained
+    # A choice is for good, so its items are explained when it comes up, even if seen before.
+    is_a_choice = section.role == "choice"
+    known = {one.name: one.explanation for one in earlier} if is_a_choice else now.explained
+    if is_a_choice:
+        # An offer can read otherwise than the card of its name in the hand, and is now the latest.
+        now.explained |= {one.name: one.explanation for one in section.items}
     ids, earlier_ids = {one.id for one in section.items}, {one.id for one in earlier}
-    # After a draw, a reader would have to piece the hand together from several turns.
+    # A reader must not have to piece the hand, or the actions, together from several results.
     has_drawn = section.role == "hand" and not ids <= earlier_ids
-    if has_drawn or ids.isdisjoint(earlier_ids):
+    has_actions = section.role != "plain" and any(x.action for x in (*earlier, *section.items))
+    if has_drawn or has_actions or ids.isdisjoint(earlier_ids):
         yield section.line
         yield from (_explain(one, known) for one in section.items)
         return
@@ -73,11 +89,12 @@ def _compare_items(section: Section, earlier: Sequence[Item], now: _Told) -> Ite
         yield from news
 
 
-def _new_notes(section: Section, now: _Told) -> list[str]:
-    """A note explains a keyword or a power, so it is given only once."""
-    new = [note.line() for note in section.items if note not in now.notes]
-    now.notes.update(section.items)
-    return [section.line, *new] if new else []
+def _new_notes(now: _Told) -> Iterator[str]:
+    """A note explains a keyword or a power, so it is not repeated before the next fight."""
+    for section in (one for one in now.sections if one.role == "notes"):
+        if new := [note.line() for note in section.items if note not in now.notes]:
+            yield from (section.line, *new)
+        now.notes.update(section.items)
 
 
 def _is_known(section: Section, now: _Told) -> bool:

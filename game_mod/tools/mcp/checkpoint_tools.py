@@ -14,6 +14,11 @@ from game_mod.tools.mcp.tool import declared_in, run_command, tool
 # This is several for each floor of a run, and a few megabytes.
 _MOST_KEPT = 256
 _IF_ASKED_FOR = attrgetter("offers_checkpoints")
+# An agent that wins with draws that it has seen must be able to tell the user so.
+_SAME_FUTURE = (
+    "Draws and dice will repeat, so you may know what a player could not. Say so with your result."
+)
+_RESHUFFLED = "Draws and dice are those of reshuffle {}. They repeat only with that number."
 
 
 @tool(routes.CHECKPOINT, messages.Kept, applies=_IF_ASKED_FOR)
@@ -31,17 +36,22 @@ async def _checkpoint(session: LeaseSession, _: messages.NoArguments) -> types.C
     return results.result(messages.Kept(checkpoint=name), f"checkpoint {name}\n")
 
 
-@tool(routes.RESTORE, messages.Turn, applies=_IF_ASKED_FOR)
+@tool(routes.RESTORE, messages.Restored, applies=_IF_ASKED_FOR)
 async def _restore(session: LeaseSession, arguments: messages.GoBack) -> types.CallToolResult:
     """Go to a decision that you kept, even after a defeat. The present position is lost unless you
-    have kept it too. The same actions then lead to the same results as before.
+    have kept it too. The same actions then lead to the same results as before, so you know what is
+    hidden. To try again fairly, give a `reshuffle` that you have not used.
     """
     if (point := session.checkpoints.get(arguments.checkpoint)) is None:
         remedy = f"Give a name that checkpoint returned. The latest {_MOST_KEPT} are kept."
         raise refusal(404, "no_such_checkpoint", "No checkpoint has that name.", remedy)
-    body = {"checkpoint": point.model_dump(), "note": arguments.note}
+    body = arguments.model_dump(include={"reshuffle", "note"}) | {"checkpoint": point.model_dump()}
     view = "full" if arguments.view == "text" else arguments.view
-    return await run_command(session, routes.RESTORE, body, view)
+    future = (
+        _SAME_FUTURE if arguments.reshuffle is None else _RESHUFFLED.format(arguments.reshuffle)
+    )
+    restored = messages.Restored(status="settled", future=future)
+    return await run_command(session, routes.RESTORE, body, view, if_settled=restored)
 
 
 CHECKPOINT_TOOLS = declared_in(globals())

@@ -6,6 +6,7 @@ import mcp_types as types
 
 from game_mod.client.coop import next_decision
 from game_mod.protocol import routes
+from game_mod.protocol.printable import one_to_a_line
 from game_mod.tools.mcp import messages, results
 from game_mod.tools.mcp.lease_session import LeaseSession
 from game_mod.tools.mcp.tool import declared_in, run_command, tool
@@ -61,9 +62,14 @@ async def _coop_synchronization(
     not ask the game.
     """
     view = await session.read_synchronization()
-    return results.result(
-        messages.Reports(players=view.players, synchronization=view.synchronization)
-    )
+    now = view.synchronization
+    lines = [
+        f"Status: {now.status}. All last reported generation {now.generation}.",
+        f"Players: {', '.join(f'{one.peer_id} ({one.role})' for one in view.players)}",
+        f"Missing: {', '.join(now.missing_peers) or 'none'}",
+    ]
+    reports = messages.Reports(players=view.players, synchronization=now)
+    return results.result(reports, one_to_a_line(lines))
 
 
 COOP_TOOLS = declared_in(globals())

@@ -36,7 +36,10 @@ class LeaseSession:
         offers_coop: bool = False,
         offers_checkpoints: bool = False,
         offers_scenarios: bool = False,
+        tells_everything: bool = False,
     ) -> None:
+        self.tells_everything = tells_everything
+        """Whether each result has the full view, for a client that forgets the earlier ones."""
         self.offers_coop = offers_coop
         """Whether the user has asked for the tools that host and join."""
         self.offers_scenarios = offers_scenarios
@@ -46,7 +49,7 @@ class LeaseSession:
         self._http = http
         self._keeper = LeaseKeeper(f"mcp-{secrets.token_hex(8)}", instance)
         self._listing: Listing | None = None
-        self.changes = Changes()
+        self.text_changes, self.data_changes = Changes(), Changes()
         self.untold = Untold()
 
     @property

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from game_mod.protocol.errors import Problem
 from game_mod.protocol.gateway_messages import Name, Scope, Summary
+from game_mod.protocol.ids import MAX_INTEGER
 from game_mod.protocol.messages import (
     MOST_ASCENSION,
     MOST_NOTE,
@@ -13,16 +14,17 @@ from game_mod.protocol.messages import (
     MOST_STEPS,
     SEED_PATTERN,
     Id,
-    Note,
     Status,
     Step,
+    cut_note,
 )
 from game_mod.protocol.model import ActMap, DefinedKind, Entry, Log
 from game_mod.protocol.scenarios import Scenario
 from game_mod.protocol.synchronization import RosterEntry, Synchronization
 
 _Port = Annotated[int, Field(ge=1024, le=65535)]
-_NOTE = f"Your reason, for spectators. At most {MOST_NOTE} characters."
+_NOTE = f"Your reason, for spectators. It is cut at {MOST_NOTE} characters."
+_Note = Annotated[str, AfterValidator(cut_note)]
 
 
 class NoArguments(BaseModel):
@@ -37,12 +39,12 @@ class ViewChoice(NoArguments):
 
 class Act(ViewChoice):
     state_id: Id = Field(description="Of the state that you chose from: the word after `state`.")
-    action: Id | None = Field(None, description="One of that state's actions, exactly as listed.")
+    action: Id | None = Field(None, description="One of that state's actions.")
     actions: tuple[Id, ...] = Field(
         (), max_length=MOST_STEPS, description="Instead of `action`: several, to take in order."
     )
     forced: bool = Field(False, description="Then take each decision that has only one real move.")
-    note: Note | None = Field(None, description=_NOTE)
+    note: _Note | None = Field(None, description=_NOTE)
 
 
 class StartRun(ViewChoice):
@@ -51,13 +53,13 @@ class StartRun(ViewChoice):
         None, description="The same seed gives the same run."
     )
     ascension: Annotated[int, Field(ge=0, le=MOST_ASCENSION)] | None = None
-    note: Note | None = Field(None, description=_NOTE)
+    note: _Note | None = Field(None, description=_NOTE)
 
 
 class StartScenario(ViewChoice, Scenario):
     model_config = ConfigDict(strict=False)
 
-    note: Note | None = Field(None, description=_NOTE)
+    note: _Note | None = Field(None, description=_NOTE)
 
 
 class OperationStatus(ViewChoice):
@@ -72,7 +74,10 @@ class Lookup(NoArguments):
 
 class GoBack(ViewChoice):
     checkpoint: Id = Field(description="The name that the checkpoint tool returned.")
-    note: Note | None = Field(None, description=_NOTE)
+    reshuffle: Annotated[int, Field(ge=0, le=MAX_INTEGER)] | None = Field(
+        None, description="Deals other draws and dice from here on. Each number is one future."
+    )
+    note: _Note | None = Field(None, description=_NOTE)
 
 
 class Wait(ViewChoice):
@@ -122,6 +127,10 @@ class Turn(Result):
     actions: tuple[str, ...] | None = Field(None, description="None while the game is busy.")
     state: dict[str, Any] | None = Field(None, description="In the JSON view: the state.")
     left_out: tuple[str, ...] = Field((), description="What the JSON view had no room for.")
+
+
+class Restored(Turn):
+    future: str | None = Field(None, description="Whether the draws and dice to come are new.")
 
 
 class MapResult(Result):

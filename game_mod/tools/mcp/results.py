@@ -8,17 +8,19 @@ from game_mod.client.errors import GameError, StillRunningError
 from game_mod.protocol.errors import Problem
 from game_mod.protocol.messages import Outcome, State
 from game_mod.protocol.printable import quoted
+from game_mod.protocol.text.decision import decision_of
 from game_mod.protocol.text.log import show_log
 from game_mod.protocol.text.outcome import show_problem, show_steps
-from game_mod.protocol.text.view import framed, sections_of
+from game_mod.protocol.text.sections import Section
+from game_mod.protocol.text.view import heading
 from game_mod.tools.mcp import json_view
 from game_mod.tools.mcp.lease_session import LeaseSession
-from game_mod.tools.mcp.messages import Result, Turn
+from game_mod.tools.mcp.messages import Restored, Result, Turn
 from game_mod.tools.mcp.pictures import shrink
 
 
 def result(data: Result, words: str | None = None) -> types.CallToolResult:
-    """Build a result whose text is `words`, or the data as JSON if `words` is None."""
+    """Build a result whose text is `words`. For the JSON view, it is the data."""
     words = data.model_dump_json(exclude_defaults=True) if words is None else words
     return types.CallToolResult(
         content=[types.TextContent(text=words)],
@@ -52,6 +54,7 @@ def turn(
     """
     lines = [str(ending.status)] if ending.status else []
     lines += [show_problem(ending.error)] if ending.error else []
+    lines += [ending.future] if isinstance(ending, Restored) and ending.future else []
     words = "".join(f"{line}\n" for line in lines)
     log = session.untold.take(outcome, state)
     happened = show_log(log)
@@ -77,13 +80,26 @@ def turn(
         words += "The state is too long for the JSON view.\n"
     if outcome and outcome.status == "settled":
         since = outcome.acted_on
-    sections = sections_of(state.observation)
-    news = session.changes.tell(state.state_id, sections, since if view == "text" else None)
-    words += framed(state, happened + news)
+    if view != "text" or session.tells_everything:
+        since = None
+    sections, last_line = decision_of(state)
+    run, fight = state.observation.run, state.observation.fight
+    where = (run and run.act, run and run.floor) if fight else None
+    news = session.text_changes.tell(state.state_id, sections, since, where)
+    situation = session.data_changes.tell(state.state_id, _bare(sections), since, where)
+    words += heading(state) + happened + news + last_line
     if party and not party.troubles and party.may_act and not state.actions:
         whom = ", ".join(map(quoted, party.waiting_for)) or "the other players"
         words += f"The game waits for {whom}. Call {'wait' if session.offers_coop else 'state'}.\n"
-    return result(ending.model_copy(update=seen | {"situation": news}), words)
+    return result(ending.model_copy(update=seen | {"situation": situation}), words)
+
+
+def _bare(sections: list[Section]) -> list[Section]:
+    """The data has the actions under a key of their own, so its lines begin with plain ids."""
+    return [
+        section._replace(items=[item._replace(action=None) for item in section.items])
+        for section in sections
+    ]
 
 
 def ending_of(error: GameError, *, was_looked_up: bool = False) -> Turn:

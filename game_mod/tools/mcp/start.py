@@ -30,6 +30,7 @@ async def open_server(
     checkpoints: bool = False,
     scenarios: bool = False,
     watch: bool = False,
+    full_view: bool = False,
 ) -> AsyncIterator[GameServer]:
     async with AsyncExitStack() as stack:
         transport = None
@@ -49,6 +50,7 @@ async def open_server(
             offers_coop=coop,
             offers_checkpoints=checkpoints,
             offers_scenarios=scenarios,
+            tells_everything=full_view,
         )
         stack.push_async_callback(session.release)
         server = GameServer(session)

@@ -96,7 +96,12 @@ async def decision(session: LeaseSession) -> State:
 
 
 async def run_command(
-    session: LeaseSession, route: Endpoint, body: dict[str, Any], view: str, on: str | None = None
+    session: LeaseSession,
+    route: Endpoint,
+    body: dict[str, Any],
+    view: str,
+    on: str | None = None,
+    if_settled: messages.Turn | None = None,
 ) -> types.CallToolResult:
     """Run a command. Whether it succeeds or fails, return the next choices in the same result."""
     if session.untold.is_coop:
@@ -107,7 +112,7 @@ async def run_command(
     outcome: Outcome | None
     try:
         outcome = await session.follow(scripts.settle(route, body, ACT_SECONDS, on=on))
-        state, ending = outcome.state, messages.Turn(status="settled")
+        state, ending = outcome.state, if_settled or messages.Turn(status="settled")
         may_get_choices = outcome.state.observation.party is not None
     except GameError as error:
         state, ending, outcome = error.state, results.ending_of(error), error.outcome

@@ -12,6 +12,11 @@ from game_mod.protocol import routes
 from game_mod.protocol.errors import refusal
 from game_mod.protocol.messages import Outcome
 from game_mod.protocol.parsing import parse_fields
+from game_mod.protocol.printable import one_to_a_line
+from game_mod.protocol.text.entries import show_lookup
+from game_mod.protocol.text.outcome import show_problem
+from game_mod.protocol.text.paths import show_paths
+from game_mod.protocol.text.phrases import aside
 from game_mod.protocol.text.view import show_cards, show_map
 from game_mod.tools.mcp import messages, results, schemas
 from game_mod.tools.mcp.checkpoint_tools import CHECKPOINT_TOOLS
@@ -88,11 +93,11 @@ async def _start_run(session: LeaseSession, arguments: messages.StartRun) -> typ
 
 @tool(routes.MAP, messages.MapResult)
 async def _map(session: LeaseSession, arguments: messages.ViewChoice) -> types.CallToolResult:
-    """The whole map of this act and your place on it, from any screen of a run."""
+    """What lies ahead in this act, from any screen. `full` adds the rooms out of reach."""
     act_map = await session.follow(calls.map())
     if arguments.view == "json":
         return results.result(messages.MapResult(map=act_map))
-    words = show_map(act_map)
+    words = show_map(act_map) if arguments.view == "full" else show_paths(act_map)
     return results.result(messages.MapResult(text=words), words)
 
 
@@ -110,8 +115,7 @@ async def _lookup(session: LeaseSession, arguments: messages.Lookup) -> types.Ca
     page = await session.follow(
         calls.lookup(arguments.words, kind=arguments.kind, offset=arguments.offset, limit=_PAGE)
     )
-    found = messages.Found(**dict(page))
-    return results.result(found, found.model_dump_json(exclude_none=True))
+    return results.result(messages.Found(**dict(page)), show_lookup(page))
 
 
 @tool(routes.SCREENSHOT, None)
@@ -149,15 +153,21 @@ async def _capabilities(session: LeaseSession, _: messages.NoArguments) -> types
     await session.fetch_games()
     tools = applicable(session)
     missing = {name: why for name, one in tools.items() if (why := one.why_missing(session))}
-    return results.result(
-        messages.Capabilities(
-            scope="play" if session.may_play else "read",
-            game=session.game,
-            tools=tuple(name for name in tools if name not in missing),
-            missing=missing,
-            error=None if session.game else session.no_game().problem,
-        )
+    usable, game = tuple(name for name in tools if name not in missing), session.game
+    found = messages.Capabilities(
+        scope="play" if session.may_play else "read",
+        game=game,
+        tools=usable,
+        missing=missing,
+        error=None if game else session.no_game().problem,
     )
+    lines = [show_problem(found.error)] if found.error else []
+    if game:
+        facts = aside(game.game_version, game.reason, game.holder and f"held by {game.holder}")
+        lines.append(f"Game {game.id}: {game.status}{facts}")
+    lines.append(f"Tools, with {found.scope} scope: {', '.join(usable)}")
+    lines += (f"No {name}: {why}" for name, why in missing.items())
+    return results.result(found, one_to_a_line(lines))
 
 
 TOOLS = declared_in(globals())

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from game_mod.client.address import Address
@@ -84,8 +85,8 @@ class Follower(threading.Thread):
             recording = find_run([Path(record.state_dir)], 1, record.id, with_states=True)
             # An action that is still running has no outcome yet. Its event will bring it.
             is_running = recording.decisions[-1].outcome == "unknown"
-            ended = recording.decisions[: -1 if is_running else None]
-            recordings.tell(story, zip(ended, states.unpack(recording), strict=False))
+            ended = len(recording.decisions) - is_running
+            recordings.tell(story, islice(states.transitions(recording), ended))
         except (ToolError, OSError, wording.TooLargeError):
             return
         # If a person started this run, the journal's latest is another.

@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from game_mod.protocol.errors import Problem, ToolError, refusal
-from game_mod.protocol.messages import State
 from game_mod.recording import file, states
 from game_mod.tools.viewer.messages import Source
 from game_mod.tools.viewer.story import Move, Story
@@ -22,9 +21,11 @@ _MOST_MB = 100
 _WITHOUT_STATES = "This recording has only summaries. `game-mod export --states` keeps the rest."
 
 
-def tell(story: Story, decisions: Iterable[tuple[file.Decision, State | None]]) -> None:
-    """Add recorded decisions to a story. Each comes with the state that followed it."""
-    for one, after in decisions:
+def tell(story: Story, transitions: Iterable[states.Transition]) -> None:
+    """Add recorded decisions to a story."""
+    for one, before, after, _ in transitions:
+        if before and before is not story.state:
+            story.see(before)
         story.take_and_see(Move(one.action, one.note, one.outcome == "settled"), after, one.summary)
         if story.size > _MOST_MB * 10**6:
             raise TooLargeError(f"it takes more than {_MOST_MB} MB to show")
@@ -102,6 +103,6 @@ def _read(path: Path) -> Story:
     recording = file.read(path)
     header = recording.header
     story = Story("recorded", f"{name_in(header.character)}, seed {header.seed}")
-    tell(story, zip(recording.decisions, states.unpack(recording), strict=True))
+    tell(story, states.transitions(recording))
     story.set_status("recorded", "" if header.has_states else _WITHOUT_STATES)
     return story

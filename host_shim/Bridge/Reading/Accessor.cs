@@ -76,7 +76,11 @@ internal sealed class Accessor
 
     public void Assign(object? target, object? value)
     {
-        if (_member is FieldInfo field)
+        // A property without a setter is written through the field that the compiler has made for it.
+        MemberInfo? written = _member is PropertyInfo { CanWrite: false }
+            ? Owner.GetField($"<{_member.Name}>k__BackingField", BindingFlags.Instance | BindingFlags.NonPublic)
+            : _member;
+        if (written is FieldInfo field)
         {
             field.SetValue(target, ConvertTo(field.FieldType, value));
             return;

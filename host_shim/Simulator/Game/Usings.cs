@@ -15,6 +15,7 @@ global using MegaCrit.Sts2.Core.Entities.Players;
 global using MegaCrit.Sts2.Core.Entities.Potions;
 global using MegaCrit.Sts2.Core.Entities.Powers;
 global using MegaCrit.Sts2.Core.Entities.RestSite;
+global using MegaCrit.Sts2.Core.Entities.Rngs;
 global using MegaCrit.Sts2.Core.Events.Custom.CrystalSphereEvent;
 global using MegaCrit.Sts2.Core.Events;
 global using MegaCrit.Sts2.Core.GameActions.Multiplayer;

@@ -8,7 +8,9 @@ internal sealed class UsedByAttribute(string repository) : Attribute
 
     public const string
         Agent = "CharTyr/STS2-Agent",
+        AlphaSlayer = "KylerRussell/AlphaSlayer",
         Ascension = "AI-Ascension/sts2-game-mod",
+        Bank = "icnjz/STS2_TDBank",
         BaseLib = "Alchyr/BaseLib-StS2",
         Bots = "imbalilang/STS2-Co-op_Bots",
         Bridge = "RowdeyGoos/StS_agent",
@@ -31,5 +33,7 @@ internal sealed class UsedByAttribute(string repository) : Attribute
         SayTheSpire = "bradjrenshaw/say-the-spire2",
         SlayTheHuman = "wilsonluc/slay-the-human",
         Spirectl = "tfoxy/spirectl",
-        Strategist = "shaokangqian4-art/SpireStrategist";
+        SpireTalk = "Cpjjason/spiretalk",
+        Strategist = "shaokangqian4-art/SpireStrategist",
+        Training = "Otieur/sts2-agent-training";
 }

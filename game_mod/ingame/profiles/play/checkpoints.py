@@ -40,6 +40,10 @@ class _Way(Protocol):
     def scenario(self) -> Scenario | None:
         """What has to be set up between that save and the first decision."""
 
+    @property
+    def reseeded(self) -> int | None:
+        """The number of a reshuffle that came before that save."""
+
     def read_save(self) -> bytes: ...
 
 
@@ -74,6 +78,8 @@ class CheckpointRoutes:
     async def restore(self, call: Call, query: ViewQuery, body: Restore) -> Reply:
         self._require_source()
         point = body.checkpoint
+        if body.reshuffle is not None:
+            point = point.reshuffled(body.reshuffle)
 
         def explain(seen: Observation) -> None:
             if (here := seen.game_version) != (there := point.game_version):
@@ -113,7 +119,8 @@ async def _assemble(call: Call, save: bytes, way: _Way) -> Checkpoint:
         # A long fight has many digests, and a frame must not wait for them all.
         await call.service.give_way()
     try:
-        return Checkpoint.of(save, first.observation, first.digest, actions, last, way.scenario)
+        seen, digest = first.observation, first.digest
+        return Checkpoint.of(save, seen, digest, actions, last, way.scenario, way.reseeded)
     except ValidationError as error:
         cause = f"The checkpoint could not be restored: {first_fault(error)}."
         raise _unavailable(cause, "Take one in the next room.") from error

@@ -10,7 +10,9 @@ from game_mod.ingame.service import (
     STEP_PROFILE,
     GameReceipt,
     GameSnapshot,
+    Reason,
     Stage,
+    generation_of,
     observation_json,
 )
 from game_mod.protocol import unchanged
@@ -101,8 +103,11 @@ def to_wording(*parts: object) -> str:
 def to_outcome(receipt: GameReceipt, problem: Problem | None = None) -> Outcome:
     """The outcome without its state. A given `problem` replaces the receipt's usual one."""
     submission = receipt.submission
+    error = (problem or problem_of(receipt, receipt.reason)) if receipt.reason else None
     if submission.profile in (PROFILE, PLAN_PROFILE, STEP_PROFILE):
         action = json.loads(submission.wording)[0]
+        if error and not problem and (message := _more_exactly(receipt, action, error.message)):
+            error = error.model_copy(update={"message": message})
     else:
         action = submission.action.id if submission.action else ""
     after = receipt.snapshot if receipt.stage is Stage.SETTLED else None
@@ -111,11 +116,30 @@ def to_outcome(receipt: GameReceipt, problem: Problem | None = None) -> Outcome:
         operation_id=receipt.key.operation_id,
         action=action,
         acted_on=submission.state_id or "",
-        error=(problem or problem_of(receipt, receipt.reason)) if receipt.reason else None,
+        error=error,
         state=None,
         note=submission.note,
         log=after.observation.log if after else (),
     )
+
+
+def _more_exactly(receipt: GameReceipt, action: str, message: str) -> str | None:
+    """Name the caller's mistake, if the refusal shows one."""
+    named, now = receipt.submission.state_id, receipt.snapshot
+    if named is None or now is None:
+        return None
+    if receipt.reason is Reason.STALE and generation_of(named) is None:
+        return f"That is no state id. Give the whole of one, such as {now.state_id}."
+    if receipt.reason is Reason.NOT_LEGAL and receipt.submission.action is None:
+        return with_the_cause(message, now, action)
+    return None
+
+
+def with_the_cause(message: str, snapshot: GameSnapshot, action: str) -> str:
+    """Add why the action is not on offer."""
+    from game_mod.protocol.text.refusals import why_not  # Ordinary play never pays for it.
+
+    return f"{message} {why_not(to_state(snapshot, False), action) or ''}".rstrip()
 
 
 def status_of(receipt: GameReceipt) -> int:

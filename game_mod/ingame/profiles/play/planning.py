@@ -3,7 +3,7 @@
 from typing import cast
 
 from game_mod.ingame.profiles.play import encode
-from game_mod.ingame.service import GameReceipt, Progress, Stage
+from game_mod.ingame.service import GameReceipt, Progress, Reason, Stage
 from game_mod.protocol.errors import Problem
 from game_mod.protocol.messages import Outcome, Step, StepStatus
 from game_mod.protocol.model import Event
@@ -34,6 +34,10 @@ def to_outcome(progress: Progress) -> tuple[Outcome, GameReceipt]:
     if progress.stop:
         code, cause = progress.stop
         message = f"The plan stopped, because {cause}."
+        # Forced steps may have followed, and led away from the state in which it stopped.
+        there = next(one for one, is_forced in reversed(progress.steps) if not is_forced).snapshot
+        if code == Reason.NOT_LEGAL and there:
+            message = encode.with_the_cause(message, there, progress.left[0])
         stopped = Problem(code=code, message=message, touched="yes", remedy=_CHOOSE_AGAIN)
     if len(each) > 1 and receipts[-1].stage in (Stage.REJECTED, Stage.CANCELLED) and error:
         status, stopped, error = "settled", error.model_copy(update={"touched": "yes"}), None

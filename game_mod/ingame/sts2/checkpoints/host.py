@@ -12,7 +12,7 @@ from game_mod.ingame.sts2.checkpoints.trail import Shown, Trail, Waypoint
 from game_mod.ingame.sts2.host import Sts2Host
 from game_mod.ingame.sts2.reader.access import FieldError, GameAccess
 from game_mod.ingame.sts2.saves import run_save
-from game_mod.protocol.checkpoints import Checkpoint
+from game_mod.protocol.checkpoints import RESHUFFLE, Checkpoint
 from game_mod.protocol.model import Kind, Observation
 from game_mod.protocol.scenarios import Scenario
 
@@ -27,6 +27,7 @@ class Way(NamedTuple):
 
     start: Path | Origin
     points: tuple[Waypoint, ...]
+    reseeded: int | None
 
     @property
     def scenario(self) -> Scenario | None:
@@ -50,15 +51,18 @@ class CheckpointHost:
         self._starting: ScenarioStart | None = None
         self._origin: Origin | None = None
         """A scenario's room is on no node of the map, so no save that is made there leads back."""
+        self._reseeded: int | None = None
+        """The number of the latest reshuffle since the run was loaded."""
 
     def begin(self, action: Action) -> Evidence:
         if action.kind == Kind.START_SCENARIO:
             self._starting = ScenarioStart(self._host, action, self._saves)
+            self._reseeded = None
             return self._starting
         if action.kind == Kind.RESTORE:
             point = cast(Checkpoint, action.options["checkpoint"])
             replay = Replay(self._host, self._game, action, point, self._add)
-            scenario = point.scenario
+            scenario, self._reseeded = point.scenario, point.reseeded
             self._begin_at(Origin(point.save_text().encode(), scenario) if scenario else None)
             return replay
         if action.kind in _PAST_A_SCENARIO:
@@ -91,9 +95,11 @@ class CheckpointHost:
         if self._saves is None:
             raise DeclinedError("checkpoint")
         if self._origin:
-            return Way(self._origin, self._trail.up_to(now, _OF_THE_ORIGIN))
+            return Way(self._origin, self._trail.up_to(now, _OF_THE_ORIGIN), None)
         points = self._trail.up_to(now, self._saves.latest())
-        return None if self._saves.is_writing() else Way(self._saves.file(), points)
+        if self._saves.is_writing():
+            return None
+        return Way(self._saves.file(), points, points[0].reseeded)
 
     def _begin_at(self, origin: Origin | None) -> None:
         self._origin = origin
@@ -101,12 +107,16 @@ class CheckpointHost:
 
     def _add(self, before: Shown, action: Action, after: Shown) -> None:
         if after.observation.run is None:
-            self._origin = None
+            self._origin = self._reseeded = None
+        elif action.kind in (Kind.START_RUN, Kind.CONTINUE_RUN):
+            self._reseeded = None
+        elif action.kind == RESHUFFLE:
+            self._reseeded = int(action.subject or "")
         earlier, self._save_before = self._save_before, self._latest_save()
         if earlier is None or self._save_before is None:
             self._trail.lose()
         else:
-            self._trail.add(before, action, after, (earlier, self._save_before))
+            self._trail.add(before, action, after, (earlier, self._save_before), self._reseeded)
 
     def _latest_save(self) -> int | None:
         """A getter that throws costs checkpoints until the next save, and never an action."""

@@ -5,12 +5,13 @@ from dataclasses import replace
 from string import digits
 
 from game_mod.ingame.core.host import Action, DeclinedError, View
+from game_mod.ingame.sts2.checkpoints import reshuffling
 from game_mod.ingame.sts2.checkpoints.steps import StepsPastAsides
 from game_mod.ingame.sts2.host import Sts2Host
 from game_mod.ingame.sts2.reader.access import GameAccess
 from game_mod.ingame.sts2.scenarios import moves as scenarios
 from game_mod.ingame.sts2.state.live import LiveCards
-from game_mod.protocol.checkpoints import Checkpoint, lasting_ids
+from game_mod.protocol.checkpoints import RESHUFFLE, Checkpoint, lasting_ids
 from game_mod.protocol.model import Observation
 from game_mod.protocol.projection import WITH_LIVE_CARDS, digest
 
@@ -41,6 +42,8 @@ class Replay(StepsPastAsides):
         self._to_set_up = checkpoint.scenario
         if checkpoint.scenario:
             scenarios.check(game, checkpoint.scenario)
+        if checkpoint.is_reshuffled:
+            game.require(reshuffling.NEEDS)
         super().__init__(host, restore)
         self._action, self._taken = restore, 0
 
@@ -64,6 +67,11 @@ class Replay(StepsPastAsides):
             return
         wanted = self._checkpoint.actions[self._taken]
         self._taken += 1
+        if (number := wanted.reshuffle) is not None:
+            self._action = Action(RESHUFFLE, str(number))
+            reshuffling.reshuffle(self._game, number)
+            self._evidence = lambda: True
+            return
         listed = next((one for one in self._view.actions if one.id == wanted.action), None)
         if listed is None:
             raise self._astray("is not on offer")

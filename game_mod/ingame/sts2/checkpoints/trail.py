@@ -1,6 +1,6 @@
 """Remembers the actions since the game's latest save, and the states that they led to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from game_mod.ingame.core.host import Action, View
@@ -28,6 +28,8 @@ class Waypoint:
 
     action: Action
     shown: Shown
+    reseeded: int | None = None
+    """For the first decision after a save, the number of the latest reshuffle before that."""
 
     @property
     def observation(self) -> Observation:
@@ -59,13 +61,20 @@ class Trail:
         self._save: int | None = None
         self._why_none = _NOT_FOLLOWED
 
-    def add(self, before: Shown, action: Action, after: Shown, saves: tuple[int, int]) -> None:
+    def add(
+        self,
+        before: Shown,
+        action: Action,
+        after: Shown,
+        saves: tuple[int, int],
+        reseeded: int | None,
+    ) -> None:
         """Note an action that has settled. `saves` has the latest save before it and after it."""
         points = self._points
         if after.observation.run is None or after.observation.party:
             self.lose()
         elif saves[1] > saves[0] or action.kind in _LOADS:
-            self._points, self._save = [Waypoint(action, after)], saves[1]
+            self._points, self._save = [Waypoint(action, after, reseeded)], saves[1]
         elif before.observation.run is None:
             self.lose(_NOT_SAVED)
         elif not points:
@@ -73,7 +82,7 @@ class Trail:
         elif _is_aside(before):
             # What comes after it is credited to the action that it has interrupted.
             if _is_aside(points[-1].shown):
-                points[-1] = Waypoint(points[-1].action, after)
+                points[-1] = replace(points[-1], shown=after)
         elif not points[-1].shows(before):
             # Closing what a person has opened, such as a dialog, leads back to the last decision.
             # If it does not, the next action or checkpoint finds that out.

@@ -1,6 +1,15 @@
 """A fight, its actions and its history."""
 
-from game_mod.ingame.sts2.members.names import AGENT, CAT, CORE, ENTRIES, NODES, PLATFORM, SPIRECTL
+from game_mod.ingame.sts2.members.names import (
+    AGENT,
+    CAT,
+    CORE,
+    ENTRIES,
+    NODES,
+    PLATFORM,
+    RITSU,
+    SPIRECTL,
+)
 from game_mod.ingame.sts2.reader.query import ANY, GameType, Member, Method
 
 # fmt: off
@@ -49,6 +58,7 @@ class OrbQueue(GameType, namespace=f"{CORE}.Entities.Orbs"):
 
 class MonsterModel(GameType, namespace=f"{CORE}.Models"):
     NextMove = Member()
+    Rng = Member(used_by=RITSU)
     IsHealthBarVisible = Member()
     IsInteractable = Member(used_by=SPIRECTL)
     Title = Member(used_by=AGENT)

@@ -21,6 +21,12 @@ class BoolTask(GameType, namespace="System.Threading.Tasks", name="Task`1[System
 class IDisposable(GameType, namespace="System"):
     Dispose = Method()
 
+class IList(GameType, namespace="System.Collections"):
+    set_Item = Method(ANY, ANY)
+
+class IDictionary(GameType, namespace="System.Collections"):
+    Values = Member()
+
 class Object(GameType, namespace="System"):
     ToString = Method()
 

@@ -2,10 +2,12 @@
 
 from game_mod.ingame.sts2.members.names import (
     AGENT,
+    ALPHASLAYER,
     BASELIB,
     CORE,
     HUMAN,
     KITLIB,
+    LOADOUT,
     MCP,
     PVP,
     RITSU,
@@ -84,10 +86,13 @@ class ActModel(GameType, namespace=f"{CORE}.Models"):
     GetRandomList = Method("Rng", "UnlockState", ANY, used_by=PVP)
     BossEncounter = Member()
     SecondBossEncounter = Member()
+    AllEncounters = Member(used_by=LOADOUT)
+    _rooms = Member(used_by=KITLIB)
 
 class EncounterModel(GameType, namespace=f"{CORE}.Models"):
     Title = Member()
     RoomType = Member(used_by=KITLIB)
+    IsWeak = Member(used_by=RITSU)
     ToMutable = Method(used_by=KITLIB)
 
 class CardModel(GameType, namespace=f"{CORE}.Models"):
@@ -138,6 +143,7 @@ class CardEnergyCost(GameType, namespace=f"{CORE}.Entities.Cards"):
 
 class CardPile(GameType, namespace=f"{CORE}.Entities.Cards"):
     Cards = Member()
+    _cards = Member(used_by=ALPHASLAYER)
 
 class RelicModel(GameType, namespace=f"{CORE}.Models"):
     Title = Member()

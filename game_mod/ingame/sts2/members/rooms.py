@@ -6,6 +6,7 @@ from game_mod.ingame.sts2.members.names import (
     C163Q,
     CLI,
     CORE,
+    LOADOUT,
     MCP,
     NODES,
     PLATFORM,
@@ -198,6 +199,7 @@ class EventModel(GameType, namespace=f"{CORE}.Models"):
     Description = Member()
     DynamicVars = Member()
     Owner = Member()
+    Rng = Member(used_by=LOADOUT)
 
 class EventOption(GameType, namespace=f"{CORE}.Events"):
     Title = Member()

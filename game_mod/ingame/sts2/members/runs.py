@@ -2,7 +2,9 @@
 
 from game_mod.ingame.sts2.members.names import (
     AGENT,
+    ALPHASLAYER,
     ASCENSION,
+    BANK,
     BASELIB,
     CAT,
     CORE,
@@ -16,6 +18,8 @@ from game_mod.ingame.sts2.members.names import (
     PLATFORM,
     PVP,
     REPLAYS,
+    TALK,
+    TRAINING,
 )
 from game_mod.ingame.sts2.reader.query import ANY, GameType, Member, Method
 
@@ -104,6 +108,9 @@ class StringHelper(GameType, namespace=f"{CORE}.Helpers", used_by=PVP):
 
 class Rng(GameType, namespace=f"{CORE}.Random", used_by=PVP):
     new = Method(ANY, "String")
+    ToSerializable = Method(used_by=TALK)
+    LoadFromSerializable = Method(ANY, used_by=TALK)
+    Counter = Member(used_by=TALK)
 
 class GameMode(GameType, namespace=f"{CORE}.Runs"):
     Standard = Member()
@@ -150,11 +157,28 @@ class RunState(GameType, namespace=f"{CORE}.Runs"):
     IsCustomGame = Member(used_by=AGENT)
     Players = Member()
     Rng = Member()
+    SharedRelicGrabBag = Member(used_by=TRAINING)
     FromSerializable = Method(ANY)
     CreateCard = Method("CardModel", "Player", used_by=KITLIB)
 
 class RunRngSet(GameType, namespace=f"{CORE}.Runs"):
     StringSeed = Member()
+    Seed = Member(used_by=TRAINING)
+    _rngs = Member(used_by=BANK)
+
+class PlayerRngSet(GameType, namespace=f"{CORE}.Random", used_by=ALPHASLAYER):
+    _rngs = Member()
+
+class RelicGrabBag(GameType, namespace=f"{CORE}.Runs", used_by=LOADOUT):
+    _deques = Member()
+
+class RoomSet(GameType, namespace=f"{CORE}.Rooms", used_by=KITLIB):
+    normalEncounters = Member()
+    normalEncountersVisited = Member()
+    eliteEncounters = Member()
+    eliteEncountersVisited = Member()
+    events = Member()
+    eventsVisited = Member()
 
 class AbstractRoom(GameType, namespace=f"{CORE}.Rooms"):
     RoomType = Member()
@@ -175,6 +199,8 @@ class Player(GameType, namespace=f"{CORE}.Entities.Players"):
     CanRemovePotions = Member()
     CanUseOrRemovePotions = Member()
     PlayerCombatState = Member()
+    PlayerRng = Member(used_by=ALPHASLAYER)
+    RelicGrabBag = Member(used_by=TRAINING)
     CreateForNewRun = Method("CharacterModel", "UnlockState", ANY, used_by=MATE)
     AddRelicInternal = Method("RelicModel", used_by=LOADOUT)
 

@@ -111,6 +111,9 @@ def _load(start: QuickLook, checkpoint: Checkpoint) -> Proof:
     """Load as the game's Continue button does, after leaving the run that is under way."""
     game = start.game
     save, state = _read(game, checkpoint)
+    if checkpoint.reseeded is not None:
+        # The load rolls the saved room, and a save does not keep this part of a reshuffle.
+        game.assign(sts2.RunRngSet.Seed, game.call(sts2.RunState.Rng, state), checkpoint.reseeded)
 
     def set_up(_: QuickLook) -> Proof:
         task = game.call(sts2.RunManager.SetUpSavedSingleplayer, game.fetch(_RUNS), state, save)

@@ -72,10 +72,14 @@ def unordered(pile: Records) -> tuple[Card, ...]:
     """Number the draw pile's cards in sorted order, so that the ids do not reveal the real one."""
     counts: Counter[str] = Counter()
     cards = []
-    for card in sorted(pile, key=_content):
+    for card in in_visible_order(pile):
         counts[stem := id_part(card.entry)] += 1
         cards.append(to_card(card, f"draw:{stem}:{counts[stem]}"))
     return tuple(cards)
+
+
+def in_visible_order(pile: Records) -> list[Fields]:
+    return sorted(pile, key=_content)
 
 
 @once_per_part

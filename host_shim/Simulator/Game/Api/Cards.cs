@@ -214,6 +214,7 @@ namespace MegaCrit.Sts2.Core.Entities.Cards
 
     public sealed class CardPile
     {
+        [UsedBy(UsedByAttribute.AlphaSlayer)]
         private readonly List<CardModel> _cards = [];
 
         internal CardPile(PileType type) => Type = type;

@@ -64,6 +64,8 @@ namespace MegaCrit.Sts2.Core.Entities.Players
 {
     public sealed class Player
     {
+        private RelicGrabBag? _relicBag;
+
         internal Player(CharacterModel character, ulong netId = Session.HostId)
         {
             (Character, Creature, NetId) = (character, new Creature(character.Id.Entry, character.Hp), netId);
@@ -85,6 +87,12 @@ namespace MegaCrit.Sts2.Core.Entities.Players
         public CardPile Deck { get => this.Read(field); } = new(PileType.Deck);
 
         public IReadOnlyList<RelicModel> Relics => this.Read(Shelf);
+
+        [UsedBy(UsedByAttribute.AlphaSlayer)]
+        public PlayerRngSet PlayerRng { get => this.Read(field); } = new();
+
+        [UsedBy(UsedByAttribute.Training)]
+        public RelicGrabBag RelicGrabBag => this.Read(_relicBag ??= AsTheGame(() => new RelicGrabBag()));
 
         /// <summary>An empty slot holds null.</summary>
         public IReadOnlyList<PotionModel?> PotionSlots => this.Read(Belt);
@@ -124,7 +132,7 @@ namespace MegaCrit.Sts2.Core.Entities.Players
             await (relic.Rule.Entry == RareContent.JackInTheBox.Entry ? RareContent.OpenTheBox(this) : Task.CompletedTask);
             if (relic.Rule.OpensRewards)
             {
-                Dice dice = RunManager.Instance.State!.Dice($"gift {Shelf.Count}");
+                Dice dice = RunManager.Instance.State!.Dice($"gift {Shelf.Count}", PlayerRngType.Rewards);
                 await Animation();
                 await Choices.Rewards(new CardReward(Content.Cards(dice, 3)), new CardReward(Content.Cards(dice, 3)));
             }

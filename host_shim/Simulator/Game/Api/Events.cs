@@ -13,6 +13,9 @@ namespace MegaCrit.Sts2.Core.Models
 
         public DynamicVarSet DynamicVars { get => this.Read(field); } = new();
 
+        [UsedBy(UsedByAttribute.Loadout)]
+        public Rng Rng => this.Read(AsTheGame(() => RunManager.Instance.State!.EventRng));
+
         /// <summary>Whether the players of a co-op run vote on this event's options.</summary>
         internal bool IsShared { get; init; }
 

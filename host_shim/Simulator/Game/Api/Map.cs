@@ -29,7 +29,7 @@ public sealed class ActMap
 
     internal ActMap(RunState run)
     {
-        var dice = new Dice(run.Setup.Seed, $"map/{run.CurrentActIndex}");
+        var dice = new Dice(run.Setup.Seed, $"map/{run.CurrentActIndex}").With(run.MapSalt);
         bool ancient = run.CurrentActIndex > 0 || run.Setup.IsStandard || World.Current.IsRare;
         StartingMapPoint = new MapPoint(1, 0, ancient ? MapPointType.Ancient : MapPointType.Monster);
         MapPointType[][] rows = World.Current.Rows;

@@ -110,6 +110,12 @@ namespace MegaCrit.Sts2.Core.Models
 
         public EncounterModel? SecondBossEncounter { get => this.Read(field); internal set; }
 
+        [UsedBy(UsedByAttribute.Loadout)]
+        public IEnumerable<EncounterModel> AllEncounters => this.Read(AsTheGame(() => RunManager.Instance.State!.Rooms.Pool));
+
+        [UsedBy(UsedByAttribute.KitLib)]
+        private RoomSet _rooms => this.Read(AsTheGame(() => RunManager.Instance.State!.Rooms));
+
         /// <summary>The result is lazy, and rolls the acts again each time it is enumerated.</summary>
         [UsedBy(UsedByAttribute.Pvp)]
         public static IEnumerable<ActModel> GetRandomList(Rng rng, UnlockState unlocks, bool isMultiplayer) =>
@@ -121,8 +127,12 @@ namespace MegaCrit.Sts2.Core.Models
 
     public sealed class EncounterModel : AbstractModel
     {
-        internal EncounterModel(RoomType type, MonsterRule[] monsters) : base($"{NameOf(monsters)}_{(type == RoomType.Monster ? "NORMAL" : $"{type}".ToUpperInvariant())}") =>
-            (RoomType, Monsters) = (type, monsters);
+        internal EncounterModel(RoomType type, MonsterRule[] monsters, bool isWeak = false)
+            : base($"{NameOf(monsters)}_{(isWeak ? "WEAK" : type == RoomType.Monster ? "NORMAL" : $"{type}".ToUpperInvariant())}") =>
+            (RoomType, Monsters, IsWeak) = (type, monsters, isWeak);
+
+        [UsedBy(UsedByAttribute.Ritsu)]
+        public bool IsWeak { get => this.Read(field); }
 
         public LocString Title => this.Read(new LocString(Content.TitleOf(NameOf(Monsters))));
 
@@ -236,6 +246,9 @@ namespace MegaCrit.Sts2.Core.Models
 
         [UsedBy(UsedByAttribute.Agent)]
         public int MaxInitialHp => this.Read(Rule.Hp + 3);
+
+        [UsedBy(UsedByAttribute.Ritsu)]
+        public Rng Rng { get => this.Read(field); } = new(salt: null);
 
         public MoveState? NextMove { get => this.Read(field); internal set; }
 

@@ -94,7 +94,7 @@ namespace MegaCrit.Sts2.Core.Rewards
                 var choice = await screen.Choose(_cards, Alternatives);
                 if (choice.Alternative == "REROLL")
                 {
-                    (_cards, _wasRerolled) = (Content.Cards(RunManager.Instance.State!.Dice($"reroll {_cards[0].Id.Entry}"), _cards.Length), true);
+                    (_cards, _wasRerolled) = (Content.Cards(RunManager.Instance.State!.Dice($"reroll {_cards[0].Id.Entry}", PlayerRngType.Rewards), _cards.Length), true);
                     choice = await screen.Choose(_cards, Alternatives);
                 }
                 return choice;

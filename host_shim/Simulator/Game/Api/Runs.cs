@@ -132,6 +132,9 @@ namespace MegaCrit.Sts2.Core.Runs
         private static long _latestStartTime;
 
         private Player? _pretendedAlly;
+        private RelicGrabBag? _sharedRelics;
+        private (int Act, RoomSet? Rooms) _rooms;
+        private (int Floor, Rng? Stream) _event;
 
         internal RunState(RunSetup setup, Player? local = null, Player[]? party = null)
         {
@@ -143,6 +146,9 @@ namespace MegaCrit.Sts2.Core.Runs
         public IReadOnlyList<Player> Players => this.Read<Player[]>(CoopFaults.IsMultiplayer ? [Player, _pretendedAlly ??= new(Setup.Character, 2)] : Party);
 
         public RunRngSet Rng { get => this.Read(field); }
+
+        [UsedBy(UsedByAttribute.Training)]
+        public RelicGrabBag SharedRelicGrabBag => this.Read(_sharedRelics ??= AsTheGame(() => new RelicGrabBag()));
 
         public ActMap Map { get => this.Read(field); internal set; }
 
@@ -203,15 +209,20 @@ namespace MegaCrit.Sts2.Core.Runs
 
         internal MapPoint? Position => Map.Everything.FirstOrDefault(point => point.coord.Equals(CurrentMapCoord));
 
+        /// <summary>What RunRngSet.Seed had been changed to when this act's map was made. The real save holds the map.</summary>
+        internal string? MapSalt { get; set; }
+
+        internal RoomSet Rooms => (_rooms = (CurrentActIndex, _rooms.Act == CurrentActIndex && _rooms.Rooms != null ? _rooms.Rooms : new(this))).Rooms!;
+
+        /// <summary>The stream of this floor's event, which derives from RunRngSet.Seed when the event begins.</summary>
+        internal Rng EventRng => (_event = (TotalFloor, _event.Floor == TotalFloor && _event.Stream != null ? _event.Stream : new(Rng.Salt))).Stream!;
+
         /// <summary>Returns dice for one purpose on this floor. They derive from the seed, so a save needs no random state.</summary>
         internal Dice Dice(string purpose) => new(Setup.Seed, $"{CurrentActIndex}/{TotalFloor}/{purpose}");
-    }
 
-    public sealed class RunRngSet
-    {
-        internal RunRngSet(string seed) => StringSeed = seed;
+        internal Dice Dice(string purpose, RunRngType stream) => Dice(purpose).With(Rng.Streams[stream].Salt);
 
-        public string StringSeed { get => this.Read(field); }
+        internal Dice Dice(string purpose, PlayerRngType stream) => Dice(purpose).With(Player.PlayerRng.Streams[stream].Salt);
     }
 
     public sealed class RunHistory

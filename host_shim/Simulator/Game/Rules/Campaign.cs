@@ -113,6 +113,7 @@ internal sealed class Campaign(NGame game, RunState run, string? finished)
         run.CurrentActIndex++;
         run.Visited.Clear();
         run.Player.Creature.Heal(run.Player.Creature.MaxHp);
+        run.MapSalt = run.Rng.Salt;
         (run.Map, run.CurrentRoom) = (new ActMap(run), null);
         game.ShowMap(run);
         // Working mods guard against a room that holds the map and leaves it closed.

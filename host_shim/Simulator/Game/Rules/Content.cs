@@ -112,7 +112,8 @@ internal static class Content
 
     public static PotionModel Potion(Dice dice) => new(dice.Pick(World.Current.Potions));
 
-    public static RelicModel Relic(Dice dice) => new(dice.Pick(World.Current.Relics));
+    public static RelicModel Relic(Dice dice, RelicGrabBag? bag = null) =>
+        new((bag ?? RunManager.Instance.State!.Player.RelicGrabBag).Relics.Next()?.Rule ?? dice.Pick(World.Current.Relics));
 
     public static string TitleOf(string entry) =>
         string.Join(' ', entry.Split('_').Select(word => word[0] + word[1..].ToLowerInvariant()));

@@ -7,8 +7,12 @@ namespace Simulator;
 internal sealed class Dice(string seed, string purpose)
 {
     private readonly Random _random = new(Hash($"{seed}/{purpose}"));
+    private Dictionary<string, Dice>? _salted;
 
     public static int Hash(string text) => text.Aggregate(17, (hash, unit) => unchecked(hash * 31 + unit));
+
+    /// <summary>Returns these dice, or others for the same purpose if a mod has given their stream a salt.</summary>
+    public Dice With(string? salt) => salt == null ? this : (_salted ??= []).GetValueOrDefault(salt) ?? (_salted[salt] = new(salt, purpose));
 
     public int Below(int limit) => _random.Next(limit);
 

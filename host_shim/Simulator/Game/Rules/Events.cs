@@ -23,16 +23,21 @@ internal sealed class Events(Rooms rooms, RunState run)
 
     public static IEnumerable<string> Entries => Methods.Select(one => one.Key);
 
+    /// <summary>The events that a run can meet on its map.</summary>
+    public static EventModel[] Dealt => [.. Entries.Except(["GRINDSTONE", "PUNCH_OFF", "CURIO_CABINET"]).Select(entry => new EventModel(entry, text: null))];
+
     private static IEnumerable<KeyValuePair<string, string>> Methods =>
         OfEveryCampaign.Concat(World.Current.IsFull ? OfTheFullCampaign : []).Concat(World.Current.IsRare ? OfTheRareCampaign : []);
 
     private Player Player => run.Player;
 
+    private Dice Dice => _dice.With(run.EventRng.Salt);
+
     private Func<Task>[] Usual => [Library, Library, Ambush, FortuneTeller, Pedlar, .. World.Current.IsFull ? new FullEvents(rooms, run).All : []];
 
     private Func<Task>[] Rare => new RareEvents(rooms, run).All;
 
-    public Task Any() => _dice.Pick(World.Current.IsRare && _dice.Below(4) > 0 ? Rare : Usual)();
+    public Task Any() => run.Rooms.Events.Next() is { } next ? WithEntry(next.Id.Entry) : Dice.Pick(World.Current.IsRare && Dice.Below(4) > 0 ? Rare : Usual)();
 
     public Task Named(string name) =>
         Usual.Concat(Rare).Concat(new FullEvents(rooms, run).NeverDealt).Append(new RareEvents(rooms, run).Cabinet).First(one => one.Method.Name == name)();
@@ -44,8 +49,8 @@ internal sealed class Events(Rooms rooms, RunState run)
         NEventRoom room = await MeetAncient(entry, lines: 3);
         await (World.Current.IsRare ? room.Ask(new RareEvents(rooms, run).Gifts()) : room.Ask(
             new("BUNDLE", "Choose a bundle of cards.", async () => Array.ForEach(
-                await Choices.Over(new NChooseABundleSelectionScreen(), screen => screen.Choose([Content.Cards(_dice, 2), Content.Cards(_dice, 2)])), Player.Gain)),
-            new("RELIC", "Choose a relic.", () => Choices.Relic(Player, _dice)),
+                await Choices.Over(new NChooseABundleSelectionScreen(), screen => screen.Choose([Content.Cards(Dice, 2), Content.Cards(Dice, 2)])), Player.Gain)),
+            new("RELIC", "Choose a relic.", () => Choices.Relic(Player, Dice)),
             new("GOLD", "Gain 60 gold.", () => Task.FromResult(Player.Gold += 60))));
         rooms.SaveFinished(nameof(Ancient));
         await room.Leave();
@@ -68,7 +73,7 @@ internal sealed class Events(Rooms rooms, RunState run)
         await room.Ask(
             new("BRIBE", "Requires 999 gold.", () => Task.CompletedTask) { IsLocked = true },
             new("BROWSE", "Take up to 2 of 27 cards.", async () => Array.ForEach(
-                await Choices.Grid(new NSimpleCardSelectScreen(new(0, 2)), "Take up to 2 cards.", Content.Cards(_dice, 27)), Player.Gain)),
+                await Choices.Grid(new NSimpleCardSelectScreen(new(0, 2)), "Take up to 2 cards.", Content.Cards(Dice, 27)), Player.Gain)),
             new("GO_DEEPER", "Walk on.", () => room.Ask(
                 new("TRANSFORM", "Transform a card.", async () => Array.ForEach(
                     await Choices.Grid(new NDeckTransformSelectScreen(new(1, 1)), "Transform a card.", Player.Deck.Cards),
@@ -81,21 +86,21 @@ internal sealed class Events(Rooms rooms, RunState run)
     private Task Ambush() => rooms.EnterEvent("CREAKING_STAIRS", "Something is under the third step.", isShared: true).Ask(
         new("FIGHT", "Face it.", () => rooms.Battle(RoomType.Monster)),
         new("SNEAK", "Take what it dropped.", () => rooms.Offer(
-            [new SpecialCardReward(Content.Cards(_dice, 1)[0]), new CardRemovalReward(), new PotionReward(Content.Potion(_dice)), new PotionReward(Content.Potion(_dice))])));
+            [new SpecialCardReward(Content.Cards(Dice, 1)[0]), new CardRemovalReward(), new PotionReward(Content.Potion(Dice)), new PotionReward(Content.Potion(Dice))])));
 
     /// <summary>This event's screen stays on the overlay stack after the map has opened.</summary>
     private Task FortuneTeller() => rooms.EnterEvent("CRYSTAL_SPHERE", "The fog waits to be wiped away.").Ask(
         new EventOption("GAZE", "Uncover three places.", async () =>
         {
             NCrystalSphereScreen screen = NOverlayStack.Instance!.Push(new NCrystalSphereScreen());
-            (int width, int height) = World.Current.IsFull ? (_dice.Pick([9, 11]), 11) : (4, 4);
+            (int width, int height) = World.Current.IsFull ? (Dice.Pick([9, 11]), 11) : (4, 4);
             await screen.Run(width, height, tries: 3, uncovered => Player.Gold += uncovered, World.Current.IsFull ? Loot : () => Task.CompletedTask);
         }));
 
     private async Task Loot()
     {
         await LongAnimation();
-        await Choices.Rewards(new GoldReward(10), new PotionReward(Content.Potion(_dice)));
+        await Choices.Rewards(new GoldReward(10), new PotionReward(Content.Potion(Dice)));
     }
 
     private Task Pedlar() => rooms.EnterEvent("FAKE_MERCHANT", "His moustache is slipping.").Add(new NFakeMerchant()).Run(rooms.Stock());

@@ -16,13 +16,13 @@ internal sealed class Fight
     public Fight(RunState run, RoomType room, NPlayerHand hand, MonsterRule[]? monsters)
     {
         (_run, _hand, _dice) = (run, hand, run.Dice($"fight{run.Setup.Bend}"));
-        State = new CombatState([.. run.Party.Select(player => player.Creature)], [.. (monsters ?? _dice.Pick(World.Current.EncountersOf(room, run))).Select(MakeEnemy)]);
+        State = new CombatState([.. run.Party.Select(player => player.Creature)], [.. (monsters ?? DiceOf(RunRngType.Niche).Pick(World.Current.EncountersOf(room, run))).Select(MakeEnemy)]);
         foreach (Player player in run.Party)
         {
             player.PlayerCombatState = new(player);
             player.Creature.Apply(Content.HiddenPower, PowerType.Buff, 1);
             player.Creature.Apply(Content.Muscle, PowerType.Buff, player.Shelf.Sum(relic => relic.Rule.Muscle));
-            PilesOf(player).DrawPile.TakeAll(_dice.Shuffled(player.Deck.Cards).Select(card => new CardModel(card.Rule)));
+            PilesOf(player).DrawPile.TakeAll(DiceOf(RunRngType.Shuffle).Shuffled(player.Deck.Cards).Select(card => new CardModel(card.Rule)));
         }
         Piles = PilesOf(run.Player);
     }
@@ -123,7 +123,7 @@ internal sealed class Fight
         {
             TargetType.AnyEnemy => [target!],
             TargetType.AllEnemies => [.. Living],
-            TargetType.RandomEnemy when Living.Any() => [_dice.Pick([.. Living])],
+            TargetType.RandomEnemy when Living.Any() => [DiceOf(RunRngType.CombatTargets).Pick([.. Living])],
             _ => Array.Empty<Creature>(),
         })
         {
@@ -198,6 +198,8 @@ internal sealed class Fight
 
     private static PlayerCombatState PilesOf(Player player) => player.PlayerCombatState!;
 
+    private Dice DiceOf(RunRngType stream) => _dice.With(_run.Rng.Streams[stream].Salt);
+
     private void ShowHand(Player player)
     {
         if (PilesOf(player) == Piles)
@@ -206,10 +208,10 @@ internal sealed class Fight
         }
     }
 
-    private Creature MakeEnemy(MonsterRule rule, int index) => new(rule.Name, (rule.Hp + _dice.Below(4) + _run.AscensionLevel) * _run.Party.Length)
+    private Creature MakeEnemy(MonsterRule rule, int index) => new(rule.Name, (rule.Hp + DiceOf(RunRngType.Niche).Below(4) + _run.AscensionLevel) * _run.Party.Length)
     {
         CombatId = (uint)index + 1,
-        Monster = new MonsterModel(rule) { NextMove = new MoveState(_dice.Pick(rule.Moves)) },
+        Monster = new MonsterModel(rule) { NextMove = new MoveState(DiceOf(RunRngType.MonsterAi).Pick(rule.Moves)) },
     };
 
     /// <summary>Returns what one of the player's hits deals. Without an enemy, only the player's side counts.</summary>
@@ -297,7 +299,7 @@ internal sealed class Fight
                 piles.Hand.TakeAll(await Ask(discarded, cards => Choices.Grid(new NCombatPileCardSelectScreen(new(1, 1)), "Put a card into your hand.", cards)));
                 return true;
             case CardChoice.Discover:
-                CardModel[] found = await Ask(Content.Cards(_dice, 3), async cards =>
+                CardModel[] found = await Ask(Content.Cards(DiceOf(RunRngType.CombatCardGeneration), 3), async cards =>
                     await Choices.Over(new NChooseACardSelectionScreen(), screen => screen.Choose(cards)) is { } card ? [card] : []);
                 Array.ForEach(found, card => Generate(player, card, piles.Hand));
                 return true;
@@ -338,7 +340,7 @@ internal sealed class Fight
             {
                 await (player == _run.Player ? Tutorials.Show(Tutorials.Shuffle) : Task.CompletedTask);
                 await Animation();
-                PilesOf(player).DrawPile.TakeAll(_dice.Shuffled(PilesOf(player).DiscardPile.Cards));
+                PilesOf(player).DrawPile.TakeAll(DiceOf(RunRngType.Shuffle).Shuffled(PilesOf(player).DiscardPile.Cards));
             }
             if (PilesOf(player).DrawPile.Cards is [var top, ..])
             {

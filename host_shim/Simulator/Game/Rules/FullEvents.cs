@@ -5,6 +5,8 @@ internal sealed class FullEvents(Rooms rooms, RunState run)
 {
     private readonly Dice _dice = run.Dice("full event");
 
+    private Dice Dice => _dice.With(run.EventRng.Salt);
+
     public Func<Task>[] All => [Tollbooth, Sparring, BareCupboard, Aunt, Tailor];
 
     public Func<Task>[] NeverDealt => [Grindstone, PunchOff];
@@ -14,7 +16,7 @@ internal sealed class FullEvents(Rooms rooms, RunState run)
     /// <summary>This event's texts have placeholders that the event's variables fill.</summary>
     private async Task Tollbooth()
     {
-        int toll = 20 + _dice.Below(20);
+        int toll = 20 + Dice.Below(20);
         NEventRoom room = rooms.EnterEvent("TOLLBOOTH",
             "A [gold]woodlouse[/gold] in a peaked cap has set up a barrier across the landing. It is made of a pencil and two thimbles, "
             + "and you could step over it without noticing.\n\n[jitter]\"{Toll} gold,\"[/jitter] it says, [sine]\"and I will see to those bruises.\"[/sine]");
@@ -94,7 +96,7 @@ internal sealed class FullEvents(Rooms rooms, RunState run)
 
     private Task Aunt() => rooms.EnterEvent("INSISTENT_AUNT", "She has brought presents, and she will [shake]not[/shake] hear no.").Ask(
         new EventOption("THANK_HER", "Take a card and a box.", () => rooms.Offer(
-            [new CardReward(Content.Cards(_dice, 3)) { CanSkip = false }, new RelicReward(new RelicModel(FullContent.GiftBox))])));
+            [new CardReward(Content.Cards(Dice, 3)) { CanSkip = false }, new RelicReward(new RelicModel(FullContent.GiftBox))])));
 
     /// <summary>This event's card grid is a child of the room, and is not on the overlay stack.</summary>
     private async Task Tailor()

@@ -9,7 +9,9 @@ internal sealed class RareEvents(Rooms rooms, RunState run)
 
     private Player Player => run.Player;
 
-    public EventOption[] Gifts() => _dice.Shuffled(new[] { RareContent.JackInTheBox, RareContent.DryCork, RareContent.DeepPockets }.Select(rule =>
+    private Dice Dice => _dice.With(run.EventRng.Salt);
+
+    public EventOption[] Gifts() => Dice.Shuffled(new[] { RareContent.JackInTheBox, RareContent.DryCork, RareContent.DeepPockets }.Select(rule =>
     {
         var relic = new RelicModel(rule);
         return new EventOption(rule.Entry, rule.Text, () => Player.Obtain(relic)) { Relic = relic };
@@ -20,7 +22,7 @@ internal sealed class RareEvents(Rooms rooms, RunState run)
     {
         NEventRoom room = rooms.EnterEvent("CURIO_CABINET", "Nobody has dusted it, and nobody has locked it.");
         await room.Ask(
-            new("PICK_ONE", "Choose a relic.", () => Choices.Relic(Player, _dice)),
+            new("PICK_ONE", "Choose a relic.", () => Choices.Relic(Player, Dice)),
             new("DUST_IT", "Smudge your first card.", () =>
             {
                 CardModel card = Player.Deck.Cards[0];
@@ -62,13 +64,13 @@ internal sealed class RareEvents(Rooms rooms, RunState run)
     }
 
     private Task LostProperty() => rooms.EnterEvent("LOST_PROPERTY", "Some of this looks like yours.").Ask(
-        new EventOption("CLAIM_IT", "Take a card and a potion.", () => rooms.Offer([new SpecialCardReward(Content.Cards(_dice, 1)[0]), new PotionReward(Content.Potion(_dice))])));
+        new EventOption("CLAIM_IT", "Take a card and a potion.", () => rooms.Offer([new SpecialCardReward(Content.Cards(Dice, 1)[0]), new PotionReward(Content.Potion(Dice))])));
 
     private async Task Hamper()
     {
         NEventRoom room = rooms.EnterEvent("HAMPER", "Both halves are tied with string.");
         await room.Ask(new EventOption("UNTIE", "Choose a bundle of cards.", async () => Array.ForEach(
-            await Choices.Over(new NChooseABundleSelectionScreen(), screen => screen.Choose([Content.Cards(_dice, 2), Content.Cards(_dice, 2)], canSkip: true)), Player.Gain)));
+            await Choices.Over(new NChooseABundleSelectionScreen(), screen => screen.Choose([Content.Cards(Dice, 2), Content.Cards(Dice, 2)], canSkip: true)), Player.Gain)));
         await room.Leave();
     }
 

@@ -27,8 +27,8 @@ internal sealed class Rooms(NGame game, RunState run)
 
     public Task Visit(MapPointType point) => point switch
     {
-        MapPointType.Monster => Battle(RoomType.Monster),
-        MapPointType.Elite => Battle(RoomType.Elite),
+        MapPointType.Monster => Battle(RoomType.Monster, run.Rooms.Normal.Next()?.Monsters),
+        MapPointType.Elite => Battle(RoomType.Elite, run.Rooms.Elite.Next()?.Monsters),
         MapPointType.Boss => Battle(RoomType.Boss),
         MapPointType.RestSite => Enter(RoomType.RestSite, new NRestSiteRoom()).Run(RestOptions()),
         MapPointType.Shop => Enter(RoomType.Shop, new NStandardMerchantRoom()).Run(Stock()),
@@ -95,7 +95,7 @@ internal sealed class Rooms(NGame game, RunState run)
     private async Task GiveRewards(RoomType type)
     {
         await Animation();
-        Dice dice = run.Dice("rewards");
+        Dice dice = run.Dice("rewards", PlayerRngType.Rewards);
         Reward[] rewards = [new GoldReward(15 + dice.Below(11)), new CardReward(Content.Cards(dice, CardsOffered)), new PotionReward(Content.Potion(dice))];
         Task leaving = Offer(type == RoomType.Monster ? rewards : [.. rewards, new RelicReward(Content.Relic(dice))]);
         // After a boss, proceeding is a vote for the next act, and the rewards stay on the screen until all have voted.
@@ -111,7 +111,7 @@ internal sealed class Rooms(NGame game, RunState run)
 
     public MerchantInventory Stock()
     {
-        Dice dice = run.Dice("shop");
+        Dice dice = run.Dice("shop", PlayerRngType.Shops);
         return new([
             .. Content.Cards(dice, 3).Select((card, place) => new MerchantCardEntry(25 + dice.Below(30), card) { IsOnSale = place == 1 }),
             new MerchantRelicEntry(60, Content.Relic(dice)),
@@ -140,7 +140,9 @@ internal sealed class Rooms(NGame game, RunState run)
     }
 
     private RelicModel? FillChest() =>
-        World.Current.IsFull && run.Dice("empty chest").Below(ChestsPerEmptyOne) == 0 ? null : Content.Relic(run.Dice("chest"));
+        World.Current.IsFull && run.Dice("empty chest", RunRngType.TreasureRoomRelics).Below(ChestsPerEmptyOne) == 0
+            ? null
+            : Content.Relic(run.Dice("chest"), run.SharedRelicGrabBag);
 
     private T Enter<T>(RoomType type, T room) where T : Control
     {
@@ -151,7 +153,7 @@ internal sealed class Rooms(NGame game, RunState run)
 
     private RestSiteOption[] RestOptions()
     {
-        Dice dice = run.Dice("rest");
+        Dice dice = run.Dice("rest", RunRngType.Niche);
         CardModel[] blunt = [.. Player.Deck.Cards.Where(card => !card.IsUpgraded)];
         int count = Math.Min(Player.Shelf.Any(relic => relic.Id.Entry == Content.TwinAnvil) ? 2 : 1, blunt.Length);
         RestSiteOption[] extras =

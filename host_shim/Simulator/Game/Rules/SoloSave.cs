@@ -38,6 +38,9 @@ internal sealed record SoloSave(bool IsFull, string[] Acts, int Ascension, bool 
     /// <summary>What the profile has made of the run. The real save holds the unlock state for the same reason.</summary>
     public string Bend { get; init; } = "";
 
+    [JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingNull)]
+    public SavedFuture? Future { get; init; }
+
     /// <summary>Mods read this key of the real save, to tell one run from another.</summary>
     [JsonPropertyName("start_time")]
     public long StartTime { get; init; }
@@ -54,6 +57,7 @@ internal sealed record SoloSave(bool IsFull, string[] Acts, int Ascension, bool 
         IsRare = World.Current.IsRare,
         Mode = run.Setup.Mode,
         Bend = run.Setup.Bend,
+        Future = SavedFuture.Of(run),
         StartTime = run.StartTime,
         NumReloads = run.Loaded?.NumReloads ?? 0,
     };
@@ -85,8 +89,11 @@ internal sealed record SoloSave(bool IsFull, string[] Acts, int Ascension, bool 
         {
             Loaded = this with { NumReloads = NumReloads + 1 },
             StartTime = StartTime,
+            MapSalt = Future?.MapSalt,
         };
         sheet.CopyTo(run.Player);
-        return Run.Place(run);
+        Run.Place(run);
+        Future?.CopyTo(run);
+        return run;
     }
 }
