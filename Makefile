@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 RAY_VENV := .venv-ray
+MODEL_VENV := .venv-model
 DIST := dist
 # More workers than CI has cores, since many tests mostly wait for frames. Each takes a whole file,
 # in the order that tests/kinds.py gives.
@@ -18,7 +19,7 @@ SPARING := SIMULATOR_DOZES=1 DOTNET_TC_CallCountThreshold=400
 # the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo release test test-without-lint test-system test-bundle test-windows test-clients test-browser test-ray soak stress bench lint lock
+.PHONY: setup demo release test test-without-lint test-system test-bundle test-windows test-clients test-browser test-ray test-model soak stress bench lint lock
 
 # Fetches the tools that are missing, then builds the C library, the shim and the simulated game.
 setup: $(VENV)/installed
@@ -66,6 +67,11 @@ test-ray: setup $(RAY_VENV)/installed
 	unshare --map-root-user --net sh -c \
 		'ip link set lo up && $(RAY_VENV)/bin/pytest -rA --timeout=$(if $(STRESS),7200,600) tests/with_ray'
 
+# The bot `llm` with a small, real language model, which is downloaded once from Hugging Face.
+# It needs Linux. With STRESS=full, it plays the ten seeds that docs/results.md reports.
+test-model: setup $(MODEL_VENV)/installed
+	$(BIN)/pytest -rA --timeout=$(if $(STRESS),7200,900) tests/with_model/test_real_model.py
+
 # The random bot's full 200 runs, of which `make test-system` plays a sample.
 soak: setup
 	RANDOM_RUNS=200 $(SPARING) $(PYTEST) --timeout=3600 --capture=no tests/ingame/profiles/test_random_play.py
@@ -88,11 +94,14 @@ lint: $(VENV)/installed
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:
-	uv pip compile pyproject.toml --extra mcp --extra gym --group dev --universal \
+	uv pip compile pyproject.toml --extra mcp --extra gym --extra llm --group dev --universal \
 		--python-version 3.11 --generate-hashes --no-header --quiet --output-file requirements.lock
 	echo torch | uv pip compile pyproject.toml --all-extras --group dev --group learners --excludes - \
 		--python-platform linux --python-version 3.11 --generate-hashes --no-header --no-annotate \
 		--quiet --output-file tests/with_ray/requirements.lock
+	echo torch | uv pip compile --group model --excludes - \
+		--python-platform linux --python-version 3.11 --generate-hashes --no-header --no-annotate \
+		--quiet --output-file tests/with_model/requirements.lock
 	uv pip compile --group browser --constraints requirements.lock --universal \
 		--python-version 3.11 --generate-hashes --no-header --no-annotate --quiet \
 		--output-file tests/browser/requirements.lock
@@ -125,4 +134,13 @@ $(RAY_VENV)/installed: pyproject.toml tests/with_ray/requirements.lock
 		--requirement tests/with_ray/requirements.lock
 	$(RAY_VENV)/bin/pip install --quiet --no-compile torch==2.13.0
 	$(RAY_VENV)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
+	@touch $@
+
+# This has only the model's server. The tests and the bot run in $(VENV).
+$(MODEL_VENV)/installed: tests/with_model/requirements.lock
+	@echo "Installing Transformers and PyTorch into $(MODEL_VENV)"
+	$(PYTHON) -m venv --clear $(MODEL_VENV)
+	$(MODEL_VENV)/bin/pip install --quiet --no-compile --no-deps --require-hashes \
+		--requirement tests/with_model/requirements.lock
+	$(MODEL_VENV)/bin/pip install --quiet --no-compile torch==2.13.0
 	@touch $@

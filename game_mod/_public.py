@@ -18,6 +18,7 @@ from game_mod.protocol.checkpoints import (
     CheckpointAction as CheckpointAction,
 )
 from game_mod.protocol.errors import Problem as Problem, ToolError as ToolError
+from game_mod.protocol.for_bots import only_move as only_move
 from game_mod.protocol.messages import (
     Action as Action,
     Gap as Gap,
@@ -76,5 +77,13 @@ from game_mod.protocol.model import (
     Vote as Vote,
 )
 from game_mod.protocol.scenarios import Scenario as Scenario
+from game_mod.recording.decisions import Decision as Decision, read_recording as read_recording
 from game_mod.tools.launching.launch import LaunchedGame as LaunchedGame, launch as launch
+from game_mod.tools.learning.bots.choice import (
+    CannotPlay as CannotPlay,
+    Choice as Choice,
+    TryAgain as TryAgain,
+)
+from game_mod.tools.learning.bots.context import Context as Context, Reservation as Reservation
+from game_mod.tools.learning.bots.sandbox import Sandbox as Sandbox
 from game_mod.tools.simulate import simulate as simulate

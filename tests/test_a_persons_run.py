@@ -253,6 +253,7 @@ def test_the_commands(game, tmp_path, monkeypatch, capsys):
     tested_above = {"gateway", "mcp"}
     only_read = {"view", "watch", "doctor"}
     use_no_running_game = {"demo", "sim", "launch", "evaluate", "install", "uninstall", "bundle"}
+    use_no_running_game |= {"skill"}
     others = tested_above | only_read | use_no_running_game
     assert {name for name, *_ in (*refused, *harmless)} | others == set(command_parsers())
 

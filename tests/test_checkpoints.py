@@ -140,7 +140,7 @@ def test_a_bad_checkpoint_is_refused_before_the_game_is_touched(process, game, d
     ]
     cases = [
         *((one, 400, "invalid_checkpoint") for one in damaged),
-        (forged(point, version=3), 400, "checkpoint_version"),
+        (forged(point, version=4), 400, "checkpoint_version"),
         (forged(point, projection=3), 400, "checkpoint_version"),
         (forged(point, game_version="v0.1"), 409, "foreign_checkpoint"),
         (forged(point, save=packed(b"[]")), 409, "foreign_checkpoint"),
@@ -293,6 +293,21 @@ def test_an_agent_goes_back_only_behind_the_flag_and_never_sees_the_save(
             assert wrong.structured_content["error"]["code"] == "no_such_checkpoint"
             back = (await client.call_tool("restore", kept.structured_content)).structured_content
             assert (back["status"], back["actions"]) == ("settled", before["actions"])
+            assert back["future"].startswith("Draws and dice will repeat")
+
+            async def next_hand(**more):
+                back = await client.call_tool("restore", kept.structured_content | more)
+                now = back.structured_content
+                assert back.content[0].text.splitlines()[:2] == ["settled", now["future"]]
+                assert now["actions"] == before["actions"]
+                assert ("reshuffle" in now["future"]) == bool(more)
+                await client.call_tool("act", {"state_id": now["state_id"], "action": "end_turn"})
+                return tuple(card.id for card in game.state().observation.fight.hand)
+
+            dealt = [await next_hand(reshuffle=number) for number in (0, 1, 2, 0)]
+            assert (dealt[0] == dealt[3], len(set(dealt)) > 1) == (True, True)
+            assert await next_hand() == await next_hand()
+            await client.call_tool("restore", kept.structured_content)
 
     anyio.run(use_the_tools)
     assert shown(game.decision()) == shown(state)
@@ -350,3 +365,9 @@ def test_each_version_of_the_games_api_restores(tmp_path, api):
         state, point = play(game, first, 1), game.checkpoint()
         play(game, state, 1)
         assert shown(game.restore(point)) == shown(state)
+        if api == "0.107":
+            with pytest.raises(game_mod.RefusedError, match=r"^member_missing.*ToSerializable"):
+                game.restore(point, reshuffle=1)
+            assert game.health().status == "ready"
+        else:
+            assert shown(game.restore(point, reshuffle=1)) == shown(state)

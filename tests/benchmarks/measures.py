@@ -15,7 +15,7 @@ from pathlib import Path
 
 import game_mod
 from game_mod.ingame.core.limits import Limits
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from tests.benchmarks.bridges import ARENA, CHARGES, Ours, WithBusyThread
 from tests.support.ascension import TOKEN
 from tests.support.load import Line, bad_requests, elsewhere, hammer, request, spin

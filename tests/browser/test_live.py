@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from playwright.sync_api import expect
 
 import game_mod
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from game_mod.tools.viewer.server import serving
 from tests.browser.chromium import visit
 from tests.support import party

@@ -16,7 +16,7 @@ from game_mod.tools.building.platforms import WINDOWS
 from game_mod.tools.building.toolchain import fetch, find_dotnet
 from game_mod.tools.building.variants import DEFAULT_API
 from game_mod.tools.launching.simulator import Options
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from tests.support.machine import edit, make_clone, make_game_folder
 from tests.support.servers import GAME_MOD
 from tests.support.shared import ROOT

@@ -14,7 +14,7 @@ from game_mod.tools.launching import fleet
 from game_mod.tools.launching.launch import LaunchedGame
 from game_mod.tools.launching.simulator import Options
 from game_mod.tools.launching.spec import GameSpec
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from game_mod.tools.shipping import checksums
 from tests.bundles.contents import check_contents
 from tests.bundles.steam import (

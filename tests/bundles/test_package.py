@@ -54,6 +54,7 @@ def test_demo_bundle_and_install_run(source, tmp_path, monkeypatch):
     here = {"cwd": tmp_path, "program": programs / "game-mod"}
 
     assert "Victory" in succeed("demo", **here)
+    assert succeed("skill", **here).startswith("---\nname: ")
     refused = subprocess.run([here["program"], "mcp"], capture_output=True, text=True, cwd=tmp_path)
     assert refused.stderr.startswith("extra_missing: ")
     succeed("bundle", "--platform", "linux-64", **here)

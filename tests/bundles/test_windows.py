@@ -18,7 +18,7 @@ from game_mod.tools.building.build import compile_c
 from game_mod.tools.building.cache import cache_folder
 from game_mod.tools.building.platforms import MOD_ID, WINDOWS
 from game_mod.tools.launching.logs import MOST_BYTES
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from game_mod.tools.shipping import checksums, private_python
 from tests.bundles.bare import BareMachine
 from tests.bundles.contents import check_contents

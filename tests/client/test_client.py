@@ -12,7 +12,7 @@ import anyio
 import pytest
 
 import game_mod
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from tests.support.ascension import TOKEN
 from tests.support.kept import borrow
 from tests.support.relay import relay

@@ -17,7 +17,7 @@ from game_mod.protocol.errors import ToolError
 from game_mod.protocol.projection import digest
 from game_mod.recording import file
 from game_mod.tools import cli
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from tests.support.ascension import TOKEN
 from tests.support.kept import borrow
 from tests.support.servers import GAME_MOD
@@ -220,7 +220,7 @@ def change(number, **fields):
         (lambda lines: lines[:3] + lines[4:], "line 4 has decision 4, where decision 3 belongs"),
         (lambda lines: lines[1:], "line 1, "),
         (lambda lines: [lines[0], "[" * 100_000], "line 2 is not"),
-        (change(1, version=4, more=1), "has format 4"),
+        (change(1, version=5, more=1), "has format 5"),
         (change(1, decisions=5), "line 7 has decision 6, where the end belongs"),
         (change(1, character="SILENT"), "line 2 does not start"),
         (change(3, action=None), "line 3, action"),

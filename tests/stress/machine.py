@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 import game_mod
 from game_mod.protocol.model import ON_REQUEST
 from game_mod.tools.launching.simulator import Options
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from tests.stress import callers
 from tests.stress.callers import Caller, Command, HungUpError, Impatient, play
 from tests.support.ascension import TOKEN

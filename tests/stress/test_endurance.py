@@ -13,7 +13,7 @@ import pytest
 
 import game_mod
 from game_mod.tools.launching.simulator import Options
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from tests.stress import size
 from tests.support.ascension import TOKEN
 from tests.support.load import Line, hammer, request

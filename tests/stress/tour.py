@@ -8,7 +8,7 @@ import json
 import game_mod
 from game_mod.protocol.messages import PREFIX
 from game_mod.protocol.model import ON_REQUEST, Kind
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from tests.stress import callers
 from tests.stress.callers import play
 from tests.stress.machine import Machine

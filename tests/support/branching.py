@@ -12,7 +12,7 @@ from game_mod.protocol import checkpoints
 from game_mod.protocol.checkpoints import Checkpoint, CheckpointAction
 from game_mod.protocol.model import Kind
 from game_mod.tools.launching.simulator import Options
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from tests.support.ascension import TOKEN
 from tests.support.bench import Bench
 from tests.support.kept import borrow
@@ -44,7 +44,8 @@ class BranchingRig(GameRig):
         ]
         last = way.points[-1].observation
         save = way.read_save()
-        return Checkpoint.of(save, first.observation, first.digest, actions, last, way.scenario)
+        seen, digest = first.observation, first.digest
+        return Checkpoint.of(save, seen, digest, actions, last, way.scenario, way.reseeded)
 
     def begin_restore(self, point):
         point = Checkpoint.model_validate(point)

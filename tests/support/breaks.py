@@ -36,6 +36,7 @@ HARMLESS = {
     "PowerModel:DisplayAmount",
     "PowerModel:Type",
     "PowerModel:TypeForCurrentAmount",
+    "Rng:Counter",
     "RunLobby:ConnectedPlayerIds",
     "RunLobby:PlayerIds",
     "RunManager:IsChangingRooms",

@@ -30,7 +30,7 @@ _BOT = """
 import os, random, tempfile, time
 from pathlib import Path
 import tables
-from game_mod.tools.learning.greedy import choose as greedy
+from game_mod.tools.learning.bots.greedy import choose as greedy
 FOLDER, decisions = tempfile.gettempdir(), 0
 
 def think(state):

@@ -10,6 +10,43 @@ from pathlib import Path
 
 from tests.support.servers import GAME_MOD
 
+# A bot in a package, which finds its files in each of the usual ways.
+PROJECT = {
+    "mybot/__init__.py": "",
+    "mybot/main.py": """
+from pathlib import Path
+import helpers
+from . import policy
+
+class Bot:
+    def __init__(self, prompt="prompt.txt", style="bold"):
+        self.words = Path(prompt).read_text(), Path(f"style-{style}.txt").read_text()
+
+    def choose(self, state):
+        print(*self.words, policy.RULES, helpers.weights())
+        return state.actions[-1]
+""",
+    "mybot/policy.py": "import pkgutil\nRULES = pkgutil.get_data('mybot', 'data/a.txt').decode()",
+    "mybot/data/a.txt": "3 rules",
+    "mybot/api_key.txt": "a secret",
+    "helpers.py": """
+from pathlib import Path
+def weights(): return Path(__file__).with_name("weights.bin").read_text()
+""",
+    "weights.bin": "heavy",
+    "prompt.txt": "Win.",
+    "style-bold.txt": "Be bold.",
+    "unused.py": "",
+    "diary.txt": "private",
+    ".env": "API_KEY=secret",
+}
+
+
+def write_project(folder):
+    for name, content in PROJECT.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content)
+
 
 @contextmanager
 def evaluating(output, *arguments):

@@ -4,7 +4,7 @@ from game_mod.ingame.core.host import Action
 from game_mod.ingame.profiles.play.encode import to_state
 from game_mod.protocol import model
 from game_mod.protocol.model import Kind
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from tests.support.rig import GameRig
 
 

@@ -13,7 +13,7 @@ from game_mod.tools.building.variants import DEFAULT_API
 from game_mod.tools.launching.process import GameProcess, close_window
 from game_mod.tools.launching.simulator import Options
 from game_mod.tools.launching.spec import A_PLAYERS
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from tests.support.ascension import TOKEN, Gateway
 from tests.support.ports import free_port
 from tests.support.waiting import eventually

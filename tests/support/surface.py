@@ -21,6 +21,7 @@ import pytest
 import game_mod
 import game_mod.gym
 import game_mod.testing
+import game_mod.text
 from game_mod.home.settings import VARIABLES
 from game_mod.ingame.profiles.ascension.api import ascension_api
 from game_mod.ingame.profiles.catalogue import Catalogue
@@ -63,7 +64,7 @@ def _members(name, kind, exported):
 
 
 def _python():
-    for module in (game_mod, game_mod.gym, game_mod.testing):
+    for module in (game_mod, game_mod.gym, game_mod.testing, game_mod.text):
         for name in module.__all__:
             thing, full_name = getattr(module, name), f"{module.__name__}.{name}"
             yield full_name

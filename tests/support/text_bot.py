@@ -18,22 +18,28 @@ class TextBot:
     def __init__(self):
         self.state_id = self.screen = None
         self._lines, self._lists, self._texts, self._map = {}, {}, {}, {}
-        self._next_rooms = []
+        self._next_rooms, self.actions, self._uses = [], [], {}
 
     def read(self, text):
         """Bring what the bot knows up to date with a result, which has only what has changed."""
         head, _, body = text[re.search(r"(?m)^state ", text).start() :].partition("\n")
         _, self.state_id, self.screen = head.split()
-        items = {}
+        items, actions = {}, []
+        for title in ("Options", "Offers"):
+            self._lists.pop(title, None)
         for line in body.splitlines():
             if line.startswith("- "):
                 id, _, rest = line[2:].partition(" ")
+                action, id = (id, id.split("/")[1]) if "/" in id else (None, id)
+                if id.startswith("potion:"):  # Its action holds until its line changes.
+                    self._uses[id] = action
+                elif action:
+                    actions.append(action)
                 name, _, explanation = rest.partition(": ")
                 self._texts[name] = explanation or self._texts.get(name, "")
                 items[id] = f"{name}: {self._texts[name]}"
-            elif line.startswith("Empty or gone: "):
-                for title in line.partition(": ")[2].split(", "):
-                    self._lists.pop(title, None)
+            elif others := re.fullmatch(r"(?:Other a|A)ctions: (.*)", line):
+                actions += others[1].split()
             elif change := re.fullmatch(r"(\w+), new or changed:", line):
                 items = self._lists[change[1]]
             elif change := re.fullmatch(r"(\w+) lost (.*)", line):
@@ -46,9 +52,15 @@ class TextBot:
                 title = line.split()[0].rstrip(":,")
                 self._lines[title], items = line, self._lists.setdefault(title, {})
                 items.clear()
+        actions += filter(None, map(self._uses.get, self._lists.get("Potions", ())))
+        self.actions = [
+            id.replace("<enemy>", enemy)
+            for id in actions
+            for enemy in (self._lists["Enemies"] if "<enemy>" in id else [""])
+        ]
 
     def plan(self):
-        actions = [id for id in self._lists["Actions"] if not id.startswith(("discard", "save"))]
+        actions = [id for id in self.actions if not id.startswith(("discard", "save"))]
         if self.screen == "combat":
             return self._turn(actions)
         if self.screen == "map":

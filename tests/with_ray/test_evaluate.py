@@ -1,5 +1,8 @@
 """An evaluation gives the same results wherever it is played."""
 
+import json
+
+import game_mod
 from tests.stress import size
 from tests.support.evaluation import (
     courses,
@@ -9,6 +12,7 @@ from tests.support.evaluation import (
     kill,
     results_in,
     wait_for,
+    write_project,
 )
 
 SEEDS = size(6, 200)
@@ -61,6 +65,50 @@ def test_one_game_two_games_and_a_cluster_that_loses_a_node_agree(tmp_path, add_
     assert courses(tmp_path / "one") == courses(tmp_path / "two") == courses(on_ray)
     decisions = sum(one["decisions"] for one in courses(on_ray))
     print(f"{SEEDS} seeds, {decisions} decisions. Killed after {before} runs. Retried: {retried}.")
+
+
+def test_a_bots_files_travel_to_a_node_that_lacks_them(tmp_path, add_node):
+    cluster, _ = add_node(0)
+    write_project(project := tmp_path / "project")
+    work = ("mybot.main:Bot,prompt=prompt.txt", "--seeds", 2)
+    evaluate(project / "here", *work)
+    with evaluating(project / "ray", *work, "--ray", cluster.address) as process:
+        assert any("games that wait for a node: 1" in line for line in process.stdout)
+        # The nodes share this machine's drive, so the files go before there is a node to play on.
+        for name in ("mybot", "helpers.py", "prompt.txt"):
+            (project / name).rename(tmp_path / name)
+        add_node(1)
+        printed, _ = process.communicate()
+        assert process.returncode == 0, printed
+    assert courses(project / "ray") == courses(project / "here")
+    assert {one["error"] for one in courses(project / "ray")} == {None}
+    here, on_ray = (
+        json.loads((project / x / "evaluation.json").read_text()) for x in ("here", "ray")
+    )
+    assert on_ray == here
+
+
+def test_a_program_that_has_joined_a_cluster_passes_an_object_and_stays_joined(
+    tmp_path, add_node, monkeypatch, capsys
+):
+    import ray
+    import torch
+
+    monkeypatch.setattr("game_mod.tools.system.progress.QUIET_SECONDS", 0.1)
+    cluster, _ = add_node(1)
+    cluster.connect()
+
+    def evaluated():
+        torch.manual_seed(0)
+        net = torch.nn.Linear(1, 1)
+        bot = {"net": lambda state: state.actions[-int(net.bias.item() < 9)]}
+        return game_mod.evaluate(bot, seeds=1, output=tmp_path / "out", sim=True, ray="auto")
+
+    assert [one.outcome for one in evaluated().results] == ["defeat"]
+    assert "Under way: net, seed 1: floor" in capsys.readouterr().err
+    assert ray.is_initialized()
+    evaluated()
+    assert "1 of 1 runs are done" in capsys.readouterr().err
 
 
 def test_a_bot_that_does_not_load_on_a_node_is_named(tmp_path, add_node):

@@ -26,6 +26,7 @@ from game_mod.tools.cli import (
     servers,
     shipping,
     sim,
+    skill,
     view,
 )
 from game_mod.tools.cli.arguments import print_json
@@ -53,6 +54,7 @@ _MODULES = (
     games,
     launch,
     servers,
+    skill,
     manifest,
     recordings,
     evaluate,

@@ -13,7 +13,6 @@ from game_mod.protocol.errors import ToolError
 from game_mod.protocol.printable import safe
 from game_mod.tools.cli.arguments import GAME_DIR, named_path, number, number_for
 from game_mod.tools.cli.declaring import add, flag, one_of, switch
-from game_mod.tools.cli.progress import progress
 from game_mod.tools.cli.simulation import simulation, simulation_of
 from game_mod.tools.launching.game_folder import find_game
 from game_mod.tools.launching.options import SIMULATION
@@ -25,6 +24,7 @@ from game_mod.tools.sweep import report
 from game_mod.tools.sweep.findings import Findings
 from game_mod.tools.sweep.store import open_store
 from game_mod.tools.sweep.sweep import Sweep
+from game_mod.tools.system.progress import Progress
 
 # A real game takes a core, and up to 1.5 GiB.
 _GAMES = 2
@@ -100,8 +100,8 @@ def _spec_of(options: argparse.Namespace) -> GameSpec:
 @contextmanager
 def _progress(findings: Findings, done: int, total: int) -> Iterator[Callable[[str], None]]:
     """These lines name causes too, and people paste them."""
-    with progress(done, total) as show:
-        yield lambda line: show(redact(line, [*findings.secrets]))
+    with Progress(done, total) as progress:
+        yield lambda line: progress.step(redact(line, [*findings.secrets]))
 
 
 def _write(options: argparse.Namespace, findings: Findings, mends_file: Path) -> None:

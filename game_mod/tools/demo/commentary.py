@@ -7,11 +7,11 @@ from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import Fight
 
 FPS = 60
-_PAUSE_SECONDS = 0.6
+PAUSE_SECONDS = 0.6
 
 
 def act_slowly(game: Game, state: State, action: Action) -> State:
-    time.sleep(_PAUSE_SECONDS)
+    time.sleep(PAUSE_SECONDS)
     return game.act(state, action, note=note_on(action, state))
 
 

@@ -11,7 +11,7 @@ from game_mod.client.notices import past_notices
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import Ally, Ending, Run
 from game_mod.tools.demo import commentary
-from game_mod.tools.learning import greedy
+from game_mod.tools.learning.bots import greedy
 
 _CHARACTERS = ("IRONCLAD", "SILENT", "DEFECT", "NECROBINDER")
 

@@ -6,7 +6,7 @@ from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import ON_REQUEST, Ending
 from game_mod.protocol.text.labels import name_of
 from game_mod.tools.demo import commentary
-from game_mod.tools.learning import greedy
+from game_mod.tools.learning.bots import greedy
 
 
 def play_alone(game: Game, is_watched: bool) -> None:

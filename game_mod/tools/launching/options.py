@@ -6,7 +6,7 @@ A rule returns the value to use, or raises `ValueError` with what the value shou
 import os
 import re
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, get_args
@@ -25,10 +25,14 @@ _MOST_INPUTS = 10**6
 
 def checked(**given: object) -> dict[str, Any]:
     """Return the options as they are to be used. Raises `ToolError` for the first that is wrong."""
+    return checked_by(RULES, **given)
+
+
+def checked_by(rules: Mapping[str, Rule], /, **given: object) -> dict[str, Any]:
     options = {}
     for name, value in given.items():
         try:
-            options[name] = RULES[name](value)
+            options[name] = rules[name](value)
         except ValueError as wanted:
             cause = f"`{name}` cannot be {reprlib.repr(value)}"
             raise ToolError("invalid_option", cause, f"Use {wanted}.") from None
@@ -65,7 +69,7 @@ def _switch(value: object) -> bool:
     return bool(value)
 
 
-def _one_of(kind: object) -> Rule:
+def one_of(kind: object) -> Rule:
     def rule(value: object) -> object:
         if value not in get_args(kind):
             raise ValueError(f"one of {', '.join(map(repr, get_args(kind)))}")
@@ -123,15 +127,15 @@ def _mods(value: object) -> tuple[str, ...]:
     return tuple(value)
 
 
-def _optional(rule: Rule) -> Rule:
+def optional(rule: Rule) -> Rule:
     return lambda value: None if value is None else rule(value)
 
 
 SIMULATION: dict[str, Rule] = {
-    "campaign": _one_of(Campaign),
-    "profile": _one_of(Profile),
-    "api": _one_of(Api),
-    "speed": _one_of(Speed),
+    "campaign": one_of(Campaign),
+    "profile": one_of(Profile),
+    "api": one_of(Api),
+    "speed": one_of(Speed),
     "fps": whole(0, 10_000),
     "time_scale": whole(1, 1000),
     "latency_ms": whole(0, 86_400_000),
@@ -144,10 +148,10 @@ SIMULATION: dict[str, Rule] = {
 RULES: dict[str, Rule] = {
     **SIMULATION,
     **dict.fromkeys(("sim", "headless", "all_actions", "watch"), _switch),
-    **dict.fromkeys(("game_dir", "folder"), _optional(path)),
+    **dict.fromkeys(("game_dir", "folder"), optional(path)),
     "games": whole(1, MOST_GAMES),
     "hang_seconds": _above_zero,
-    "memory_mib": _optional(_above_zero),
+    "memory_mib": optional(_above_zero),
     "mods": _mods,
-    "seed": _optional(_seed),
+    "seed": optional(_seed),
 }

@@ -1,31 +1,32 @@
 """A game that one program has to itself, and plays run after run in."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, ValidationError
 
-from game_mod.client.blocking import Game
-from game_mod.client.errors import GameError, StaleError
+from game_mod.client.errors import RefusedError
+from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.messages import MOST_ASCENSION, Action, Speed, State
-from game_mod.protocol.model import Ending, Entry, MainMenu, Selection
+from game_mod.protocol.messages import MOST_ASCENSION, Speed, State
+from game_mod.protocol.model import MainMenu
+from game_mod.protocol.scenarios import Scenario
 from game_mod.tools.building.variants import DEFAULT_API, Api
 from game_mod.tools.launching.launch import LaunchedGame, launch
 from game_mod.tools.launching.options import SIMULATION, checked
 from game_mod.tools.launching.simulator import Campaign, Options, Profile
+from game_mod.tools.learning.seat import Seat, lost, watched
 from game_mod.tools.system.scratch import scratch_folder
 
 # A crash rarely repeats. One that comes this often belongs to the run or to the machine.
 TRIES = 3
 # A run of real length has about 600 decisions.
 MOST_DECISIONS = 5000
-# The room after the last boss has a few lines of dialogue.
-_MOST_STEPS_TO_THE_SUMMARY = 50
-# A game whose states pass this often in a row gives no bot a turn.
-_MOST_PASSED_STATES = 20
+_UNFIT = (
+    *("invalid_scenario", "invalid_checkpoint", "foreign_checkpoint", "checkpoint_version"),
+    *("invalid_request", "member_missing"),
+)
 
 
 class Setup(BaseModel):
@@ -78,35 +79,26 @@ class Build(NamedTuple):
     """The lines of members.toml and the clone in force, since they decide what a bot is shown."""
 
 
-class GameLostError(ToolError):
-    """The game crashed, hung or left the run in doubt. Another run can be started."""
+class UnfitStartError(ToolError):
+    """The game refuses a checkpoint or a scenario."""
 
 
-class MovedOnError(Exception):
-    """The game moved on by itself, so the action did not run. `state` is the decision now due."""
-
-    def __init__(self, state: State) -> None:
-        super().__init__(state)
-        self.state = state
-
-
-class OwnGame:
+class OwnGame(Seat):
     """The first run starts the game. Each call that plays can raise `GameLostError`."""
 
     def __init__(self, setup: Setup) -> None:
-        self._setup = setup
+        super().__init__()
+        self.setup = setup
         self._stack = ExitStack()
         self._launched: LaunchedGame | None = None
-        self._client: Game | None = None
-        self._passed_states = 0
         self.build = Build(None, None)
         """That of the latest run, since a game can be updated between two of its starts."""
 
     def start(self) -> Build:
         """Start the game, or leave whatever is under way in it."""
-        with _watched():
+        with watched():
             self._reset()
-            _check_character(self._game.decision(), self._setup)
+            _check_character(self._game.decision(), self.setup)
             health = self._game.health()
         mods = sorted(f"{mod.id} {mod.version or ''}".rstrip() for mod in health.mods or ())
         mends = tuple(sorted(mend.line for mend in health.mends))
@@ -117,61 +109,46 @@ class OwnGame:
 
     def start_run(self, seed: str) -> State:
         """Leave whatever is under way, reset the profile, and start a run."""
-        setup = self._setup
+        setup = self.setup
         self.start()
         self._passed_states = 0
-        with _watched():
+        with watched():
             first = self._game.start_run(setup.character, seed=seed, ascension=setup.ascension)
-            return self._keep(first)
+            return self.sit(first)
 
-    def act(self, action: Action) -> State:
-        """Take an action of the latest state, and return the next decision of this run.
+    def start_at(self, start: Checkpoint | Scenario, reshuffle: int | None = None) -> State:
+        """As `start_run` does, begin a run with a recording of its own.
 
-        Raises `MovedOnError` if that state has passed.
+        Raises `UnfitStartError` if no try in this game could succeed.
         """
-        with _watched():
-            try:
-                after = self._game.act(self._state, action)
-            except StaleError:
-                self._passed_states += 1
-                if self._passed_states > _MOST_PASSED_STATES:
-                    raise _lost("the game keeps moving on by itself") from None
-                raise MovedOnError(self._keep(self._game.decision())) from None
-        self._passed_states = 0
-        return self._keep(after)
+        self.start()
+        return self.go_to(start, reshuffle)
 
-    def score(self) -> int | None:
-        """Return the score of a run that has ended. A victory shows it only some screens later."""
-        state = self._state
-        with _watched():
-            for _ in range(_MOST_STEPS_TO_THE_SUMMARY):
-                onwards = [one for one in state.actions if one.kind == "confirm_victory"]
-                if not onwards:
-                    break
-                state = self._game.act(state, onwards[0])
-        screen = state.observation.screen
-        return screen.score if isinstance(screen, Ending) else None
+    def go_to(self, start: Checkpoint | Scenario, reshuffle: int | None = None) -> State:
+        """As `start_at`, but straight from the present run, which is much quicker."""
+        self._passed_states = 0
+        with watched():
+            try:
+                if isinstance(start, Scenario):
+                    return self.sit(self._game.start_scenario(**start.model_dump()))
+                return self.sit(self._game.restore(start, reshuffle=reshuffle))
+            except RefusedError as error:
+                if error.code in _UNFIT:
+                    raise UnfitStartError(error.code, error.cause, error.remedy) from None
+                raise
 
     def recording(self) -> str:
         """Return the latest run with its states."""
         assert self._launched is not None
         with scratch_folder() as folder:
             try:
-                with _watched():
+                with watched():
                     self._game.export(file := folder / "run.jsonl", states=True)
             except ToolError as error:
                 # A journal that a full disk has stopped comes back only with the game.
                 self._launched.restart()
-                raise _lost(f"{error.code}: {error.cause}") from error
+                raise lost(f"{error.code}: {error.cause}") from error
             return file.read_text(encoding="utf-8")
-
-    def catalogue(self, kind: str | None) -> Iterator[Entry]:
-        offset: int | None = 0
-        with _watched():
-            while offset is not None:
-                page = self._game.lookup(kind=kind, offset=offset, limit=100)
-                yield from page.entries
-                offset = page.next_offset
 
     def interrupt(self) -> None:
         """End the game, and so any call that waits for it. Another thread may call this."""
@@ -182,16 +159,11 @@ class OwnGame:
         self._launched = None
         self._stack.close()
 
-    @property
-    def _game(self) -> Game:
-        assert self._client is not None
-        return self._client
-
     def _reset(self) -> None:
         """The launcher restarts a game that has crashed, or that cannot get to its menu."""
         self._drop_client()
         if self._launched is None:
-            options = self._setup.model_dump(exclude={"character", "ascension"})
+            options = self.setup.model_dump(exclude={"character", "ascension"})
             (self._launched,) = self._stack.enter_context(launch(**options))
         self._client = self._launched.reset()
 
@@ -199,25 +171,6 @@ class OwnGame:
         if self._client:
             self._client.close()
         self._client = None
-
-    def _keep(self, state: State) -> State:
-        self._state = state
-        shown = _for_a_bot(self._state)
-        if shown.screen != "ending" and not (shown.observation.run and shown.actions):
-            raise _lost(f"the run cannot go on from the screen {shown.screen}")
-        return shown
-
-
-@contextmanager
-def _watched() -> Iterator[None]:
-    try:
-        yield
-    except GameError as error:
-        raise _lost(f"{error.code}: {error.cause}") from error
-
-
-def _lost(cause: str) -> GameLostError:
-    return GameLostError("game_lost", cause, "Start another run.")
 
 
 def _check_character(state: State, setup: Setup) -> None:
@@ -232,16 +185,3 @@ def _check_character(state: State, setup: Setup) -> None:
     if setup.ascension > most:
         cause = f"the game has no ascension {setup.ascension}"
         raise ToolError("invalid_option", cause, f"Use 0 to {most}.")
-
-
-def _for_a_bot(state: State) -> State:
-    """Take out `save_quit`, and the ids that count up through the life of a game's process.
-
-    What is left depends only on the run, so a bot cannot play differently in another game.
-    """
-    seen = state.observation
-    if isinstance(seen.screen, Selection):
-        screen = seen.screen.model_copy(update={"id": "selection"})
-        seen = seen.model_copy(update={"screen": screen})
-    moves = tuple(action for action in state.actions if action.kind != "save_quit")
-    return State(state_id="", generation=0, screen=state.screen, observation=seen, actions=moves)

@@ -4,6 +4,7 @@ from typing import Any
 
 from game_mod.client.errors import GameError
 from game_mod.protocol import model, projection
+from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import Kind
 from game_mod.tools.shipping.selftest import SelfTest
@@ -83,11 +84,28 @@ def checkpoint(pilot: Pilot, content: Content) -> None:
     """Come back to the middle of a fight, which takes both a save and the actions since."""
     pilot.state = pilot.game.start_run(content.characters[0], seed=SEED)
     pilot.play_until(lambda state: (fight := state.observation.fight) and fight.turn != 1)
+    point = _there_and_back(pilot)
+    try:
+        pilot.state = pilot.game.restore(point, reshuffle=1)
+    except GameError as error:
+        # An old version has no reshuffle. What a patch has taken away is in health's report.
+        if error.code != "member_missing":
+            raise
+        pilot.remarks["the game cannot reshuffle"] = None
+        return
+    # The next room's save must hold the other dice.
+    pilot.play_until(lambda state: (run := state.observation.run) and run.floor != point.floor)
+    if not _is_over(pilot.state):
+        _there_and_back(pilot)
+
+
+def _there_and_back(pilot: Pilot) -> Checkpoint:
     point, left = pilot.game.checkpoint(), pilot.state
     pilot.wander(lambda state: state is not left)
     pilot.state = pilot.game.restore(point)
     if projection.digest(pilot.state.observation, ()) != projection.digest(left.observation, ()):
         raise FailedError("restore_differs: a restore led to another state than its checkpoint's")
+    return point
 
 
 def reads(pilot: Pilot, content: Content) -> None:

@@ -1,1 +1,1 @@
-"""The game in a terminal, for a person: `game-mod play`."""
+"""The game in a terminal: `game-mod play`, for a person or with a bot."""

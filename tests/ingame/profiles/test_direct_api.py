@@ -10,7 +10,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from game_mod import State
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from tests.support.direct import Direct, problem
 from tests.support.kept import borrow
 from tests.support.simulated import BRISK, launch

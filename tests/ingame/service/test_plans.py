@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import game_mod
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from tests.support import still
 from tests.support.ascension import TOKEN, Gateway
 from tests.support.direct import Direct, problem

@@ -8,7 +8,7 @@ import pytest
 import game_mod
 from game_mod.protocol.model import Kind
 from game_mod.tools.launching.simulator import Options
-from game_mod.tools.learning.greedy import choose
+from game_mod.tools.learning.bots.greedy import choose
 from tests.stress import size
 from tests.support.branching import shown
 from tests.support.evaluation import evaluate, results_in

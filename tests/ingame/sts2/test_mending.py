@@ -18,7 +18,7 @@ from game_mod.ingame.sts2.reader.renames import Renames
 from game_mod.ingame.sts2.state.run import PLAYER
 from game_mod.protocol.mends import Mend
 from game_mod.tools.building.variants import Api
-from game_mod.tools.learning.greedy import choose
+from game_mod.tools.learning.bots.greedy import choose
 from game_mod.tools.shipping import doctor
 from tests.stress import size
 from tests.support import breaks

@@ -6,7 +6,7 @@ import pytest
 
 import game_mod
 from game_mod.tools.launching.simulator import Options
-from game_mod.tools.learning.greedy import choose
+from game_mod.tools.learning.bots.greedy import choose
 from game_mod.tools.shipping import doctor
 from game_mod.tools.shipping.selftest import SelfTest
 from tests.support.ascension import TOKEN

@@ -3,7 +3,7 @@
 import pytest
 
 import game_mod
-from game_mod.tools.learning import greedy
+from game_mod.tools.learning.bots import greedy
 from tests.support.party import unused_port
 
 

@@ -8,9 +8,12 @@ from contextlib import ExitStack, closing, contextmanager
 import pytest
 
 from game_mod import ToolError
-from game_mod.tools.learning.evaluation.bot_process import BotError, BotProcess, DisturbedError
-from game_mod.tools.learning.evaluation.bots import find_bot
+from game_mod.tools.learning.bots.desk import Desk
+from game_mod.tools.learning.bots.failures import BotError, DisturbedError
+from game_mod.tools.learning.bots.naming import find_bot
+from game_mod.tools.learning.evaluation.bot_process import BotProcess
 from game_mod.tools.learning.evaluation.stopwatch import Stopwatch
+from game_mod.tools.learning.seat import Seat
 from tests.support.waiting import eventually
 from tests.tools.learning.states import crowded_fight
 
@@ -69,7 +72,7 @@ def play(bot, cards, seed="1"):
     bot.load()
     bot.begin(seed)
     try:
-        choice = bot.choose(crowded_fight(cards, 5, 0)).id
+        (choice,) = bot.choose(crowded_fight(cards, 5, 0), Desk(Seat())).ids
     finally:
         log = bot.end()
     return choice, log
@@ -80,7 +83,7 @@ def play(bot, cards, seed="1"):
     [
         (1, "bot_threw: SystemExit: 3"),
         (2, "illegal_action: it returned a value of type NoneType"),
-        (3, "illegal_action: it returned fly"),
+        (3, r"illegal_action: it returned fly, .*\. The nearest actions: .*end_turn"),
         (4, "bot_threw: EOFError"),
         (5, "bot_crashed"),
     ],

@@ -7,7 +7,7 @@ import pytest
 
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.building.platforms import MOD_ID
-from game_mod.tools.learning.evaluation.bots import Bot
+from game_mod.tools.learning.bots.naming import Bot
 from game_mod.tools.learning.evaluation.folder import open_folder
 from game_mod.tools.learning.evaluation.parts import WRITTEN, value_now
 from game_mod.tools.learning.evaluation.results import Makers, Played, Result, Rules

@@ -13,7 +13,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from game_mod import State
 from game_mod.gym import TABLES
 from game_mod.protocol.errors import ToolError
-from game_mod.tools.learning import greedy
+from game_mod.tools.learning.bots import greedy
 from tests.stress import size
 from tests.support.evaluation import games_below, is_gone, kill
 

@@ -6,6 +6,7 @@ import shutil
 import signal
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from game_mod import __version__
@@ -102,6 +103,8 @@ def test_it_resumes_and_one_game_gives_what_two_gave(undisturbed, output, ending
     assert len(started) == 4
     eventually(lambda: all(map(is_gone, started)))
     (first,) = results_in(output)
+    if ending == signal.SIGINT:
+        assert set(pd.read_csv(output / "fights.csv").seed) == {1}
     wait.unlink()
     with (output / "results.jsonl").open("a") as file:
         file.write('{"bot": "bot.py:idle", "seed": "2", "outc')
@@ -109,6 +112,7 @@ def test_it_resumes_and_one_game_gives_what_two_gave(undisturbed, output, ending
     assert "1 of 3 runs are done" in evaluate(output, *IDLE)
     assert results_in(output)[0] == first
     assert courses(output) == courses(undisturbed[0])
+    assert (output / "fights.csv").read_bytes() == (undisturbed[0] / "fights.csv").read_bytes()
 
 
 def test_a_run_whose_game_crashes_is_played_again(undisturbed, output):

@@ -3,7 +3,8 @@
 import pytest
 
 from game_mod.protocol.errors import ToolError
-from game_mod.tools.learning.evaluation.bots import Bot
+from game_mod.protocol.scenarios import Scenario
+from game_mod.tools.learning.bots.naming import Bot
 from game_mod.tools.learning.evaluation.folder import open_folder
 from game_mod.tools.learning.evaluation.results import Played, Result, Rules, Trial, unplayed
 from game_mod.tools.learning.own_game import Setup
@@ -61,7 +62,7 @@ def test_a_file_that_an_editor_saved_opens_and_keeps_added_keys(path):
         ("results.jsonl", b'"seed":"10"', b'"seed":"9"', "line 2 .* second result"),
         ("results.jsonl", b"bot.py", b"other.py", "invalid_evaluation: .* has the bot"),
         ("evaluation.json", b"{", b"", "invalid_evaluation"),
-        ("evaluation.json", b'"version": 1', b'"version": 2', "evaluation_version"),
+        ("evaluation.json", b'"version": 1', b'"version": 3', "evaluation_version"),
     ],
     ids=range(10),
 )
@@ -144,3 +145,37 @@ def test_a_strangers_files_of_other_names_are_kept(tmp_path):
         (tmp_path / name).write_text("mine")
     reopened(tmp_path)
     assert {(tmp_path / name).read_text() for name in names} == {"mine"}
+
+
+def test_what_a_bot_has_kept_and_spent_in_a_run_without_a_result_outlasts_it(path):
+    lost = unplayed(Trial(BOT.name, "11"), "bot_unavailable", 1)
+    lost = Played(lost.result.model_copy(update={"discarded_metrics": {"usd": 2}}), kept="1\n")
+    with open_folder(path, RULES) as folder:
+        kept = [folder.add(one).kept for one in (lost, lost, defeat("11")._replace(kept="2\n"))]
+    assert [(path / name).read_text() for name in kept] == ["1\n", "1\n", "2\n"]
+    assert len(set(kept)) == 3
+    assert reopened(path)[-1].discarded_metrics == {"usd": 4}
+
+
+def test_a_start_without_a_result_can_be_mended_but_takes_no_whole_runs_beside_it(tmp_path):
+    first, mended = (RULES._replace(starts={"a": Scenario(character=name)}) for name in "xy")
+    with open_folder(tmp_path, first) as folder:
+        folder.add(unplayed(Trial(BOT.name, "1", "a"), "game_lost", 3))
+    assert len(reopened(tmp_path, mended)) == 1
+    with pytest.raises(ToolError, match="its runs begin at checkpoints or scenarios"):
+        reopened(tmp_path)
+
+
+def test_a_clairvoyant_run_keeps_an_earlier_release_out(path):
+    assert '"version": 1' in (path / "evaluation.json").read_text()
+    with open_folder(path, RULES) as folder:
+        folder.add(Played(defeat("11").result.model_copy(update={"clairvoyant": True})))
+    assert reopened(path)[-1].clairvoyant
+    assert '"version": 2' in (path / "evaluation.json").read_text()
+
+
+def test_names_that_differ_only_in_case_get_files_that_differ_in_more(tmp_path):
+    bots = [BOT._replace(name=name) for name in ("bot", "Bot")]
+    with open_folder(tmp_path, RULES._replace(bots=bots)) as folder:
+        names = [folder.add(defeat(seed, bot)).recording for bot in bots for seed in "aA"]
+    assert len({name.lower() for name in names}) == 4

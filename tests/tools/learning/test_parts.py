@@ -5,8 +5,10 @@ from contextlib import closing
 
 import pytest
 
-from game_mod.tools.learning.evaluation.bot_process import BotError
+from game_mod.tools.learning.bots.desk import Desk
+from game_mod.tools.learning.bots.failures import BotError
 from game_mod.tools.learning.evaluation.parts import ABSENT, ANSWER, WRITTEN, value_now
+from game_mod.tools.learning.seat import Seat
 from tests.tools.learning.states import crowded_fight
 from tests.tools.learning.test_bot_process import bot_of, play
 
@@ -119,7 +121,7 @@ def test_no_key_reaches_an_error_or_a_log(tmp_path, monkeypatch):
         bot.load()
         bot.begin("1")
         with pytest.raises(BotError, match=r"OSError: <secret><secret>$"):
-            bot.choose(crowded_fight(0, 5, 0))
+            bot.choose(crowded_fight(0, 5, 0), Desk(Seat()))
         assert bot.end().endswith("OSError: <secret><secret>\n")
 
 
@@ -181,5 +183,5 @@ def test_no_key_from_a_file_reaches_an_error_or_a_log(tmp_path, name, content, k
         bot.load()
         bot.begin("1")
         with pytest.raises(BotError, match="<secret>") as error:
-            bot.choose(crowded_fight(0, 5, 0))
+            bot.choose(crowded_fight(0, 5, 0), Desk(Seat()))
         assert key not in f"{error.value}{bot.end()}"

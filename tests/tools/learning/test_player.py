@@ -6,14 +6,15 @@ import pytest
 
 from game_mod.client.blocking import Game
 from game_mod.client.errors import StaleError, problem
-from game_mod.tools.learning.evaluation.bots import find_bot
+from game_mod.tools.learning.bots.naming import find_bot
 from game_mod.tools.learning.evaluation.player import Player
 from game_mod.tools.learning.evaluation.results import Rules, Trial
-from game_mod.tools.learning.own_game import TRIES, GameLostError, OwnGame, Setup
+from game_mod.tools.learning.own_game import TRIES, OwnGame, Setup
+from game_mod.tools.learning.seat import GameLostError
 
 BOT = """
 from pathlib import Path
-from game_mod.tools.learning.greedy import choose as greedy
+from game_mod.tools.learning.bots.greedy import choose as greedy
 
 def choose(state):
     with Path(__file__).with_name("decisions").open("a") as file:
@@ -37,7 +38,7 @@ def test_a_victory_stands_when_the_game_is_lost_on_its_way_to_the_score(
 
     monkeypatch.setattr(OwnGame, "score", troubled)
     with closing(Player(Rules(Setup(sim=True), [bot], 60, 5000))) as player:
-        result, recording, log, _ = player.play(Trial(bot.name, "1"))
+        result, recording, log, *_ = player.play(Trial(bot.name, "1"))
     assert (result.outcome, result.score, result.tries) == (
         "victory",
         score,
@@ -51,10 +52,10 @@ def test_a_victory_stands_when_the_game_is_lost_on_its_way_to_the_score(
 def test_an_action_that_came_too_late_is_no_decision_and_endless_ones_are_no_loss(monkeypatch):
     act, late = Game.act, []
 
-    def acting(game, state, action):
-        if late and state.observation.fight and action.kind != "abandon_run":
+    def acting(game, state, action, **more):
+        if late and state.observation.fight and getattr(action, "kind", None) != "abandon_run":
             raise StaleError(problem("stale", f"{late.pop()}", "Read the state."))
-        return act(game, state, action)
+        return act(game, state, action, **more)
 
     monkeypatch.setattr(Game, "act", acting)
     with closing(Player(Rules(Setup(sim=True), [find_bot("greedy")], 60, 6))) as player:

@@ -1,11 +1,12 @@
 """The statistics give known values, and the report shows any text as text."""
 
 import math
+import re
 from html.parser import HTMLParser
 
 import pytest
 
-from game_mod.tools.learning.evaluation import statistics, summary
+from game_mod.tools.learning.evaluation import figures, statistics, summary
 from game_mod.tools.learning.evaluation.conditions import FORMAT, Conditions
 from game_mod.tools.learning.evaluation.report import report
 from game_mod.tools.learning.evaluation.results import Result, Trial, unplayed
@@ -51,7 +52,7 @@ def test_a_games_failure_does_not_count_and_a_bots_failure_does():
         run("b", "6", 3, error="bot_hung: it gave no answer"),
         unplayed(Trial("b", "7"), "game_lost", 3).result,
     ]
-    runs = summary.by_bot(results)
+    runs = figures.by_bot(results)
     assert summary.standings(runs, 12).rows[1] == [
         *("b", "0 of 6", "0.0% (0.0% to 39.0%)", "2.17 (1.74 to 2.60)", "1", "1", "0")
     ]
@@ -59,20 +60,21 @@ def test_a_games_failure_does_not_count_and_a_bots_failure_does():
     better = "a (rests on 1 failed run)"
     assert wins[3:] == ["+100.0% (+4.0% to +100.0%)", "6", "0", "0", "0.039", better]
     assert floors[3:] == ["+10.83 (+0.35 to +12.00)", "6", "0", "0", "0.041", better]
-    assert "The figures of b cover only some of the 7 seeds." in summary.remarks(runs, CONDITIONS)
-    assert [one.value for one in summary.survival(runs["b"], 4)] == [1, 1 / 6, 0, 0]
+    remark = "The figures of b lack some of the seeds in this folder, which has 7."
+    assert remark in summary.remarks(runs, CONDITIONS)
+    assert [one.value for one in figures.survival(runs["b"], 4)] == [1, 1 / 6, 0, 0]
     killers = [(cause, len(ended)) for cause, ended in summary.killers(runs["b"])]
     assert killers == [("Newt", 5), ("Its own failure: bot_hung", 1)]
 
 
 def test_a_failure_before_the_first_floor_is_on_floor_0():
-    runs = summary.by_bot([run("a", "1", 1), run("b", "1", 0, error="bot_threw")])
+    runs = figures.by_bot([run("a", "1", 1), run("b", "1", 0, error="bot_threw")])
     assert summary.comparisons(runs, 12).rows[1][3].startswith("+1.00 ")
 
 
 def test_runs_of_two_versions_of_the_game_are_neither_summed_nor_paired():
     versions = {("a", "1"): "v1", ("a", "2"): "v2", ("b", "1"): "v2", ("b", "2"): "v2"}
-    runs = summary.by_bot([run(*trial, 3, game_version=x) for trial, x in versions.items()])
+    runs = figures.by_bot([run(*trial, 3, game_version=x) for trial, x in versions.items()])
     assert {bot: len(own) for bot, own in runs.items()} == {
         "a on v1": 1,
         "a on v2": 1,
@@ -106,7 +108,7 @@ def page_with(text):
             mods=(text,),
             recording="recordings/a.jsonl",
         ),
-        run(text, "2", 2, error=text, log="logs/a.txt"),
+        run(text, "2", 2, error=text, log="logs/a.txt", metrics={text: 1}),
         run("other", "1", 12),
         unplayed(Trial("never", "1"), text, 3).result,
     ]
@@ -126,3 +128,30 @@ def test_hostile_text_stays_text():
 def test_a_report_of_runs_that_were_all_not_played_has_no_figures():
     html = report([unplayed(Trial("a", "1"), "game_lost", 3).result], CONDITIONS)
     assert "0 of 0" in html
+
+
+def test_a_clairvoyant_bot_is_marked_wherever_it_is_named():
+    seer = [run("seer", str(seed), 12, clairvoyant=seed == 1) for seed in range(10)]
+    results = [*seer, *(run("fair", str(seed), 2) for seed in range(10))]
+    wins, _ = summary.comparisons(figures.by_bot(results), 12).rows
+    assert (wins[0], wins[1], wins[-1]) == ("seer (clairvoyant)", "fair", "seer (clairvoyant)")
+    for text in (summary.as_text(results, CONDITIONS), Page(report(results, CONDITIONS)).text):
+        assert "seer is clairvoyant: in 1 of its 10 runs" in text
+        assert "fair (clairvoyant)" not in text
+    assert not re.search(
+        r"seer(?! \(clairvoyant\)| is clair)", summary.as_text(results, CONDITIONS)
+    )
+
+
+def test_metrics_are_summed_and_one_that_a_run_lacks_is_not_0():
+    results = [
+        run("a", "1", 2, metrics={"cost": 0.0031, "tokens": 1_200_000}),
+        run("a", "2", 2, metrics={"tokens": 300_001}, discarded_metrics={"tokens": 7}),
+        run("b", "1", 2),
+    ]
+    assert summary.metrics(figures.by_bot(results)).rows == [
+        ["a", "cost", "0.0031", "0.0031", "1 of 2", ""],
+        ["a", "tokens", "1,500,001", "750,000", "2 of 2", "7"],
+    ]
+    assert "1,500,001" in report(results, CONDITIONS)
+    assert "Metrics" not in report(results[2:], CONDITIONS)

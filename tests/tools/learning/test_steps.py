@@ -1,12 +1,16 @@
 """What a step is rewarded and counted for, when the game does not simply follow it."""
 
+import asyncio
+import sys
+from unittest.mock import Mock
+
 import pytest
 
 from game_mod.gym import SpireEnv
 from game_mod.protocol import model
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.learning.environment import spire
-from game_mod.tools.learning.own_game import GameLostError, MovedOnError
+from game_mod.tools.learning.seat import GameLostError, MovedOnError
 from tests.tools.learning.states import action, crowded_fight, make, state_of
 
 END_TURN = 0
@@ -41,7 +45,7 @@ def scripted(monkeypatch):
         monkeypatch.setattr(spire.OwnGame, "start_run", answer)
         monkeypatch.setattr(spire.OwnGame, "act", answer)
         monkeypatch.setattr(spire.OwnGame, "catalogue", lambda _: ())
-        return SpireEnv(episode="fight", between_fights=lambda _: "proceed", **options)
+        return SpireEnv(episode="fight", **{"between_fights": lambda _: "proceed"} | options)
 
     return environment
 
@@ -96,3 +100,62 @@ def test_a_named_seed_is_never_replaced_by_another(scripted):
 def test_a_table_does_not_overflow_in_silence(scripted):
     with pytest.warns(UserWarning, match="table_overflow: `enemies` has room for 6 rows"):
         assert scripted(crowded_fight(1, 7, 0)).reset()[1]["overflow"] == ("enemies",)
+
+
+GUIDE = """
+import game_mod
+
+class Guide:
+    def __init__(self, worth: float):
+        self.worth, self.asked = worth, 0
+
+    async def choose(self, state, context):
+        self.asked += 1
+        if self.asked == 1:
+            raise game_mod.TryAgain(after=0)
+        return game_mod.Choice("proceed", metrics={"worth": self.worth})
+
+    def finish(self, state):
+        print(state.screen, self.asked)
+"""
+
+
+def test_the_bot_between_fights_can_be_a_named_class_that_lives_for_one_run(
+    scripted, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    (tmp_path / "guide.py").write_text(GUIDE)
+    replies = [walking(), fighting(70), walking(), fighting(60), DEAD, walking(), fighting(70)]
+    env = scripted(*replies, between_fights=f"{tmp_path}/guide.py:Guide,worth=1.5")
+    assert env.reset()[1]["metrics"] == {"worth": 1.5}
+    env.step(END_TURN)
+    assert env.reset()[1]["metrics"] == {"worth": 3}
+    env.step(END_TURN)
+    assert capsys.readouterr().out == "ending 3\n"
+    assert env.reset()[1]["metrics"] == {"worth": 1.5}
+    env.close()
+    with pytest.raises(ToolError, match=r"invalid_bot.*needs the parameter worth"):
+        scripted(between_fights=f"{tmp_path}/guide.py:Guide")
+
+
+def test_an_async_bot_between_fights_plays_in_a_thread_that_runs_a_loop(scripted):
+    async def choose(_):
+        return "proceed"
+
+    async def notebook():
+        with scripted(walking(), fighting(70), between_fights=choose) as env:
+            return env.reset()[1]["state"]
+
+    assert asyncio.run(notebook()) == fighting(70)
+
+
+def test_a_game_that_fails_in_a_request_is_lost_whatever_the_bot_makes_of_it(scripted, monkeypatch):
+    def choose(_, context):
+        try:
+            context.map()
+        except ToolError:
+            raise ValueError from None
+
+    monkeypatch.setattr(spire.OwnGame, "map", Mock(side_effect=LOST))
+    env = scripted(walking(), fighting(70), between_fights=choose)
+    assert env.reset()[1]["state"] == fighting(70)

@@ -21,7 +21,7 @@ import game_mod
 from game_mod.client.address import Address
 from game_mod.home.records import Announcement, running_games
 from game_mod.tools import cli
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from game_mod.tools.mcp import lease_session
 from game_mod.tools.mcp.start import open_server
 from game_mod.tools.mcp.tools import TOOLS
@@ -32,6 +32,7 @@ from tests.support.servers import GAME_MOD, Caller, serve
 from tests.support.shared import ROOT
 from tests.support.simulated import BRISK, Game, launch
 from tests.support.still import ManualHost, running
+from tests.support.text_bot import TextBot
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.anyio
@@ -88,10 +89,15 @@ async def test_a_whole_run_takes_one_call_for_each_decision_over_both_transports
     assert entry["command"] == GAME_MOD.name
     async with over_stdio(tmp_path, *entry["args"]) as client:
         results = [await client.call_tool("start_run", START)]
+        reader = TextBot()
         for action in choices:
-            status, heading, *lines = results[-1].content[0].text.splitlines()
-            assert (status, f"- {action}" in lines) == ("settled", True)
-            on = {"state_id": heading.split()[1], "action": action}
+            reader.read(text := results[-1].content[0].text)
+            assert text.startswith("settled\n")
+            listed = results[-1].structured_content["actions"]
+            assert sorted(x for x in reader.actions if not x.startswith("discard")) == sorted(
+                x for x in listed if not x.startswith("discard")
+            )
+            on = {"state_id": reader.state_id, "action": action}
             results.append(await client.call_tool("act", on))
     assert "\nVictory\n" in results[-1].content[0].text
     exported = subprocess.check_output(

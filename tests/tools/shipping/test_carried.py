@@ -23,7 +23,7 @@ IN_THE_WHEEL = carried.FOLDER.relative_to(ROOT)
 def project(tmp_path):
     """This project's packaging without its code, and with a stale bundle in the source tree."""
     project = tmp_path / "project"
-    for folder in ("abi", "host_shim", IN_THE_WHEEL):
+    for folder in ("abi", "host_shim", "skills", IN_THE_WHEEL):
         (project / folder).mkdir(parents=True)
     for name in ("pyproject.toml", "README.md", "LICENSE", "game_mod/__init__.py"):
         shutil.copy(ROOT / name, project / name)

@@ -13,7 +13,7 @@ import game_mod
 from game_mod.home.records import running_games
 from game_mod.recording import file
 from game_mod.recording.export import find_run
-from game_mod.tools.learning import greedy as bot
+from game_mod.tools.learning.bots import greedy as bot
 from game_mod.tools.viewer import following
 from game_mod.tools.viewer.recordings import Shelf
 from tests.support.ascension import TOKEN

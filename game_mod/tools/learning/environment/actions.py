@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from game_mod.protocol import model
+from game_mod.protocol.for_bots import moves_of
 from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import Kind
 
@@ -44,7 +45,7 @@ class Choices:
     there are more options than indices, they have pages. So every action can be reached.
     """
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, page: int = 0) -> None:
         seen = state.observation
         self._hand = _places((seen.fight and seen.fight.hand) or ())
         self._enemies = _places((seen.fight and seen.fight.enemies) or ())
@@ -52,9 +53,9 @@ class Choices:
         self._indexed: dict[int, Action] = {}
         self._offers = [Offer(thing, None) for thing in _shown(seen.screen)]
         self._rows = _places(_shown(seen.screen))
-        for action in state.actions:
+        for action in moves_of(state):
             self._place(action)
-        self.page = 0
+        self.page = page
         self.pages = max(1, -(-len(self._offers) // OPTIONS))
 
     def turn_page(self) -> None:
@@ -68,6 +69,9 @@ class Choices:
         """Return the actions that have an index on the current page."""
         offers = enumerate(self.offers(), OPTION)
         return self._indexed | {index: offer.action for index, offer in offers if offer.action}
+
+    def index_of(self, id: str) -> int | None:
+        return next((index for index, one in self.actions().items() if one.id == id), None)
 
     def legal(self) -> list[int]:
         return [*self.actions(), *([NEXT_PAGE] if self.pages > 1 else [])]

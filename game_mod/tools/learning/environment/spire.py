@@ -2,34 +2,33 @@
 
 import inspect
 import os
-import re
 import reprlib
-import warnings
-from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, SupportsFloat, get_args
+from typing import Any, SupportsFloat, cast, get_args
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from game_mod.client.errors import RefusedError
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.messages import SEED_PATTERN, Action, State
+from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import TitledKind
-from game_mod.tools.learning import greedy
+from game_mod.protocol.scenarios import Scenario
+from game_mod.tools.learning.bots import greedy
+from game_mod.tools.learning.bots.budget import Budget
 from game_mod.tools.learning.environment import actions, episodes, tables
+from game_mod.tools.learning.environment.encoder import encode, mask_of
 from game_mod.tools.learning.environment.episodes import Episode, Reward
-from game_mod.tools.learning.environment.rows import rows_of, words_of
+from game_mod.tools.learning.environment.guide import Guide
+from game_mod.tools.learning.environment.rows import words_of
+from game_mod.tools.learning.environment.starts import EnvCheckpoint, Progress, Start, read_start
 from game_mod.tools.learning.environment.tables import Arrays
 from game_mod.tools.learning.environment.vocabulary import Vocabulary
-from game_mod.tools.learning.own_game import (
-    MOST_DECISIONS,
-    TRIES,
-    GameLostError,
-    MovedOnError,
-    OwnGame,
-    Setup,
-)
+from game_mod.tools.learning.own_game import MOST_DECISIONS, TRIES, OwnGame, Setup
+from game_mod.tools.learning.seat import GameLostError, MovedOnError
 
 Info = dict[str, Any]
 
@@ -48,11 +47,13 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
         *,
         episode: Episode = "run",
         reward: Reward | None = None,
-        between_fights: Callable[[State], Action | str] = greedy.choose,
+        between_fights: object = greedy.choose,
         max_steps: int = MOST_DECISIONS,
         vocabulary: str | os.PathLike[str] | None = None,
         grow_vocabulary: bool = True,
         render_mode: str | None = None,
+        budget_usd: float | None = None,
+        budget_tokens: float | None = None,
         sim: bool = True,
         **setup: Any,
     ) -> None:
@@ -62,8 +63,8 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
         if not isinstance(max_steps, int) or max_steps < 1:
             cause = f"`max_steps` cannot be {max_steps!r}"
             raise ToolError("invalid_option", cause, "Use a whole number from 1.")
-        if not callable(between_fights) or not (reward is None or callable(reward)):
-            cause = "`reward` and `between_fights` must be functions"
+        if not (reward is None or callable(reward)):
+            cause = "`reward` must be a function"
             raise ToolError("invalid_option", cause, "Pass the function, without calling it.")
         if unknown := sorted(setup.keys() - Setup.model_fields.keys()):
             own = [name for name in inspect.signature(SpireEnv).parameters if name != "setup"]
@@ -73,20 +74,23 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
         self.observation_space = tables.observation_space()
         self.render_mode = render_mode
         self._game = OwnGame(checked := Setup.checked(sim=sim, **setup))
-        self._episode, self._max_steps, self._between_fights = episode, max_steps, between_fights
+        self._episode, self._max_steps = episode, max_steps
+        self._guide = Guide(between_fights, self._game, Budget.checked(budget_usd, budget_tokens))
         default = episodes.fight_reward if episode == "fight" else episodes.climb_reward
         self._reward = reward or default
         file = Path(vocabulary).absolute() if vocabulary else None
         self._vocabulary = Vocabulary(file, grows=grow_vocabulary)
         # The shipped words are all those of these two campaigns.
         self._has_catalogue = checked.sim and checked.campaign in ("short", "full")
-        self._steps: int | None = None
-        """How many steps this episode has had. It is None between episodes.
+        self._progress: Progress | None = None
+        """It is None between episodes.
 
         Gymnasium's wrappers cannot take its place. `TimeLimit` would count a stale step, and
         `OrderEnforcing` lets a step follow the end of an episode, where it would play on.
         """
         self._run_goes_on = False
+        self._has_a_game = False
+        """Whether a game has been started, and has not been lost since."""
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -99,33 +103,58 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
         """Begin an episode.
 
         After a fight or an act that was won, this is the next one of that run. With a `seed`, or
-        the game's own seed as `options["seed"]`, it is always a new run.
+        the game's own seed as `options["seed"]`, it is always a new run. So it is with
+        `options["scenario"]`. `options["checkpoint"]` and `options["reshuffle"]` do what `restore`
+        does, in a way that every wrapper sees.
         """
+        start = read_start(options or {}, self._episode, self._game.setup)
         super().reset(seed=seed)
-        named = _run_seed(options or {})
-        goes_on = self._run_goes_on and seed is None and named is None
-        self._steps, self._run_goes_on = None, False
-        # Every try takes the same seed, so that a crash does not change what a seed gives.
-        run_seed, error = named or self._draw_seed(), None
+        goes_on = self._run_goes_on and seed is None and start == Start()
+        self._progress, self._run_goes_on = None, False
+        # Every try takes the same seed, so that a crash does not change what a seed gives. Going
+        # back draws none, so that it does not change which runs follow.
+        is_named, error = start != Start(), None
+        if not (start.seed or (start.place and start.place.seed)):
+            start = start._replace(seed=self._draw_seed())
         for tries_left in reversed(range(TRIES)):
             try:
-                self._first = self._begin(self._state if goes_on else None, run_seed, bool(named))
+                state = self._begin(self._state if goes_on else None, start, is_named)
                 break
             except GameLostError as lost:
+                self._has_a_game = False
                 if not tries_left:
                     raise
                 if goes_on:
                     goes_on, error = False, str(lost)
-        self._show(self._first)
-        self._steps = 0
-        self._rewarded = self._first
-        self._taken: Action | None = None
-        return self._observe(error=error)
+        self._has_a_game = True
+        self._show(state, start.page)
+        self._progress = replace(start.progress) if start.progress else Progress(state, state)
+        return self._observe(error=error, metrics=self._guide.metrics or None)
+
+    def checkpoint(self) -> EnvCheckpoint:
+        """Keep the present moment of the episode, for `restore`."""
+        progress = replace(self._under_way())
+        try:
+            point = self._game.checkpoint()
+        except GameLostError as lost:
+            # A refusal leaves the game as it was, so the episode can go on.
+            if isinstance(refusal := lost.__cause__, RefusedError):
+                raise ToolError(refusal.code, refusal.cause, refusal.remedy) from None
+            raise
+        return EnvCheckpoint(point, self._episode, progress, self._choices.page)
+
+    def restore(self, point: EnvCheckpoint, *, reshuffle: int | None = None) -> tuple[Arrays, Info]:
+        """Go on from a checkpoint of this or another environment, and return as `reset` does.
+
+        With `reshuffle`, all that is hidden is dealt anew, in the same way for the same number.
+        """
+        if point is None:
+            raise ToolError("invalid_option", "None is no checkpoint", "Give one of checkpoint().")
+        return self.reset(options={"checkpoint": point, "reshuffle": reshuffle})
 
     def step(self, action: np.int64 | int) -> tuple[Arrays, float, bool, bool, Info]:
         """Take the action of this index. A masked one changes nothing, but counts as a step."""
-        if self._steps is None:
-            raise gymnasium.error.ResetNeeded("No episode is under way. Call reset() first.")
+        progress = self._under_way()
         if not self.action_space.contains(action):
             remedy = f"Use a whole number from 0 to {actions.COUNT - 1}."
             raise ToolError("invalid_action", f"there is no action {action!r}", remedy)
@@ -135,37 +164,54 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
             try:
                 stale = not self._take(chosen)
             except GameLostError as lost:
-                error = str(lost)
+                error, self._has_a_game = str(lost), False
             else:
-                won = episodes.outcome(self._episode, self._first, self._state)
+                progress.taken = progress.taken if stale else chosen
+                won = episodes.outcome(self._episode, progress.first, self._state)
                 # What the game did by itself is rewarded with the next step, if there is one.
-                if self._taken and (not stale or won is not None):
-                    reward = _number(self._reward(self._rewarded, self._taken, self._state))
-                    self._rewarded = self._state
+                if progress.taken and (not stale or won is not None):
+                    reward = _number(self._reward(progress.rewarded, progress.taken, self._state))
+                    progress.rewarded = self._state
         elif not masked:
             self._choices.turn_page()
-        self._steps += not stale
+        progress.steps += not stale
         terminated = won is not None
-        truncated = not terminated and (error is not None or self._steps >= self._max_steps)
+        truncated = not terminated and (error is not None or progress.steps >= self._max_steps)
         if terminated or truncated:
-            self._steps, self._run_goes_on = None, terminated and self._state.screen != "ending"
+            self._progress, self._run_goes_on = None, terminated and self._state.screen != "ending"
+        if terminated and self._state.screen == "ending":
+            self._finish(self._state)
         observation, info = self._observe(masked=masked, stale=stale, won=won, error=error)
         return observation, reward, terminated, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return which actions are legal. MaskablePPO looks for a method of this name."""
-        if not hasattr(self, "_choices"):
-            raise gymnasium.error.ResetNeeded("There is no state yet. Call reset() first.")
-        mask = np.zeros(actions.COUNT, np.bool_)
-        mask[self._choices.legal()] = True
-        return mask
+        self._require_a_state()
+        return mask_of(self._choices)
 
     def render(self) -> Any:
+        self._require_a_state()
         return str(self._state) if self.render_mode == "ansi" else None
 
     def close(self) -> None:
-        self._steps, self._run_goes_on = None, False
+        self._progress, self._run_goes_on, self._has_a_game = None, False, False
+        self._guide.close()
         self._game.close()
+
+    def __getstate__(self) -> object:
+        if self._has_a_game:
+            remedy = "Take a checkpoint(), and restore() it in this environment or in another."
+            raise ToolError("cannot_copy", "the environment's game is a process of its own", remedy)
+        return super().__getstate__()
+
+    def _under_way(self) -> Progress:
+        if self._progress is None:
+            raise gymnasium.error.ResetNeeded("No episode is under way. Call reset() first.")
+        return self._progress
+
+    def _require_a_state(self) -> None:
+        if not hasattr(self, "_state"):
+            raise gymnasium.error.ResetNeeded("There is no state yet. Call reset() first.")
 
     def _draw_seed(self) -> str:
         # The letter keeps these apart from the seeds of an evaluation, which are plain numbers.
@@ -178,32 +224,44 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
         except MovedOnError as moved:
             self._show(moved.state)
             return False
-        self._taken = action
         return True
 
-    def _begin(self, state: State | None, run_seed: str, is_named: bool) -> State:
+    def _begin(self, state: State | None, start: Start, is_named: bool) -> State:
         """Go on from `state`, or else start a run, and return where the episode begins."""
         for _ in range(_MOST_RUNS_WITHOUT_A_FIGHT):
-            state = state or self._start_run(run_seed)
+            state = state or self._start_run(start)
             for _ in range(_MOST_DECISIONS_BETWEEN_FIGHTS):
                 if state.screen == "ending":
+                    self._finish(state)
                     break
-                if self._episode != "fight" or episodes.is_fighting(state):
+                if start.progress or self._episode != "fight" or episodes.is_fighting(state):
                     return state
-                try:
-                    state = self._game.act(_listed(self._between_fights(state), state))
-                except MovedOnError as moved:
-                    state = moved.state
+                state = self._guide.move(state)
             if is_named:
-                cause = f"the seed {run_seed} led to no fight"
+                origin = type(start.place).__name__.lower() if start.place else f"seed {start.seed}"
+                cause = f"the {origin} led to no fight"
                 break
-            state, run_seed = None, self._draw_seed()
+            state, start = None, Start(self._draw_seed())
         else:
             cause = f"{_MOST_RUNS_WITHOUT_A_FIGHT} runs led to no fight"
         raise ToolError("no_fight", cause, "See that `between_fights` moves on from each screen.")
 
-    def _start_run(self, run_seed: str) -> State:
-        state = self._game.start_run(run_seed)
+    def _finish(self, ending: State) -> None:
+        with suppress(GameLostError):  # The episode has its outcome, and `reset` mends the game.
+            self._guide.finish(ending)
+
+    def _start_run(self, start: Start) -> State:
+        self._guide.forget()
+        place = start.place
+        if isinstance(place, Scenario):
+            place = place.model_copy(update={"seed": place.seed or start.seed})
+        # A search goes back often, and can do without a reset until an ending changes the profile.
+        if place and start.progress and self._has_a_game and self._state.screen != "ending":
+            state = self._game.go_to(place, start.reshuffle)
+        elif place:
+            state = self._game.start_at(place, start.reshuffle)
+        else:
+            state = self._game.start_run(cast(str, start.seed))
         if self._vocabulary.grows and not self._has_catalogue:
             kinds = (None, *get_args(TitledKind))
             entries = [one for kind in kinds for one in self._game.catalogue(kind)]
@@ -211,32 +269,20 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
             self._has_catalogue = True
         return state
 
-    def _show(self, state: State) -> None:
-        self._state, self._choices = state, actions.Choices(state)
+    def _show(self, state: State, page: int = 0) -> None:
+        self._state, self._choices = state, actions.Choices(state, page)
 
     def _observe(self, **news: object) -> tuple[Arrays, Info]:
-        content, mask = rows_of(self._state, self._choices), self.action_masks().astype(np.int8)
+        observation, overflow = encode(self._state, self._choices, self._vocabulary)
         listed = self._choices.actions()
-        overflow = tables.overflowing(content)
-        for name in overflow:
-            cause = f"`{name}` has room for {tables.TABLES[name].rows} rows, and lacks the rest"
-            warnings.warn(f'table_overflow: {cause}. info["state"] has them.', stacklevel=2)
         info = {
             "state": self._state,
             "actions": tuple(map(listed.get, range(actions.COUNT))),
-            "action_mask": mask.copy(),
+            "action_mask": observation["action_mask"].copy(),
             "overflow": overflow,
             **{key: value for key, value in news.items() if value is not None},
         }
-        return tables.fill(content, self._vocabulary) | {"action_mask": mask}, info
-
-
-def _listed(choice: object, state: State) -> Action:
-    for action in state.actions:
-        if action.id == (choice.id if isinstance(choice, Action) else choice):
-            return action
-    cause = f"`between_fights` returned {reprlib.repr(choice)}"
-    raise ToolError("illegal_action", cause, "Return one of state.actions, or its id.")
+        return observation, info
 
 
 def _number(reward: object) -> float:
@@ -244,14 +290,3 @@ def _number(reward: object) -> float:
         cause = f"`reward` returned {reprlib.repr(reward)}"
         raise ToolError("invalid_option", cause, "Return a number from every step.")
     return float(reward)
-
-
-def _run_seed(options: dict[str, Any]) -> str | None:
-    seed = options.get("seed")
-    is_seed = seed is None or (isinstance(seed, str) and re.fullmatch(SEED_PATTERN, seed))
-    if not is_seed or options.keys() - {"seed"}:
-        remedy = (
-            "The only option is `seed`: a text of 1-64 letters, digits, hyphens or underscores."
-        )
-        raise ToolError("invalid_option", f"reset cannot use the options {options!r}", remedy)
-    return seed

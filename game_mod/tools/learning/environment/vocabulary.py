@@ -56,6 +56,11 @@ class Vocabulary:
         known = self._unlisted | self._listed
         return tuple(known.get(number, _free(number)) for number in range(max(known) + 1))
 
+    @property
+    def first_unlisted(self) -> str | None:
+        """The first word that was met and is in no list, if there is one."""
+        return next(iter(self._unlisted.values()), None)
+
     def number(self, word: str | None) -> int:
         if word is None:
             return NOTHING

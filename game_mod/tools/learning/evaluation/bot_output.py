@@ -30,6 +30,12 @@ class Output:
             text, self._end, self._marks = self._end.decode(errors="replace"), b"", 0
         return text
 
+    def take_lines(self) -> str:
+        """Return the whole lines that have come so far, without waiting."""
+        with self._changed:
+            lines, last, self._end = self._end.rpartition(b"\n")
+        return (lines + last).decode(errors="replace")
+
     def _read(self, pipe: int) -> None:
         while not self._is_closed:
             chunk = os.read(pipe, _MOST_BYTES)

@@ -9,13 +9,16 @@ from pydantic import BaseModel, JsonValue
 
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.building.platforms import MOD_ID
-from game_mod.tools.learning.evaluation.bots import Bot
+from game_mod.tools.learning.bots.naming import Bot
 from game_mod.tools.learning.evaluation.parts import ABSENT, ANSWER, WRITTEN, Parts, value_now
 from game_mod.tools.learning.evaluation.results import Makers, Result, Rules
+from game_mod.tools.learning.evaluation.starts import StartRecord, Until
 from game_mod.tools.learning.own_game import Build, Setup
 
 FORMAT = "sts2-game-mod/evaluation"
-VERSION = 1
+# Only a folder with starts or with a clairvoyant run has version 2. An earlier release would take
+# those for whole, fair runs, and can add to any other folder.
+VERSION, LATEST_VERSION = 1, 2
 # A bot that writes a file for each decision must not make the record of its parts grow for ever.
 _MOST_PARTS = 1000
 _MOST_CHANGES_NAMED = 5
@@ -27,8 +30,13 @@ class Conditions(BaseModel):
     format: Literal["sts2-game-mod/evaluation"]
     version: int
     settings: dict[str, JsonValue] = {}
+    starts: dict[str, StartRecord] = {}
+    """The checkpoints and scenarios. In a folder that has any, every run begins at one."""
+    until: Until = "run"
     bots: dict[str, str] = {}
     """The digest of each bot's source."""
+    definitions: dict[str, str] = {}
+    """How each bot was named, with its parameters. A label does not show that."""
     parts: dict[str, Parts] = {}
     """What else each bot is made of. Runs of a bot that is missing here were stored without it."""
     assumed: list[str] = []
@@ -51,7 +59,11 @@ class Agreement:
         self._builds = {result.build for result in counted}
         limits = {"bot_timeout": rules.bot_seconds, "max_decisions": rules.most_decisions}
         settings = rules.setup.deciding() | limits
-        bots = {bot.name: bot.digest for bot in rules.bots}
+        starts = {name: StartRecord.of(start) for name, start in rules.starts.items()}
+        if starts:
+            del settings["character"], settings["ascension"]
+        bots = {bot.name: bot.digest for bot in rules.bots if bot.name not in self._bound}
+        definitions = {bot.name: bot.definition for bot in rules.bots}
         # A folder that lacks an option was played with its default.
         was = Setup(sim=True).deciding() | stored.settings
         changes = [
@@ -60,16 +72,26 @@ class Agreement:
             if counted and was.get(name) != value
         ]
         for bot in (bot for bot in rules.bots if bot.name in self._bound):
-            changes += [f"{bot.name} has changed"] if bot.digest != stored.bots[bot.name] else []
+            if not bot.is_digest(stored.bots[bot.name]):
+                before, now = stored.definitions.get(bot.name, bot.definition), bot.definition
+                how = "has changed" if before == now else f"was {before} and is {now}"
+                changes.append(f"{bot.name} {how}")
             changes += self._changes_on_disk(bot, stored.parts.get(bot.name, {}))
-        _refuse(changes)
+        _refuse([*_changes_of_starts(stored, starts, rules.until, results), *changes])
+        begun = {result.start for result in results}
+        starts = {name: x for name, x in stored.starts.items() if name in begun} | starts
         played = {result.bot for result in results}
         parts = {name: own for name, own in stored.parts.items() if name in self._bound}
         kept = {name: x for name, x in stored.bots.items() if name in played or name in bots}
+        known = {name: x for name, x in stored.definitions.items() if name in kept}
         self.conditions = stored.model_copy(
             update={
+                "version": LATEST_VERSION if starts else stored.version,
                 "settings": settings,
+                "starts": starts,
+                "until": rules.until,
                 "bots": kept | bots,
+                "definitions": known | definitions,
                 "parts": parts | {name: {} for name in bots if name not in self._bound},
             }
         )
@@ -153,6 +175,19 @@ class Agreement:
             cause = f"the folder does not record {unknown}"
             raise ToolError("evaluation_unchecked", cause, remedy)
         self.conditions.assumed.append(unknown)
+
+
+def _changes_of_starts(
+    stored: Conditions, starts: dict[str, StartRecord], until: Until, results: Collection[Result]
+) -> Iterator[str]:
+    bound = {result.start for result in results if result.won is not None}
+    if any(bool(result.start) != bool(starts) for result in results):
+        yield f"its runs {'do not ' * bool(starts)}begin at checkpoints or scenarios"
+    elif bound and stored.until != until:
+        yield f"until was {stored.until} and is {until}"
+    for name, start in starts.items():
+        if name in bound and start.digest != stored.starts[name].digest:
+            yield f"{name} has changed"
 
 
 def _shown(setting: JsonValue) -> JsonValue:

@@ -1,9 +1,10 @@
 """The folder of an evaluation. Whenever it is interrupted, what it holds is enough to resume."""
 
 import hashlib
+import itertools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,14 +15,27 @@ from game_mod.home.text_files import NotTextError, read_text
 from game_mod.home.user_files import write_text
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.printable import escape
-from game_mod.tools.learning.evaluation.conditions import FORMAT, VERSION, Agreement, Conditions
+from game_mod.recording import file as recordings
+from game_mod.recording.fights import FightSummary, fights_in
+from game_mod.tools.learning.bots.metrics import summed
+from game_mod.tools.learning.evaluation.conditions import (
+    FORMAT,
+    LATEST_VERSION,
+    VERSION,
+    Agreement,
+    Conditions,
+)
+from game_mod.tools.learning.evaluation.fight_table import StoredFights, fight_table, is_our_table
 from game_mod.tools.learning.evaluation.results import Makers, Played, Result, Rules, Trial
+from game_mod.tools.learning.evaluation.seeds import as_played
 
 CONDITIONS, RESULTS, REPORT = "evaluation.json", "results.jsonl", "report.html"
-_SUBFOLDERS = ("recordings", "logs")
+FIGHTS = "fights.csv"
+_OWN_FIGHTS = ".fights"
+_SUBFOLDERS = ("recordings", "logs", _OWN_FIGHTS)
 # This is about two million runs.
 _MOST_BYTES = 2**30
-_REPORT_TITLE, _REPORT_HEAD_BYTES = b"<title>Evaluation of ", 4096
+_REPORT_TITLE, _HEAD_BYTES = b"<title>Evaluation of ", 4096
 
 
 @contextmanager
@@ -46,10 +60,13 @@ class Folder:
     def __init__(self, path: Path, rules: Rules) -> None:
         self.path = path
         stored, self._results = _stored_conditions(path), _stored_results(path)
-        if strangers := {bot for bot, _ in self._results} - stored.bots.keys():
-            raise _damaged(
-                path, f"{RESULTS} has the bot {min(strangers)}, and {CONDITIONS} has not"
-            )
+        for kind, names, known in (
+            ("bot", {trial.bot for trial in self._results}, stored.bots),
+            ("start", {trial.start for trial in self._results if trial.start}, stored.starts),
+        ):
+            if strangers := names - known.keys():
+                cause = f"{RESULTS} has the {kind} {min(strangers)}, and {CONDITIONS} has not"
+                raise _damaged(path, cause)
         self._agreement = Agreement(stored, self._results.values(), rules)
         self.conditions, self._stored_text = self._agreement.conditions, ""
         with _writing(path):
@@ -64,9 +81,7 @@ class Folder:
     def results(self) -> list[Result]:
         """Every result, by bot and then by seed, whatever the order in which the runs ended."""
         bots = list(self.conditions.bots)
-        return sorted(
-            self._results.values(), key=lambda one: (bots.index(one.bot), len(one.seed), one.seed)
-        )
+        return sorted(self._results.values(), key=lambda one: (bots.index(one.bot), one.deal.place))
 
     def has(self, trial: Trial) -> bool:
         """Return whether the run has a result that counts."""
@@ -86,19 +101,31 @@ class Folder:
 
     def add(self, played: Played) -> Result:
         """Store the files first, so that a result never names a file that is not there."""
-        trial = played.result.trial
+        trial, is_played = played.result.trial, played.result.won is not None
         self._agreement.admit(played.makers, is_at_start=False)
+        if played.result.clairvoyant:
+            self.conditions.version = LATEST_VERSION
         self._store_conditions()
-        if self.has(trial) and played.result.won is None:
-            return played.result  # The bot's failure stands until a retry has been played.
+        earlier = self._results.get(trial)
         retries = self._results[trial].retries + 1 if self.has(trial) else 0
-        stem, files = _stem(trial) + (f"-retry-{retries}" if retries else ""), {}
+        stem, files = _stem(trial, retries) if is_played else self._spare_stem(trial), {}
         if played.recording:
             files["recording"] = self._replace(f"recordings/{stem}.jsonl", played.recording)
         if played.log:
             files["log"] = self._replace(f"logs/{stem}.txt", escape(played.log))
+        if played.kept:
+            files["kept"] = self._replace(f"logs/{stem}.jsonl", played.kept)
+        if earlier and self.has(trial) and not is_played:
+            # The bot's failure stands until a retry has been played.
+            self._results[trial] = _with_costs_of(played.result, earlier)
+            if self._results[trial] != earlier:
+                self.tidy()
+            return played.result
         facts = {"retries": retries, "bot_digest": self._agreement.digest_of(trial.bot)}
         result = played.result.model_copy(update=files | facts)
+        result = _with_costs_of(earlier, result) if earlier else result
+        if played.fights is not None:
+            self._store_fights(result, played.fights)
         with _writing(self.path), (self.path / RESULTS).open("ab") as file:
             file.write(result.line().encode())
         self._results[result.trial] = result
@@ -110,6 +137,40 @@ class Folder:
 
     def write_report(self, html: str) -> None:
         self._replace(REPORT, html)
+
+    def lacking_fights(self) -> list[Result]:
+        """Return the results that count, and whose fights are not stored."""
+        return [one for one in self.results if one.won is not None and self._fights(one) is None]
+
+    def find_fights(self, result: Result) -> bool:
+        """Store the fights that the run's recording shows. Return False if it cannot be read."""
+        try:
+            recording = recordings.read(self.path / (result.recording or ""))
+            fights = fights_in(recording)
+        except ToolError:
+            return False
+        if recording.packed:
+            self._store_fights(result, fights)
+        return bool(recording.packed)
+
+    def write_fights(self) -> None:
+        runs = ((one, self._fights(one) or ()) for one in self.results if one.won is not None)
+        self._replace(FIGHTS, fight_table(runs, has_starts=bool(self.conditions.starts)))
+
+    def _fights(self, result: Result) -> Sequence[FightSummary] | None:
+        with suppress(OSError, ValidationError):
+            stored = StoredFights.model_validate_json((self.path / _fights_of(result)).read_bytes())
+            return stored.fights if stored.digest == result.digest else None
+        return None
+
+    def _store_fights(self, result: Result, fights: Sequence[FightSummary]) -> None:
+        stored = StoredFights(digest=result.digest, fights=fights)
+        self._replace(_fights_of(result), stored.model_dump_json())
+
+    def _spare_stem(self, trial: Trial) -> str:
+        """What a bot has printed and kept in a run without a result outlasts the next try."""
+        stems = (f"{_stem(trial)}-unplayed-{number}" for number in itertools.count(1))
+        return next(stem for stem in stems if not any(self.path.glob(f"logs/{stem}.*")))
 
     def _store_conditions(self) -> None:
         if (text := self.conditions.model_dump_json(indent=2) + "\n") != self._stored_text:
@@ -127,24 +188,26 @@ def _stored_conditions(path: Path) -> Conditions:
     """Refuse a folder in which we would replace the files of another program."""
     text = _read(path, CONDITIONS)
     if FORMAT not in text:
-        _refuse_strangers(path, CONDITIONS, RESULTS, REPORT, *_SUBFOLDERS)
+        _refuse_strangers(path, CONDITIONS, RESULTS, REPORT, FIGHTS, *_SUBFOLDERS)
         return Conditions(format="sts2-game-mod/evaluation", version=VERSION)
-    if not _may_be_our_report(path / REPORT):
+    if (head := _head_of(path / REPORT)) is not None and _REPORT_TITLE not in head:
         _refuse_strangers(path, REPORT)
+    if (head := _head_of(path / FIGHTS)) is not None and not is_our_table(head):
+        _refuse_strangers(path, FIGHTS)
     try:
         stored = Conditions.model_validate_json(text)
     except ValidationError:
         raise _damaged(path, f"{CONDITIONS} is not as an evaluation writes it") from None
-    if stored.version != VERSION:
-        cause = f"{path} has format {stored.version}, and this command knows {VERSION}"
+    if not VERSION <= stored.version <= LATEST_VERSION:
+        cause = f"{path} has format {stored.version}, and this command knows 1 to {LATEST_VERSION}"
         raise ToolError("evaluation_version", cause, "Update sts2-game-mod.")
     return stored
 
 
-def _may_be_our_report(file: Path) -> bool:
-    with suppress(OSError), file.open("rb") as report:
-        return _REPORT_TITLE in report.read(_REPORT_HEAD_BYTES)
-    return True
+def _head_of(file: Path) -> bytes | None:
+    with suppress(OSError), file.open("rb") as opened:
+        return opened.read(_HEAD_BYTES)
+    return None
 
 
 def _refuse_strangers(path: Path, *names: str) -> None:
@@ -189,12 +252,32 @@ def _damaged(path: Path, cause: str) -> ToolError:
     return ToolError("invalid_evaluation", f"in {path}, {cause}", remedy)
 
 
-def _stem(trial: Trial) -> str:
-    """Name a run's files. The digest tells apart bots whose files have the same name."""
-    words = "-".join(re.findall(r"[A-Za-z0-9_]+", trial.bot.rpartition("/")[2]))[:60]
-    if words != trial.bot:
-        words += f"-{hashlib.sha256(trial.bot.encode()).hexdigest()[:8]}"
-    return f"{words}-{trial.seed}"
+def _with_costs_of(dropped: Result, result: Result) -> Result:
+    """What a bot has counted in a try that is dropped may have cost money."""
+    costs = summed(result.discarded_metrics, dropped.discarded_metrics, dropped.metrics)
+    return result.model_copy(update={"discarded_metrics": costs})
+
+
+def _fights_of(result: Result) -> str:
+    return f"{_OWN_FIGHTS}/{_stem(result.trial, result.retries)}.json"
+
+
+def _stem(trial: Trial, retries: int = 0) -> str:
+    """Name a run's files. No two runs share a name, also on a drive that ignores case."""
+    bot, seed, start, reshuffle = trial
+    is_plain = seed == as_played(seed) and seed.isascii() and seed.isalnum()
+    parts = [_words(bot, is_plain=bot == bot.lower()), *([_words(start)] if start else [])]
+    parts += [seed if is_plain else _words(seed)]
+    parts += [f"reshuffle-{reshuffle}"] * (reshuffle is not None)
+    return "-".join(parts + [f"retry-{retries}"] * bool(retries))
+
+
+def _words(name: str, *, is_plain: bool = False) -> str:
+    """The digest tells apart names that have the same words, as files in two folders do."""
+    words = "-".join(re.findall(r"[A-Za-z0-9_]+", name.rpartition("/")[2]))[:60]
+    if is_plain and words == name and "-" not in name:
+        return words
+    return f"{words}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
 @contextmanager

@@ -18,7 +18,8 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
 
-from game_mod.tools.learning.evaluation.parts_watcher import is_library
+from game_mod.tools.learning.bots.loading import run_source
+from game_mod.tools.learning.bots.naming import Bot
 
 # These keep the look for traces within a second, however large a bot's tables are.
 _MOST_THINGS = 200_000
@@ -40,23 +41,28 @@ def seed_dice(seed: str) -> None:
 class OwnModules:
     """The modules that this process imports from now on, other than those of libraries."""
 
-    def __init__(self, on_import: Callable[[Path], None]) -> None:
+    def __init__(
+        self, on_import: Callable[[Path], None], is_own: Callable[[Path], bool], bot: Bot | None
+    ) -> None:
+        """If `bot` is named by its module, the source that was read runs in the place of that."""
         self._contents: dict[ModuleType, list[object]] = {}
         self._names: set[str] = set()
         execute = SourceFileLoader.exec_module
 
         def execute_apart(loader: SourceFileLoader, module: ModuleType) -> None:
             """Only one run imports a module, so the import must not use up that run's dice."""
-            if is_own := not is_library(file := Path(loader.path).absolute()):
+            named = bot if bot and bot.module == module.__name__ else None
+            if is_watched := is_own(file := Path(loader.path).absolute()):
                 self._names.add(module.__name__)
+            if is_watched and not named:
                 on_import(file)
             dice = random.getstate()
             random.seed(module.__name__)
             try:
-                execute(loader, module)
+                run_source(named, module) if named else execute(loader, module)
             finally:
                 random.setstate(dice)
-            if is_own:
+            if is_watched:
                 self._contents[module] = self._things_in(module)
 
         SourceFileLoader.exec_module = execute_apart  # type: ignore[method-assign,assignment]

@@ -10,7 +10,7 @@ import importlib.metadata
 import os
 from pathlib import Path
 
-from game_mod.tools.learning.evaluation.secrecy import (
+from game_mod.tools.learning.bots.secrecy import (
     assignments_in,
     is_dotenv,
     is_secret,

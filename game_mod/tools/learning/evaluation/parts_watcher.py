@@ -17,10 +17,11 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import game_mod
-from game_mod.tools.learning.evaluation.bots import MODULE
+from game_mod.tools.learning.bots import built_in
+from game_mod.tools.learning.bots.naming import MODULE
+from game_mod.tools.learning.bots.secrecy import is_dotenv, is_secret_file, secrets_in_file
 from game_mod.tools.learning.evaluation.mentions import Mentions, is_native_file
 from game_mod.tools.learning.evaluation.parts import ANSWER, WRITTEN, Parts, value_now, whole
-from game_mod.tools.learning.evaluation.secrecy import is_dotenv, is_secret_file, secrets_in_file
 
 # Each of the bot's processes adds a line to this file for each part.
 _NEWS = "parts.jsonl"
@@ -45,7 +46,9 @@ def is_library(file: Path) -> bool:
 class PartsWatcher:
     """Notes in `scratch` the parts that this process uses from now on."""
 
-    def __init__(self, scratch: Path, file: Path) -> None:
+    def __init__(self, scratch: Path, file: Path, *package: Path) -> None:
+        """The `package` that a bot is named from is its own, even if it is installed."""
+        self._package = package
         self._news, self._folder = scratch / _NEWS, whole(file).parent
         self._near = (self._folder, Path.cwd())
         self._temporary = Path(tempfile.gettempdir())
@@ -63,6 +66,9 @@ class PartsWatcher:
         self._own_work = threading.local()
         sys.addaudithook(self._hear)
         self._watch_the_environment()
+
+    def is_own(self, file: Path) -> bool:
+        return any(map(file.is_relative_to, self._package)) or not is_library(file)
 
     def note_play(self, *, is_worker: bool = False) -> None:
         # The clock that dates files can be some milliseconds behind ours.
@@ -111,7 +117,8 @@ class PartsWatcher:
             caller = sys._getframe(1)
             while caller.f_back and caller.f_code.co_filename.startswith("<frozen"):
                 caller = caller.f_back
-            is_own = not is_library(Path(caller.f_code.co_filename))
+            file = Path(caller.f_code.co_filename)
+            is_own = self.is_own(file) or file.is_relative_to(built_in.FOLDER)
             if is_own and isinstance(name, str) and listed.get(name) is not name:
                 self._note_variable(name)
             return read(environment, name)
@@ -146,7 +153,7 @@ class PartsWatcher:
         if not isinstance(path, str | bytes | os.PathLike) or vars(self._own_work):
             return
         file = whole(os.fsdecode(path))
-        if (is_dotenv(file) or is_secret_file(file)) and not is_library(file):
+        if (is_dotenv(file) or is_secret_file(file)) and self.is_own(file):
             with self._unheard():
                 self.secrets.update(secrets_in_file(file))
         if file in self._settled or not self._is_data(file) or self._is_temporary(file):
@@ -166,9 +173,9 @@ class PartsWatcher:
 
     def _is_data(self, file: Path) -> bool:
         """The hidden files of a user's home hold keys, and the caches of libraries."""
-        is_near = any(map(file.is_relative_to, self._near))
+        is_near = any(map(file.is_relative_to, (*self._near, *self._package)))
         others = _NO_FILES if is_near else _NO_FILES + _OF_THE_SYSTEM
-        if is_library(file) or any(map(file.is_relative_to, others)) or is_secret_file(file):
+        if not self.is_own(file) or any(map(file.is_relative_to, others)) or is_secret_file(file):
             return False
         return "__pycache__" not in file.parts and not any(
             one.parent == _HOME and one.name.startswith(".") and one.name != ".env"

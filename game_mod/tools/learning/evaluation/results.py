@@ -3,11 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
-from game_mod.protocol.messages import SEED_PATTERN
-from game_mod.tools.learning.evaluation.bots import Bot
+from game_mod.protocol.errors import ToolError
+from game_mod.protocol.messages import ANY_SEED_PATTERN
+from game_mod.recording.fights import FightSummary
+from game_mod.tools.learning.bots.budget import Budget
+from game_mod.tools.learning.bots.naming import Bot
 from game_mod.tools.learning.evaluation.parts import Parts
+from game_mod.tools.learning.evaluation.starts import Deal, Start, Until
 from game_mod.tools.learning.own_game import Build, Setup
 
 Outcome = Literal["victory", "defeat", "bot_failed", "game_failed"]
@@ -28,6 +32,9 @@ class Rules(NamedTuple):
     assumes_same: bool = False
     """Whether the user vouches for what an earlier command did not record."""
     ignored: Sequence[str] = ()
+    starts: Mapping[str, Start] = {}
+    until: Until = "run"
+    budget: Budget = Budget()
 
 
 class Makers(NamedTuple):
@@ -38,10 +45,19 @@ class Makers(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """One run to play."""
+    """One run to play: a bot, and the fields of a `Deal`."""
 
     bot: str
     seed: str
+    start: str | None = None
+    reshuffle: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.bot}, {self.deal}"
+
+    @property
+    def deal(self) -> Deal:
+        return Deal(self.seed, self.start, self.reshuffle)
 
 
 class Result(BaseModel):
@@ -51,17 +67,27 @@ class Result(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, extra="allow")
 
     bot: str
-    seed: str = Field(pattern=SEED_PATTERN)
+    seed: str = Field(pattern=ANY_SEED_PATTERN)
+    start: str | None = None
+    """The name of the checkpoint or the scenario at which the run began."""
+    reshuffle: int | None = Field(None, ge=0)
     outcome: Outcome
     won: bool | None
     """None if the game or the machine failed. Such a run counts for nothing."""
     floor: int | None = Field(None, ge=0, le=_MOST_FLOORS)
     act: int | None = None
     hp: int | None = None
+    max_hp: int | None = None
     score: int | None = None
     decisions: int | None = None
     killed_by: str | None = None
     error: str | None = None
+    metrics: dict[str, FiniteFloat] = {}
+    """What the bot has counted, summed over the try that this result tells of."""
+    discarded_metrics: dict[str, FiniteFloat] = {}
+    """What it has counted in tries that came to no result. Those may have cost money too."""
+    clairvoyant: bool = False
+    """Whether the bot has asked for the true future."""
     digest: str | None = None
     """Covers every action and the last state, so two equal digests mean the same run."""
     bot_digest: str | None = None
@@ -74,6 +100,7 @@ class Result(BaseModel):
     seconds: float = 0.0
     recording: str | None = Field(None, pattern=r"^recordings/[\w-]+\.jsonl$")
     log: str | None = Field(None, pattern=r"^logs/[\w-]+\.txt$")
+    kept: str | None = Field(None, pattern=r"^logs/[\w-]+\.jsonl$")
 
     @model_validator(mode="after")
     def _check_won(self) -> Self:
@@ -87,7 +114,11 @@ class Result(BaseModel):
 
     @property
     def trial(self) -> Trial:
-        return Trial(self.bot, self.seed)
+        return Trial(self.bot, self.seed, self.start, self.reshuffle)
+
+    @property
+    def deal(self) -> Deal:
+        return Deal(self.seed, self.start, self.reshuffle)
 
     @property
     def build(self) -> Build:
@@ -101,10 +132,13 @@ class Played(NamedTuple):
     recording: str = ""
     log: str = ""
     makers: Makers = Makers()
+    kept: str = ""
+    """The lines that the bot has given to `context.keep`, in all tries."""
+    stop: ToolError | None = None
+    """What the bot has raised to end the whole command. Store the result, and then raise this."""
+    fights: Sequence[FightSummary] | None = None
 
 
 def unplayed(trial: Trial, error: str, tries: int) -> Played:
-    bot, seed = trial
-    return Played(
-        Result(bot=bot, seed=seed, outcome="game_failed", won=None, error=error, tries=tries)
-    )
+    run = trial._asdict()
+    return Played(Result(**run, outcome="game_failed", won=None, error=error, tries=tries))

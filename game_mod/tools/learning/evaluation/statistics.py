@@ -1,7 +1,6 @@
 """Confidence intervals at 95%, and tests for two bots that played the same seeds."""
 
 import math
-import operator
 import statistics
 from collections.abc import Sequence
 from functools import cache
@@ -26,14 +25,14 @@ class Difference(NamedTuple):
     chance: float
 
 
-def share(hits: int, count: int) -> Estimate:
+def share(hits: float, count: int) -> Estimate:
     """Use Wilson's interval, which stays honest when a bot wins all of its runs or none."""
     centre = (hits + _Z**2 / 2) / (count + _Z**2)
     half = _Z * math.sqrt(hits * (count - hits) / count + _Z**2 / 4) / (count + _Z**2)
     return Estimate(hits / count, max(centre - half, 0), min(centre + half, 1))
 
 
-def mean(values: Sequence[int], least: int, most: int) -> Estimate:
+def mean(values: Sequence[float], least: float, most: float) -> Estimate:
     """Use Student's interval, cut to what a value can be. Values that are all alike give none."""
     centre = statistics.fmean(values)
     if min(values) == max(values):
@@ -42,7 +41,7 @@ def mean(values: Sequence[int], least: int, most: int) -> Estimate:
     return Estimate(centre, max(centre - half, least), min(centre + half, most))
 
 
-def difference(leads: Sequence[int], reach: int, most: int, questions: int) -> Difference:
+def difference(leads: Sequence[float], reach: float, most: float, questions: int) -> Difference:
     """Estimate the mean lead, as one of several `questions` that share the chance of an error.
 
     This is Student's paired test, with Bonferroni's correction for the questions. Alone it would
@@ -57,10 +56,9 @@ def difference(leads: Sequence[int], reach: int, most: int, questions: int) -> D
     return Difference(Estimate(statistics.fmean(leads), low, high), min(chance * questions, 1))
 
 
-def _standard_error(values: Sequence[int]) -> float:
+def _standard_error(values: Sequence[float]) -> float:
     count = len(values)
-    spread = count * sum(map(operator.mul, values, values)) - sum(values) ** 2
-    return math.sqrt(spread / (count - 1)) / count
+    return math.dist(values, [statistics.fmean(values)] * count) / math.sqrt(count * (count - 1))
 
 
 @cache

@@ -25,6 +25,11 @@ class Stopwatch:
         self._ticked = self._clock.now() - self._began
         self.was_paused |= self._clock.away() != 0 or self._is_stopped()
 
+    def resume(self, seconds: float) -> None:
+        """Go on from `seconds`, after a time that was not the bot's and had no ticks."""
+        self._clock = WakingClock(_PAUSE_SECONDS)
+        self._began, self._ticked = self._clock.now() - seconds, seconds
+
     def own(self, seconds: float | None = None) -> float:
         """Take from `seconds`, or from the ticks, the time in which no processor was free."""
         queued = max(self._queued_so_far() - self._queued_before, 0)

@@ -1,21 +1,18 @@
 """Sums up an evaluation's results as tables of text, for the terminal and for the report."""
 
-import itertools
 import math
-import operator
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from game_mod.tools.learning.evaluation import statistics
+from game_mod.protocol.printable import safe
+from game_mod.tools.learning.bots.metrics import summed
+from game_mod.tools.learning.evaluation import figures
 from game_mod.tools.learning.evaluation.conditions import Conditions
+from game_mod.tools.learning.evaluation.figures import Runs, Standing, Verdict, counted
 from game_mod.tools.learning.evaluation.results import Result
-from game_mod.tools.learning.evaluation.statistics import Difference, Estimate
-
-_SHORT_FLOORS, _FULL_FLOORS = 12, 48
-
-Runs = dict[str, list[Result]]
-"""The results of each bot."""
+from game_mod.tools.learning.evaluation.starts import Until
+from game_mod.tools.learning.evaluation.statistics import Estimate
 
 
 class Table(NamedTuple):
@@ -23,134 +20,87 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
 
 
-class _Measure(NamedTuple):
-    name: str
-    form: str
-    of: Callable[[Result], int]
-    most_lead: int
+def marked(bot: str, is_clairvoyant: bool) -> str:
+    return f"{bot} (clairvoyant)" if is_clairvoyant else bot
 
 
-_Seed = tuple[str, str | None]
-"""A seed and a version of the game."""
+def with_marks(runs: Runs) -> Runs:
+    return {marked(bot, figures.is_clairvoyant(own)): own for bot, own in runs.items()}
 
 
-class _Entrant(NamedTuple):
-    bot: str
-    seeds: set[_Seed]
-    """Those on which its run counts."""
-    scores: dict[str, dict[_Seed, int]]
-    """For each measure, the value of each run."""
-    failed: set[_Seed]
-
-
-def by_bot(results: Sequence[Result]) -> Runs:
-    """A stored folder may hold runs from several versions of the game, and those stay apart."""
-    is_mixed = len({result.game_version for result in counted(results)}) > 1
-    runs: Runs = {}
-    for result in results:
-        version = f" on {result.game_version}" if is_mixed and result.game_version else ""
-        runs.setdefault(result.bot + version, []).append(result)
-    return runs
-
-
-def counted(results: Iterable[Result]) -> list[Result]:
-    """Leave out the runs in which the game or the machine failed.
-
-    A bot's own failure counts as a run that it did not win. Otherwise a bot would gain from
-    throwing whenever it is about to lose.
-    """
-    return [result for result in results if result.won is not None]
-
-
-def last_floor(results: Iterable[Result], settings: Mapping[str, object]) -> int:
-    """A victory shows where the game ends. Without one, the campaign's usual length stands in."""
-    is_short = settings["sim"] and settings["campaign"] == "short"
-    floors = [(result.floor or 0, result.won) for result in results]
-    usual = 0 if any(won for _, won in floors) else _SHORT_FLOORS if is_short else _FULL_FLOORS
-    return max([usual, *(floor for floor, _ in floors)])
-
-
-def standings(runs: Runs, top: int) -> Table:
+def standings(runs: Runs, top: int, until: Until = "run") -> Table:
     rows = []
-    for bot, results in runs.items():
-        played, outcomes = counted(results), Counter(result.outcome for result in results)
-        floors = [result.floor for result in played if result.floor is not None]
-        rows.append(
-            [
-                bot,
-                f"{outcomes['victory']} of {len(played)}",
-                _range(statistics.share(outcomes["victory"], len(played)), ".1%") if played else "",
-                _range(statistics.mean(floors, min(1, *floors), top), ".2f") if floors else "",
-                str(outcomes["bot_failed"]),
-                str(outcomes["game_failed"]),
-                str(sum(result.retries for result in results)),
-            ]
-        )
-    headings = ("Bot", "Won", "Win rate", "Mean floor", "Bot failed", "Not played", "Retries")
-    return Table(headings, rows)
+    for bot, results in with_marks(runs).items():
+        one = figures.standing(bot, results, top)
+        counts = one.failed, one.not_played, one.retries
+        rows.append([bot, *_scores(one, until), *map(str, counts)])
+    return Table(("Bot", *_score_headings(until), "Bot failed", "Not played", "Retries"), rows)
 
 
-def comparisons(runs: Runs, top: int) -> Table:
-    """Compare each pair of bots on the seeds that both have played in the same game."""
-    # A victory counts as one floor past the last, so that it ranks above every defeat.
-    measures = (
-        _Measure("Win rate", "+.1%", lambda run: bool(run.won), 1),
-        _Measure("Floor", "+.2f", lambda run: top + 1 if run.won else run.floor or 0, top),
-    )
-    entrants = [_enter(bot, results, measures) for bot, results in runs.items()]
-    duels = [
-        (first, second, seeds)
-        for first, second in itertools.combinations(entrants, 2)
-        if (seeds := first.seeds & second.seeds)
+def by_start(runs: Runs, top: int, until: Until) -> Table:
+    groups: dict[tuple[str, str], list[Result]] = {}
+    for bot, results in with_marks(runs).items():
+        for result in results:
+            groups.setdefault((result.start or "", bot), []).append(result)
+    rows = [
+        [start, bot, *_scores(figures.standing(bot, results, top), until)]
+        for (start, bot), results in sorted(groups.items(), key=lambda group: group[0][0])
     ]
-    questions = len(duels) * len(measures)
-    rows = [_compare(*duel, measure, questions) for duel in duels for measure in measures]
+    return Table(("Start", "Bot", *_score_headings(until)), rows)
+
+
+def _score_headings(until: Until) -> tuple[str, ...]:
+    return "Won", "Win rate", "Mean health left" if until == "fight" else "Mean floor"
+
+
+def _scores(one: Standing, until: Until) -> tuple[str, ...]:
+    mean = one.health if until == "fight" else one.floor
+    return f"{one.wins} of {one.runs}", _range(one.win_rate, ".1%"), _range(mean, ".2f")
+
+
+def comparisons(runs: Runs, top: int, until: Until = "run") -> Table:
+    rows = list(map(_compared, figures.verdicts(runs, top, until)))
     return Table(("A", "B", "Measure", "A - B", "A ahead", "B ahead", "Tied", "p", "Better"), rows)
 
 
-def _enter(bot: str, results: Sequence[Result], measures: Sequence[_Measure]) -> _Entrant:
-    runs = {(run.seed, run.game_version): run for run in counted(results)}
-    scores = {one.name: {seed: one.of(run) for seed, run in runs.items()} for one in measures}
-    failed = {seed for seed, run in runs.items() if run.outcome == "bot_failed"}
-    return _Entrant(bot, set(runs), scores, failed)
-
-
-def _compare(
-    first: _Entrant, second: _Entrant, seeds: set[_Seed], measure: _Measure, questions: int
-) -> list[str]:
-    own, theirs = first.scores[measure.name], second.scores[measure.name]
-
-    def judge(some: set[_Seed]) -> tuple[list[int], Difference, str | None]:
-        a, b = [own[seed] for seed in some], [theirs[seed] for seed in some]
-        leads, values = list(map(operator.sub, a, b)), {*a, *b}
-        reach = max(max(values) - min(values), 1)
-        found = statistics.difference(leads, reach, max(measure.most_lead, reach), questions)
-        _, low, high = found.estimate
-        return leads, found, first.bot if low > 0 else second.bot if high < 0 else None
-
-    leads, (estimate, chance), better = judge(seeds)
-    if better and (failed := len(first.failed & seeds) + len(second.failed & seeds)):
-        sound = seeds - first.failed - second.failed
-        if not (sound and judge(sound)[2] == better):
-            better += f" (rests on {failed} failed run{'s' * (failed > 1)})"
-    counts = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads), leads.count(0)
+def _compared(one: Verdict) -> list[str]:
+    a, b, better = (marked(x, x in one.clairvoyant) for x in (one.a, one.b, one.better or ""))
+    if failed := one.rests_on_failed:
+        better += f" (rests on {failed} failed run{'s' * (failed > 1)})"
     # Rounding down keeps a chance just below 0.05 from reading as 0.050.
-    shown = "< 0.001" if chance < 0.001 else f"{math.floor(chance * 1000) / 1000:.3f}"
-    difference = _range(estimate, measure.form)
-    return [
-        first.bot,
-        second.bot,
-        measure.name,
-        difference,
-        *map(str, counts),
-        shown,
-        better or "undecided",
-    ]
+    chance = "< 0.001" if one.p < 0.001 else f"{math.floor(one.p * 1000) / 1000:.3f}"
+    difference = _range(one.difference, "+.1%" if one.measure == figures.WIN_RATE else "+.2f")
+    counts = map(str, (one.a_ahead, one.b_ahead, one.tied))
+    return [a, b, one.measure, difference, *counts, chance, better or "undecided"]
+
+
+def metrics(runs: Runs) -> Table:
+    """A run that lacks a metric, such as a cost that is not known, is no part of its mean."""
+    headings, rows = ("Bot", "Metric", "Total", "Mean of a run", "Runs that have it"), []
+    for bot, results in with_marks(runs).items():
+        played, dropped = counted(results), summed(*(one.discarded_metrics for one in results))
+        for name in sorted({name for one in played for name in one.metrics} | dropped.keys()):
+            values = [one.metrics[name] for one in played if name in one.metrics]
+            total, given = math.fsum(values), f"{len(values)} of {len(played)}"
+            sums = map(_number, (total, total / len(values))) if values else ("", "")
+            besides = _number(dropped[name]) if name in dropped else ""
+            rows.append([bot, name, *sums, given, besides])
+    if any(row[-1] for row in rows):
+        return Table((*headings, "Besides, in tries that do not count"), rows)
+    return Table(headings, [row[:-1] for row in rows])
 
 
 def remarks(runs: Runs, conditions: Conditions) -> Iterator[str]:
     """Say what a reader must know before trusting the tables."""
     results = [result for own in runs.values() for result in own]
+    for bot, own in runs.items():
+        if seen := sum(result.clairvoyant for result in own):
+            yield (
+                f"{bot} is clairvoyant: in {seen} of its {len(own)} runs it asked for the true "
+                "future, which no player can see."
+            )
+    if conditions.until == "fight":
+        yield "Each run ends with its first fight, and is won if the player lives."
     if failed := sum(result.outcome == "bot_failed" for result in results):
         yield (
             f"Runs that a bot failed, which count as not won: {failed}. If the cause lay outside "
@@ -158,9 +108,21 @@ def remarks(runs: Runs, conditions: Conditions) -> Iterator[str]:
         )
     if retried := sum(result.retries > 0 for result in results):
         yield f"Runs that were played again after the bot had failed them: {retried}."
-    seeds = len({result.seed for result in results})
-    if short := [bot for bot, own in runs.items() if len(counted(own)) < seeds]:
-        yield f"The figures of {', '.join(short)} cover only some of the {seeds} seeds."
+    if stopped := sum((result.error or "").startswith("budget_spent:") for result in results):
+        yield (
+            f"Runs that the budget has stopped, which count in no figure: {stopped}. Long runs are "
+            "stopped more often, so the figures may be too low until the command has played these."
+        )
+    deals = len({result.deal for result in results})
+    if short := [bot for bot, own in runs.items() if len(counted(own)) < deals]:
+        what = "pairs of a start and a seed" if conditions.starts else "seeds"
+        bots = ", ".join(short)
+        yield f"The figures of {bots} lack some of the {what} in this folder, which has {deals}."
+    if (samples := len(set(map(figures.sample_of, results)))) < deals:
+        yield (
+            "Runs that share a seed and a reshuffle are not independent, so their mean counts as "
+            f"one sample. Samples: {samples}. More seeds give more."
+        )
     if conditions.ignored:
         yield f"Changes in these were ignored: {', '.join(conditions.ignored)}."
     for unknown in conditions.assumed:
@@ -177,14 +139,33 @@ def killers(results: Sequence[Result]) -> list[tuple[str, list[Result]]]:
     return sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
 
 
-def survival(results: Sequence[Result], floors: int) -> list[Estimate]:
-    """Return the share of runs that got past each floor, from the first to `floors`."""
-    played = counted(results)
-    ends = Counter(max(result.floor or 0, 1) for result in played if not result.won)
-    lost = itertools.accumulate(ends[floor] for floor in range(1, floors + 1))
-    return [statistics.share(len(played) - count, len(played)) for count in lost] if played else []
+def as_text(results: Sequence[Result], conditions: Conditions) -> str:
+    runs, top = figures.by_bot(results), figures.last_floor(results, conditions.settings)
+    until = conditions.until
+    tables = standings(runs, top, until), comparisons(runs, top, until), metrics(runs)
+    lines = [_laid_out(table) for table in tables if table.rows]
+    return "".join(f"{line}\n" for line in (*lines, *map(safe, remarks(runs, conditions))))
 
 
-def _range(estimate: Estimate, form: str) -> str:
+def _laid_out(table: Table) -> str:
+    from rich import console, text
+    from rich.table import Table as Grid
+
+    grid = Grid.grid(padding=(0, 2))
+    for row in (table.headings, *table.rows):
+        grid.add_row(*(text.Text(safe(cell)) for cell in row))
+    # A row stays on one line however narrow the terminal is, so that a script can read it.
+    lines = console.Console(width=sys.maxsize).render_lines(grid, pad=False)
+    return "".join("".join(part.text for part in line).rstrip() + "\n" for line in lines)
+
+
+def _range(estimate: Estimate | None, form: str) -> str:
+    if estimate is None:
+        return ""
     value, low, high = (format(number, form) for number in estimate)
     return f"{value} ({low} to {high})" if math.isfinite(estimate.low) else value
+
+
+def _number(value: float) -> str:
+    """Counts are shown whole, and a small cost keeps its digits."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
-from game_mod.tools.learning.evaluation import summary
+from game_mod.tools.learning.evaluation import figures
 from game_mod.tools.learning.evaluation.markup import tag
 
 _LEFT, _TOP, _WIDTH, _HEIGHT = 56, 12, 780, 260
@@ -11,7 +11,7 @@ _LEFT, _TOP, _WIDTH, _HEIGHT = 56, 12, 780, 260
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 
 
-def survival_plot(runs: summary.Runs) -> Element:
+def survival_plot(runs: figures.Runs) -> Element:
     floors = max((one.floor or 0 for results in runs.values() for one in results), default=0) or 1
     parts, legend = list(_axes(floors)), []
     for number, (bot, results) in enumerate(runs.items()):
@@ -20,7 +20,7 @@ def survival_plot(runs: summary.Runs) -> Element:
         # Each line is thinner than the one beneath it, so that equal curves can all be seen.
         width = 2 * (min(len(runs), len(_COLOURS)) - place)
         pen = {"stroke": colour, "stroke_width": width, "stroke_dasharray": 4 * dashes or "none"}
-        shares = summary.survival(results, floors)
+        shares = figures.survival(results, floors)
         lows, highs = _steps(x.low for x in shares), _steps(x.high for x in shares)
         line = _steps(share.value for share in shares)
         parts += [

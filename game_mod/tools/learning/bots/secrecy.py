@@ -18,6 +18,7 @@ _LONG_WORD = re.compile(rf"[\w.+/-]{{{_LEAST_KEY_CHARACTERS},}}")
 _PASSWORD_IN_A_URL = re.compile(r"(://[^/\s:@]*:)[^/\s]+(?=@)")
 # Wherever the bot keeps them, a header or the usual providers' prefixes give these keys away.
 _KEY_BY_ITS_FORM = re.compile(r"(?:(?<=Bearer )|\b(?:sk-|xai-|hf_|gsk_|AIza))[\w.+/-]{16,}")
+_IN_A_QUERY = re.compile(r"(?<=[?&])([\w.-]+)=([^&#\s]+)")
 _MOST_FILE_BYTES = 2**16
 _HIDDEN = "<secret>"
 
@@ -62,6 +63,28 @@ def secrets_in_file(file: Path) -> list[str]:
         return secrets_in(values)
     text = os.fsdecode(content).strip()
     return [x for x in (text, *_LONG_WORD.findall(text)) if len(x) >= _LEAST_SECRET_CHARACTERS]
+
+
+def secrets_in_parameter(name: str, value: str) -> list[str]:
+    """The value may be a secret, or a URL that has some."""
+    # A short one, as in stop_token=END, is a setting that tells two bots apart.
+    is_setting = name.lower().endswith("token") and len(value) < _LEAST_SECRET_CHARACTERS
+    if value and is_secret(name, value) and not is_setting:
+        return [value]
+    passwords = [found[0].removeprefix(found[1]) for found in _PASSWORD_IN_A_URL.finditer(value)]
+    return passwords + [x for one in _IN_A_QUERY.findall(value) for x in secrets_in_parameter(*one)]
+
+
+def secrets_in_parameters(parameters: Mapping[str, str]) -> list[str]:
+    found = (x for parameter in parameters.items() for x in secrets_in_parameter(*parameter))
+    return [x for x in found if len(x) >= _LEAST_SECRET_CHARACTERS]
+
+
+def shown_parameter(name: str, value: str) -> str:
+    if secrets_in_parameter(name, value) == [value]:
+        return _HIDDEN
+    value = _IN_A_QUERY.sub(lambda found: f"{found[1]}={shown_parameter(*found.groups())}", value)
+    return hide(value, secrets_in(os.environ))
 
 
 def without_passwords(text: str) -> str:

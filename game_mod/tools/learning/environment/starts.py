@@ -1,0 +1,104 @@
+"""Where an episode can begin or go on, and the options of `reset` that say so."""
+
+import re
+import reprlib
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Any, NamedTuple
+
+from game_mod.protocol.checkpoints import Checkpoint
+from game_mod.protocol.errors import ToolError
+from game_mod.protocol.ids import MAX_INTEGER
+from game_mod.protocol.messages import SEED_PATTERN, Action, State
+from game_mod.protocol.scenarios import Scenario
+from game_mod.tools.learning.environment.episodes import Episode
+from game_mod.tools.learning.evaluation.starts import read_starts
+from game_mod.tools.learning.own_game import Setup
+
+_NAMES = {"seed", "scenario", "checkpoint", "reshuffle"}
+_TOGETHER = (set[str](), {"seed"}, {"scenario"}, {"checkpoint"}, {"checkpoint", "reshuffle"})
+
+
+@dataclass
+class Progress:
+    """How far an episode has come."""
+
+    first: State
+    rewarded: State
+    """The state after the latest reward."""
+    taken: Action | None = None
+    """The latest action that ran."""
+    steps: int = 0
+
+
+@dataclass(frozen=True)
+class EnvCheckpoint:
+    """One moment of an episode. It can be pickled, and restored any number of times."""
+
+    game: Checkpoint
+    """The game's part, which any client can restore."""
+    _episode: Episode = field(repr=False)
+    _progress: Progress = field(repr=False)
+    _page: int = field(repr=False)
+
+    def _as_start(self, episode: Episode, reshuffle: int | None) -> "Start":
+        if episode != self._episode:
+            cause = f"the checkpoint is of the episode {self._episode}, and not {episode}"
+            remedy = "To begin a new episode there, give the checkpoint's `game`."
+            raise ToolError("invalid_checkpoint", cause, remedy)
+        return Start(None, self.game, reshuffle, self._progress, self._page)
+
+
+class Start(NamedTuple):
+    """With neither a seed nor a place, the run goes on or a new one is drawn."""
+
+    seed: str | None = None
+    place: Checkpoint | Scenario | None = None
+    reshuffle: int | None = None
+    progress: Progress | None = None
+    """The episode that goes on at the place. Without one, a new episode begins."""
+    page: int = 0
+
+
+def read_start(options: dict[str, Any], episode: Episode, setup: Setup) -> Start:
+    """Check the options of `reset`, so that a mistake does not cost the episode under way."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if options.keys() - _NAMES or given.keys() not in _TOGETHER:
+        remedy = "Give one of `seed`, `scenario` and `checkpoint`. The last can have `reshuffle`."
+        cause = f"reset cannot use the options {reprlib.repr(list(options))}"
+        raise ToolError("invalid_option", cause, remedy)
+    if "scenario" in given:
+        return Start(place=_scenario(given["scenario"], setup))
+    if "checkpoint" in given:
+        point, reshuffle = given["checkpoint"], _reshuffle(given.get("reshuffle"))
+        if isinstance(point, EnvCheckpoint):
+            return point._as_start(episode, reshuffle)
+        (place,) = read_starts([point], None).values()
+        return Start(place=place, reshuffle=reshuffle)
+    return Start(_seed(given.get("seed")))
+
+
+def _seed(given: object) -> str | None:
+    if given is None or (isinstance(given, str) and re.fullmatch(SEED_PATTERN, given)):
+        return given
+    remedy = "Use a text of 1-64 letters, digits, hyphens or underscores."
+    raise ToolError("invalid_option", f"the option `seed` cannot be {reprlib.repr(given)}", remedy)
+
+
+def _reshuffle(given: Any) -> int | None:
+    if given is None:
+        return None
+    is_whole = isinstance(given, Integral) and not isinstance(given, bool)
+    if not is_whole or not 0 <= int(given) <= MAX_INTEGER:
+        remedy = f"Use a whole number from 0 to {MAX_INTEGER}, or None for the true future."
+        raise ToolError("invalid_option", f"`reshuffle` cannot be {reprlib.repr(given)}", remedy)
+    return int(given)
+
+
+def _scenario(given: Any, setup: Setup) -> Checkpoint | Scenario:
+    """What a scenario leaves out of the character and the ascension is the environment's."""
+    if isinstance(given, dict):
+        given = {"character": setup.character} | given
+    (scenario,) = read_starts(None, [given]).values()
+    has_one = scenario.ascension is not None
+    return scenario if has_one else scenario.model_copy(update={"ascension": setup.ascension})
