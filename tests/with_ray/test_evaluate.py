@@ -2,7 +2,10 @@
 
 import json
 
+import pytest
+
 import game_mod
+from game_mod.tools.learning.evaluation.entrants import bots_of
 from tests.stress import size
 from tests.support.evaluation import (
     courses,
@@ -109,6 +112,25 @@ def test_a_program_that_has_joined_a_cluster_passes_an_object_and_stays_joined(
     assert ray.is_initialized()
     evaluated()
     assert "1 of 1 runs are done" in capsys.readouterr().err
+
+
+def test_a_network_that_was_trained_in_its_module_is_refused(tmp_path, monkeypatch):
+    """This needs no cluster, but only these tests have PyTorch."""
+    (tmp_path / "trained.py").write_text(
+        "import torch\n"
+        "torch.manual_seed(0)\n"
+        "NET = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.LayerNorm(2)).bfloat16()\n"
+        "@torch.no_grad()\n"
+        "def choose(state): return NET(torch.ones(2).bfloat16())\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    import trained
+
+    trained.choose(None)
+    assert [bot.name for bot in bots_of([trained.choose])] == ["trained:choose"]
+    trained.NET[0].bias.data += 1
+    with pytest.raises(game_mod.ToolError, match=r"trained\.NET has another value"):
+        bots_of([trained.choose])
 
 
 def test_a_bot_that_does_not_load_on_a_node_is_named(tmp_path, add_node):

@@ -1,8 +1,6 @@
 """`game_mod.evaluate`, called as a researcher calls it."""
 
 import asyncio
-import functools
-import importlib
 import os
 import re
 import subprocess
@@ -15,7 +13,6 @@ import pytest
 import game_mod
 from game_mod.recording import file as recordings
 from game_mod.recording.fights import fights_in
-from game_mod.tools.learning.evaluation.entrants import bots_of
 from game_mod.tools.system import progress
 from tests.support.evaluation import results_in
 
@@ -48,12 +45,6 @@ found = game_mod.evaluate(bots, labelled, scenarios={FIGHT}, seeds=2, output="ou
 print(sorted(found.standings))
 """
 POLICY = """
-DEPTH = 1
-WEIGHTS = {"block": 1, "rooms": ["shop"]}
-CACHE = {}
-SEEN = []
-CACHE["first"] = 1
-SEEN.append(1)
 def first(state): return state.actions[0]
 def last(state, kinds): return [one for one in state.actions if one.kind in kinds][-1]
 """
@@ -217,30 +208,3 @@ def locked(lock):
 def test_what_cannot_work_gets_a_clear_error(bots, options, complaint):
     with pytest.raises(game_mod.ToolError, match=complaint):
         game_mod.evaluate(*bots, output="out", **{"sim": True} | options)
-
-
-@pytest.mark.parametrize(
-    ("name", "change"),
-    [
-        ("DEPTH", "DEPTH = 3"),
-        ("WEIGHTS", "WEIGHTS = {}"),
-        ("WEIGHTS", "WEIGHTS['block'] = 3"),
-        ("WEIGHTS", "WEIGHTS['rooms'].append('elite')"),
-        ("WEIGHTS", "import numpy; WEIGHTS['block'] = numpy.ones(2)"),
-    ],
-)
-def test_a_constant_that_was_set_in_a_bots_module_is_not_lost_in_silence(
-    tmp_path, monkeypatch, name, change
-):
-    monkeypatch.syspath_prepend(tmp_path / "code")
-    policy = importlib.import_module("policy")
-    try:
-        assert [bot.name for bot in bots_of([policy.first])] == ["policy:first"]
-        exec(change, vars(policy))
-        for bot in (policy.first, functools.partial(policy.last, kinds=())):
-            with pytest.raises(
-                game_mod.ToolError, match=rf"{name} in policy\.py has another value"
-            ):
-                bots_of([bot])
-    finally:
-        del sys.modules["policy"]

@@ -34,7 +34,7 @@ from game_mod.tools.system.scratch import scratch_folder
 from game_mod.tools.system.tether import tethered
 
 # A bot's file may import a large library or read a model.
-_LOAD_SECONDS = 300
+LOAD_SECONDS = 300
 # When its time is up, the process prints where it hangs. This much later it is killed.
 _GRACE_SECONDS = 1
 # How a process ends when a person, a scheduler or a shortage of memory has killed it.
@@ -65,14 +65,14 @@ class BotProcess:
             self.close()
             self._start()
             try:
-                self._ask("load", max(_LOAD_SECONDS, self._seconds), "")
+                self._ask("load", max(LOAD_SECONDS, self._seconds), "")
             except CannotPlay:
                 self.close()
                 raise
             self._output.take()
 
     def begin(self, seed: str) -> None:
-        self._ask("seed", max(_LOAD_SECONDS, self._seconds), seed)
+        self._ask("seed", max(LOAD_SECONDS, self._seconds), seed)
 
     def choose(self, state: State, desk: Desk) -> Decided:
         """Return an answer whose first action is on offer, and whose note the game takes."""
@@ -97,7 +97,7 @@ class BotProcess:
         """End the run, and return the last of what the bot has printed in it."""
         is_spent = True
         with suppress(BotError, DisturbedError):
-            is_spent = self._ask("end", _LOAD_SECONDS, "")["is_spent"]
+            is_spent = self._ask("end", LOAD_SECONDS, "")["is_spent"]
         if is_spent:
             self.close()
         return self.hide(self._output.take())

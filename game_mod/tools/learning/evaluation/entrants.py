@@ -5,7 +5,7 @@ import inspect
 import reprlib
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from game_mod.protocol.printable import safe
 from game_mod.tools.learning.bots.loading import is_bot
 from game_mod.tools.learning.bots.naming import Bot, find_bot
 from game_mod.tools.learning.bots.spelling import spelled
-from game_mod.tools.learning.evaluation.constants import refuse_changed_modules
+from game_mod.tools.learning.evaluation.changed_modules import refuse_changed_modules
 from game_mod.tools.learning.evaluation.misuse import misuse
 from game_mod.tools.learning.evaluation.own_code import own_paths
 from game_mod.tools.learning.evaluation.parts import whole
@@ -26,8 +26,8 @@ Bots = object
 """A name, a function, a class or an instance; or a list of them, or a dictionary by labels."""
 
 
-def bots_of(given: Iterable[Bots]) -> list[Bot]:
-    bots = [_bot_of(label, thing) for label, thing in _labelled(given)]
+def bots_of(given: Iterable[Bots], ignored: Container[str] = ()) -> list[Bot]:
+    bots = [_bot_of(label, thing, ignored) for label, thing in _labelled(given)]
     if not bots:
         raise misuse("no bot is given", 'Give one, as in evaluate("greedy", output="results").')
     if twice := [name for name, count in Counter(bot.name for bot in bots).items() if count > 1]:
@@ -46,14 +46,14 @@ def _labelled(given: Iterable[Bots]) -> Iterator[tuple[str, object]]:
             yield from _labelled(one)
 
 
-def _bot_of(label: str, thing: object) -> Bot:
+def _bot_of(label: str, thing: object, ignored: Container[str]) -> Bot:
     if isinstance(thing, str):
         bot = find_bot(thing, own_paths())
         # A bot in a file imports from beside it, whichever program names it.
         bot = bot if bot.module else bot._replace(paths=())
     elif is_bot(thing) and not inspect.ismodule(thing):
         bot = _in_its_module(thing) or _copied(thing, label or _name_of(thing))
-        refuse_changed_modules(bot)
+        refuse_changed_modules(thing, bot, ignored)
     else:
         remedy = 'Give a function, a class with a method choose, or a name such as "bot.py:choose".'
         raise ToolError("invalid_bot", f"{reprlib.repr(thing)} is no bot", remedy)

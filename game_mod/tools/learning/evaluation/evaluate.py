@@ -158,7 +158,8 @@ def evaluate(
     deals = list(deals_of(starts, some) if starts else map(Deal, some or ()))
     _check_the_machines(asked["games"], ray)
     limits = asked["bot_timeout"], asked["max_decisions"]
-    rules = Rules(setup, bots_of(bots), *limits, ray is not None, assume_same, asked["ignore"])
+    entrants = bots_of(bots, asked["ignore"])
+    rules = Rules(setup, entrants, *limits, ray is not None, assume_same, asked["ignore"])
     budget = Budget.checked(budget_usd, budget_tokens)
     rules = rules._replace(starts=starts, until=until or natural_end(starts), budget=budget)
     # The bots take turns, so that an interrupted evaluation already has pairs to compare.

@@ -4,7 +4,7 @@ import ast
 import os
 import sys
 import sysconfig
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,8 +26,7 @@ def own_paths() -> list[str]:
 class OwnCode:
     """A package counts as a whole, since its modules can import each other by any means."""
 
-    def __init__(self, bot: Bot, only: Container[str] | None = None) -> None:
-        """With `only`, all other files are passed over, and so is what they import."""
+    def __init__(self, bot: Bot) -> None:
         near = (bot.root, bot.folder) if bot.file else ()
         self._paths = list(map(whole, (*near, *bot.paths, *own_paths())))
         self._seen: set[str] = set(sys.stdlib_module_names)
@@ -39,8 +38,6 @@ class OwnCode:
         waiting = [*_imports_in(self.source), bot.module or bot.package]
         while waiting:
             for file in self._files_of(waiting.pop().partition(".")[0]):
-                if only is not None and str(file) not in only:
-                    continue
                 with suppress(OSError):
                     self.modules[file] = _parsed(file.read_bytes())
                     waiting += _imports_in(self.modules[file])
