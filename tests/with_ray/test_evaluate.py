@@ -114,14 +114,16 @@ def test_a_program_that_has_joined_a_cluster_passes_an_object_and_stays_joined(
     assert "1 of 1 runs are done" in capsys.readouterr().err
 
 
+@pytest.mark.filterwarnings("ignore:.*torch.jit.script")
 def test_a_network_that_was_trained_in_its_module_is_refused(tmp_path, monkeypatch):
     """This needs no cluster, but only these tests have PyTorch."""
     (tmp_path / "trained.py").write_text(
         "import torch\n"
         "torch.manual_seed(0)\n"
         "NET = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.LayerNorm(2)).bfloat16()\n"
+        "SCRIPTED = torch.jit.script(torch.nn.Linear(2, 2))\n"
         "@torch.no_grad()\n"
-        "def choose(state): return NET(torch.ones(2).bfloat16())\n"
+        "def choose(state): return NET(SCRIPTED(torch.ones(2)).bfloat16())\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
     import trained
@@ -129,7 +131,8 @@ def test_a_network_that_was_trained_in_its_module_is_refused(tmp_path, monkeypat
     trained.choose(None)
     assert [bot.name for bot in bots_of([trained.choose])] == ["trained:choose"]
     trained.NET[0].bias.data += 1
-    with pytest.raises(game_mod.ToolError, match=r"trained\.NET has another value"):
+    trained.SCRIPTED.bias.data += 1
+    with pytest.raises(game_mod.ToolError, match=r"differs in trained\.NET, trained\.SCRIPTED"):
         bots_of([trained.choose])
 
 

@@ -11,7 +11,8 @@ import game_mod
 from game_mod.tools.learning.evaluation.entrants import bots_of
 
 POLICY = """
-import collections, dataclasses, enum, functools, logging, os, pathlib, random, threading, time
+import collections, contextvars, enum, functools, importlib, logging, os, pathlib, random
+import threading, time
 import numpy, pydantic
 from .shared import Settings
 
@@ -40,9 +41,21 @@ class Network:
 
 NETWORK = Network()
 
-@functools.cache
-def score(number):
+LOCAL, MODE = threading.local(), contextvars.ContextVar("mode", default=1)
+
+@functools.singledispatch
+def score(thing):
+    return importlib.import_module("learner.far").BONUS
+
+@score.register
+def _(number: int):
     return number * DEPTH
+
+@functools.lru_cache
+def model():
+    return {"bias": 1}
+
+model()
 
 def train():
     LOSSES.append(time.time() - BEGAN)
@@ -50,16 +63,23 @@ def train():
 
 def choose(state, seen=[]):
     LOG.debug("%s", (WEIGHTS, len(TABLE), SETTINGS, NETWORK.width, score(1), HERE, Mood.CALM))
-    DICE.random(), MORE_DICE.random(), os.environ.get("HOME")
+    DICE.random(), MORE_DICE.random(), os.environ.get("HOME"), model(), LOCAL, MODE.get()
     return state.actions[Reply().pick]
 """
-SHARED = "import dataclasses\n@dataclasses.dataclass\nclass Settings:\n    bold: bool = False"
+SHARED = """
+import dataclasses
+
+@dataclasses.dataclass
+class Settings:
+    bold: bool = False
+"""
 
 
 @pytest.fixture
 def policy(tmp_path, monkeypatch):
     (package := tmp_path / "learner").mkdir()
-    for name, source in {"policy": POLICY, "shared": SHARED, "late": "WIDTH = 1"}.items():
+    sources = {"policy": POLICY, "shared": SHARED, "late": "WIDTH = 1", "far": "BONUS = 0"}
+    for name, source in sources.items():
         (package / f"{name}.py").write_text(source)
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
@@ -69,7 +89,7 @@ def policy(tmp_path, monkeypatch):
 
 
 def refusal_of(name):
-    return pytest.raises(game_mod.ToolError, match=re.escape(f"learner.{name} has another value"))
+    return pytest.raises(game_mod.ToolError, match=re.escape(f"differs in learner.{name}"))
 
 
 @pytest.mark.parametrize(
@@ -83,6 +103,10 @@ def refusal_of(name):
         ("policy.NETWORK", "Network.greed = 2"),
         ("policy.score", "score = lambda number: 0"),
         ("policy.choose", "choose.__defaults__[0].append(1)"),
+        ("policy.model", "model()['bias'] = 2"),
+        ("policy.LOCAL", "LOCAL.depth = 2"),
+        ("policy.MODE", "MODE.set(2)"),
+        ("far.BONUS", "importlib.import_module('learner.far').BONUS = 2"),
         ("late.WIDTH", "from . import late; late.WIDTH = 2; del late"),
     ],
 )
@@ -114,9 +138,13 @@ def test_neither_is_having_tried_the_bot_nor_a_value_that_it_does_not_use(policy
     assert [bot.name for bot in bots_of([policy.choose])] == ["learner.policy:choose"]
 
 
-def test_an_ignored_change_is_named_in_the_summary(policy):
+def test_one_refusal_names_all_that_must_be_ignored_and_so_does_the_summary(policy):
     policy.train()
+    policy.DEPTH = 3
     how = {"output": "out", "sim": True, "seeds": 1, "max_decisions": 3, "quiet": True}
-    found = game_mod.evaluate(policy.choose, ignore=["learner.policy.TABLE"], **how)
+    changed = ["learner.policy.DEPTH", "learner.policy.TABLE"]
+    with pytest.raises(game_mod.ToolError, match=re.escape(f"pass ignore={changed}")):
+        game_mod.evaluate(policy.choose, **how)
+    found = game_mod.evaluate(policy.choose, ignore=changed, **how)
     assert [one.decisions for one in found.results] == [3]
-    assert "Changes in these were ignored: learner.policy.TABLE" in found.summary
+    assert f"Changes in these were ignored: {', '.join(changed)}" in found.summary

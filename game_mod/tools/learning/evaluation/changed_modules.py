@@ -32,12 +32,15 @@ _REACH_ANYTHING = {"getattr", "globals", "vars"}
 def refuse_changed_modules(thing: object, bot: Bot, ignored: Container[str]) -> None:
     here = _Uses(thing, bot.module).digests(ignored)
     anew = _digests_anew(here, bot.module) if here else {}
-    if changed := [name for name in anew if anew[name] != here[name]]:
-        name = changed[0]
-        cause = f"{name} has another value here than after a fresh import, which is what would play"
+    if changed := sorted(name for name in anew if anew[name] != here[name]):
+        cause = (
+            f"the bot would play with a fresh import, which differs in {', '.join(changed)}. "
+            "This program has changed or filled that, or it comes out differently at each import"
+        )
         remedy = (
-            "Give the value to the bot, as in functools.partial(choose, network=network), or have "
-            f'the module load it. If the fresh value will do, pass ignore=["{name}"].'
+            "Have the module load the value from a file, or give the value to the bot, as in "
+            "functools.partial(choose, network=network). If the difference cannot affect play, as "
+            f"with a cache, a client or a value that you have given, pass ignore={changed}."
         )
         raise ToolError("invalid_bot", cause, remedy)
 
@@ -112,6 +115,8 @@ def _is_copied(thing: Any) -> bool:
 
 def _names_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
+    if "import_module" in code.co_names:
+        yield from (constant for constant in code.co_consts if isinstance(constant, str))
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names_in(constant)

@@ -3,6 +3,7 @@
 A pickle would not do. It fails at the first lock or lambda, and a tensor's has its address in it.
 """
 
+import gc
 import hashlib
 import itertools
 import marshal
@@ -10,9 +11,11 @@ import os
 import pickle
 import random
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from types import FunctionType, ModuleType
+from contextvars import ContextVar
+from types import FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 Inside = Callable[[Any], Iterable[object]]
@@ -56,7 +59,7 @@ def inside_of(thing: Any, is_own: Callable[[str], bool]) -> Iterable[object]:
     kind = type(thing)
     if kind in (list, tuple):
         return [len(thing), *thing]
-    if kind is dict:
+    if kind in (dict, MappingProxyType):
         return [len(thing), *itertools.chain.from_iterable(thing.items())]
     if kind in (set, frozenset):
         return sorted(thing, key=repr)
@@ -67,10 +70,6 @@ def inside_of(thing: Any, is_own: Callable[[str], bool]) -> Iterable[object]:
         return [thing.__module__, thing.__qualname__, *held]
     if kind is FunctionType:
         return _inside_of_function(thing, is_own)
-    if kind is property:
-        return [thing.fget]
-    if kind in (staticmethod, classmethod) or hasattr(kind, "cache_info"):
-        return [thing.__wrapped__]
     return [] if _differs_anyway(thing) else _state_of(thing)
 
 
@@ -79,7 +78,8 @@ def _inside_of_function(function: FunctionType, is_own: Callable[[str], bool]) -
     if is_own(function.__globals__.get("__name__", "")):
         yield from (function.__defaults__, function.__kwdefaults__, _attributes(function))
         yield from (cell.cell_contents for cell in function.__closure__ or ())
-    yield getattr(function, "__wrapped__", None)
+    # A library's decorator keeps the bot's functions here. The second is that of `singledispatch`.
+    yield from map(vars(function).get, ("__wrapped__", "registry"))
 
 
 def _attributes(thing: object) -> dict[str, object]:
@@ -94,7 +94,17 @@ def _differs_anyway(thing: object) -> bool:
 
 
 def _state_of(thing: Any) -> Iterable[object]:
-    if (torch := sys.modules.get("torch")) and isinstance(thing, torch.Tensor):
+    """Return what a pickle would hold, or the like for the types that have no usable pickle."""
+    kind, torch = type(thing), sys.modules.get("torch")
+    if kind in (property, staticmethod, classmethod) or hasattr(kind, "cache_info"):
+        return gc.get_referents(thing)
+    if kind is ContextVar:
+        return [thing.get()]
+    if issubclass(kind, threading.local):
+        return [kind, vars(thing)]
+    if torch and issubclass(kind, torch.jit.ScriptModule):
+        return [thing.training, dict(thing.state_dict())]
+    if torch and issubclass(kind, torch.Tensor):
         with suppress(RuntimeError):
             flat = thing.detach().cpu().to_dense().contiguous().view(-1)
             return [str(thing.dtype), *thing.shape, flat.view(torch.uint8).numpy()]
