@@ -8,6 +8,7 @@ import sys
 import pytest
 
 import game_mod
+from game_mod.tools.learning.evaluation import changed_modules
 from game_mod.tools.learning.evaluation.entrants import bots_of
 
 POLICY = """
@@ -136,6 +137,15 @@ def test_neither_is_having_tried_the_bot_nor_a_value_that_it_does_not_use(policy
     assert policy.choose(type("State", (), {"actions": ["first"]})) == "first"
     policy.LOSSES.append(1)
     assert [bot.name for bot in bots_of([policy.choose])] == ["learner.policy:choose"]
+
+
+@pytest.mark.parametrize("mishap", ["import os; os._exit(1)", "import time; time.sleep(600)"])
+def test_a_comparison_that_cannot_be_made_lets_no_bot_pass(policy, tmp_path, monkeypatch, mishap):
+    if "sleep" in mishap:
+        monkeypatch.setattr(changed_modules, "LOAD_SECONDS", 1)
+    (tmp_path / "learner/shared.py").write_text(mishap)
+    with pytest.raises(game_mod.ToolError, match="bot_disturbed: a fresh import"):
+        bots_of([policy.choose])
 
 
 def test_one_refusal_names_all_that_must_be_ignored_and_so_does_the_summary(policy):

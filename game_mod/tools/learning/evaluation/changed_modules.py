@@ -134,7 +134,14 @@ def _digests_anew(names: Iterable[str], named: str) -> dict[str, str]:
             suppress(subprocess.TimeoutExpired),
         ):
             process.wait(LOAD_SECONDS)
-        return dict(json.loads(answer.read_text())) if answer.exists() else {}
+        if not answer.exists():
+            cause = f"a fresh import of the bot's modules has crashed, or taken {LOAD_SECONDS} s"
+            remedy = (
+                "So nothing shows that they would hold what they hold here. Free memory and try "
+                'again, or give the bot by its name, as in "policy:choose".'
+            )
+            raise ToolError("bot_disturbed", cause, remedy)
+        return dict(json.loads(answer.read_text()))
 
 
 def main() -> None:
