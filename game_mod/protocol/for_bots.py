@@ -4,12 +4,12 @@ from game_mod.protocol import foresight
 from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import ON_REQUEST, Kind, Selection
 
-_NO_MOVES = ON_REQUEST | {Kind.SAVE_QUIT}
+NO_MOVES = ON_REQUEST | {Kind.SAVE_QUIT}
 
 
 def moves_of(state: State) -> tuple[Action, ...]:
     """Return the actions that play the run, without those that leave it."""
-    return tuple(action for action in state.actions if action.kind not in _NO_MOVES)
+    return tuple(action for action in state.actions if action.kind not in NO_MOVES)
 
 
 def only_move(state: State) -> Action | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from game_mod.protocol import model
+from game_mod.protocol.for_bots import moves_of
 from game_mod.protocol.messages import Action, State
 from game_mod.protocol.model import Kind
 from game_mod.protocol.printable import quoted, safe
@@ -34,7 +35,7 @@ def why_not(state: State, action: Action | str) -> str | None:
         return safe(cause)
     if not cause and kind in list(Kind) and all(one.kind != kind for one in state.actions):
         cause = f"The screen {state.screen} lists no {kind} now."
-    nearest = _listed(_nearest(id, state.actions))
+    nearest = _listed(_nearest(id, state))
     return safe(f"{cause or 'No action has that id.'} The nearest actions: {nearest}")
 
 
@@ -155,7 +156,7 @@ def _in(things: Iterable[_Thing] | None, id: str) -> bool:
     return any(thing.id == id for thing in things or ())
 
 
-def _nearest(id: str, actions: Iterable[Action]) -> list[str]:
+def _nearest(id: str, state: State) -> list[str]:
     """Rank by shared pairs of letters. difflib would keep the GIL from the game for some frames."""
     given = set(pairwise(id.casefold()))
 
@@ -164,9 +165,7 @@ def _nearest(id: str, actions: Iterable[Action]) -> list[str]:
         return len(given - pairs), len(pairs - given)
 
     # A slip must not be answered with an action that ends the run or the session.
-    aside = {Kind.SAVE_QUIT, *model.ON_REQUEST}
-    actions = list(actions)
-    ids = [one.id for one in actions if one.kind not in aside] or [one.id for one in actions]
+    ids = [one.id for one in moves_of(state) or state.actions]
     return sorted(ids, key=distance)[:_MOST_NEAREST]
 
 

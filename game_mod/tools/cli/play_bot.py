@@ -14,7 +14,7 @@ from game_mod.home.user_files import write_text
 from game_mod.protocol.errors import ProblemError, ToolError
 from game_mod.protocol.messages import MOST_ASCENSION
 from game_mod.protocol.printable import escape
-from game_mod.tools.cli.arguments import connect_to, named_path, number
+from game_mod.tools.cli.arguments import connect_to, named_path, number, parser_of
 from game_mod.tools.cli.budget import BUDGET
 from game_mod.tools.cli.declaring import add, flag, switch
 from game_mod.tools.cli.launch import say_runs_are_lost
@@ -26,13 +26,13 @@ from game_mod.tools.learning.bots.desk import Desk
 from game_mod.tools.learning.bots.look_ahead import SecondGame
 from game_mod.tools.learning.bots.naming import find_bot
 from game_mod.tools.learning.evaluation.bot_process import BotProcess
+from game_mod.tools.learning.evaluation.evaluate import RULES, USUAL_BOT_SECONDS
 from game_mod.tools.learning.evaluation.player import check_loading
 from game_mod.tools.learning.own_game import Setup
 from game_mod.tools.learning.seat import Seat
 from game_mod.tools.simulate import simulate
 from game_mod.tools.terminal.bot_run import Wanted, first_decision, play_aloud
 
-_BOT_SECONDS = 60
 _RECORDING, _KEPT = "recording.jsonl", "kept.jsonl"
 _ONLY_FOR_A_BOT = (
     *("character", "ascension", "bot_timeout", "watch", "output", "game_dir"),
@@ -48,8 +48,8 @@ _FLAGS = (
     flag("--ascension N", "of a run that the bot starts", number(0, MOST_ASCENSION)),
     flag(
         "--bot-timeout N",
-        f"the seconds that the bot may take over one decision (default: {_BOT_SECONDS})",
-        number(1, 86400),
+        f"the seconds that the bot may take over one decision (default: {USUAL_BOT_SECONDS})",
+        parser_of(RULES["bot_timeout"], is_number=True),
     ),
     *BUDGET,
     switch("--watch", "with --sim: play slowly, and show it at an address for a browser"),
@@ -73,7 +73,8 @@ def play_with_a_bot(options: argparse.Namespace) -> None:
     found = find_bot(options.bot)
     _check_output(options.output)
     with ExitStack() as stack:
-        bot = stack.enter_context(closing(BotProcess(found, options.bot_timeout or _BOT_SECONDS)))
+        seconds = options.bot_timeout or USUAL_BOT_SECONDS
+        bot = stack.enter_context(closing(BotProcess(found, seconds)))
         check_loading(found.name, bot)
         opened = simulate(watch=options.watch, **given) if options.sim else connect_to(options)
         game = stack.enter_context(opened)

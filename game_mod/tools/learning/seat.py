@@ -10,9 +10,9 @@ from game_mod.client.blocking import Game
 from game_mod.client.errors import GameError, RefusedError, StaleError
 from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.errors import Problem, ToolError
-from game_mod.protocol.for_bots import for_a_bot
+from game_mod.protocol.for_bots import NO_MOVES, for_a_bot
 from game_mod.protocol.messages import MOST_STEPS, Action, LookupQuery, Page, State
-from game_mod.protocol.model import ON_REQUEST, ActMap, Ending, Entry, Kind
+from game_mod.protocol.model import ActMap, Ending, Entry
 
 # The room after the last boss has a few lines of dialogue.
 _MOST_STEPS_TO_THE_SUMMARY = 50
@@ -150,7 +150,7 @@ def lost(cause: str) -> GameLostError:
 
 def _may_be_a_move(id: str) -> bool:
     """A bot that could leave a run by a later step of a plan would never have to lose one."""
-    leaves = id.partition("/")[0] in (Kind.SAVE_QUIT, *ON_REQUEST)
+    leaves = id.partition("/")[0] in NO_MOVES
     return bool(id) and id.isprintable() and len(json.dumps(id)) <= _MOST_STEP_BYTES and not leaves
 
 

@@ -15,6 +15,7 @@ from game_mod.tools.learning.bots.failures import DisturbedError, UnavailableErr
 from game_mod.tools.learning.evaluation.bot_process import BotProcess
 from game_mod.tools.learning.evaluation.course import Course, play_out
 from game_mod.tools.learning.evaluation.results import Trial
+from game_mod.tools.learning.evaluation.seeds import as_played
 from game_mod.tools.learning.own_game import MOST_DECISIONS, Build
 from game_mod.tools.learning.seat import GameLostError, Taken
 
@@ -39,7 +40,7 @@ def first_decision(game: Game, wanted: Wanted) -> State:
         raise ToolError("not_alone", "a bot of this kind plays only single-player runs", remedy)
     if run := seen.run:
         for name, value in wanted._asdict().items():
-            if value is not None and _plain(value) != _plain(getattr(run, name)):
+            if value is not None and as_played(str(value)) != as_played(str(getattr(run, name))):
                 cause = f"a run with the {name} {getattr(run, name)} is under way"
                 raise ToolError("run_exists", cause, f"Leave out --{name} to have it played on.")
         return state
@@ -97,11 +98,6 @@ class _Spoken(Course):
         sys.stdout.flush()
         super().add(taken, note)
         time.sleep(self._pace)
-
-
-def _plain(value: object) -> str:
-    """The game writes a seed in capitals, and with digits for the letters that look like them."""
-    return str(value).upper().replace("O", "0").replace("I", "1")
 
 
 def _is_co_op(state: State) -> bool:
