@@ -33,6 +33,8 @@ class GameRecord(BaseModel):
     """The folder of the game's journal."""
     mod_folder: str | None = None
     """The folder that the mod was loaded from. Both paths are as the game sees them."""
+    given_name: str | None = None
+    """The setting `name`, which also outlasts a restart at another port."""
 
     @property
     def name(self) -> str:

@@ -62,6 +62,7 @@ Token = Annotated[str, _must(is_word)]
 Address = Annotated[str, _must(lambda name: is_word(name, most_bytes=255))]
 AbsolutePath = Annotated[Path, _must(_is_absolute)]
 Seed = Annotated[str, _must(lambda seed: not seed or re.fullmatch(SEED_PATTERN, seed))]
+Name = Annotated[str, _must(lambda name: re.fullmatch(r"[A-Za-z0-9._-]{1,64}", name))]
 Switch = Annotated[bool, BeforeValidator(lambda word: str(word).strip())]
 
 
@@ -79,6 +80,9 @@ class Settings(BaseModel):
     socket: AbsolutePath | None = Field(None, description="an absolute path")
     state_dir: AbsolutePath | None = Field(None, description="an absolute path")
     """None means the home folder."""
+    name: Name | None = Field(
+        None, description="1-64 letters, digits, dots, hyphens or underscores"
+    )
     queue_capacity: Whole | None = _between(1, 64)
     seed: Seed | None = Field(None, description="1-64 letters, digits, hyphens or underscores")
     ascension: Whole = _between(0, MOST_ASCENSION, default=0)

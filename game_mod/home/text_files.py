@@ -15,6 +15,16 @@ def read_text(file: Path, most_bytes: int, errors: str = "strict") -> str:
         data = opened.read(most_bytes + 1)
     if len(data) > most_bytes:
         raise NotTextError(f"it is larger than {most_bytes} bytes")
+    return _decoded(data, errors)
+
+
+def read_start(file: Path, size: int) -> str:
+    """Return the text of the first `size` bytes, as far as they are text. Raises `OSError`."""
+    with file.open("rb") as opened:
+        return _decoded(opened.read(size), "ignore")
+
+
+def _decoded(data: bytes, errors: str) -> str:
     try:
         return re.sub(r"\r\n?", "\n", data.decode(json.detect_encoding(data), errors))
     except UnicodeDecodeError as error:

@@ -105,6 +105,15 @@ def find_run(
     raise ToolError("no_such_run", cause, "Check the run's number and the state folder.")
 
 
+def find_run_that_began_in(state_id: str, folder: Path, boot: str) -> Recording | None:
+    """Return that run with its states, if the journal that knows `boot` has it."""
+    for found in _find_runs([folder], boot):
+        with _reading(found.journal):
+            if _first_state_id(found.steps) == state_id:
+                return _record(found.steps, with_states=True)
+    return None
+
+
 def find_run_of(url: str, record: GameRecord | None, back: int, *, with_states: bool) -> Recording:
     """Return a run of the game at `url`. Only a private game needs its `record`."""
     record = record or next((one for one in running_games() if one.url == url.rstrip("/")), None)
@@ -260,6 +269,13 @@ def _first_run_of(steps: Iterable[_Step]) -> Run | None:
     return next(filter(None, (one.observation.run for one in shown)), None)
 
 
+def _first_state_id(steps: list[_Step]) -> str | None:
+    # A scenario or a restore can be taken in another run.
+    contents = [one for step in steps for one in (step.before, step.after)][1:]
+    shown = filter(None, map(_snapshot, contents))
+    return next((one.state_id for one in shown if one.observation.run), None)
+
+
 def _digest_of(snapshot: Snapshot[Observation]) -> str:
     return digest(snapshot.observation, (one.id for one in snapshot.actions))
 
@@ -365,7 +381,7 @@ def _record(steps: list[_Step], with_states: bool) -> Recording:
         has_states=with_states,
     )
     packed = _pack(len(decisions), taken_on, shown) if with_states else None
-    return Recording(header, decisions, packed, tuple(gaps))
+    return Recording(header, decisions, packed, tuple(gaps), began_in=_first_state_id(steps))
 
 
 def _pack(

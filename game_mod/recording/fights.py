@@ -1,13 +1,14 @@
 """Finds the fights of a run in its states, as it is played or in its recording. It does no I/O."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from game_mod.protocol.messages import State
-from game_mod.protocol.model import Ending, Kind, Observation
-from game_mod.protocol.text.labels import name_of
+from game_mod.protocol.model import Kind
 from game_mod.recording import states
 from game_mod.recording.file import Recording
+from game_mod.recording.glimpse import Glimpse
 
 
 class FightSummary(NamedTuple):
@@ -34,6 +35,13 @@ class FightSummary(NamedTuple):
     outcome: Literal["won", "lost", "unfinished"] = "unfinished"
     """A fight is won if the run goes on after it, also if the enemies have fled."""
 
+    @property
+    def cost(self) -> int | None:
+        """How much less health the player had afterwards. Healing can make it negative."""
+        if self.hp_before is None or self.hp_after is None:
+            return None
+        return self.hp_before - self.hp_after
+
 
 class FightFinder:
     """Follows one run, from the action that starts it."""
@@ -43,8 +51,8 @@ class FightFinder:
         self._is_fighting = False
         self._decisions = 0
 
-    def see(self, action: str, after: State | None) -> None:
-        """Take an action's id, and the state that followed it if that is known."""
+    def see(self, action: str, after: Glimpse | None) -> None:
+        """Take an action's id, and what followed it if that is known."""
         self._decisions += 1
         kind = action.partition("/")[0]
         # These leave a fight without ending it. If it comes again, it is another one.
@@ -59,40 +67,33 @@ class FightFinder:
         if after:
             self.look(after)
 
-    def look(self, state: State) -> None:
-        """Take the latest state, also if it has come without an action."""
+    def look(self, now: Glimpse) -> None:
+        """Take the latest moment, also if it has come without an action."""
         if self._is_fighting:
-            self._follow(state.observation)
-        if not self._is_fighting:
-            self._begin(state.observation)
-
-    def _begin(self, seen: Observation) -> None:
-        run, fight = seen.run, seen.fight
-        # The fight in which the player has died is still there beneath the ending.
-        if run and fight and not isinstance(seen.screen, Ending):
-            enemies = tuple(sorted(map(name_of, fight.enemies or ())))
-            place, health = (run.act, run.floor, run.room), (run.hp, run.hp, run.max_hp)
-            begun = FightSummary(*place, enemies, *health, self._decisions + 1, turns=fight.turn)
+            self._follow(now)
+        if not self._is_fighting and now.is_in_a_run and now.enemies is not None:
+            place, health = (now.act, now.floor, now.room), (now.hp, now.hp, now.max_hp)
+            begun = FightSummary(*place, now.enemies, *health, self._decisions + 1, turns=now.turn)
             self.fights.append(begun)
             self._is_fighting = True
 
-    def _follow(self, seen: Observation) -> None:
-        run, fight = seen.run, self.fights[-1]
-        if isinstance(seen.screen, Ending):
-            fight = fight._replace(outcome="won" if seen.screen.won else "lost")
-        elif run and seen.fight and run.floor == fight.floor:
-            fight = fight._replace(turns=seen.fight.turn)
-        elif run:
+    def _follow(self, now: Glimpse) -> None:
+        fight = self.fights[-1]
+        if now.has_won is not None:
+            fight = fight._replace(outcome="won" if now.has_won else "lost")
+        elif now.is_in_a_run and now.enemies is not None and now.floor == fight.floor:
+            fight = fight._replace(turns=now.turn)
+        elif now.is_in_a_run:
             fight = fight._replace(outcome="won")
-        self.fights[-1] = fight._replace(hp_after=run.hp) if run else fight
-        self._is_fighting = run is not None and fight.outcome == "unfinished"
+        self.fights[-1] = fight._replace(hp_after=now.hp) if now.is_in_a_run else fight
+        self._is_fighting = now.is_in_a_run and fight.outcome == "unfinished"
 
 
 def fights_of(steps: Iterable[tuple[str, State | None]]) -> list[FightSummary]:
     """Each step is an action's id and the state after it. The first action starts the run."""
     finder = FightFinder()
     for action, after in steps:
-        finder.see(action, after)
+        finder.see(action, Glimpse.of(after) if after else None)
     return finder.fights
 
 
@@ -100,3 +101,11 @@ def fights_in(recording: Recording) -> list[FightSummary]:
     """A recording without states shows none. Raises `ToolError` if its states are damaged."""
     actions = (decision.action for decision in recording.decisions)
     return fights_of(zip(actions, states.unpack(recording), strict=True))
+
+
+def encounter(enemies: Iterable[str]) -> str:
+    """Name the enemies of a fight, with the number of those that are alike."""
+    counts = Counter(enemies).items()
+    return " + ".join(
+        f"{n} \N{MULTIPLICATION SIGN} {name}" if n > 1 else name for name, n in counts
+    )

@@ -1,5 +1,6 @@
 """Reads and writes a recording: a header, a line for each decision, and perhaps the states."""
 
+import hashlib
 import json
 from contextlib import suppress
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Annotated, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from game_mod.home.text_files import NotTextError, read_text
+from game_mod.home.text_files import NotTextError, read_start, read_text
 from game_mod.home.user_files import write_text
 from game_mod.protocol import checkpoints, model
 from game_mod.protocol.checkpoints import Checkpoint
@@ -21,6 +22,8 @@ VERSION, WITH_A_SCENARIO, RESHUFFLED = 2, 3, 4
 # This is several times as much as a full journal holds.
 MOST_BYTES = 32 * 2**20
 _MOST_LINES = 100_000
+# Only a scenario with a very large deck makes a longer first line.
+_HEADER_BYTES = 2**16
 # Each faulty value costs hundreds of bytes to report. The largest checkpoint has a fifth as many.
 _MOST_VALUES = 20_000
 MOST_UNPACKED_BYTES = 2**29
@@ -86,6 +89,16 @@ class Recording(NamedTuple):
     """The decisions before which the game moved without a program. Only an export knows them."""
     was_overtaken: bool = False
     """Whether an export was asked for the newest run, and a newer one cannot be recorded."""
+    began_in: str | None = None
+    """The id of the run's first state. Only an export knows it."""
+    states_line: int = 0
+    """The line of the file that holds the states, if the recording was read from one."""
+
+    @property
+    def id(self) -> str:
+        """Tells this run from any other, whatever its file is called and however it is saved."""
+        played = [(one.action, one.digest, one.note) for one in self.decisions]
+        return hashlib.sha256(json.dumps([self.header.seed, played]).encode()).hexdigest()[:12]
 
 
 Line = TypeVar("Line", bound=_Line)
@@ -110,8 +123,19 @@ def save(recording: Recording, file: Path) -> None:
     write_text(file, write(recording))
 
 
-def read(file: Path) -> Recording:
-    """Read and check the whole file, so that a fault is found before anything is played."""
+def seed_of(file: Path) -> str | None:
+    """Read only the first line. Return None if that is no recording's."""
+    with suppress(OSError, ValidationError):
+        line = read_start(file, _HEADER_BYTES).lstrip().partition("\n")[0]
+        return Header.model_validate_json(line).seed
+    return None
+
+
+def read(file: Path, *, with_states: bool = True) -> Recording:
+    """Read and check the whole file, so that a fault is found before anything is played.
+
+    Without the states, their line is passed over even if it is damaged or missing.
+    """
     try:
         text = read_text(file, MOST_BYTES)
     except OSError as error:
@@ -130,7 +154,10 @@ def read(file: Path) -> Recording:
     header = _parse(Header, file, *lines[0])
     # In a file that is cut off earlier, the missing decisions are the better thing to report.
     has_states = header.has_states and len(lines) > header.decisions + 1
-    packed = _parse(PackedStates, file, *lines.pop()) if has_states else None
+    states_line, of_states = lines.pop() if has_states else (0, "")
+    packed = (
+        _parse(PackedStates, file, states_line, of_states) if has_states and with_states else None
+    )
     decisions, unpacked = [], 0
     for expected, (number, line) in enumerate(lines[1:], 1):
         decisions.append(one := _parse(Decision, file, number, line))
@@ -151,9 +178,9 @@ def read(file: Path) -> Recording:
     start = model.Kind.START_SCENARIO if header.scenario else start
     if decisions[0].action not in (start, model.Kind.RESTORE):
         raise _invalid(file, f"line {lines[1][0]} does not start the run that the first line names")
-    if header.has_states and not packed:
+    if header.has_states and with_states and not packed:
         raise _invalid(file, f"ends after line {lines[-1][0]}, without its states")
-    return Recording(header, decisions, packed)
+    return Recording(header, decisions, packed, states_line=states_line)
 
 
 class _Versioned(BaseModel):

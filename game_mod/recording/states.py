@@ -104,13 +104,14 @@ def _parse(recording: Recording, part: TypeAdapter[_Part | None]) -> Iterator[_P
         packed = base64.b64decode(recording.packed.states)
         # Unpacking is much quicker than parsing, so the limits are checked in a pass of their own.
         if excess := _excess(_lines(packed), len(recording.decisions)):
-            raise _invalid(excess)
+            raise _invalid(recording, excess)
         for _, line in zip(recording.decisions, _lines(packed), strict=True):
             yield part.validate_json(line)
     except lzma.LZMAError:
-        raise _invalid(f"are damaged, or need more than {_MOST_MEMORY} bytes to unpack") from None
+        fault = f"are damaged, or need more than {_MOST_MEMORY} bytes to unpack"
+        raise _invalid(recording, fault) from None
     except ValueError:
-        raise _invalid("are damaged, or fewer than its decisions") from None
+        raise _invalid(recording, "are damaged, or fewer than its decisions") from None
 
 
 def _lines(packed: bytes) -> Iterator[bytes]:
@@ -147,5 +148,6 @@ def _excess(lines: Iterable[bytes], decisions: int) -> str | None:
     return None
 
 
-def _invalid(fault: str) -> ToolError:
-    return ToolError("invalid_recording", f"the recording's states {fault}", "Export it again.")
+def _invalid(recording: Recording, fault: str) -> ToolError:
+    cause = f"on line {recording.states_line}, the recording's states {fault}"
+    return ToolError("invalid_recording", cause, "Export it again.")

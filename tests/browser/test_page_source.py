@@ -8,12 +8,12 @@ from pathlib import Path
 from pydantic.json_schema import models_json_schema
 
 from game_mod.protocol.messages import Refusal
-from game_mod.tools.viewer.messages import Sources, Update
+from game_mod.tools.viewer.messages import Comparison, Sources, Update
 from tests.support.shared import ROOT
 
 
 def write_messages(file):
-    models = [(model, "serialization") for model in (Update, Sources, Refusal)]
+    models = [(model, "serialization") for model in (Update, Sources, Comparison, Refusal)]
     schemas = models_json_schema(models, ref_template="#/components/schemas/{model}")[1]["$defs"]
     file.write_text(json.dumps({"openapi": "3.1.0", "components": {"schemas": schemas}}))
 

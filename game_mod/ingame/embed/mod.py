@@ -178,6 +178,7 @@ class Mod:
             read_token=self._settings.read_token,
             state_dir=_as_text(self._settings.state_dir or self._settings.home),
             mod_folder=mod_folder and _as_text(mod_folder),
+            given_name=self._settings.name,
         )
         try:
             return Announcement(self._settings.home, record)

@@ -18,9 +18,7 @@ def _list(options: argparse.Namespace) -> None:
     if options.json:
         print_json(
             [
-                one.model_dump(
-                    exclude={"version", "token", "read_token", "state_dir", "mod_folder"}
-                )
+                one.model_dump(include={"id", "pid", "started", "mod_version", "url"})
                 for one in records
             ]
         )

@@ -1,14 +1,18 @@
 """`game-mod launch`: keeps games running for other programs to play."""
 
 import argparse
+import itertools
+import os
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
-from game_mod.home.folder import find_home
+from game_mod.home import locks
+from game_mod.home.folder import find_home, home_unusable, make_private_folder
 from game_mod.home.records import GameRecord
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.printable import escape
@@ -77,11 +81,29 @@ def _launch(options: argparse.Namespace) -> None:
         port=options.port or 0,
     ).given(sim=options.sim, game_dir=options.game_dir, **simulation_of(options, launches=True))
     with ExitStack() as stack:
+        spec = replace(spec, name_suffix=stack.enter_context(_own_suffix()))
         if (folder := options.folder) is None:
             folder = stack.enter_context(scratch_folder())
             stack.callback(tell_of_lost_runs, folder, "--folder")
         games = stack.enter_context(fleet.running(spec, options.games, folder))
         _report_on(games, as_json=options.json)
+
+
+@contextmanager
+def _own_suffix() -> Iterator[str]:
+    """Every launcher has a game-1. The viewer calls that of the second launcher game-1.2."""
+    folder = find_home() / "launchers"
+    try:
+        make_private_folder(find_home())
+        make_private_folder(folder)
+        held = ((number, locks.hold(folder / f"{number}.lock")) for number in itertools.count(1))
+        number, lock = next((number, lock) for number, lock in held if lock is not None)
+    except OSError as error:
+        raise home_unusable(error) from error
+    try:
+        yield f".{number}" if number > 1 else ""
+    finally:
+        os.close(lock)
 
 
 def with_its_games(folder: Path) -> list[Path]:

@@ -10,7 +10,7 @@ from game_mod.tools.cli.arguments import number
 from game_mod.tools.cli.declaring import command, flag
 from game_mod.tools.viewer.recordings import Shelf
 from game_mod.tools.viewer.server import DEFAULT_PORT, serving
-from game_mod.tools.viewer.sources import Games
+from game_mod.tools.viewer.sources import Games, by_name
 
 
 @command(
@@ -29,7 +29,7 @@ from game_mod.tools.viewer.sources import Games
 )
 def _view(options: argparse.Namespace) -> None:
     """Watch the running games, or recordings, in a browser."""
-    games = Games(lambda: {record.name: record for record in running_games()})
+    games = Games(lambda: by_name(running_games()))
     with serving(Shelf(options.place) if options.place else games, options.port) as url:
         print(f"The viewer is listening on {url}", flush=True)
         wait_for_ctrl_c()

@@ -44,6 +44,8 @@ class GameSpec:
     restarts: bool = True
     home: Path | None = None
     """Where the game announces itself. With None, no other program finds it or its token."""
+    name_suffix: str = ""
+    """Tells a game's name from that of another launcher's game in the same `home`."""
     port: int = 0
     settings: Mapping[str, str] = field(default_factory=dict)
     """Further settings of the mod, as environment variables."""
@@ -109,6 +111,7 @@ class GameSpec:
             "GAME_MOD_HOME": str(self.home_for(folder)),
             # The user's mends are for the game's version, and so for every copy of it.
             mends_file.VARIABLE: str(mends_file.find_mends_file(os.environ)),
+            "GAME_MOD_NAME": folder.name + self.name_suffix if self.home else "",
             "GAME_MOD_SPEED": self.speed,
             "GAME_MOD_RESET_PROFILE": str(self.resets_profile),
             # The player's own setting must not cover for a game that has missed its user data.

@@ -177,7 +177,7 @@ class Supervisor:
 
     def _wait_for_game(self, http: httpx2.Client) -> None:
         deadline = self.clock.now() + _START_SECONDS
-        while (health := _probe(http)) is None or health.status in ("starting", "no_frame"):
+        while (health := probe(http)) is None or health.status in ("starting", "no_frame"):
             self.health_at_start = health or self.health_at_start
             self._pause_in_start(deadline)
         self.health_at_start = health
@@ -208,7 +208,7 @@ class Supervisor:
             if ending := self._process.why_ended():
                 return ending
             if time.monotonic() - probed_at >= interval:
-                probed_at, health = time.monotonic(), _probe(http)
+                probed_at, health = time.monotonic(), probe(http)
                 # Probes are counted instead of time, and anew after we were suspended.
                 is_silent = health is None or health.seconds_since_frame >= interval
                 was_awake = away == (away := self.clock.away())
@@ -239,7 +239,8 @@ def require_tuned(health: Health) -> None:
         raise ToolError("tuning_failed", "the game cannot be prepared", f"The mod says: {trouble}")
 
 
-def _probe(http: httpx2.Client) -> Health | None:
+def probe(http: httpx2.Client) -> Health | None:
+    """Return None if the game does not answer within a second."""
     try:
         reply = http.get(f"{PREFIX}health", timeout=_PROBE_SECONDS)
         return Health.model_validate_json(reply.content)

@@ -1,4 +1,7 @@
-"""What the viewer's server sends to its page. The page's type check is generated from these."""
+"""What the viewer's server sends to its page. The page's type check is generated from these.
+
+An `index` counts a story's decisions from 0. The index after the last decision is the story's end.
+"""
 
 from typing import Literal
 
@@ -9,7 +12,7 @@ from game_mod.protocol.model import ActMap
 from game_mod.protocol.projection import Summary
 
 Tone = Literal["plain", "harm", "hit", "good", "gold", "notice"]
-Status = Literal["connecting", "live", "disconnected", "recorded"]
+Status = Literal["connecting", "live", "stalled", "disconnected", "earlier", "recorded"]
 
 
 class _Message(BaseModel):
@@ -24,28 +27,77 @@ class Line(_Message):
 
 
 class Taken(_Message):
-    """A decision that was taken. Its `summary` is of the state that it was taken in."""
+    """A decision that was taken."""
 
     action: str
     label: str
-    passed_over: list[str]
-    """The labels of the other choices."""
     note: str | None
-    is_settled: bool
-    summary: Summary
+    floor: int | None
+    """The floor on which it was taken."""
     earlier: list[Line]
-    """What happened between the previous decision and this one, such as an ally's turn."""
+    """What happened between the previous decision's result and this decision."""
+    result: list[Line]
+    """What came of it, in short."""
     happened: list[Line]
+    """The game's log of that."""
+
+
+class Battle(_Message):
+    index: int
+    decisions: int
+    enemies: str
+    turns: int | None
+    cost: int | None
+    """How much less health the player had afterwards. Healing can make it negative."""
+    outcome: Literal["won", "lost", "unfinished"]
+
+
+class Choice(_Message):
+    """A decision that shapes the run beyond one fight."""
+
+    index: int
+    kind: Literal["card", "relic", "path", "room"]
+    label: str
+    instead: str
+    """What else was on offer. It is empty if that is not known."""
+
+
+class Loss(_Message):
+    index: int
+    amount: int
+    label: str
+    circumstances: str
 
 
 class Floor(_Message):
-    """How the player stood when a floor was last seen."""
+    model_config = ConfigDict(frozen=False)
 
     number: int
-    room: str | None
-    hp: int | None
-    max_hp: int | None
-    gold: int | None
+    index: int
+    """The first decision that was taken on this floor."""
+    room: str | None = None
+    health: list[int]
+    """The health with which the player came, and each value that it then had."""
+    lost: int = 0
+    """The sum of the falls in `health`."""
+    max_hp: int | None = None
+    gold: int | None = None
+    battles: list[Battle] = []
+    choices: list[Choice] = []
+
+
+class Outline(_Message):
+    """The run as it stands, without the decisions that a restore has undone."""
+
+    ending: Line | None
+    """How the run ended, if it has."""
+    account: str
+    """A few sentences on how it came to that."""
+    floors: list[Floor]
+    losses: list[Loss]
+    """The decisions that cost the most health, the costliest first."""
+    undone: list[tuple[int, int]]
+    """The first and the last index of each stretch that a restore has undone."""
 
 
 class View(_Message):
@@ -60,6 +112,9 @@ class Update(_Message):
     """How a story stands, with the decisions that the page does not have yet."""
 
     story: str
+    """Differs each time that a run is told anew. `version` and `first` count within one telling."""
+    run: str | None
+    """The run's id, which outlasts the viewer. It is None until a game has begun a run."""
     version: int
     status: Status
     remark: str
@@ -68,16 +123,29 @@ class Update(_Message):
     first: int
     """The index of the first of `decisions`."""
     decisions: list[Taken]
-    floors: list[Floor]
+    outline: Outline
     now: View
     since: list[Line]
-    """What has happened since the latest decision."""
+    """What has happened since the latest decision's result."""
+    has_failed: bool
+    """Whether the run ends with its bot's failure. The outline's account is then the error."""
+
+
+class Comparison(_Message):
+    """Two runs on one seed, laid side by side floor for floor."""
+
+    parting: int | None
+    """The index of the first decision that differs in its action or its result, if any does."""
+    pairs: list[tuple[int, int]]
+    """An index of each run for each step. The run that is done with a floor waits for the other."""
 
 
 class Source(_Message):
     kind: Literal["game", "run"]
     name: str
-    is_running: bool = False
+    run: str | None = None
+    """For an earlier run of a game, its id."""
+    label: str
 
 
 class Sources(_Message):

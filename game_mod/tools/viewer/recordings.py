@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -9,26 +10,37 @@ from pathlib import Path
 
 from game_mod.protocol.errors import Problem, ToolError, refusal
 from game_mod.recording import file, states
+from game_mod.tools.learning.evaluation.folder import RESULTS, result_of_recording
+from game_mod.tools.learning.evaluation.results import Result
+from game_mod.tools.learning.evaluation.seeds import as_played
 from game_mod.tools.viewer.messages import Source
-from game_mod.tools.viewer.story import Move, Story
+from game_mod.tools.viewer.moments import Moment, Move, place_of
+from game_mod.tools.viewer.story import MOST_MB, Story
 from game_mod.tools.viewer.wording import TooLargeError, name_in
 
 # The page lists them all in one menu. A link reaches the others too.
 _MOST_LISTED = 2000
 _KEPT_STORIES = 4
-# A run of real length takes about 4 MB.
-_MOST_MB = 100
+_KEPT_FACTS = 4096
 _WITHOUT_STATES = "This recording has only summaries. `game-mod export --states` keeps the rest."
+
+_Written = tuple[int, int]
+"""A file's time and size. A page asks every second, so a file is read again only if they change."""
 
 
 def tell(story: Story, transitions: Iterable[states.Transition]) -> None:
-    """Add recorded decisions to a story."""
-    for one, before, after, _ in transitions:
-        if before and before is not story.state:
-            story.see(before)
-        story.take_and_see(Move(one.action, one.note, one.outcome == "settled"), after, one.summary)
-        if story.size > _MOST_MB * 10**6:
-            raise TooLargeError(f"it takes more than {_MOST_MB} MB to show")
+    """Add those of the recorded decisions that the story does not have yet."""
+    told_until, after = story.told_until, Moment()
+    for one, taken_on, led_to, _ in transitions:
+        before = after if taken_on is after.state else Moment.of(taken_on)
+        is_elsewhere, after = before is not after, Moment.of(led_to, one.summary)
+        if told_until < 0 or place_of(before, after) > told_until:
+            if is_elsewhere:
+                story.see(before)
+            move = Move(one.action, one.note, one.outcome == "settled")
+            story.take(move, before, after, one.digest)
+        if story.is_too_large:
+            raise TooLargeError(f"it takes more than {MOST_MB} MB to show")
 
 
 class Shelf:
@@ -43,14 +55,16 @@ class Shelf:
             self._open(place)
 
     def sources(self) -> list[Source]:
-        return [Source(kind="run", name=name) for name in sorted(self._find())[:_MOST_LISTED]]
+        return _listed(self._find())
 
-    def story(self, name: str) -> Story:
-        # A name is only ever compared with those that were found, so none can lead elsewhere.
-        if name not in self._find():
-            remedy = "Give `game-mod view` the folder that the link was made for."
-            raise refusal(404, "no_such_run", "The viewer has no recording of that name.", remedy)
-        return self._open(self._folder / name)
+    def story(self, name: str, run: str | None = None) -> Story:
+        return self._open(self._folder / self._name_of(name, run))
+
+    def rivals(self, name: str, run: str | None = None) -> list[Source]:
+        """List the other recordings of the same seed."""
+        name = self._name_of(name, run)
+        seed = self._seed_of(name)
+        return _listed(x for x in self._find() if seed and x != name and self._seed_of(x) == seed)
 
     def close(self) -> None:
         """Nothing is open."""
@@ -60,17 +74,47 @@ class Shelf:
             return [self._only]
         return _recordings_in(self._folder, depth=1)
 
+    def _name_of(self, name: str, run: str | None) -> str:
+        """A report names only the file, so a run's id also finds it in a folder below ours."""
+        # A name is only ever compared with those that were found, so none can lead elsewhere.
+        alike = [one for one in self._find() if one == name or (run and one.endswith(f"/{name}"))]
+        for one in sorted(alike, key=len):
+            path = self._folder / one
+            # A file that has no id is opened, so that the page says what is wrong with it.
+            if run is None or (found := _id_of(path, _written(path))) == run:
+                return one
+            if found is None and alike == [one]:
+                return one
+        remedy = "Give `game-mod view` the folder that the link was made for."
+        if alike:
+            cause = f"The viewer's {name} holds another run than the one that this address names."
+            raise refusal(404, "another_run", cause, remedy)
+        raise refusal(404, "no_such_run", "The viewer has no recording of that name.", remedy)
+
+    def _seed_of(self, name: str) -> str | None:
+        seed = file.seed_of(self._folder / name)
+        return seed and as_played(seed)
+
     def _open(self, path: Path) -> Story:
-        try:
-            status = path.stat()
-        except OSError as error:
-            remedy = "Name a file that `game-mod export` wrote, or a folder of such files."
-            raise ToolError("invalid_recording", str(error), remedy) from None
         with self._reading:
-            story = _story_or_fault(path, (status.st_mtime_ns, status.st_size))
+            story = _story_or_fault(path, _written(path))
         if isinstance(story, Problem):
             raise ToolError(story.code, story.message, story.remedy, 422)
+        # An evaluation keeps the name of the bot, and its failure, beside the recordings.
+        path = path.resolve()
+        result = _result_of(path, _written(path.parent.parent / RESULTS))
+        if result and story.seed == as_played(result.seed):
+            story.set_player(result.bot, result.error if result.outcome == "bot_failed" else None)
         return story
+
+
+def _listed(names: Iterable[str]) -> list[Source]:
+    def by_numbers(name: str) -> list[tuple[int, str]]:
+        parts = enumerate(re.split(r"([0-9]+)", name))
+        return [(len(part.lstrip("0")) if n % 2 else 0, part) for n, part in parts]
+
+    first = sorted(names, key=by_numbers)[:_MOST_LISTED]
+    return [Source(kind="run", name=name, label=name) for name in first]
 
 
 def _recordings_in(folder: Path, depth: int) -> Iterator[str]:
@@ -85,24 +129,53 @@ def _recordings_in(folder: Path, depth: int) -> Iterator[str]:
                 yield entry.name
 
 
+def _written(path: Path) -> _Written | None:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size
+    return None
+
+
+@functools.lru_cache(_KEPT_FACTS)
+def _id_of(path: Path, _: _Written | None) -> str | None:
+    with suppress(ToolError):
+        return file.read(path, with_states=False).id
+    return None
+
+
 @functools.lru_cache(_KEPT_STORIES)
-def _story_or_fault(path: Path, _written: tuple[int, int]) -> Story | Problem:
-    """A page asks every second, so a file is read again only when its time or size has changed."""
+def _result_of(recording: Path, written: _Written | None) -> Result | None:
+    return result_of_recording(recording) if written else None
+
+
+@functools.lru_cache(_KEPT_STORIES)
+def _story_or_fault(path: Path, _: _Written | None) -> Story | Problem:
     try:
         return _read(path)
     except TooLargeError as error:
         cause = f"the recording is too large for the viewer: {error}"
         return ToolError("invalid_recording", cause, "Export it without --states.").problem
     except ToolError as error:
-        if error.code == "invalid_recording":
+        if error.code == "invalid_recording" and path.is_file():
             return error.problem.model_copy(update={"remedy": "Mend it, or export it again."})
         return error.problem
 
 
 def _read(path: Path) -> Story:
-    recording = file.read(path)
+    try:
+        recording = file.read(path)
+        return _story_of(recording, "" if recording.packed else _WITHOUT_STATES)
+    except ToolError as error:
+        # This raises too, unless the fault is in the states.
+        recording = file.read(path, with_states=False)
+        cause = error.cause.removeprefix(f"{path} ")
+        return _story_of(recording, f"Only summaries are shown. The file has a fault: {cause}.")
+
+
+def _story_of(recording: file.Recording, remark: str) -> Story:
     header = recording.header
-    story = Story("recorded", f"{name_in(header.character)}, seed {header.seed}")
+    story = Story("recorded", f"{name_in(header.character)}, seed {header.seed}", recording.id)
+    story.seed = as_played(header.seed)
     tell(story, states.transitions(recording))
-    story.set_status("recorded", "" if header.has_states else _WITHOUT_STATES)
+    story.set_status("recorded", remark)
     return story

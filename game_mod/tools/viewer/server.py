@@ -16,6 +16,7 @@ from game_mod.protocol.errors import ProblemError, ToolError, refusal
 from game_mod.protocol.http import Reply, error_reply, json_reply
 from game_mod.protocol.parsing import parse_query
 from game_mod.tools.viewer import access
+from game_mod.tools.viewer.comparison import compare
 from game_mod.tools.viewer.messages import Sources
 from game_mod.tools.viewer.sources import Stories
 
@@ -51,6 +52,10 @@ class _Query(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: str
+    run: str | None = None
+    """Without it, this is whichever run has that name now."""
+    beside: str = ""
+    beside_run: str | None = None
     story: str = ""
     """The id of the story that the page has. The numbers below mean nothing in another."""
     version: int = -1
@@ -96,11 +101,15 @@ def _answer(stories: Stories, secret: str, target: str) -> Reply:
         raise refusal(401, "unauthorized", "The viewer's secret is missing or wrong.", remedy)
     if path == "api/sources":
         return json_reply(200, Sources(sources=stories.sources()))
-    if path not in ("api/update", "api/view"):
+    if path not in ("api/update", "api/view", "api/rivals", "api/comparison"):
         return _page_file(path or "index.html")
     query = parse_query(_Query, query_text)
     assert isinstance(query, _Query)
-    story = stories.story(query.name)
+    if path == "api/rivals":
+        return json_reply(200, Sources(sources=stories.rivals(query.name, query.run)))
+    story = stories.story(query.name, query.run)
+    if path == "api/comparison":
+        return json_reply(200, compare(story, stories.story(query.beside, query.beside_run)))
     is_known = query.story == story.id
     if path == "api/update":
         if is_known and query.version == story.version:

@@ -5,71 +5,87 @@ import threading
 import zlib
 from typing import NamedTuple
 
-from game_mod.protocol.messages import State
-from game_mod.protocol.model import ActMap, Log
-from game_mod.protocol.projection import Summary, summarise
-from game_mod.protocol.text.log import new_entries
-from game_mod.tools.viewer import path, wording
-from game_mod.tools.viewer.messages import Floor, Line, Status, Taken, Update, View
+from game_mod.protocol.model import ActMap, Kind, Log
+from game_mod.protocol.projection import Summary
+from game_mod.tools.viewer import choices, path, results, wording
+from game_mod.tools.viewer.messages import Line, Outline, Status, Taken, Update, View
+from game_mod.tools.viewer.moments import Moment, Move, place_of
+from game_mod.tools.viewer.outline import outline_of
+from game_mod.tools.viewer.trail import Step, Trail
 
-# Several runs of the real game have fewer. It also bounds what a damaged summary can add.
-_MOST_FLOORS = 1000
+# A run of real length takes about 4 MB.
+MOST_MB = 100
 # What a model takes in memory besides its text.
 _MODEL_BYTES = 500
 # However well a view compresses, making it takes time. So at least this share of it counts.
 _LEAST_SHARE = 1 / 16
+_MOST_NOTICES = 5
 
 
-class Move(NamedTuple):
-    """An action that ran, or may have."""
+class Stride(NamedTuple):
+    """What tells a decision from the one at its place in another run."""
 
+    floor: int | None
     action: str
-    note: str | None
-    is_settled: bool
+    after: Summary
 
-    @property
-    def is_restore(self) -> bool:
-        return self.action == "restore"
+
+class _Latest(NamedTuple):
+    move: Move
+    before: Moment
+    after: Moment
+    earlier: list[Line]
+    digest: str | None
 
 
 class Story:
-    """One thread tells the story, and any thread may read it."""
+    """One thread at a time tells the story, and any thread may read it."""
 
-    def __init__(self, status: Status, title: str = "") -> None:
+    def __init__(self, status: Status, title: str = "", run: str | None = None) -> None:
         self.id = secrets.token_hex(8)
+        self.run = run
+        self.seed: str | None = None
+        """The seed of a recording."""
         self.version = 0
-        self.size = 0
-        """About how many bytes the decisions take."""
-        self.state: State | None = None
-        """The latest state."""
+        self.now = Moment()
+        self.told_until = -1.0
+        """The place of the latest decision among the game's generations."""
+        self.course: list[Stride] = []
+        self._size = 0
         self._status: Status = status
         self._remark = ""
         self._title = title
+        self._player: tuple[str, str | None] = "", None
         self._lock = threading.Lock()
         self._decisions: list[Taken] = []
         self._views: list[bytes] = []
-        self._floors: dict[int, Floor] = {}
+        self._latest: _Latest | None = None
+        self._trail = Trail()
+        self._outline: tuple[Step | None, Outline] = None, outline_of([])
         self._map: ActMap | None = None
         self._room: str | None = None
-        self._places: dict[str, tuple[bytes, str | None]] = {}
-        """A view of the map, and the room, at each summary, which tell where a restore leads."""
-        self._summary: Summary = {}
         self._told: Log = ()
         self._notices: list[Line] = []
 
     @property
-    def decision_count(self) -> int:
-        return len(self._decisions)
+    def is_too_large(self) -> bool:
+        return self._size > MOST_MB * 10**6
 
     def set_status(self, status: Status, remark: str = "") -> None:
         with self._lock:
             self.version += (status, remark) != (self._status, self._remark)
             self._status, self._remark = status, remark
 
+    def set_player(self, bot: str, failure: str | None) -> None:
+        """Name the bot that played, and the error with which it failed the run, if it did."""
+        with self._lock:
+            self.version += (bot, failure) != self._player
+            self._player = bot, failure
+
     def add_notice(self, text: str) -> None:
         """Put a line of our own into the log. Only the latest few between two decisions stay."""
         with self._lock:
-            self._notices = [*self._notices[-4:], Line(tone="notice", text=text)]
+            self._notices = [*self._notices, Line(tone="notice", text=text)][-_MOST_NOTICES:]
             self.version += 1
 
     def set_map(self, act_map: ActMap) -> None:
@@ -77,54 +93,70 @@ class Story:
             self._map = act_map
             self.version += 1
 
-    def see(self, state: State | None, summary: Summary | None = None) -> None:
-        """Move on to a state, or to a moment of which only the summary is known."""
+    def see(self, now: Moment) -> None:
+        """Move on to a moment. If an action has led to it, `take` may still say so."""
         with self._lock:
-            self.state = state
-            self._summary = summarise(state.observation) if state else summary or {}
-            if run := state and state.observation.run:
-                self._title = f"{wording.name_in(run.character or 'unknown')}, seed {run.seed}"
-            self._note_floor()
-            self.version += 1
+            self._show(now)
+            latest, last = self._latest, self._trail.last
+            if latest and latest.after.waits_for_allies:
+                # A vote has its result only once the others have voted too.
+                self._amend(latest, now)
+            elif now.state and now.state.actions and (not last or last.glimpse != now.glimpse):
+                self._trail.add(Step(len(self._decisions), None, now.glimpse, now.generation))
 
-    def take(self, move: Move, before: State | None, log: Log) -> None:
-        """Add a decision that was taken in `before`. `log` is what it caused."""
-        summary = summarise(before.observation) if before else {}
-        self._add(
-            move, before, summary, log, wording.caused_by(move.action, log, before, self.state)
-        )
+    def take(self, move: Move, before: Moment, after: Moment, digest: str | None = None) -> None:
+        """Add a decision, and move on to what it led to. `digest` is that of `after`."""
+        with self._lock:
+            self._rewind(before)
+            view = self._view(before)
+            self._views.append(self._pack(view))
+            earlier = self._notices if move.is_a_leap else self._untold(before)
+            self._notices, self.told_until = [], place_of(before, after)
+            if move.kind == Kind.RESTORE:
+                self._go_back(digest or str(after.summary), after)
+            # In co-op the action is only a vote, and the party may go elsewhere.
+            is_alone = not (before.state and before.state.observation.party)
+            if is_alone and (node := path.destination(move.action)):
+                self._map, self._room = path.after_travel(view.map, node), node.kind
+            self._add(_Latest(move, before, after, earlier, digest))
+            self.course.append(Stride(before.floor, move.action, after.summary))
+            taken = self._decisions[-1]
+            lines = len(taken.earlier) + len(taken.result) + len(taken.happened)
+            self._size += len(taken.model_dump_json()) + _MODEL_BYTES * (2 + lines)
+            if move.is_settled or not self.now.state:
+                self._show(after)
 
-    def take_and_see(self, move: Move, after: State | None, summary: Summary) -> None:
-        """Add a decision that was taken in the latest state, and move on to what followed."""
-        if move.is_restore:
-            log, happened = after.observation.log if after else (), []
-        elif after:
-            log = after.observation.log
-            happened = wording.caused_by(move.action, log, self.state, after)
-        else:
-            log, happened = (), wording.changes_between(self._summary, summary)
-        self._places[str(self._summary)] = self._pack(View(map=self._map)), self._room
-        self._add(move, self.state, self._summary, log, happened)
-        if move.is_restore:
-            packed, self._room = self._places.get(str(summary), (None, None))
-            self._map = View.model_validate_json(zlib.decompress(packed)).map if packed else None
-        self.see(after, summary)
+    def end_at(self, last: Moment) -> None:
+        """The game has gone on to another run. This one stays at its `last` moment."""
+        with self._lock:
+            self._trail.forget_looks_after(last.generation)
+            self._show(last)
+            self._told, self._notices = last.log, []
+        self.set_status("earlier", "This game has gone on to another run.")
 
     def update(self, first: int) -> Update:
-        """Tell how the story stands to a reader who has its decisions up to index `first`."""
+        """Tell how the story stands, with its decisions from index `first`."""
         with self._lock:
-            first = min(first, len(self._decisions))
+            first, (bot, failure) = min(first, len(self._decisions)), self._player
+            if self._outline[0] is not self._trail.last:
+                self._outline = self._trail.last, outline_of(self._trail.steps())
+            outline = self._outline[1]
+            if failure:
+                ending = Line(tone="notice", text=f"The bot failed on floor {self.now.floor}")
+                outline = outline.model_copy(update={"ending": ending, "account": failure})
             return Update(
                 story=self.id,
+                run=self.run,
                 version=self.version,
                 status=self._status,
                 remark=self._remark,
-                title=self._title,
+                title=" · ".join(filter(None, [bot, self._title])),
                 first=first,
                 decisions=self._decisions[first:],
-                floors=list(self._floors.values()),
-                now=self._view(self.state, self._summary),
-                since=self._untold(self.state),
+                outline=outline,
+                now=self._view(self.now),
+                since=self._untold(self.now),
+                has_failed=bool(failure),
             )
 
     def view_json(self, index: int) -> bytes | None:
@@ -132,57 +164,69 @@ class Story:
         with self._lock:
             return zlib.decompress(self._views[index]) if index < len(self._views) else None
 
-    def _add(
-        self, move: Move, before: State | None, summary: Summary, log: Log, happened: list[Line]
-    ) -> None:
-        with self._lock:
-            view = self._view(before, summary)
-            self._views.append(self._pack(view))
-            label = wording.label_of(move.action, before)
-            choices = dict.fromkeys(one.label for one in before.actions) if before else {}
-            taken = Taken(
-                **move._asdict(),
+    def _show(self, now: Moment) -> None:
+        self.now = now
+        if run := now.run:
+            self._title = f"{wording.name_in(run.character or 'unknown')}, seed {run.seed}"
+        self.version += 1
+
+    def _rewind(self, before: Moment) -> None:
+        """Take back what was seen of an action before the game told of it."""
+        if before.state:
+            self._trail.forget_looks_after(before.generation)
+            if self._latest and self._latest.after.generation > before.generation:
+                self._amend(self._latest, before)
+
+    def _amend(self, latest: _Latest, after: Moment) -> None:
+        # A log begins anew with the game, so that of another start is no result of this decision.
+        if after.boot != latest.after.boot:
+            self._latest = None
+            return
+        assert self._trail.last is not None
+        self._trail.last = self._trail.last.previous
+        self._decisions.pop()
+        self._add(latest._replace(after=after))
+
+    def _add(self, latest: _Latest) -> None:
+        move, before, after, earlier, digest = self._latest = latest
+        index, label = len(self._decisions), wording.label_of(move.action, before.state)
+        self._decisions.append(
+            Taken(
+                action=move.action,
                 label=label,
-                passed_over=[one for one in choices if one != label],
-                summary=summary,
-                earlier=self._untold(before),
-                happened=happened,
+                note=move.note,
+                floor=before.floor,
+                earlier=earlier,
+                result=list(results.result_of(move, before, after)),
+                happened=wording.caused_by(move, before, after),
             )
-            self._decisions.append(taken)
-            self.size += len(taken.model_dump_json())
-            self.size += _MODEL_BYTES * (1 + len(taken.earlier) + len(happened))
-            self._told, self._notices = log, []
-            # In co-op the action is only a vote, and the party may go elsewhere.
-            is_alone = not (before and before.observation.party)
-            if is_alone and (node := path.destination(move.action)):
-                self._map, self._room = path.after_travel(view.map, node), node.kind
-            self.version += 1
+        )
+        glimpse = after.glimpse
+        if glimpse and after.state is None:
+            glimpse = glimpse._replace(room=self._room)
+        cost, choice = results.cost_of(move, before, after), choices.choice_in(index, move, before)
+        standing = wording.standing_in(before.summary)
+        step = Step(index, move.kind, glimpse, after.generation, label, cost, standing, choice)
+        self._trail.add(step, digest or str(after.summary))
+        self._told = after.log
+        self.version += 1
+
+    def _go_back(self, digest: str, restored: Moment) -> None:
+        self._map = self._room = None
+        if step := self._trail.go_back(digest, restored.floor):
+            view = View.model_validate_json(zlib.decompress(self._views[step.next_index]))
+            self._map, self._room = view.map, step.glimpse.room if step.glimpse else None
 
     def _pack(self, view: View) -> bytes:
         """Compressed, a view takes about a hundredth of the memory that its models do."""
         packed = zlib.compress(whole := view.model_dump_json().encode(), 1)
-        self.size += max(len(packed), int(len(whole) * _LEAST_SHARE))
+        self._size += max(len(packed), int(len(whole) * _LEAST_SHARE))
         return packed
 
-    def _view(self, state: State | None, summary: Summary) -> View:
-        return View(summary=summary, state=state, map=path.map_in(state, self._map))
+    def _view(self, moment: Moment) -> View:
+        state = moment.state
+        return View(summary=moment.summary, state=state, map=path.map_in(state, self._map))
 
-    def _untold(self, state: State | None) -> list[Line]:
-        """Word what the state's log has beyond the latest decision's, as when a person played."""
-        untold = new_entries(state.observation.log if state else (), self._told)
-        return [*self._notices, *wording.lines_of(untold, state)]
-
-    def _note_floor(self) -> None:
-        numbers = {key: one for key, one in self._summary.items() if isinstance(one, int)}
-        if not 0 <= (floor := numbers.get("floor", -1)) < _MOST_FLOORS:
-            return
-        run = self.state and self.state.observation.run
-        # After a restore to an earlier floor, the later ones are no longer part of the run.
-        self._floors = {number: one for number, one in self._floors.items() if number < floor}
-        self._floors[floor] = Floor(
-            number=floor,
-            room=run.room if run else self._room,
-            hp=numbers.get("hp"),
-            max_hp=run.max_hp if run else None,
-            gold=numbers.get("gold"),
-        )
+    def _untold(self, moment: Moment) -> list[Line]:
+        """Word what the log has beyond the latest decision's, as when an ally has played."""
+        return [*self._notices, *wording.lines_of(wording.beyond(moment.log, self._told), moment)]

@@ -1,7 +1,7 @@
 """Puts actions and the game's log into words for a spectator, who wants names and no ids."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
@@ -9,10 +9,13 @@ from game_mod.protocol import model
 from game_mod.protocol.messages import State
 from game_mod.protocol.projection import Summary
 from game_mod.protocol.text import labels
-from game_mod.protocol.text.log import Phrase, joined, phrase_of
+from game_mod.protocol.text.log import Phrase, joined, new_entries, phrase_of
 from game_mod.tools.viewer.messages import Line, Tone
+from game_mod.tools.viewer.moments import Moment, Move
 
 _WORD_BREAK = re.compile(r"[_:]|(?<=[a-z])(?=[A-Z])")
+_CELL = re.compile(r"choose/cell:(?P<x>[0-9]{1,3}):(?P<y>[0-9]{1,3}):(?P<tool>\w+)")
+_Net = model.NumberChange | model.PowerChange
 _NAMES = {"hp": "health", "max_hp": "maximum health", "gold": "gold", "block": "block"}
 # A log can name a creature any number of times, so its words can be far longer than it is.
 _MOST_CHARACTERS = 1_000_000
@@ -30,6 +33,9 @@ def name_in(id: str) -> str:
 
 def label_of(action: str, state: State | None) -> str:
     """Return the state's label for an action. One that it does not list is worded from its id."""
+    if cell := _CELL.fullmatch(action):
+        column, row = int(cell["x"]) + 1, int(cell["y"]) + 1
+        return f"Uncover column {column}, row {row} with the {cell['tool']} tool"
     if listed := next((one for one in state.actions if one.id == action), None) if state else None:
         return listed.label
     kind, subject, target, *_ = [*action.split("/"), "", ""]
@@ -39,10 +45,10 @@ def label_of(action: str, state: State | None) -> str:
     return labels.label("", kind, subject, target, names)
 
 
-def lines_of(log: Iterable[model.LogEntry], *states: State | None) -> list[Line]:
-    """Word a log. The states give the names of its creatures."""
+def lines_of(log: Sequence[model.LogEntry], *moments: Moment) -> list[Line]:
+    """Word a log. The moments give the names of its creatures."""
     names = dict(_NAMES)
-    for state in filter(None, states):
+    for state in (one.state for one in moments if log and one.state):
         names |= labels.names_in(state.observation)
     return [
         Line(tone=tone, text=text[:1].upper() + text[1:])
@@ -51,17 +57,44 @@ def lines_of(log: Iterable[model.LogEntry], *states: State | None) -> list[Line]
     ]
 
 
-def caused_by(action: str, log: model.Log, *states: State | None) -> list[Line]:
+def caused_by(move: Move, before: Moment, after: Moment) -> list[Line]:
     """Word an action's log, without the play of the card that the action's label already tells."""
-    plays = (one for one in log if one.kind == "played" and not one.by)
-    own = next(plays, None) if action.startswith(model.Kind.PLAY_CARD) else None
-    return lines_of((one for one in log if one is not own), *states)
+    # The log of a restore is that of the last action that it has played again.
+    if move.kind == model.Kind.RESTORE:
+        return []
+    if after.state is None:
+        return _changes_between(before.summary, after.summary)
+    plays = (one for one in after.log if one.kind == "played" and not one.by)
+    own = next(plays, None) if move.kind == model.Kind.PLAY_CARD else None
+    return lines_of([one for one in after.log if one is not own], before, after)
 
 
-def changes_between(before: Summary, after: Summary) -> list[Line]:
+def beyond(log: model.Log, told: model.Log) -> list[model.LogEntry]:
+    """Return what `log` has beyond `told`. Of a net change that has grown, that is the rest."""
+    outgrown = {
+        one.model_copy(update={"amount": 0}): one.amount or 0
+        for one in new_entries(told, log)
+        if isinstance(one, _Net)
+    }
+    entries = list(new_entries(log, told))
+    for place, one in reversed(list(enumerate(entries))):
+        if isinstance(one, _Net) and one.amount is not None:
+            rest = one.amount - outgrown.pop(one.model_copy(update={"amount": 0}), 0)
+            entries[place] = one.model_copy(update={"amount": rest})
+    return entries
+
+
+def standing_in(summary: Summary) -> str:
+    """Say with what a decision in a fight was taken."""
+    if "turn" not in summary:
+        return ""
+    return f"with {summary.get('block')} block and {summary.get('energy')} energy left"
+
+
+def _changes_between(before: Summary, after: Summary) -> list[Line]:
     """Tell what two summaries show, for a recording that has no log."""
     lines = []
-    for name, words in (("hp", "health"), ("gold", "gold"), ("cards", "in the deck")):
+    for name, words in (("gold", "gold"), ("cards", "in the deck")):
         old, new = before.get(name), after.get(name)
         if isinstance(old, int) and isinstance(new, int) and old != new:
             lines.append(Line(tone=_tone_of(name, new - old), text=f"{new - old:+} {words}"))

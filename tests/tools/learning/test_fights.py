@@ -63,7 +63,7 @@ def table_after(path, *runs):
     with open_folder(path, RULES) as folder:
         for one in runs:
             folder.add(one)
-        folder.write_fights()
+        folder.write_fights(folder.details())
     return pd.read_csv(path / "fights.csv")
 
 

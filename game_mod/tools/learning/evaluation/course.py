@@ -9,6 +9,7 @@ from game_mod.protocol.messages import State
 from game_mod.protocol.model import Ending, Event, Kind
 from game_mod.protocol.text.labels import name_of
 from game_mod.recording.fights import FightFinder, FightSummary
+from game_mod.recording.glimpse import Glimpse
 from game_mod.tools.learning.bots.choice import CannotPlay
 from game_mod.tools.learning.bots.desk import Desk
 from game_mod.tools.learning.bots.failures import BotError, DisturbedError, UnavailableError
@@ -31,7 +32,7 @@ class Course:
     def __init__(self, trial: Trial, state: State, build: Build, until: Until = "run") -> None:
         self.trial, self.state, self._build, self._until = trial, state, build, until
         self._finder = FightFinder()
-        self._finder.see(Kind.START_RUN, state)
+        self._finder.see(Kind.START_RUN, Glimpse.of(state))
         self.moves: list[Move] = []
         self.failure: str | None = None
         self.stop: CannotPlay | None = None
@@ -58,7 +59,7 @@ class Course:
         self.moves += (Move(id, note) for id in taken.ids)
         for id in taken.ids:
             self._finder.see(id, None)
-        self._finder.look(taken.state)
+        self._finder.look(Glimpse.of(taken.state))
         fight, screen = self.state.observation.fight, self.state.observation.screen
         if fight and not self._is_fighting:
             self._danger = " + ".join(sorted(set(map(name_of, fight.enemies or ()))))

@@ -204,7 +204,7 @@ class _Session:
         trials = [x for x in self._wanted if not folder.has(x) or (retries and folder.is_failed(x))]
         if len(trials) < total:
             self._say(f"{total - len(trials)} of {total} runs are done.")
-        self._find_earlier_fights()
+        self._find_earlier_details()
         stop = None
         try:
             if trials:
@@ -218,8 +218,9 @@ class _Session:
         finally:
             if results := folder.results:
                 folder.tidy()
-                folder.write_report(report(results, folder.conditions, folder.lacking_fights()))
-                folder.write_fights()
+                details = folder.details()
+                folder.write_report(report(results, folder.conditions, details))
+                folder.write_fights(details)
         evaluation = _summed_up(folder)
         if not self._is_quiet:
             print(evaluation.summary + safe(f"The report is {folder.path / REPORT}"))
@@ -232,12 +233,12 @@ class _Session:
             raise ToolError("runs_not_played", cause, remedy)
         return evaluation
 
-    def _find_earlier_fights(self) -> None:
+    def _find_earlier_details(self) -> None:
         """An earlier release has left the fights of its runs only in their recordings."""
-        lacking = self._folder.lacking_fights()
+        lacking = self._folder.lacking_details()
         with Progress(0, len(lacking), is_quiet=self._is_quiet or not lacking) as progress:
             for result in lacking:
-                if self._folder.find_fights(result):
+                if self._folder.find_details(result):
                     progress.step(f"{result.trial}: its fights are read from its recording")
 
     def _play(self, trials: Sequence[Trial], games: int, ray: str | None) -> ToolError | None:

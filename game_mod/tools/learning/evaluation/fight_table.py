@@ -7,9 +7,6 @@ wherever an evaluation is interrupted, the next one is right again.
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from typing import Literal
-
-from pydantic import BaseModel
 
 from game_mod.protocol.printable import safe
 from game_mod.recording.fights import FightSummary
@@ -25,15 +22,6 @@ _OF_THE_FIGHT = (
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 # Without this mark, Excel does not read the file as UTF-8.
 _BYTE_ORDER_MARK = "\ufeff"
-
-
-class StoredFights(BaseModel):
-    """The content of a file in `.fights/`."""
-
-    version: Literal[1] = 1
-    digest: str | None
-    """That of the run, which tells it from an earlier try that was never given a result."""
-    fights: Sequence[FightSummary]
 
 
 def is_our_table(head: bytes) -> bool:

@@ -25,14 +25,15 @@ from game_mod.tools.learning.evaluation.conditions import (
     Agreement,
     Conditions,
 )
-from game_mod.tools.learning.evaluation.fight_table import StoredFights, fight_table, is_our_table
+from game_mod.tools.learning.evaluation.details import AllDetails, Details, Recorded
+from game_mod.tools.learning.evaluation.fight_table import fight_table, is_our_table
 from game_mod.tools.learning.evaluation.results import Makers, Played, Result, Rules, Trial
 from game_mod.tools.learning.evaluation.seeds import as_played
 
 CONDITIONS, RESULTS, REPORT = "evaluation.json", "results.jsonl", "report.html"
 FIGHTS = "fights.csv"
-_OWN_FIGHTS = ".fights"
-_SUBFOLDERS = ("recordings", "logs", _OWN_FIGHTS)
+_DETAILS = ".fights"
+_SUBFOLDERS = ("recordings", "logs", _DETAILS)
 # This is about two million runs.
 _MOST_BYTES = 2**30
 _REPORT_TITLE, _HEAD_BYTES = b"<title>Evaluation of ", 4096
@@ -124,8 +125,8 @@ class Folder:
         facts = {"retries": retries, "bot_digest": self._agreement.digest_of(trial.bot)}
         result = played.result.model_copy(update=files | facts)
         result = _with_costs_of(earlier, result) if earlier else result
-        if played.fights is not None:
-            self._store_fights(result, played.fights)
+        if is_played:
+            self.find_details(result, played.fights)
         with _writing(self.path), (self.path / RESULTS).open("ab") as file:
             file.write(result.line().encode())
         self._results[result.trial] = result
@@ -138,34 +139,41 @@ class Folder:
     def write_report(self, html: str) -> None:
         self._replace(REPORT, html)
 
-    def lacking_fights(self) -> list[Result]:
-        """Return the results that count, and whose fights are not stored."""
-        return [one for one in self.results if one.won is not None and self._fights(one) is None]
+    def details(self) -> AllDetails:
+        found = ((one.trial, self._details(one)) for one in self.results if one.won is not None)
+        return {trial: details for trial, details in found if details}
 
-    def find_fights(self, result: Result) -> bool:
-        """Store the fights that the run's recording shows. Return False if it cannot be read."""
-        try:
+    def lacking_details(self) -> list[Result]:
+        """Return the results that count, and whose recordings have more than is stored of them."""
+        stored = self.details()
+        known = {trial for trial, one in stored.items() if one.recorded and one.fights is not None}
+        return [
+            x for x in self.results if x.recording and x.won is not None and x.trial not in known
+        ]
+
+    def find_details(self, result: Result, fights: Sequence[FightSummary] | None = None) -> bool:
+        """Store what the run's recording shows. Return False if it lacks something."""
+        if fights is None and (stored := self._details(result)):
+            fights = stored.fights
+        recorded = None
+        with suppress(ToolError):
             recording = recordings.read(self.path / (result.recording or ""))
-            fights = fights_in(recording)
-        except ToolError:
-            return False
-        if recording.packed:
-            self._store_fights(result, fights)
-        return bool(recording.packed)
+            recorded = Recorded.of(recording)
+            if fights is None and recording.packed:
+                fights = fights_in(recording)
+        details = Details(digest=result.digest, fights=fights, recorded=recorded)
+        self._replace(_details_of(result), details.model_dump_json())
+        return fights is not None and recorded is not None
 
-    def write_fights(self) -> None:
-        runs = ((one, self._fights(one) or ()) for one in self.results if one.won is not None)
+    def write_fights(self, details: AllDetails) -> None:
+        runs = ((x, details[x.trial].fights or ()) for x in self.results if x.trial in details)
         self._replace(FIGHTS, fight_table(runs, has_starts=bool(self.conditions.starts)))
 
-    def _fights(self, result: Result) -> Sequence[FightSummary] | None:
+    def _details(self, result: Result) -> Details | None:
         with suppress(OSError, ValidationError):
-            stored = StoredFights.model_validate_json((self.path / _fights_of(result)).read_bytes())
-            return stored.fights if stored.digest == result.digest else None
+            stored = Details.model_validate_json((self.path / _details_of(result)).read_bytes())
+            return stored if stored.digest == result.digest else None
         return None
-
-    def _store_fights(self, result: Result, fights: Sequence[FightSummary]) -> None:
-        stored = StoredFights(digest=result.digest, fights=fights)
-        self._replace(_fights_of(result), stored.model_dump_json())
 
     def _spare_stem(self, trial: Trial) -> str:
         """What a bot has printed and kept in a run without a result outlasts the next try."""
@@ -182,6 +190,17 @@ class Folder:
             (self.path / name).parent.mkdir(exist_ok=True)
         write_text(self.path / name, text, replace=True)
         return name
+
+
+def result_of_recording(recording: Path) -> Result | None:
+    """Return the result of which this is the recording, if it lies in an evaluation's folder."""
+    name = f"{recording.parent.name}/{recording.name}"
+    with suppress(ToolError):
+        for line in reversed(_read(recording.parent.parent, RESULTS).split("\n")):
+            with suppress(ValidationError):
+                if name in line and (result := Result.model_validate_json(line)).recording == name:
+                    return result
+    return None
 
 
 def _stored_conditions(path: Path) -> Conditions:
@@ -258,8 +277,8 @@ def _with_costs_of(dropped: Result, result: Result) -> Result:
     return result.model_copy(update={"discarded_metrics": costs})
 
 
-def _fights_of(result: Result) -> str:
-    return f"{_OWN_FIGHTS}/{_stem(result.trial, result.retries)}.json"
+def _details_of(result: Result) -> str:
+    return f"{_DETAILS}/{_stem(result.trial, result.retries)}.json"
 
 
 def _stem(trial: Trial, retries: int = 0) -> str:

@@ -1,5 +1,6 @@
 """Builds HTML and SVG as a tree, so that no text of a bot or of the game can become markup."""
 
+from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element
 
 from game_mod.protocol.printable import escape
@@ -19,3 +20,9 @@ def tag(name: str, /, *content: Content, **attributes: object) -> Element:
         else:
             element.text = (element.text or "") + escape(part)
     return element
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[Content]], kind: str = "") -> Element:
+    head = tag("thead", tag("tr", *(tag("th", heading) for heading in headings)))
+    body = tag("tbody", *(tag("tr", *(tag("td", cell) for cell in row)) for row in rows))
+    return tag("div", tag("table", head, body, class_=kind), class_="wide")

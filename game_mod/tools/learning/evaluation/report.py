@@ -1,31 +1,27 @@
 """Writes the report: one page without scripts, which fetches nothing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, tostring
 
-from game_mod.tools.learning.evaluation import figures, summary
+from game_mod.tools.learning.evaluation import figures, losses, run_links, summary
+from game_mod.tools.learning.evaluation.conclusion import conclusion
 from game_mod.tools.learning.evaluation.conditions import Conditions
+from game_mod.tools.learning.evaluation.details import AllDetails, fights_of
+from game_mod.tools.learning.evaluation.floor_plot import floor_plot
 from game_mod.tools.learning.evaluation.folder import FIGHTS
-from game_mod.tools.learning.evaluation.markup import Content, tag
+from game_mod.tools.learning.evaluation.markup import Content, table, tag
 from game_mod.tools.learning.evaluation.parts import ANSWER, WRITTEN
 from game_mod.tools.learning.evaluation.results import Result
-from game_mod.tools.learning.evaluation.starts import Until
-from game_mod.tools.learning.evaluation.survival_plot import survival_plot
+from game_mod.tools.learning.evaluation.starts import Deal, Until
 
-_VIEWER_PORT = 15528
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-_EXAMPLES = 5
 
 
-def report(
-    results: Sequence[Result], conditions: Conditions, lacking: Sequence[Result] = ()
-) -> str:
-    """A report gets published, so it names no folder of this machine.
-
-    `lacking` has the runs whose fights are not known.
-    """
+def report(results: Sequence[Result], conditions: Conditions, details: AllDetails) -> str:
+    """A report gets published, so it names no folder of this machine."""
     runs, top = figures.by_bot(results), figures.last_floor(results, conditions.settings)
     marked, until = summary.with_marks(runs), conditions.until
     head = tag(
@@ -36,11 +32,12 @@ def report(
         tag("title", f"Evaluation of {', '.join(runs)}"),
         tag("style", Path(__file__).with_suffix(".css").read_text(encoding="utf-8")),
     )
-    view = tag("code", f"game-mod view --port {_VIEWER_PORT} recordings")
-    gaps = f" Runs that it lacks, for want of their recordings: {len(lacking)}." if lacking else ""
+    lacking = sum(fights_of(one, details) is None for one in figures.counted(results))
+    gaps = f" Runs that it lacks, for want of their recordings: {lacking}." if lacking else ""
     body = tag(
         "body",
         tag("h1", "Evaluation"),
+        tag("p", conclusion(runs, top, until), class_="verdict"),
         _introduction(results, conditions),
         *(tag("p", text, class_="warning") for text in summary.remarks(runs, conditions)),
         tag("h2", "Win rate and health" if until == "fight" else "Win rate and floors"),
@@ -50,21 +47,18 @@ def report(
             + ("with no health left" if until == "fight" else "on the floor that it had reached")
             + ". A run that the game or the machine failed is not played, and does not count.",
         ),
-        _table(*summary.standings(runs, top, until)),
-        *_comparisons(runs, top, until),
-        *_metrics(runs),
+        table(*summary.standings(runs, top, until)),
+        *(() if until == "fight" else losses.health_by_floor(marked, details)),
+        *losses.encounters(marked, details),
         *(_by_start(runs, top, until) if conditions.starts else _survival(marked)),
         tag("h2", "What killed each bot"),
-        tag(
-            "p",
-            "Links to runs open in the viewer. First run ",
-            view,
-            " in this report's folder, and open the address that it prints once in this browser.",
-        ),
-        *(part for bot, own in marked.items() for part in _killers(bot, own)),
+        run_links.how_to_follow(),
+        *(part for bot, own in marked.items() for part in losses.killers(bot, own, details)),
+        *_comparisons(runs, top, until),
+        *_metrics(runs),
         tag("h2", "Every run"),
         tag("p", "The table ", tag("a", FIGHTS, href=FIGHTS), f" has a row for each fight.{gaps}"),
-        _every_run(marked, conditions),
+        _every_run(marked, conditions, details),
         tag("h2", "What made these results"),
         _makers(conditions),
     )
@@ -97,7 +91,7 @@ def _introduction(results: Sequence[Result], conditions: Conditions) -> Element:
 
 
 def _comparisons(runs: figures.Runs, top: int, until: Until) -> Iterator[Element]:
-    if (table := summary.comparisons(runs, top, until)).rows:
+    if (found := summary.comparisons(runs, top, until)).rows:
         rule = "a victory counts as one floor past the last"
         rule = "a fight that is not won leaves no health" if until == "fight" else rule
         yield tag("h2", "On the same seeds")
@@ -108,27 +102,32 @@ def _comparisons(runs: figures.Runs, top: int, until: Until) -> Iterator[Element
             "then below 0.05. Both are corrected for the number of rows, so between equal bots at "
             "most one table in twenty names a winner.",
         )
-        yield _table(*table)
+        # The last column is the one that a reader looks for, so a narrow window must show it.
+        headings, *rows = ([row[-1], *row[:-1]] for row in (found.headings, *found.rows))
+        yield table(headings, rows)
 
 
 def _metrics(runs: figures.Runs) -> Iterator[Element]:
-    if (table := summary.metrics(runs)).rows:
+    if (found := summary.metrics(runs)).rows:
         yield tag("h2", "Metrics")
         yield tag("p", "The bots give these numbers themselves.")
-        yield _table(*table)
+        yield table(*found)
 
 
 def _survival(runs: figures.Runs) -> Iterator[Element]:
     yield tag("h2", "Survival")
     yield tag("p", "The share of runs that got past each floor, with its interval.")
-    yield survival_plot(runs)
+    floors = max((one.floor or 0 for own in runs.values() for one in own), default=0) or 1
+    shares = {bot: dict(enumerate(figures.survival(own, floors), 1)) for bot, own in runs.items()}
+    labels = {share: f"{share:.0%}" for share in (0, 0.25, 0.5, 0.75, 1)}
+    yield floor_plot(shares, labels, "The share of each bot's runs that got past each floor")
 
 
 def _by_start(runs: figures.Runs, top: int, until: Until) -> Iterator[Element]:
     """A survival plot would credit a bot with the floors before its start."""
     yield tag("h2", "Each checkpoint and scenario")
     yield tag("p", "Floors are those of the run, and include any before a checkpoint.")
-    yield _table(*summary.by_start(runs, top, until))
+    yield table(*summary.by_start(runs, top, until))
 
 
 def _makers(conditions: Conditions) -> Element:
@@ -140,45 +139,40 @@ def _makers(conditions: Conditions) -> Element:
             rows += [[bot, "its definition", definition]]
         rows += [[bot, "its source", digest]]
         rows += [[bot, name, value] for name, value in parts if value not in (WRITTEN, ANSWER)]
-    return _table(("Bot", "Part", "Value or digest"), rows)
+    return table(("Bot", "Part", "Value or digest"), rows)
 
 
-def _killers(bot: str, results: Sequence[Result]) -> Iterator[Element]:
-    yield tag("h3", bot)
+def _every_run(runs: figures.Runs, conditions: Conditions, details: AllDetails) -> Element:
+    deals: dict[Deal, dict[str, Result]] = {}
+    for bot, own in runs.items():
+        for result in own:
+            deals.setdefault(result.deal, {})[bot] = result
     rows: list[list[Content]] = []
-    for cause, ended in summary.killers(results):
-        share = len(ended) / len(figures.counted(results))
-        bar = tag("span", class_="bar", style=f"width: {share * 55:.1f}%")
-        gap = "; " if ended[0].start else " "
-        links = (part for one in ended[:_EXAMPLES] for part in (_link(one, _deal(one)), gap))
-        more = "…" if len(ended) > _EXAMPLES else ""
-        rows.append(
-            [cause, tag("span", bar, f"{len(ended)} ({share:.0%})"), tag("span", *links, more)]
-        )
-    yield _table(("Cause", "Runs", "Seeds"), rows, "killers") if rows else tag("p", "Nothing.")
+    for _, played in sorted(deals.items(), key=lambda deal: deal[0].place):
+        cells = (_cell(played[bot], details) if bot in played else "" for bot in runs)
+        beside = [tag("span", *_side_by_side(played, details))] if len(runs) > 1 else []
+        rows.append([run_links.name_of(next(iter(played.values()))), *cells, *beside])
+    headings = ["Start" if conditions.starts else "Seed", *runs, "Where they differ"]
+    return table(headings[: len(headings) - (len(runs) == 1)], rows, "runs")
 
 
-def _every_run(runs: figures.Runs, conditions: Conditions) -> Element:
-    cells = {(bot, result.deal): _cell(result) for bot, own in runs.items() for result in own}
-    names = {result.deal: _deal(result) for own in runs.values() for result in own}
-    deals = sorted(names, key=lambda deal: deal.place)
-    rows = ([names[deal], *(cells.get((bot, deal), "") for bot in runs)] for deal in deals)
-    return _table(("Start" if conditions.starts else "Seed", *runs), rows)
+def _side_by_side(played: Mapping[str, Result], details: AllDetails) -> Iterator[Content]:
+    for (a, first), (b, second) in itertools.combinations(played.items(), 2):
+        text = "Side by side" if len(played) == 2 else f"{a} beside {b}"
+        ends = {(one.outcome, one.floor, one.hp) for one in (first, second)}
+        if len(ends) > 1:
+            yield run_links.beside(first, second, text, details)
 
 
-def _deal(result: Result) -> str:
-    return str(result.deal) if result.start else result.seed
-
-
-def _cell(result: Result) -> Element:
+def _cell(result: Result, details: AllDetails) -> Element:
     headline = {
         "victory": f"Won, with {result.hp} HP",
         "defeat": f"Died on floor {result.floor}",
         "bot_failed": f"Failed on floor {result.floor}",
     }.get(result.outcome, "Not played")
-    parts = [_link(result, headline)]
-    if detail := result.error or result.killed_by:
-        parts.append(f" · {detail}")
+    parts = [run_links.to_run(result, headline, details)]
+    if killer := not result.error and losses.killer_of(result, details):
+        parts.append(f" · {killer}")
     if result.clairvoyant:
         parts.append(" · clairvoyant")
     if result.retries:
@@ -187,19 +181,7 @@ def _cell(result: Result) -> Element:
         parts += [" · ", tag("a", "log", href=quote(result.log))]
     if result.kept:
         parts += [" · ", tag("a", "kept", href=quote(result.kept))]
-    return tag("span", *parts)
-
-
-def _link(result: Result, text: str) -> Content:
-    if result.recording is None:
-        return text
-    run = quote(result.recording.rpartition("/")[2])
-    # A lost run opens at its last decision. The recording also counts the one that started it.
-    place = f"#{result.decisions + 1}" if result.decisions and not result.won else ""
-    return tag("a", text, href=f"http://127.0.0.1:{_VIEWER_PORT}/?run={run}{place}")
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[Content]], kind: str = "") -> Element:
-    head = tag("thead", tag("tr", *(tag("th", heading) for heading in headings)))
-    body = tag("tbody", *(tag("tr", *(tag("td", cell) for cell in row)) for row in rows))
-    return tag("div", tag("table", head, body, class_=kind), class_="wide")
+    if result.error:
+        code, _, rest = result.error.partition(": ")
+        parts.append(tag("details", tag("summary", code), rest))
+    return tag("div", *parts)

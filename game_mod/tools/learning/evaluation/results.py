@@ -17,7 +17,7 @@ from game_mod.tools.learning.own_game import Build, Setup
 Outcome = Literal["victory", "defeat", "bot_failed", "game_failed"]
 
 _WON = {"victory": True, "defeat": False, "bot_failed": False, "game_failed": None}
-# No run comes near this, and the survival plot has a step for each floor.
+# No run comes near this, and the report's plots have a step for each floor.
 _MOST_FLOORS = 10_000
 
 

@@ -129,16 +129,6 @@ def remarks(runs: Runs, conditions: Conditions) -> Iterator[str]:
         yield f"The folder does not record {unknown}. That was assumed to be the same."
 
 
-def killers(results: Sequence[Result]) -> list[tuple[str, list[Result]]]:
-    """Group the runs that a bot did not win by what ended them, the most frequent first."""
-    groups: dict[str, list[Result]] = {}
-    for result in counted(results):
-        if not result.won:
-            failure = result.error and f"Its own failure: {result.error.partition(':')[0]}"
-            groups.setdefault(failure or result.killed_by or "Not known", []).append(result)
-    return sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
-
-
 def as_text(results: Sequence[Result], conditions: Conditions) -> str:
     runs, top = figures.by_bot(results), figures.last_floor(results, conditions.settings)
     until = conditions.until

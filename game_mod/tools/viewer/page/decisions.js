@@ -1,30 +1,56 @@
-// The decision with its note and its alternatives, and the log of those before it.
+// The decision with its note, its result and its alternatives, and the log of those before it.
 
-import { el, heading, marked } from "./dom.js";
+import { button, el, heading, marked } from "./dom.js";
 import { icon } from "./icons.js";
+import { line } from "./things.js";
 
-/** @import { Line, Taken } from "./types.js" */
+/** @import { GoTo, Line, Shown, Taken, Update } from "./types.js" */
 
 // Earlier ones are a step away on the timeline.
-export const LOGGED = 40;
+const LOGGED = 40;
+// The screen itself shows the others.
+const MOST_CHOICES = 12;
 
-/**
- * @param {Taken | undefined} taken
- * @param {number} number
- * @param {string[] | null} open The labels of the choices that are open now, in a live game.
- */
-export function decisionPanel(taken, number, open) {
+/** @param {Shown} shown */
+export function decisionPanel({ update, decisions, index, view }) {
+  const [taken, latest] = [decisions[index], decisions.at(-1)];
+  const actions = view.state?.actions ?? [];
+  const labels = actions.flatMap((one) => (one.subject?.startsWith("cell:") ? [] : one.label));
+  if (taken) {
+    const isUndone = update.outline.undone.some(([first, last]) => first <= index && index <= last);
+    const passed = labels.filter((label) => label !== taken.label);
+    return [
+      heading(`Decision ${index + 1}`, isUndone && "Undone by a restore"),
+      decision(taken),
+      choices("passed", "Instead of", passed),
+    ];
+  }
+  const isOpen = update.status === "live";
   return [
-    heading(
-      taken ? `Decision ${number}` : "Decision",
-      taken && (taken.is_settled ? open && "Led to this screen" : "Outcome unknown"),
-    ),
-    taken
-      ? el("p.taken", icon("check"), el("span", taken.label))
-      : el("p.empty", "None was taken yet."),
-    taken?.note && el("blockquote.note", taken.note),
-    !!taken?.passed_over.length && choices("passed", "Instead of", taken.passed_over),
-    open && choices("open", open.length ? "Choices now" : "No decision is due", open),
+    ending(update),
+    update.has_failed && choices("open", "The bot could choose from", labels),
+    heading(latest ? `Decision ${decisions.length}` : "Decision", latest && "The latest"),
+    latest ? decision(latest) : el("p.empty", "None was taken yet."),
+    update.since.length > 0 && el(".since", el("h3", "Since then"), update.since.map(line)),
+    isOpen && choices("open", "Choices now", labels),
+    isOpen && !actions.length && el("p.empty", "No decision is due."),
+  ];
+}
+
+/** @param {Update} update */
+function ending({ outline, has_failed }) {
+  if (!outline.ending) return null;
+  const { tone, text } = outline.ending;
+  return marked(el(".ending", el("b", text), has_failed && el("p", outline.account)), { tone });
+}
+
+/** @param {Taken} taken */
+function decision({ label, note, result, happened }) {
+  return [
+    el("p.taken", icon("check"), el("span", label)),
+    note && el("blockquote", el("p.note", note)),
+    el(".result", result.map(line)),
+    el(".happened", happened.map(line)),
   ];
 }
 
@@ -34,55 +60,45 @@ export function decisionPanel(taken, number, open) {
  * @param {string[]} labels
  */
 function choices(kind, title, labels) {
-  return el(
-    `.choices.${kind}`,
-    el("h3", title),
+  const different = [...new Set(labels)];
+  const more = different.length - MOST_CHOICES;
+  const items = different.slice(0, more > 1 ? MOST_CHOICES : undefined).map((one) => el("li", one));
+  return (
+    items.length > 0 &&
     el(
-      "ul",
-      [...new Set(labels)].map((label) => el("li", label)),
-    ),
+      `.choices.${kind}`,
+      el("h3", title),
+      el("ul", items, more > 1 && el("li", `and ${more} more`)),
+    )
   );
 }
 
 /**
- * @param {Taken[]} decisions The latest few, oldest first.
- * @param {number} count The number of the last of them.
- * @param {Line[]} since
- * @param {(index: number) => void} goTo
+ * @param {Taken[]} decisions
+ * @param {number} current The index of the decision on show, which the log leaves out.
+ * @param {GoTo} goTo
  */
-export function logPanel(decisions, count, since, goTo) {
-  const entries = decisions.map((taken, place) => {
-    const number = count - decisions.length + place + 1;
-    const link = el("button", el("small", number), el("span", taken.label));
-    link.dataset.thing = String(number);
-    link.addEventListener("click", () => goTo(number - 1));
-    // Each step of a plan has the plan's note.
-    const isNewNote = taken.note !== decisions[place - 1]?.note;
-    const doubt = !taken.is_settled && line({ tone: "notice", text: "Its outcome is unknown." });
+export function logPanel(decisions, current, goTo) {
+  const first = Math.max(current - LOGGED, 0);
+  const entries = decisions.slice(first, Math.max(current, 0)).map((taken, place) => {
+    const index = first + place;
+    const link = button("", () => goTo(index), el("small", index + 1), el("span", taken.label));
+    link.dataset.thing = String(index);
+    const lines = [...taken.result.filter((one) => one.tone !== "plain"), ...taken.happened];
     return [
-      el(
-        "li",
-        link,
-        isNewNote && taken.note && el("p.note", taken.note),
-        taken.happened.map(line),
-        doubt,
-      ),
+      el("li", link, taken.note && el("p.note", taken.note), lines.map(line)),
       meanwhile(taken.earlier),
     ];
   });
-  const isEmpty = !decisions.length && !since.length;
+  const latest = meanwhile(decisions[current]?.earlier ?? []);
+  const isEmpty = !entries.length && !latest;
   return [
-    heading("What happened", !isEmpty && "Newest first"),
-    isEmpty ? el("p.empty", "Nothing yet.") : el("ol.entries", meanwhile(since), entries.reverse()),
+    heading("Before that", !isEmpty && "Newest first"),
+    isEmpty ? el("p.empty", "Nothing yet.") : el("ol.entries", latest, entries.reverse()),
   ];
 }
 
 /** @param {Line[]} lines */
 function meanwhile(lines) {
   return lines.length > 0 && el("li", lines.map(line));
-}
-
-/** @param {Line} one */
-function line({ tone, text }) {
-  return marked(el("p.line", text), { tone });
 }

@@ -73,6 +73,7 @@ const shown = new Map();
  * @param {string} id
  * @param {unknown} basis All that `build` depends on.
  * @param {() => Child} build
+ * @returns {HTMLElement | undefined} The element, if it was filled anew.
  */
 export function fill(id, basis, build) {
   const key = JSON.stringify([basis]);
@@ -84,6 +85,40 @@ export function fill(id, basis, build) {
   element.replaceChildren(...nodesOf(build()));
   const again = thing && element.querySelector(`[data-thing="${CSS.escape(thing)}"]`);
   if (again instanceof HTMLElement) again.focus({ preventScroll: true });
+  element.scrollTop = 0;
+  return element;
+}
+
+/**
+ * Scrolls only this box, so that what the selector finds in it can be seen.
+ * @param {Element | null | undefined} box
+ * @param {string} selector
+ */
+export function bringIntoView(box, selector) {
+  const thing = box?.querySelector(selector)?.getBoundingClientRect();
+  if (!box || !thing) return;
+  const { left, width, bottom } = box.getBoundingClientRect();
+  box.scrollLeft += thing.left + thing.width / 2 - left - width / 2;
+  box.scrollTop += Math.max(thing.bottom + 12 - bottom, 0);
+}
+
+/**
+ * @param {string} selector
+ * @param {() => void} press
+ * @param {Child[]} children
+ */
+export function button(selector, press, ...children) {
+  const element = el(`button${selector}`, children);
+  element.addEventListener("click", press);
+  return element;
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /**

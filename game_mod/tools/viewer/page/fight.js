@@ -2,31 +2,50 @@
 
 import { el, heading, marked, styled, words } from "./dom.js";
 import { emblem, icon } from "./icons.js";
+import { badge } from "./party.js";
 import { cardFace, explanation, figure, grouped, health, nameOf, powerList } from "./things.js";
 import { withTip } from "./tips.js";
 
-/** @import { Card, Creature, Fight, Intent, Named, Run, Summary } from "./types.js" */
+/** @import { Ally, Creature, Card, Fight, Intent, Named, Observation, Run, Summary } from "./types.js" */
 
 /**
  * @param {Fight} fight
- * @param {Run | null} run
+ * @param {Observation} seen
  * @param {Named} named
  */
-export function fightScene(fight, run, named) {
+export function fightScene(fight, seen, named) {
+  const cards = fight.hand?.map((card) =>
+    marked(cardFace(card, named), { dim: !!card.unplayable?.length }),
+  );
+  return [battlefield(fight, seen, named), el(".cards.hand", cards)];
+}
+
+/**
+ * The fight without the hand.
+ * @param {Fight} fight
+ * @param {Observation} seen
+ * @param {Named} named
+ */
+export function battlefield(fight, { run, party }, named) {
   const enemies = fight.enemies ?? [];
   const intents = enemies.flatMap((enemy) => enemy.intents ?? []);
   const incoming = intents.reduce((sum, one) => sum + (one.damage ?? 0) * (one.hits ?? 1), 0);
   const whose = fight.players_turn === false ? "Enemies' turn" : "Turn";
-  const pets = fight.pets?.map((pet) => creature(pet, nameOf(pet), named, true)) ?? [];
+  /** @param {Creature[] | null} own */
+  const pets = (own) => own?.map((pet) => creature(pet, nameOf(pet), named, true)) ?? [];
+  const ours = [
+    player(fight, run, party && badge(party, party.me, run?.hp ?? null, true)),
+    ...pets(fight.pets),
+    ...(party?.allies ?? []).flatMap((one) => [
+      ally(one, party && badge(party, one.id, one.hp, one.connected), named),
+      ...pets(one.pets),
+    ]),
+  ];
   const foes = enemies.map((enemy) => creature(enemy, nameAmong(enemy, enemies), named, false));
   return [
     heading(`${whose} ${fight.turn ?? ""}`, incoming > 0 && `${incoming} damage intended`),
-    el(".arena", side("ours", [player(fight, run), ...pets]), side("theirs", foes)),
+    el(".arena", side("ours", ours), side("theirs", foes)),
     el(".supplies", supplies(fight)),
-    el(
-      ".cards.hand",
-      fight.hand?.map((card) => cardFace(card, named)),
-    ),
   ];
 }
 
@@ -64,8 +83,9 @@ export function fightSummary({ turn, energy, block, enemies }) {
 /**
  * @param {Fight} fight
  * @param {Run | null} run
+ * @param {HTMLElement | null} standing
  */
-function player(fight, run) {
+function player(fight, run, standing) {
   const orbs = fight.orb_details?.map((orb) =>
     el(
       "li.chip",
@@ -73,9 +93,9 @@ function player(fight, run) {
       el("b", `${orb.passive ?? "?"} / ${orb.evoke ?? "?"}`),
     ),
   );
-  return el(
+  const body = el(
     ".creature",
-    el("ul.intents"),
+    el("ul.intents", standing),
     el(".emblem.hero", icon("person")),
     el("h3", words(run?.character)),
     health({ hp: run?.hp ?? null, max_hp: run?.max_hp ?? null, block: fight.block }),
@@ -83,6 +103,25 @@ function player(fight, run) {
     !!fight.orbs?.length &&
       el("ul.chips", orbs ?? fight.orbs.map((orb) => el("li.chip", words(orb)))),
   );
+  return marked(body, { dim: run?.hp === 0 });
+}
+
+/**
+ * @param {Ally} one
+ * @param {HTMLElement | null} standing
+ * @param {Named} named
+ */
+function ally(one, standing, named) {
+  const body = el(
+    ".creature.ally",
+    el("ul.intents", standing),
+    el(".emblem.hero", icon("person")),
+    el("h3", words(one.character ?? "ally")),
+    health(one),
+    el("small", `${one.energy ?? "?"} energy, ${one.cards_in_hand ?? "?"} in hand`),
+    powerList(one.powers, one.id),
+  );
+  return marked(body, { chosen: named.includes(one.id), dim: one.hp === 0 });
 }
 
 /**
@@ -132,8 +171,8 @@ function intent(one, thing) {
   const hits = (one.hits ?? 1) > 1 && ` × ${one.hits}`;
   const label =
     one.damage === null ? [words(one.kind), !!one.cards && ` ${one.cards}`] : [one.damage, hits];
-  const badge = marked(el("li.intent", icon(one.kind), el("span", label)), { kind: one.kind });
-  return withTip(badge, thing, () => explanation(words(one.kind), ["intent"], one.text));
+  const sign = marked(el("li.intent", icon(one.kind), el("span", label)), { kind: one.kind });
+  return withTip(sign, thing, () => explanation(words(one.kind), ["intent"], one.text));
 }
 
 /** @param {Fight} fight */

@@ -1,193 +1,201 @@
-// Chooses what to show, keeps asking for news of it, and says how the connection stands.
+// Chooses what to show, keeps asking for news of it, and draws it.
 
-import { byId, el, fill } from "./dom.js";
+import { readAddress, writeAddress } from "./address.js";
+import { drawComparison } from "./comparison.js";
+import { byId, fill } from "./dom.js";
+import { drawHeader, watchMenus } from "./header.js";
 import { drawPanels } from "./panels.js";
+import { Showing } from "./showing.js";
 import { notice } from "./stage.js";
-import { RefusedError, Story, listSources } from "./story.js";
+import { list, troubleOf } from "./story.js";
+import { drawSummary } from "./summary.js";
 import { watchTheme } from "./theme.js";
 import { Timeline } from "./timeline.js";
-import { watchForTips } from "./tips.js";
+import { refreshTip, watchForTips } from "./tips.js";
 
-/** @import { Source } from "./types.js" */
+/** @import { Drawn, Place, Source, Trouble } from "./types.js" */
 
 const LIVE_MS = 150;
 const SLOW_MS = 1000;
-const NO_VIEWER = "The viewer does not answer. This page goes on if it comes back.";
-const NO_SOURCE =
-  "No game is running, or the folder has no recording. One is shown as soon as it is there.";
-const STATUS_WORDS = new Map([
-  ["connecting", "Connecting"],
-  ["waiting", "Waiting"],
-  ["live", "Live"],
-  ["recorded", "Recording"],
-  ["disconnected", "Disconnected"],
-]);
+/** @type {Trouble} */
+const NO_SOURCE = {
+  status: "waiting",
+  remark:
+    "No game is running, or the folder has no recording. One is shown as soon as it is there.",
+};
 
-const address = new URL(location.href);
-const picker = /** @type {HTMLSelectElement} */ (byId("sources"));
-const timeline = new Timeline(() => void draw());
+const query = new URLSearchParams(location.search);
+const isOverlay = query.has("overlay");
+const timeline = new Timeline({ move, toEnd, toSummary });
 
-/** @type {Story | null} */
-let story = null;
+/** @type {Showing | null} */
+let showing = null;
 /** @type {Source[]} */
 let sources = [];
-/** @type {{status: string, remark: string} | null} What keeps the story from being up to date. */
+/** @type {Trouble | null} What keeps the page from being up to date. */
 let trouble = null;
-/** A source that the spectator has named is kept, even while another is running and it is not. */
-let isPinned = false;
+let wantsSummary = false;
+/** @type {Drawn | null} */
+let drawn = null;
 let isDrawing = false;
 let isOutdated = false;
 
+/** @param {Place} place */
+function open(place) {
+  [showing, trouble, drawn] = [new Showing(place), null, null];
+  timeline.pause();
+  writeAddress(place);
+  void draw();
+  void follow(showing, place.at);
+}
+
 /**
- * A recording opens at its second decision, since it holds no state from before its first.
- * @param {Pick<Source, "kind" | "name">} source
- * @param {number | null} cursor
+ * @param {Showing} shown
+ * @param {string} at The end of an address.
  */
-function open(source, cursor = source.kind === "run" ? 1 : null) {
-  story = new Story(source);
-  timeline.cursor = cursor;
-  trouble = null;
+function goTo({ kind, story, comparison, stops }, at) {
+  const isOfOneRun = kind === "run" || story.run !== null;
+  wantsSummary = !comparison && !isOverlay && (at === "summary" || (!at && isOfOneRun));
+  // A recording holds no state from before its first decision.
+  const usual = kind === "game" ? Infinity : (comparison?.parting ?? 1);
+  const named = { end: Infinity, last: stops.count - 1 }[at];
+  timeline.stops = stops;
+  timeline.place(/^[1-9]\d*$/.test(at) ? Number(at) - 1 : (named ?? usual));
 }
 
-function drawHeader() {
-  const latest = story?.latest;
-  const { status, remark } = trouble ?? latest ?? { status: "connecting", remark: "" };
-  document.body.dataset.status = status;
-  fill("status", status, () => STATUS_WORDS.get(status));
-  fill(
-    "remark",
-    remark,
-    () => remark && remark.split("`").map((part, n) => (n % 2 ? el("code", part) : part)),
-  );
-  fill("title", latest?.title, () => latest?.title);
-  document.title = [latest?.title, "game-mod"].filter(Boolean).join(" · ");
-  const name = story?.name;
-  fill("sources", [sources, name], () => {
-    const isListed = sources.some((one) => one.name === name);
-    const options = sources.map(
-      (one) => new Option(labelOf(one), one.name, false, one.name === name),
-    );
-    return [!isListed && new Option(name ?? "Nothing to watch", "", false, true), options];
-  });
+function move() {
+  wantsSummary = false;
+  redraw();
 }
 
-/** @param {Source} source */
-function labelOf({ kind, name, is_running }) {
-  if (kind === "run" || is_running) return name;
-  return name.endsWith("/previous")
-    ? name.replace("/previous", ", previous run")
-    : `${name} (gone)`;
+function toSummary() {
+  if (showing?.other) return open({ ...showing.place("summary"), beside: null });
+  wantsSummary = !wantsSummary && !isOverlay;
+  timeline.pause();
+  redraw();
 }
 
-/** Draws the moment at the cursor. While one view is being fetched, only the latest wish is kept. */
+/** Only a game has an end that moves on, also into its next run. */
+function toEnd() {
+  const isEarlier = showing?.story.told?.update.status === "earlier" || trouble;
+  if (showing?.kind === "game" && isEarlier) open({ ...showing.place(""), run: null });
+  else timeline.goTo(Infinity);
+}
+
+/** Whoever looks back at a game's run stays with it when the game begins another. */
+function redraw() {
+  const update = showing?.story.told?.update;
+  if (showing?.kind === "game" && update) {
+    const isFollowing = timeline.cursor === null && !wantsSummary && update.status !== "earlier";
+    showing.story.run = isFollowing ? null : update.run;
+  }
+  void draw();
+}
+
+/** While one moment is being fetched, only the latest wish is kept. */
 async function draw() {
-  drawHeader();
-  timeline.draw(story?.decisions ?? [], story?.latest?.status === "live");
-  document.body.toggleAttribute("data-empty", !story?.latest);
   isOutdated = true;
   if (isDrawing) return;
   isDrawing = true;
   try {
     while (isOutdated) {
       isOutdated = false;
-      await drawMoment();
+      await drawAll();
     }
   } finally {
     isDrawing = false;
   }
 }
 
-async function drawMoment() {
-  if (!story?.latest) {
-    fill("stage", null, () => notice("star", "Nothing to show yet"));
+/** The panels, the timeline and the address change together, or not at all. */
+async function drawAll() {
+  const shown = showing;
+  if (shown?.isLoaded) await drawShown(shown);
+  if (!drawn) {
+    document.body.dataset.mode = "empty";
+    const words = showing && !trouble ? "Reading…" : "Nothing to show yet";
+    fill("empty", words, () => notice("star", words));
+  }
+  drawHeader(showing, sources, trouble, drawn);
+  refreshTip();
+}
+
+/** @param {Showing} shown */
+async function drawShown(shown) {
+  const [{ cursor, position }, { stops }, isSummary] = [timeline, shown, wantsSummary];
+  const moments = await shown.at(isSummary ? stops.count : position).catch(troubleOf);
+  if (shown !== showing) return;
+  if (!Array.isArray(moments)) {
+    [trouble, wantsSummary] = [moments, drawn?.isSummary ?? wantsSummary];
+    if (drawn) timeline.retreat(drawn.cursor);
     return;
   }
-  const { latest, decisions } = story;
-  const { index } = timeline;
-  // If the view cannot be had, the next request for news finds out why, and draws again.
-  const view = index < decisions.length ? await story.viewAt(index).catch(() => null) : latest.now;
-  if (view) drawPanels(latest, decisions, index, view, timeline);
+  const [first] = moments;
+  if (!first) return;
+  document.body.dataset.mode = isSummary ? "summary" : shown.other ? "comparison" : "moment";
+  if (drawn?.isSummary !== isSummary) scrollTo(0, 0);
+  if (isSummary) drawSummary(first.update, (index) => timeline.goTo(index));
+  else if (shown.other) drawComparison(shown, moments, position, (to) => timeline.goTo(to));
+  else drawPanels(first, (index) => timeline.goTo(index));
+  drawn = { cursor, isSummary };
+  const isGame = shown.kind === "game";
+  const isFollowing = isGame && cursor === null && !isSummary && first.update.status !== "earlier";
+  const isLive = first.update.status === "live";
+  timeline.draw(stops, position, { isGame, isFollowing, isLive, isSummary });
+  const at = isSummary ? "summary" : cursor === null ? "end" : String(position + 1);
+  writeAddress(shown.place(isFollowing ? "" : at));
 }
 
-/** Keeps the address of a recording such that it leads to the decision on show. */
-function updateAddress() {
-  if (!story?.latest || story.kind !== "run") return;
-  address.hash = String(timeline.index + 1);
-  if (address.href !== location.href) history.replaceState(null, "", address);
-}
-
-async function chooseSource() {
-  sources = await listSources();
-  const best = sources.find((one) => one.is_running || one.kind === "run");
-  const isGone =
-    story?.kind === "game" && !sources.some((one) => one.name === story?.name && one.is_running);
-  if (best && !story) open(best, cursorInAddress());
-  else if (best && isGone && !isPinned && timeline.cursor === null) open(best);
-}
-
-/** @param {Story} asked */
-async function fetchNews(asked) {
-  const before = asked.latest?.story;
-  const hasNews = await asked.refresh();
-  if (asked === story && before && before !== asked.latest?.story && timeline.cursor !== null) {
-    // The game has begun another run. Whoever is looking back at the old one stays with it.
-    const previous = new Story({ kind: asked.kind, name: `${asked.name}/previous` });
-    await previous.refresh().catch(() => false);
-    if (previous.latest?.story === before) [story, isPinned] = [previous, true];
-    else if (asked.kind === "game") timeline.cursor = null;
+/**
+ * @param {Showing} shown
+ * @param {string} at Where to go once it has loaded.
+ */
+async function follow(shown, at) {
+  while (shown === showing) {
+    const [wasLoaded, telling] = [shown.isLoaded, shown.story.told?.update.story];
+    const news = await shown.refresh().catch(troubleOf);
+    if (shown !== showing) return;
+    const before = JSON.stringify(trouble);
+    trouble = typeof news === "boolean" ? null : news;
+    timeline.stops = shown.stops;
+    const { story, status } = shown.story.told?.update ?? {};
+    if (shown.isLoaded && !wasLoaded) goTo(shown, at);
+    else if (story !== telling && !shown.story.run) timeline.place(Infinity);
+    if (news === true || JSON.stringify(trouble) !== before) redraw();
+    await sleep(trouble || status === "recorded" ? SLOW_MS : LIVE_MS);
   }
-  return hasNews;
 }
 
-async function keepAsking() {
-  let listedAt = -Infinity;
+/** The page opens the first source by itself, and from then on only the one that is chosen. */
+async function keepListing() {
   for (;;) {
-    const troubleBefore = JSON.stringify(trouble);
-    let hasNews = false;
-    try {
-      if (performance.now() - listedAt > SLOW_MS) {
-        await chooseSource();
-        listedAt = performance.now();
-        updateAddress();
-        drawHeader();
-      }
-      hasNews = story !== null && (await fetchNews(story));
-      trouble = story ? null : { status: "waiting", remark: NO_SOURCE };
-    } catch (error) {
-      const isRefusal = error instanceof RefusedError;
-      trouble = isRefusal
-        ? { status: "waiting", remark: error.message }
-        : { status: "disconnected", remark: NO_VIEWER };
-    }
-    if (hasNews || JSON.stringify(trouble) !== troubleBefore) void draw();
-    const isQuiet = trouble || story?.latest?.status === "recorded";
-    await new Promise((resolve) => setTimeout(resolve, isQuiet ? SLOW_MS : LIVE_MS));
+    const listed = await list("sources").catch(troubleOf);
+    if (Array.isArray(listed)) sources = listed;
+    const [first] = sources;
+    if (!showing && first) open({ ...first, beside: null, at: location.hash.slice(1) });
+    else if (!showing) trouble = Array.isArray(listed) ? NO_SOURCE : listed;
+    if (!drawn) void draw();
+    else drawHeader(showing, sources, trouble, drawn);
+    await sleep(SLOW_MS);
   }
 }
 
-function cursorInAddress() {
-  return /^#[1-9]\d*$/.test(location.hash) ? Number(location.hash.slice(1)) - 1 : undefined;
+/** @param {number} milliseconds */
+function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
-picker.addEventListener("change", () => {
-  const source = sources.find((one) => one.name === picker.value);
-  if (!source) return;
-  open(source);
-  isPinned = true;
-  address.searchParams.set(source.kind, source.name);
-  address.hash = "";
-  history.replaceState(null, "", address);
-  void draw();
+watchMenus(open);
+byId("to-summary").addEventListener("click", toSummary);
+addEventListener("hashchange", () => {
+  const place = readAddress();
+  if (place && showing?.isLoaded) goTo(showing, place.at);
+  if (place && !showing?.isLoaded) open(place);
+  redraw();
 });
-addEventListener("hashchange", () => timeline.goTo(cursorInAddress() ?? 0));
-
-for (const kind of /** @type {const} */ (["game", "run"])) {
-  const name = address.searchParams.get(kind);
-  if (name) open({ kind, name }, cursorInAddress());
-  isPinned ||= !!name;
-}
-document.documentElement.toggleAttribute("data-overlay", address.searchParams.has("overlay"));
-watchTheme(address.searchParams.get("theme"));
+document.documentElement.toggleAttribute("data-overlay", isOverlay);
+watchTheme(query.get("theme"));
 watchForTips();
-void draw();
-void keepAsking();
+const asked = readAddress();
+if (asked) open(asked);
+void keepListing();

@@ -1,12 +1,17 @@
 // The middle of the page: whichever screen the game shows.
 
-import { el, heading, marked, words } from "./dom.js";
-import { fightScene, fightSummary } from "./fight.js";
+import { counted, el, heading, marked, words } from "./dom.js";
+import { battlefield, fightScene, fightSummary } from "./fight.js";
 import { icon } from "./icons.js";
-import { cardFace, explanation, figure, nameOf } from "./things.js";
+import { seats } from "./party.js";
+import { sphere } from "./sphere.js";
+import { cardFace, cardRow, explanation, figure, grouped, nameOf } from "./things.js";
 import { withTip } from "./tips.js";
 
-/** @import { Bundle, Card, Child, Named, Observation, Option, Potion, Relic, View } from "./types.js" */
+/** @import { Bundle, Card, Child, Named, Observation, Option, Potion, Relic, Selection, View } from "./types.js" */
+
+// As many as a full hand has.
+const MOST_FACES = 10;
 
 /**
  * @param {View} view
@@ -39,7 +44,8 @@ export function notice(picture, title, text) {
  * @param {Named} named
  * @returns {Child}
  */
-function screenOf({ screen, fight, run }, named) {
+function screenOf(seen, named) {
+  const { screen, fight, run, party } = seen;
   /** @param {Option[]} list */
   const options = (list) =>
     el(
@@ -48,7 +54,7 @@ function screenOf({ screen, fight, run }, named) {
     );
   switch (screen.type) {
     case "combat":
-      return fight ? fightScene(fight, run, named) : notice("sword", "A fight begins");
+      return fight ? fightScene(fight, seen, named) : notice("sword", "A fight begins");
     case "map": {
       const next = screen.nodes?.filter((node) => screen.options.includes(node.id)) ?? [];
       const rooms = next.map(({ id, kind, column }) => {
@@ -69,23 +75,25 @@ function screenOf({ screen, fight, run }, named) {
     case "rest_site":
       return [heading("Rest site"), scene("flame"), options(screen.options)];
     case "event":
+      if (screen.kind === "crystal_sphere") return sphere(screen, named);
       return [
-        heading(
-          screen.name ?? words(screen.kind),
-          screen.tries !== null && `${screen.tries} tries left`,
-        ),
+        heading(screen.name ?? words(screen.kind)),
         scene(screen.kind, screen.text),
+        !!screen.cards?.length &&
+          el(
+            ".cards.offers",
+            screen.cards.map((card) => cardFace(card, [])),
+          ),
         options(screen.options),
       ];
     case "selection": {
       const amount =
         screen.least === screen.most ? screen.most : `${screen.least} to ${screen.most}`;
-      const offers = screen.offers.map((offer) => goods(offer, [...named, ...screen.picked]));
       return [
         heading(screen.prompt ?? words(screen.source), `Pick ${amount}`),
-        el(".cards.offers", offers),
+        offers(screen, [...named, ...screen.picked]),
         options(screen.alternatives),
-        fight && fightScene(fight, run, []),
+        fight && battlefield(fight, seen, []),
       ];
     }
     case "shop": {
@@ -94,7 +102,7 @@ function screenOf({ screen, fight, run }, named) {
         marked(face, { chosen: named.includes(id), dim: (price ?? 0) > (run?.gold ?? Infinity) });
         return el(".item", face, figure("coin", price, on_sale ? "on sale" : ""));
       });
-      return [heading("Shop"), el(".cards.offers", items)];
+      return [heading("Shop"), el(".cards.offers", items), options(screen.unknown)];
     }
     case "ending": {
       const facts = [
@@ -111,16 +119,45 @@ function screenOf({ screen, fight, run }, named) {
         screen.has_save ? "A run is saved." : "No run is under way.",
       );
     case "lobby":
-      return notice("person", "Co-op lobby", `Playing as ${words(screen.character)}`);
+      return [
+        notice("person", "Co-op lobby", screen.saved ? "A saved run goes on." : "A new run"),
+        party && seats(party, screen.character),
+      ];
     case "paused":
       return notice("pause", "Paused");
     case "loading":
       return notice("star", "Loading");
     case "unsupported":
-      return notice("question", screen.name, "The mod does not know this screen.");
+      return [
+        notice("question", screen.name, "The mod does not know this screen."),
+        options(screen.buttons),
+      ];
     case "foreign":
       return [heading(screen.name), el("pre", JSON.stringify(screen.data, null, 2))];
   }
+}
+
+/**
+ * Among many cards, those that are picked come first, and the others are listed as the deck is.
+ * @param {Selection} screen
+ * @param {Named} named
+ */
+function offers(screen, named) {
+  const isMany = screen.offers.length > MOST_FACES;
+  const listed = screen.offers.flatMap((one) =>
+    isMany && one.kind === "card" && !named.includes(one.id) ? [one] : [],
+  );
+  const ids = new Set(listed.map((card) => card.id));
+  const faces = screen.offers.filter((one) => !ids.has(one.id)).map((one) => goods(one, named));
+  return [
+    faces.length > 0 && el(".cards.offers", faces),
+    listed.length > 0 &&
+      el(
+        ".others",
+        el("h3", counted(listed.length, faces.length ? "other card" : "card")),
+        el("ul.rows", grouped(listed).map(cardRow)),
+      ),
+  ];
 }
 
 /**
@@ -136,7 +173,7 @@ function scene(kind, text) {
  * @param {Named} named
  */
 function option(one, named) {
-  const gift = one.goods?.kind === "gold" ? null : one.goods;
+  const gift = one.goods?.kind === "gold" ? null : (one.goods ?? one.card);
   const text = one.text ?? gift?.text ?? null;
   const flags = [one.locked && "Locked", one.kills && "Kills the player", one.skipped && "Skipped"];
   const row = el(

@@ -4,7 +4,7 @@ import { el, marked, styled, words } from "./dom.js";
 import { icon } from "./icons.js";
 import { withTip } from "./tips.js";
 
-/** @import { Card, Child, Named, Potion, Power, Relic, Tip } from "./types.js" */
+/** @import { Card, Child, Line, Named, Potion, Power, Relic, Tip } from "./types.js" */
 
 /** @param {{id: string, name: string | null, upgraded?: boolean | null}} thing */
 export function nameOf(thing) {
@@ -60,11 +60,7 @@ export function cardFace(card, named) {
     el("p", card.text, modifiers),
     el("small", words(card.type)),
   );
-  marked(face, {
-    type: card.type,
-    chosen: named.includes(card.id),
-    dim: !!card.unplayable?.length,
-  });
+  marked(face, { type: card.type, chosen: named.includes(card.id) });
   return withTip(face, card.id, () => explainCard(card));
 }
 
@@ -124,6 +120,11 @@ export function powerList(powers, owner) {
     );
   });
   return el("ul.chips.powers", chips);
+}
+
+/** @param {Line} one */
+export function line({ tone, text }) {
+  return marked(el("p.line", text), { tone });
 }
 
 /** @param {{hp: number | null, max_hp: number | null, block?: number | null, hp_is_infinite?: boolean | null}} creature */

@@ -53,16 +53,19 @@ export function refreshTip() {
 }
 
 export function watchForTips() {
-  document.addEventListener("pointerover", (event) => {
-    pointer = { x: event.clientX, y: event.clientY };
-    show(event.target);
-  });
+  // Drawing under a mouse at rest also sends it "pointerover", which must not close a tooltip.
+  for (const name of /** @type {const} */ (["pointermove", "pointerdown"])) {
+    document.addEventListener(name, (event) => {
+      pointer = { x: event.clientX, y: event.clientY };
+      if (!(event.target instanceof Node && owner?.contains(event.target))) show(event.target);
+    });
+  }
   document.addEventListener("focusin", (event) => {
     pointer = null;
     show(event.target);
   });
-  document.addEventListener("focusout", () => show(null));
-  document.documentElement.addEventListener("mouseleave", () => show(null));
+  document.addEventListener("focusout", () => pointer || show(null));
+  document.documentElement.addEventListener("mouseleave", () => pointer && show(null));
   document.addEventListener("keydown", (event) => event.key === "Escape" && show(null));
   document.addEventListener("scroll", refreshTip, true);
 }

@@ -1,0 +1,85 @@
+"""Says in short what came of a decision."""
+
+from collections.abc import Iterator
+
+from game_mod.protocol.model import Event, Kind
+from game_mod.recording.fights import encounter
+from game_mod.recording.glimpse import Glimpse
+from game_mod.tools.viewer import wording
+from game_mod.tools.viewer.messages import Line
+from game_mod.tools.viewer.moments import Moment, Move
+
+_SCREENS = {
+    "map": "the map",
+    "rewards": "the rewards",
+    "selection": "a selection",
+    "rest_site": "the rest site",
+    "shop": "the shop",
+    "event": "an event",
+    "main_menu": "the main menu",
+    "lobby": "the lobby",
+}
+
+
+def cost_of(move: Move, before: Moment, after: Moment) -> int:
+    """Return the health that the decision cost. Healing makes it negative."""
+    if move.is_a_leap or move.kind == Kind.ABANDON_RUN or before.hp is None or after.hp is None:
+        return 0
+    return before.hp - after.hp
+
+
+def result_of(move: Move, before: Moment, after: Moment) -> Iterator[Line]:
+    then, now = before.glimpse, after.glimpse
+    if not move.is_settled:
+        yield Line(tone="notice", text="The outcome of this action is unknown.")
+    if now is None:
+        return
+    if cost := cost_of(move, before, after):
+        change = f"Lost {cost}" if cost > 0 else f"Gained {-cost}"
+        text = f"{change} health, from {before.hp} to {after.hp}"
+        yield Line(tone="harm" if cost > 0 else "good", text=text)
+    if move.is_a_leap and now.floor:
+        yield Line(tone="plain", text=f"The run goes on from floor {now.floor}")
+    elif then and then.has_won is None and (ending := ending_of(move.kind, now)):
+        yield ending
+    elif then:
+        yield from _whereabouts(then, now)
+    yield from _finds(before, after)
+    if after.waits_for_allies and now.is_in_a_run:
+        yield Line(tone="plain", text="The game waits for the other players.")
+
+
+def ending_of(kind: str, now: Glimpse) -> Line | None:
+    """Say how the run has ended, if it has. `kind` is that of the action that led to `now`."""
+    place = f" on floor {now.floor}" if now.floor is not None else ""
+    if kind == Kind.ABANDON_RUN:
+        return Line(tone="notice", text=f"Abandoned{place}")
+    if now.has_won is None:
+        return None
+    if now.has_won:
+        return Line(tone="good", text=f"Victory{place}")
+    return Line(tone="harm", text=f"Defeat{place}")
+
+
+def _whereabouts(then: Glimpse, now: Glimpse) -> Iterator[Line]:
+    was_fighting, is_fighting = then.enemies is not None, now.enemies is not None
+    if was_fighting and not is_fighting and now.is_in_a_run:
+        yield Line(tone="good", text="Won the fight")
+    elif is_fighting and not was_fighting:
+        against = f" against {encounter(now.enemies)}" if now.enemies else ""
+        yield Line(tone="plain", text=f"A fight begins{against}")
+    elif is_fighting and now.turn != then.turn:
+        yield Line(tone="plain", text=f"Turn {now.turn} begins")
+    elif now.screen != then.screen and now.screen in _SCREENS:
+        yield Line(tone="plain", text=f"Led to {_SCREENS[now.screen]}")
+
+
+def _finds(before: Moment, after: Moment) -> Iterator[Line]:
+    """The game's log has nothing of the Crystal Sphere."""
+    then, now = (one.state and one.state.observation.screen for one in (before, after))
+    if not (isinstance(then, Event) and isinstance(now, Event)):
+        return
+    if then.tries != now.tries and then.finds is not None and now.finds is not None:
+        names = dict.fromkeys(wording.name_in(x.item) for x in {*now.finds} - {*then.finds})
+        text = f"Uncovered a part of: {', '.join(sorted(names))}" if names else "Uncovered nothing"
+        yield Line(tone="gold" if names else "plain", text=text)
