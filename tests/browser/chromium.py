@@ -1,6 +1,7 @@
 """Headless Chromium, kept off the network, and a page that tells on itself."""
 
 import os
+import re
 import shutil
 from contextlib import contextmanager
 from urllib.parse import urljoin
@@ -52,3 +53,19 @@ def visit(browser, viewer, query="", **options):
 
 def is_too_wide(page):
     return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def expect_decision(page, number):
+    expect(page.locator("#decision h2")).to_contain_text(f"Decision {number}")
+    expect(page.locator("#position")).to_have_text(re.compile(rf"^{number} of "))
+
+
+def is_in_view(locator):
+    """Whether nothing hides it: not the window's edge, a panel that scrolls, or the timeline."""
+    return locator.evaluate(
+        """thing => {
+            const { left, right, top, bottom } = thing.getBoundingClientRect();
+            const at = (y) => document.elementFromPoint((left + right) / 2, y);
+            return [top + 2, bottom - 2].every((y) => thing.contains(at(y)));
+        }"""
+    )

@@ -1,6 +1,6 @@
 """The page, while games run, end and come back."""
 
-from contextlib import ExitStack
+import re
 
 from playwright.sync_api import expect
 
@@ -8,9 +8,7 @@ import game_mod
 from game_mod.tools.learning.bots import greedy as bot
 from game_mod.tools.viewer.server import serving
 from tests.browser.chromium import visit
-from tests.support import party
 from tests.support.ascension import TOKEN
-from tests.support.ports import free_port
 from tests.support.servers import serve
 from tests.support.simulated import launch
 from tests.support.viewer import games_in
@@ -32,7 +30,7 @@ def test_a_whole_run_and_then_a_restart(browser, tmp_path):
             expect(page.locator("#position")).to_have_text(f"Now, after {count}")
             expect(page.locator("#stage")).to_contain_text("Victory")
             run = state.observation.run
-            latest = f"Floor {run.floor}: {run.hp} health and {run.gold} gold"
+            latest = re.compile(f"^Floor {run.floor}: {run.hp} health and {run.gold} gold")
             expect(page.locator("#floors button").last).to_have_attribute("aria-label", latest)
             expect(page.locator("#map .node[data-walked]")).to_have_count(len(client.map().visited))
             for relic in run.relics:
@@ -48,11 +46,14 @@ def test_a_whole_run_and_then_a_restart(browser, tmp_path):
         port = {"STS2_RUNTIME_PORT": str(game.gateway.port)}
         with launch(tmp_path, **port), game_mod.connect(game.url, token=TOKEN) as client:
             expect(status).to_have_text("Live")
-            expect(page.locator("#log")).to_contain_text("The game was started again.")
+            expect(page.locator("#decision .since")).to_contain_text("The game was started again.")
+            expect(page.locator("#stage")).to_contain_text("Main menu")
+            expect(page.locator("#decision")).not_to_contain_text("Led to")
             client.start_run("silent", seed="NEXT")
             expect(page.locator("#title")).to_have_text("Silent, seed NEXT")
             page.select_option("#sources", label=f"game-{game.gateway.port}, previous run")
-            expect(page.locator("#position")).to_have_text(f"End, after {count}")
+            expect(page.locator("#position")).to_have_text(f"All {count}")
+            expect(page.locator("#account h2")).to_have_text(f"Victory on floor {run.floor}")
 
 
 def check_fight(page, state):
@@ -70,27 +71,27 @@ def check_fight(page, state):
     expect(page.locator("#tip")).to_contain_text(card.text)
 
 
-def test_allies_the_list_of_games_and_a_viewer_that_comes_back(browser, tmp_path):
-    port = free_port()
-    with party.players(tmp_path, 2) as players, ExitStack() as first_viewer:
-        homes = [one.game.home for one in players]
-        party.gather(players, party.unused_port(), seed="PAIR")
-        url = first_viewer.enter_context(serving(games_in(*homes), port))
-        with visit(browser, url) as page:
-            names = [f"game-{one.game.gateway.port}" for one in players]
-            expect(page.locator("#sources option")).to_have_text(names)
-            expect(page.locator("#stage")).to_contain_text("Co-op lobby")
-            party.play(players, "pair", until=lambda state: state["screen"] == "combat")
-            for name, player in zip(names, players, strict=True):
-                page.select_option("#sources", name)
-                (ally,) = party.party_of(player.offered("end_turn"))["allies"]
-                expect(page.locator(".ally .who")).to_contain_text(f"{ally['id']} · is choosing")
-                expect(page.locator(".ally .hp")).to_have_text(f"{ally['hp']}/ {ally['max_hp']}")
-            players[0].take("end_turn")
-            expect(page.locator(".ally")).to_contain_text("has ended the turn")
-
-            first_viewer.close()
-            expect(page.locator("#remark")).to_contain_text("The viewer does not answer")
-            with serving(games_in(*homes), port):
-                expect(page.locator("#status")).to_have_text("Live")
-                expect(page.locator(".ally")).to_contain_text("has ended the turn")
+def test_the_overlay_keeps_the_result_and_cuts_a_long_note_cleanly(browser, game):
+    with (
+        game_mod.connect(game.url, token=TOKEN) as client,
+        serving(games_in(game.home), 0) as url,
+        visit(browser, url, "?overlay") as page,
+    ):
+        expect(page.locator("#player")).to_contain_text("Not in a run")
+        state = client.start_run("ironclad", note="A long reason. " * 33)
+        note = page.locator("#decision .note")
+        expect(note).to_contain_text("A long reason.")
+        lines, is_cut, clamp = note.evaluate(
+            """note => {
+                const { lineHeight, webkitLineClamp } = getComputedStyle(note);
+                const lines = note.getBoundingClientRect().height / parseFloat(lineHeight);
+                return [lines, note.scrollHeight > note.clientHeight, webkitLineClamp];
+            }"""
+        )
+        assert (round(lines, 1), is_cut, clamp) == (4, True, "4")
+        while state.screen != "main_menu":
+            ending = [one for one in state.actions if one.kind == "end_turn"]
+            state = client.act(state, (ending or state.actions)[0])
+        expect(page.locator("#decision .result")).to_have_text("Led to the main menu")
+        expect(page.locator("#decision .ending")).to_be_visible()
+        expect(page.locator("#decision .ending")).to_contain_text("Defeat on floor")

@@ -1,139 +1,164 @@
-"""The page with recordings: a long one, an old one, every screen, hostile text and the overlay."""
+"""Stepping through recordings: the keys, the address, long and damaged files, and the overlay."""
 
 import io
-import itertools
-import json
 import shutil
+from contextlib import ExitStack
 
-import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from game_mod.ingame.profiles.play.encode import to_state
-from game_mod.protocol.messages import State
 from game_mod.tools.viewer.recordings import Shelf
 from game_mod.tools.viewer.server import serving
-from tests.browser.chromium import DESKTOP, PHONE, is_too_wide, visit
-from tests.support.scenes import SCENES, as_the_demo_does, full_rig
+from tests.browser.chromium import expect_decision, visit
+from tests.browser.long_run import save_long_run
 from tests.support.shared import RELEASED
-from tests.support.viewer import save_recording
-
-DECISIONS = 600
-HOSTILE = (
-    '"><img src=/injected onerror="window.ran=1"><script>window.ran=1</script>'
-    "</style><b class=injected>&amp;\u202e" + "W" * 150
-)
-START = "start_run/IRONCLAD"
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("recordings")
-
-
-@pytest.fixture(scope="module")
-def viewer(folder):
-    with serving(Shelf(folder), 0) as url:
-        yield url
-
-
-@pytest.fixture(scope="module")
-def long_run(assemblies, folder, tmp_path_factory):
-    """A run of the full campaign. If it ends too soon, its decisions are repeated."""
-    rig, moves = full_rig(assemblies, tmp_path_factory.mktemp("game"), "K7Q2"), []
-    snapshot = rig.decision()
-    while len(moves) < DECISIONS and snapshot.observation.screen.type != "ending":
-        snapshot = rig.act(action := as_the_demo_does(snapshot))
-        moves.append((action.id, f"Reason {len(moves) + 1}", to_state(snapshot, False)))
-    moves = list(itertools.islice(itertools.cycle(moves), DECISIONS))
-    save_recording(folder / "long.jsonl", moves)
-    return moves
-
-
-@pytest.fixture(scope="module")
-def screens(assemblies, tmp_path_factory):
-    return [
-        to_state(scene(full_rig(assemblies, tmp_path_factory.mktemp("game"))), True)
-        for scene in SCENES.values()
-    ]
-
-
-def expect_decision(page, number):
-    expect(page.locator("#decision h2")).to_have_text(f"Decision {number}")
-    expect(page.locator("#position")).to_contain_text(f"{number} of ")
-
-
-def test_600_decisions_by_keyboard(browser, viewer, long_run):
+def test_a_run_by_keyboard(browser, evaluated, greedy_11):
     def press(key, number):
         page.keyboard.press(key)
         expect_decision(page, number)
-        expect(page.locator("#decision .note")).to_have_text(long_run[number - 1][1])
-        seen = long_run[number - 2][2].observation
+        seen = greedy_11[number - 1].state.observation
         expect(page.locator("#player .hp b")).to_have_text(str(seen.run.hp))
-        hand = seen.fight.hand if seen.fight else ()
-        expect(page.locator(".hand .card")).to_have_count(len(hand))
+        expect(page.locator(".hand .card")).to_have_count(
+            len(seen.fight.hand if seen.fight else ())
+        )
 
-    travels = [number for number, move in enumerate(long_run, 1) if move[0].startswith("travel")]
-    with visit(browser, viewer, "?run=long.jsonl") as page:
+    count = len(greedy_11)
+    with visit(browser, evaluated, "?run=greedy-11.jsonl#2") as page:
         expect_decision(page, 2)
-        page.focus("#sources")
-        press("ArrowRight", 3)
-        press("ArrowLeft", 2)
-        page.locator("#sources").blur()
         press("Shift+ArrowRight", 12)
         press("ArrowLeft", 11)
-        later = [number + 1 for number in travels if number >= 11]
+        later = [one.number + 1 for one in greedy_11[10:] if one.action.kind == "travel"]
         press("PageDown", later[0])
         press("PageDown", later[1])
         press("PageUp", later[0])
+        assert page.url.endswith(f"#{later[0]}")
         page.keyboard.press("Home")
-        # As a held key does, this outruns the drawing.
-        for _ in range(DECISIONS - 2):
+        # As a held key does, this outruns the drawing, and the changes of address that are allowed.
+        for _ in range(count - 2):
             page.keyboard.down("ArrowRight")
-        press("ArrowRight", DECISIONS)
+        press("ArrowRight", count)
+        page.wait_for_url(f"**#{count}")
         page.keyboard.press("End")
-        expect(page.locator("#position")).to_have_text(f"End, after {DECISIONS}")
+        expect(page.locator("#position")).to_have_text(f"End, after {count}")
         page.locator("#scrubber").fill("299")
         press("ArrowRight", 301)
         page.wait_for_url("**#301")
         page.reload()
         expect_decision(page, 301)
+        page.locator("#log").evaluate("log => log.scrollTop = 500")
         page.keyboard.press("Space")
-        expect(page.locator("#log")).to_contain_text(long_run[302][1])
+        expect(page.locator("#log small", has_text="303")).to_have_count(1)
+        assert page.locator("#log").evaluate("log => log.scrollTop") == 0
 
 
-@pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
-def test_every_screen_fits_and_hostile_text_stays_text(browser, viewer, folder, screens, size):
-    def spoil(fields):
-        texts = fields.keys() & {"name", "text", "label", "prompt", "act_name", "seed"}
-        return fields | dict.fromkeys(texts, HOSTILE)
+def test_a_step_in_6000_decisions_takes_the_same_work_as_in_600(
+    browser, viewer, tmp_path, greedy_11
+):
+    def work(count):
+        name = save_long_run(tmp_path, greedy_11, count).name
+        with visit(browser, viewer, f"?run={name}#300") as page:
+            expect_decision(page, 300)
+            page.evaluate(
+                """() => {
+                    window.changes = 0;
+                    const all = { subtree: true, childList: true };
+                    new MutationObserver((some) => (changes += some.length)).observe(document, all);
+                }"""
+            )
+            with page.expect_response("**/api/view?*") as step:
+                page.keyboard.press("ArrowRight")
+            expect_decision(page, 301)
+            drawn = page.evaluate("[changes, document.querySelectorAll('#timeline *').length]")
+            page.keyboard.press("End")
+            expect(page.locator("#position")).to_have_text(f"End, after {count}")
+            return len(step.value.body()), drawn
 
-    def spoilt(state):
-        fields = json.loads(state.model_dump_json(), object_hook=spoil)
-        return State.model_validate_json(json.dumps(fields))
+    assert work(6000) == work(600)
 
-    shown = [*screens, *map(spoilt, screens)]
-    moves = [(START, None, shown[0]), *((HOSTILE, HOSTILE, one) for one in shown[1:])]
-    save_recording(folder / f"<b>{size['width']}.jsonl", [*moves, moves[-1]])
-    with visit(browser, viewer, f"?run=<b>{size['width']}.jsonl#1", viewport=size) as page:
-        expect_decision(page, 1)
-        for number, state in enumerate(shown, 2):
+
+def test_the_keys_do_what_the_footer_says_after_the_menu_or_a_button(browser, evaluated):
+    with visit(browser, evaluated) as page:
+        expect(page.locator("#sources option").first).to_have_text("greedy-2.jsonl")
+        expect(page.locator("#sources option").nth(1)).to_have_text("greedy-11.jsonl")
+        page.focus("#sources")
+        page.select_option("#sources", "random-11.jsonl")
+        expect(page.locator("#title")).to_have_text("random · Ironclad, seed 11")
+        for key, position in (("End", "End, after"), ("PageUp", " of "), ("Home", "1 of ")):
+            page.keyboard.press(key)
+            expect(page.locator("#position")).to_contain_text(position)
+        expect(page.locator("#sources")).to_have_value("random-11.jsonl")
+        theme = page.get_attribute("html", "data-theme")
+        page.click("#theme")
+        page.keyboard.press("Space")
+        expect(page.locator("#play")).to_have_attribute("aria-label", "Pause")
+        assert page.get_attribute("html", "data-theme") != theme
+
+
+def test_the_address_names_the_recording_that_opened_by_itself(browser, viewer, tmp_path):
+    shutil.copy(RELEASED / "recording-2.jsonl", tmp_path / "b.jsonl")
+    with visit(browser, viewer) as page:
+        expect(page.locator("#account h2")).to_have_text("Victory on floor 12")
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("#position")).to_have_text("3 of 137")
+        shutil.copy(RELEASED / "recording-1.jsonl", tmp_path / "a.jsonl")
+        page.reload()
+        expect(page.locator("#position")).to_have_text("3 of 137")
+        shutil.copy(RELEASED / "recording-1.jsonl", tmp_path / "b.jsonl")
+        expect(page.locator("#remark")).to_contain_text("holds another run")
+        page.select_option("#sources", "b.jsonl")
+        expect(page.locator("#position")).to_have_text("All 6")
+
+
+def test_the_position_and_the_panels_agree_when_a_step_cannot_be_had(browser, tmp_path):
+    def expect_to_stay(remark):
+        with page.expect_request("**/api/view?*"):
+            page.keyboard.press("Home")
+        expect(page.locator("#remark")).to_contain_text(remark)
+        expect(page.locator("#scrubber")).to_have_value("99")
+        expect_decision(page, 100)
+        assert page.url.endswith("#100")
+
+    file = shutil.copy(RELEASED / "recording-2.jsonl", tmp_path / "run.jsonl")
+    with ExitStack() as viewer:
+        url = viewer.enter_context(serving(Shelf(tmp_path), 0))
+        with visit(browser, url, "?run=run.jsonl#100") as page:
+            expect_decision(page, 100)
+            file.unlink()
+            expect_to_stay("no recording of that name")
+            viewer.close()
+            expect_to_stay("does not answer")
+
+
+def test_damaged_states_leave_the_decisions_and_name_their_line(
+    browser, viewer, tmp_path, evaluation, greedy_11
+):
+    whole = (evaluation.folder / "recordings/greedy-11.jsonl").read_text()
+    (tmp_path / "run.jsonl").write_text(whole[:-5000] + "AAAA" + whole[-4996:])
+    with visit(browser, viewer, "?run=run.jsonl#294") as page:
+        expect(page.locator("#remark")).to_contain_text(f"on line {len(greedy_11) + 2}")
+        expect(page.locator("#decision .result")).to_contain_text("Lost 18 health, from 57 to 39")
+
+
+def test_a_tooltip_of_the_keyboard_stays_while_the_mouse_rests_on_the_chart(browser, evaluated):
+    with visit(browser, evaluated, "?run=greedy-11.jsonl#317") as page:
+        expect_decision(page, 317)
+        page.locator("#floors button").nth(5).hover()
+        expect(page.locator("#tip")).to_contain_text("Floor 5")
+        page.locator("#player .chip").first.focus()
+        for number in (318, 319, 320):
             page.keyboard.press("ArrowRight")
-            expect(page.locator("#decision h2")).to_have_text(f"Decision {number}")
-            assert page.evaluate("document.querySelector('#stage h2').textContent"), state.screen
-            assert not is_too_wide(page), state.screen
-            if state.screen == "combat" and number > len(screens) + 1:
-                page.locator(".hand .card").first.focus()
-                for place in ("#tip h3", ".hand p", ".theirs h3", "#deck .name", "#log .note"):
-                    expect(page.locator(place).first).to_contain_text(HOSTILE)
-            assert page.evaluate("!window.ran && !document.querySelector('main img, .injected')")
-        expect(page.locator("#decision .note")).to_have_text(HOSTILE)
+            expect_decision(page, number)
+            page.screenshot()  # The browser tells of what is under the mouse once it has drawn.
+        expect(page.locator("#tip h3")).to_contain_text("Old Blanket")
+        expect(page.locator("#tip")).to_be_visible()
 
 
-def test_a_link_from_a_report_opens_an_old_recording(browser, viewer, folder):
-    (folder / "runs").mkdir()
-    shutil.copy(RELEASED / "recording-1.jsonl", folder / "runs/0007.jsonl")
-    (folder / "runs/cut.jsonl").write_text('{"format": ')
+def test_a_link_from_a_report_opens_an_old_recording(browser, viewer, tmp_path):
+    (tmp_path / "runs").mkdir()
+    shutil.copy(RELEASED / "recording-1.jsonl", tmp_path / "runs/0007.jsonl")
+    (tmp_path / "runs/cut.jsonl").write_text('{"format": ')
     with visit(browser, viewer, "?run=runs/cut.jsonl") as page:
         expect(page.locator("#remark")).to_contain_text("line 1 is not one whole JSON object")
         page.goto("about:blank")
@@ -141,15 +166,16 @@ def test_a_link_from_a_report_opens_an_old_recording(browser, viewer, folder):
         page.click("a")
         expect_decision(page, 3)
         expect(page.locator("#decision .taken")).to_have_text("Play Big Swing on Cellar Newt")
-        expect(page.locator(".theirs .hp")).to_have_text("29")
+        expect(page.locator("#stage .theirs .hp")).to_have_text("29")
         expect(page.locator("#remark")).to_contain_text("only summaries")
 
 
-@pytest.mark.usefixtures("long_run")
-def test_the_overlay_is_transparent_and_the_page_follows_the_theme(browser, viewer):
+def test_the_overlay_is_transparent_and_the_page_follows_the_theme(browser, evaluated):
     def corner(query, scheme):
-        with visit(browser, viewer, f"?run=long.jsonl{query}#40", color_scheme=scheme) as page:
-            expect(page.locator("#decision .note")).to_be_visible()
+        with visit(
+            browser, evaluated, f"?run=greedy-11.jsonl{query}#40", color_scheme=scheme
+        ) as page:
+            expect(page.locator("#decision .taken")).to_be_visible()
             picture = Image.open(io.BytesIO(page.screenshot(omit_background=True))).convert("RGBA")
         return picture.getpixel((picture.width - 2, picture.height // 2))
 

@@ -8,8 +8,9 @@ import httpx2
 from game_mod.home.records import running_games
 from game_mod.protocol.projection import summarise
 from game_mod.recording import file, states
+from game_mod.tools.learning.bots import greedy
 from game_mod.tools.viewer.server import serving
-from game_mod.tools.viewer.sources import Games
+from game_mod.tools.viewer.sources import Games, by_name
 from tests.support.waiting import eventually
 
 
@@ -24,8 +25,8 @@ class Spectator(httpx2.Client):
     def names(self):
         return [one["name"] for one in self.get("api/sources").json()["sources"]]
 
-    def update(self, name):
-        return self.get("api/update", params={"name": name})
+    def update(self, name, **more):
+        return self.get("api/update", params={"name": name, **more})
 
     def until(self, name, is_wanted):
         def wanted():
@@ -52,7 +53,7 @@ def spectating(stories):
 
 
 def games_in(*homes):
-    return Games(lambda: {record.name: record for record in running_games(*homes)})
+    return Games(lambda: by_name(running_games(*homes)))
 
 
 def address_in(output):
@@ -60,7 +61,14 @@ def address_in(output):
     return found and found[1]
 
 
-def save_recording(path, moves):
+def play(client, count, choose=greedy.choose):
+    state = client.decision()
+    for number in range(count):
+        state = client.act(state, choose(state), note=f"reason {number}")
+    return state
+
+
+def save_recording(path, moves, seed="TEST"):
     """Each move is an action, its note and the state after it. The first must start the run."""
     decisions = [
         file.Decision(
@@ -78,7 +86,7 @@ def save_recording(path, moves):
         mod_version="0.1.0",
         game_version=None,
         character=moves[0][0].partition("/")[2],
-        seed="TEST",
+        seed=seed,
         ascension=0,
         standard=False,
         save=True,

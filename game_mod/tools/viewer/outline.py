@@ -59,20 +59,25 @@ def _battle(fight: FightSummary, indices: Sequence[int]) -> Battle:
 def _floors(steps: Sequence[Step], fights: Sequence[tuple[FightSummary, Battle]]) -> list[Floor]:
     floors: dict[int | None, Floor] = {}
     here: Floor | None = None
-    for step in steps:
+    for step, following in zip(steps, _following_decisions(steps), strict=True):
         if here and step.choice:
             here.choices.append(step.choice)
         now = step.glimpse
+        if here and step.kind == Kind.ABANDON_RUN:
+            break
         if now is None or now.floor is None or not 0 <= now.floor < _MOST_FLOORS:
             continue
-        is_given_up = step.kind == Kind.ABANDON_RUN
-        here = floors[now.floor] = _entered(now.floor, step, here, floors.get(now.floor))
-        if now.hp is not None and here.health[-1:] != [now.hp] and not is_given_up:
+        if now.floor not in floors:
+            # A room can do harm before its first decision.
+            came_with = here.health[-1:] if here and step.kind != Kind.RESTORE else []
+            floors[now.floor] = Floor(number=now.floor, index=following, health=came_with)
+        here = floors[now.floor]
+        if now.hp is not None and here.health[-1:] != [now.hp]:
             here.health.append(now.hp)
         # A boss's floor goes on into the next act's map, where the game names no room.
         here.room = here.room or now.room
         here.max_hp, here.gold = now.max_hp, now.gold
-        if is_given_up:
+        if now.has_won is not None:
             break
     for fight, battle in fights:
         if floor := floors.get(fight.floor):
@@ -82,12 +87,12 @@ def _floors(steps: Sequence[Step], fights: Sequence[tuple[FightSummary, Battle]]
     return list(floors.values())
 
 
-def _entered(number: int, step: Step, last: Floor | None, known: Floor | None) -> Floor:
-    if known:
-        return known
-    # A room can do harm before its first decision.
-    came_with = last.health[-1:] if last and step.kind != Kind.RESTORE else []
-    return Floor(number=number, index=step.next_index, health=came_with)
+def _following_decisions(steps: Sequence[Step]) -> list[int]:
+    """Return for each step the next decision that still stands, other than a restore."""
+    following = [steps[-1].next_index] if steps else []
+    for step in reversed(steps[1:]):
+        following.append(following[-1] if step.kind in (None, Kind.RESTORE) else step.index)
+    return following[::-1]
 
 
 def _loss(step: Step, fights: Sequence[tuple[FightSummary, Battle]]) -> Loss:
@@ -101,8 +106,15 @@ def _loss(step: Step, fights: Sequence[tuple[FightSummary, Battle]]) -> Loss:
 
 
 def _ending(steps: Sequence[Step]) -> Line | None:
-    endings = (ending_of(step.kind or "", step.glimpse) for step in steps if step.glimpse)
-    return next(filter(None, endings), None)
+    last = None
+    for step in steps:
+        if step.glimpse is None:
+            continue
+        last = step.glimpse if step.glimpse.is_in_a_run else last
+        # What is given up before the story's run has begun is another run.
+        if last and (ending := ending_of(step.kind, step.glimpse, last.floor)):
+            return ending
+    return None
 
 
 def _account(

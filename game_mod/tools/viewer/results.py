@@ -15,7 +15,6 @@ _SCREENS = {
     "selection": "a selection",
     "rest_site": "the rest site",
     "shop": "the shop",
-    "event": "an event",
     "main_menu": "the main menu",
     "lobby": "the lobby",
 }
@@ -23,7 +22,9 @@ _SCREENS = {
 
 def cost_of(move: Move, before: Moment, after: Moment) -> int:
     """Return the health that the decision cost. Healing makes it negative."""
-    if move.is_a_leap or move.kind == Kind.ABANDON_RUN or before.hp is None or after.hp is None:
+    # The game also kills the player who gives up, and the one who has won.
+    is_no_loss = move.is_a_leap or move.kind in (Kind.ABANDON_RUN, Kind.CONFIRM_VICTORY)
+    if is_no_loss or before.hp is None or after.hp is None:
         return 0
     return before.hp - after.hp
 
@@ -40,18 +41,19 @@ def result_of(move: Move, before: Moment, after: Moment) -> Iterator[Line]:
         yield Line(tone="harm" if cost > 0 else "good", text=text)
     if move.is_a_leap and now.floor:
         yield Line(tone="plain", text=f"The run goes on from floor {now.floor}")
-    elif then and then.has_won is None and (ending := ending_of(move.kind, now)):
+    elif then and then.has_won is None and (ending := ending_of(move.kind, now, then.floor)):
         yield ending
     elif then:
-        yield from _whereabouts(then, now)
+        yield from _whereabouts(then, now, after)
     yield from _finds(before, after)
     if after.waits_for_allies and now.is_in_a_run:
         yield Line(tone="plain", text="The game waits for the other players.")
 
 
-def ending_of(kind: str, now: Glimpse) -> Line | None:
+def ending_of(kind: str | None, now: Glimpse, last_floor: int | None) -> Line | None:
     """Say how the run has ended, if it has. `kind` is that of the action that led to `now`."""
-    place = f" on floor {now.floor}" if now.floor is not None else ""
+    floor = last_floor if now.floor is None else now.floor
+    place = "" if floor is None else f" on floor {floor}"
     if kind == Kind.ABANDON_RUN:
         return Line(tone="notice", text=f"Abandoned{place}")
     if now.has_won is None:
@@ -61,7 +63,7 @@ def ending_of(kind: str, now: Glimpse) -> Line | None:
     return Line(tone="harm", text=f"Defeat{place}")
 
 
-def _whereabouts(then: Glimpse, now: Glimpse) -> Iterator[Line]:
+def _whereabouts(then: Glimpse, now: Glimpse, after: Moment) -> Iterator[Line]:
     was_fighting, is_fighting = then.enemies is not None, now.enemies is not None
     if was_fighting and not is_fighting and now.is_in_a_run:
         yield Line(tone="good", text="Won the fight")
@@ -70,8 +72,14 @@ def _whereabouts(then: Glimpse, now: Glimpse) -> Iterator[Line]:
         yield Line(tone="plain", text=f"A fight begins{against}")
     elif is_fighting and now.turn != then.turn:
         yield Line(tone="plain", text=f"Turn {now.turn} begins")
-    elif now.screen != then.screen and now.screen in _SCREENS:
-        yield Line(tone="plain", text=f"Led to {_SCREENS[now.screen]}")
+    elif now.screen != then.screen and (screen := _screen_of(now, after)):
+        yield Line(tone="plain", text=f"Led to {screen}")
+
+
+def _screen_of(now: Glimpse, after: Moment) -> str | None:
+    if isinstance(screen := after.state and after.state.observation.screen, Event):
+        return screen.name or f"the {screen.kind.replace('_', ' ')}"
+    return _SCREENS.get(now.screen)
 
 
 def _finds(before: Moment, after: Moment) -> Iterator[Line]:

@@ -6,8 +6,11 @@ from html.parser import HTMLParser
 
 import pytest
 
-from game_mod.tools.learning.evaluation import figures, statistics, summary
+from game_mod.recording.fights import FightSummary
+from game_mod.tools.learning.evaluation import figures, losses, statistics, summary
+from game_mod.tools.learning.evaluation.conclusion import conclusion
 from game_mod.tools.learning.evaluation.conditions import FORMAT, Conditions
+from game_mod.tools.learning.evaluation.details import Details, Recorded
 from game_mod.tools.learning.evaluation.report import report
 from game_mod.tools.learning.evaluation.results import Result, Trial, unplayed
 
@@ -63,7 +66,7 @@ def test_a_games_failure_does_not_count_and_a_bots_failure_does():
     remark = "The figures of b lack some of the seeds in this folder, which has 7."
     assert remark in summary.remarks(runs, CONDITIONS)
     assert [one.value for one in figures.survival(runs["b"], 4)] == [1, 1 / 6, 0, 0]
-    killers = [(cause, len(ended)) for cause, ended in summary.killers(runs["b"])]
+    killers = [(cause, len(ended)) for cause, ended in losses.causes(runs["b"], {})]
     assert killers == [("Newt", 5), ("Its own failure: bot_hung", 1)]
 
 
@@ -114,7 +117,10 @@ def page_with(text):
     ]
     made = {"bots": {text: text}, "parts": {text: {text: text}}, "assumed": [text]}
     settings = SETTINGS | {"sim": False, "character": text}
-    return report(results, CONDITIONS.model_copy(update=made | {"settings": settings}))
+    fight = FightSummary(0, 2, text, (text, text), 9, 0, 70, 3, outcome="lost")
+    recorded = Recorded(id=text, lowest_health={1: 9, 2: 0})
+    details = {results[0].trial: Details(digest=None, fights=[fight], recorded=recorded)}
+    return report(results, CONDITIONS.model_copy(update=made | {"settings": settings}), details)
 
 
 def test_hostile_text_stays_text():
@@ -126,7 +132,7 @@ def test_hostile_text_stays_text():
 
 
 def test_a_report_of_runs_that_were_all_not_played_has_no_figures():
-    html = report([unplayed(Trial("a", "1"), "game_lost", 3).result], CONDITIONS)
+    html = report([unplayed(Trial("a", "1"), "game_lost", 3).result], CONDITIONS, {})
     assert "0 of 0" in html
 
 
@@ -135,7 +141,7 @@ def test_a_clairvoyant_bot_is_marked_wherever_it_is_named():
     results = [*seer, *(run("fair", str(seed), 2) for seed in range(10))]
     wins, _ = summary.comparisons(figures.by_bot(results), 12).rows
     assert (wins[0], wins[1], wins[-1]) == ("seer (clairvoyant)", "fair", "seer (clairvoyant)")
-    for text in (summary.as_text(results, CONDITIONS), Page(report(results, CONDITIONS)).text):
+    for text in (summary.as_text(results, CONDITIONS), Page(report(results, CONDITIONS, {})).text):
         assert "seer is clairvoyant: in 1 of its 10 runs" in text
         assert "fair (clairvoyant)" not in text
     assert not re.search(
@@ -153,5 +159,58 @@ def test_metrics_are_summed_and_one_that_a_run_lacks_is_not_0():
         ["a", "cost", "0.0031", "0.0031", "1 of 2", ""],
         ["a", "tokens", "1,500,001", "750,000", "2 of 2", "7"],
     ]
-    assert "1,500,001" in report(results, CONDITIONS)
-    assert "Metrics" not in report(results[2:], CONDITIONS)
+    assert "1,500,001" in report(results, CONDITIONS, {})
+    assert "Metrics" not in report(results[2:], CONDITIONS, {})
+
+
+@pytest.mark.parametrize(
+    ("floors", "sentence"),
+    [
+        ({"a": 12}, "a won 30 of 30 runs."),
+        ({"a": 3, "b": 3}, "These runs do not show which of a and b is better."),
+        ({"a": 3, "b": 9}, "b is better than a in floors (by 6.0)."),
+        (
+            {"a": 12, "b": 9},
+            "a is better than b in win rate (by 100.0 points) and floors (by 4.0).",
+        ),
+        (
+            {"a": 3, "b": 9, "c": 3},
+            "b is the best of the 3 bots: "
+            "b is better than a in floors (by 6.0); b is better than c in floors (by 6.0).",
+        ),
+        (
+            {"a": 9, "b": 9, "c": 3},
+            "No bot is shown to be the best: "
+            "a is better than c in floors (by 6.0); b is better than c in floors (by 6.0).",
+        ),
+    ],
+)
+def test_the_first_sentence_says_what_the_verdicts_say(floors, sentence):
+    results = [run(bot, str(seed), floor) for bot, floor in floors.items() for seed in range(30)]
+    assert conclusion(figures.by_bot(results), 12, "run") == sentence
+
+
+def test_the_first_sentence_keeps_the_verdicts_doubts():
+    seer = [run("a", str(seed), 9, clairvoyant=True) for seed in range(30)]
+    failing = [run("b", str(seed), 3, error="bot_threw") for seed in range(30)]
+    assert conclusion(figures.by_bot(seer + failing), 12, "run") == (
+        "a (clairvoyant) is better than b in floors (by 6.0), "
+        "but that rests on runs which a bot has failed."
+    )
+    apart = figures.by_bot([run("a", "1", 12), run("b", "2", 1)])
+    assert "no verdict" in conclusion(apart, 12, "run")
+
+
+def test_health_and_encounters_are_means_of_the_runs_that_had_them():
+    def details(health, *fights):
+        return Details(digest=None, fights=fights, recorded=Recorded(id="", lowest_health=health))
+
+    mites = FightSummary(0, 1, "monster", ("Mite", "Mite"), 70, 60, 70, 3, outcome="won")
+    results = [run("a", "1", 1), run("a", "2", 2)]
+    known = {
+        results[0].trial: details({1: 0}, mites._replace(hp_after=0, outcome="lost")),
+        results[1].trial: details({1: 60, 2: 5}, mites, mites._replace(outcome="unfinished")),
+    }
+    assert losses.lowest_health(results, known) == {1: (30, 0, 60), 2: (5, 5, 5)}
+    text = Page(report(results, CONDITIONS, known)).text
+    assert "2 \N{MULTIPLICATION SIGN} Mite (act 1)40.0 2 fights, 1 lost" in text

@@ -6,7 +6,7 @@ import pytest
 
 from game_mod.protocol import model
 from game_mod.protocol.errors import ToolError
-from game_mod.tools.viewer import recordings
+from game_mod.tools.viewer import recordings, story
 from tests.support.viewer import save_recording
 from tests.tools.learning.states import action, make, state_of
 
@@ -43,7 +43,7 @@ def many_lines():
 
 def many_choices():
     state = state_of(model.Combat(), [action("choose", f"{n}{'A' * 10**4}") for n in range(10)])
-    return [(START, None, state)] * 20
+    return [(START, None, state)] * 80
 
 
 def a_map_that_every_decision_repeats():
@@ -58,7 +58,7 @@ def a_map_that_every_decision_repeats():
     "moves", [many_words, many_lines, many_choices, a_map_that_every_decision_repeats]
 )
 def test_what_adds_up_over_the_decisions_is_bounded_too(moves, tmp_path, monkeypatch):
-    monkeypatch.setattr(recordings, "_MOST_MB", 1)
+    monkeypatch.setattr(story, "MOST_MB", 1)
     recordings.Shelf(save_recording(tmp_path / "short.jsonl", moves()[:1]))
-    with pytest.raises(ToolError, match=r"invalid_recording: .*more than 1 MB"):
+    with pytest.raises(ToolError, match=r"invalid_recording: .*MB to show"):
         recordings.Shelf(save_recording(tmp_path / "long.jsonl", moves()))

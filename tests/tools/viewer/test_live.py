@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import threading
 from contextlib import contextmanager
 
 import httpx2
@@ -11,15 +12,16 @@ from mcp.client.oauth import BearerAuth
 
 import game_mod
 from game_mod.home.records import running_games
+from game_mod.protocol.messages import Gap, Outcome
 from game_mod.recording import file
 from game_mod.recording.export import find_run
-from game_mod.tools.learning.bots import greedy as bot
 from game_mod.tools.viewer import following
 from game_mod.tools.viewer.recordings import Shelf
 from tests.support.ascension import TOKEN
+from tests.support.kept import borrow
 from tests.support.servers import GAME_MOD, serve
 from tests.support.simulated import launch
-from tests.support.viewer import Spectator, address_in, games_in, spectating
+from tests.support.viewer import Spectator, address_in, games_in, play, spectating
 from tests.support.waiting import eventually
 
 
@@ -28,20 +30,15 @@ def anyio_backend():
     return "asyncio"
 
 
-def play(client, count):
-    state = client.decision()
-    for number in range(count):
-        state = client.act(state, bot.choose(state), note=f"reason {number}")
-    return state
-
-
 def notes(update):
     return [one["note"] for one in update["decisions"]]
 
 
 def test_early_late_and_recorded_spectators_are_told_the_same(game, tmp_path, monkeypatch):
     used, connect = [], following.Game
-    monkeypatch.setattr(following, "Game", lambda to: used.append(to.token) or connect(to))
+    monkeypatch.setattr(
+        following, "Game", lambda to, **x: used.append(to.token) or connect(to, **x)
+    )
     (record,) = running_games(game.home)
     name = record.name
     with (
@@ -69,7 +66,8 @@ def test_early_late_and_recorded_spectators_are_told_the_same(game, tmp_path, mo
             told = spectator.after(name, count)
             # A recording does not hold the main menu, in which its first decision was taken.
             assert told["decisions"][1:] == recorded["decisions"][1:]
-            assert (told["floors"], told["now"]) == (recorded["floors"], recorded["now"])
+            assert (told["outline"], told["now"]) == (recorded["outline"], recorded["now"])
+            assert told["run"] == early.update(name).json()["run"] is not None
             assert [spectator.view(name, told, index) for index in range(1, count)] == views
             for secret in (record.token, record.read_token):
                 assert not any(secret in one for one in spectator.received)
@@ -81,6 +79,72 @@ def test_early_late_and_recorded_spectators_are_told_the_same(game, tmp_path, mo
         reply = httpx2.get(f"{game.url}/play/v1/state", headers=as_a_page, trust_env=False)
         assert reply.json()["error"]["code"] == "unsupported_header"
     assert set(used) == {record.read_token} != {record.token}
+
+
+def test_a_scenario_on_the_same_seed_is_another_run_and_leaves_the_first_as_it_was(tmp_path):
+    with (
+        borrow(tmp_path, GAME_MOD_CHANGE_USER_DATA="true") as game,
+        game_mod.connect(game.url, token=TOKEN) as client,
+        spectating(games_in(game.home)) as spectator,
+    ):
+        (name,) = spectator.names()
+        spectator.after(name, 0)
+        play(client, 25)
+        first = spectator.after(name, 25)
+        client.start_scenario("ironclad", seed="DEMO", hp=5, note="anew")
+        second = spectator.until(name, lambda update: notes(update) == ["anew"])
+        kept = spectator.update(name, run=first["run"]).json()
+    assert (kept["outline"], kept["now"]["state"]) == (first["outline"], first["now"]["state"])
+    assert second["outline"]["losses"] == second["decisions"][0]["earlier"] == []
+    assert [one["health"] for one in second["outline"]["floors"]] == [[5]]
+
+
+def test_a_saved_run_keeps_its_id_for_a_spectator_who_came_at_the_menu(game):
+    with (
+        game_mod.connect(game.url, token=TOKEN) as client,
+        spectating(games_in(game.home)) as early,
+        spectating(games_in(game.home)) as late,
+    ):
+        (name,) = early.names()
+        early.after(name, 0)
+        client.act(play(client, 1), "save_quit")
+        assert late.after(name, 0)["run"] is None
+        client.act(client.decision(), "continue_run")
+        play(client, 2)
+        first, second = early.after(name, 5), late.after(name, 5)
+        assert (second["run"], notes(second)) == (first["run"], notes(first))
+        assert late.names() == [name]
+
+
+def test_the_journal_fills_the_gap_of_a_viewer_that_fell_behind(game, monkeypatch):
+    connect, has_played = following.Game, threading.Event()
+
+    class Lagging(connect):
+        def events(self):
+            for event in super().events():
+                yield event
+                if isinstance(event, Outcome) and not has_played.is_set():
+                    has_played.wait()
+                    yield Gap(missed=600)
+
+    monkeypatch.setattr(following, "Game", Lagging)
+    with (
+        game_mod.connect(game.url, token=TOKEN) as client,
+        spectating(games_in(game.home)) as spectator,
+    ):
+        (name,) = spectator.names()
+        spectator.after(name, 0)
+        play(client, 9)
+        first = spectator.after(name, 1)
+        client.abandon_run()
+        client.start_run("ironclad", seed="DEMO")
+        play(client, 3)
+        has_played.set()
+        assert len(spectator.until(name, lambda x: x["run"] != first["run"])["decisions"]) == 4
+        whole = spectator.update(name, run=first["run"]).json()
+    assert notes(whole) == [*(f"reason {number}" for number in range(9)), None]
+    assert whole["outline"]["ending"]["text"].startswith("Abandoned")
+    assert whole["outline"]["losses"] == [x for x in whole["outline"]["losses"] if x["index"] < 9]
 
 
 @pytest.mark.own_process
@@ -103,7 +167,7 @@ def test_it_follows_a_restart_and_keeps_the_run_before(tmp_path):
             client.start_run("silent", seed="NEXT", note="again")
             second = spectator.until(name, lambda update: notes(update) == ["again"])
         assert second["title"] == "Silent, seed NEXT"
-        assert spectator.update(f"{name}/previous").json()["decisions"] == first["decisions"]
+        assert spectator.update(name, run=first["run"]).json()["decisions"] == first["decisions"]
 
 
 @pytest.mark.own_process

@@ -11,7 +11,6 @@ import pytest
 
 from game_mod.tools import cli
 from game_mod.tools.viewer.recordings import Shelf
-from game_mod.tools.viewer.story import Move, Story
 from tests.support.servers import serve
 from tests.support.shared import RELEASED
 from tests.support.viewer import Spectator, spectating
@@ -124,7 +123,7 @@ def test_a_released_recording_shows_what_it_has(path, count, card, tmp_path):
     assert (update["title"], len(update["decisions"])) == ("Ironclad, seed DEMO", count)
     assert "only summaries" in update["remark"]
     assert update["decisions"][2]["label"] == f"Play {card} on Cellar Newt"
-    assert update["floors"][0].items() >= {"number": 0, "hp": 70, "gold": 50}.items()
+    assert update["outline"]["floors"][0].items() >= {"health": [70], "gold": 50}.items()
     assert (view["state"], view["summary"]["enemies"]) == (None, "29")
     assert view["map"]["visited"] == ["node:0:1:monster"]
 
@@ -141,7 +140,6 @@ DAMAGED = {
     "line 3 is not one whole JSON object": OLD.read_bytes()[:500],
     "with 5 of 6 decisions": b"\n".join(OLD.read_bytes().splitlines()[:-1]),
     "has format 99": OLD.read_bytes().replace(b'"version": 1', b'"version": 99'),
-    "states are damaged": with_states("bm90IHh6"),
 }
 
 
@@ -164,12 +162,38 @@ def test_a_damaged_file_says_what_is_wrong_and_spoils_no_other(
     assert capsys.readouterr().err.startswith("listen_failed")
 
 
-def test_a_recorded_restore_takes_the_path_back():
-    story = Story("recorded")
-    for action, floor in (
-        ("travel/node:0:1:monster", 1),
-        ("travel/node:1:2:shop", 2),
-        ("restore", 1),
-    ):
-        story.take_and_see(Move(action, None, True), None, {"floor": floor})
-    assert story.update(0).now.map.visited == ("node:0:1:monster",)
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        (with_states("bm90IHh6"), "on line 8, the recording's states are damaged"),
+        (with_states("bm90IHh6")[:-5], "line 8 is not one whole JSON object"),
+        (with_states("").rpartition(b"\n")[0], "ends after line 7, without its states"),
+    ],
+)
+def test_damaged_states_leave_the_decisions(content, fault, folder, spectator):
+    (folder / "damaged.jsonl").write_bytes(content)
+    update, whole = (spectator.update(name).json() for name in ("damaged.jsonl", "a.jsonl"))
+    assert fault in update["remark"]
+    assert (update["run"], update["decisions"]) == (whole["run"], whole["decisions"])
+
+
+def test_a_runs_id_outlasts_an_editor_and_finds_only_that_run(folder, spectator):
+    id = spectator.update("a.jsonl").json()["run"]
+    (folder / "runs/saved.jsonl").write_text(OLD.read_text(), "utf-16", newline="\r\n")
+    shutil.copy(NEW, folder / "saved.jsonl")
+    assert len(spectator.update("saved.jsonl", run=id).json()["decisions"]) == 6
+    rivals = spectator.get("api/rivals", params={"name": "a.jsonl"}).json()["sources"]
+    assert [one["name"] for one in rivals] == ["runs/b c#.jsonl", "runs/saved.jsonl", "saved.jsonl"]
+    (folder / "runs/saved.jsonl").unlink()
+    assert refusal(spectator.update("saved.jsonl", run=id)) == (404, "another_run")
+
+
+def test_only_runs_of_one_seed_are_compared(folder, spectator):
+    (folder / "other.jsonl").write_text(OLD.read_text().replace("DEMO", "OTHER"))
+
+    def compared(other):
+        return spectator.get("api/comparison", params={"name": "a.jsonl", "beside": other})
+
+    assert compared("runs/b c#.jsonl").json()["parting"] is None
+    assert refusal(compared("other.jsonl")) == (422, "not_comparable")
+    assert "other.jsonl" not in spectator.get("api/rivals", params={"name": "a.jsonl"}).text

@@ -50,7 +50,11 @@ function decision({ label, note, result, happened }) {
     el("p.taken", icon("check"), el("span", label)),
     note && el("blockquote", el("p.note", note)),
     el(".result", result.map(line)),
-    el(".happened", happened.map(line)),
+    el(
+      ".happened",
+      happened.map(line),
+      !result.length && !happened.length && "The game logged no effect.",
+    ),
   ];
 }
 

@@ -2,11 +2,11 @@
 
 import { el, heading, marked, styled, words } from "./dom.js";
 import { emblem, icon } from "./icons.js";
-import { badge } from "./party.js";
+import { allyName, badge } from "./party.js";
 import { cardFace, explanation, figure, grouped, health, nameOf, powerList } from "./things.js";
 import { withTip } from "./tips.js";
 
-/** @import { Ally, Creature, Card, Fight, Intent, Named, Observation, Run, Summary } from "./types.js" */
+/** @import { Ally, Creature, Card, Fight, Intent, Named, Observation, Party, Run, Summary } from "./types.js" */
 
 /**
  * @param {Fight} fight
@@ -36,10 +36,7 @@ export function battlefield(fight, { run, party }, named) {
   const ours = [
     player(fight, run, party && badge(party, party.me, run?.hp ?? null, true)),
     ...pets(fight.pets),
-    ...(party?.allies ?? []).flatMap((one) => [
-      ally(one, party && badge(party, one.id, one.hp, one.connected), named),
-      ...pets(one.pets),
-    ]),
+    ...(party?.allies.flatMap((one) => [ally(one, party, run, named), ...pets(one.pets)]) ?? []),
   ];
   const foes = enemies.map((enemy) => creature(enemy, nameAmong(enemy, enemies), named, false));
   return [
@@ -108,15 +105,16 @@ function player(fight, run, standing) {
 
 /**
  * @param {Ally} one
- * @param {HTMLElement | null} standing
+ * @param {Party} party
+ * @param {Run | null} run
  * @param {Named} named
  */
-function ally(one, standing, named) {
+function ally(one, party, run, named) {
   const body = el(
     ".creature.ally",
-    el("ul.intents", standing),
+    el("ul.intents", badge(party, one.id, one.hp, one.connected)),
     el(".emblem.hero", icon("person")),
-    el("h3", words(one.character ?? "ally")),
+    el("h3", allyName(one, party, run)),
     health(one),
     el("small", `${one.energy ?? "?"} energy, ${one.cards_in_hand ?? "?"} in hand`),
     powerList(one.powers, one.id),

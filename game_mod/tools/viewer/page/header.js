@@ -43,7 +43,9 @@ export function drawHeader(showing, sources, trouble, drawn) {
   const listed = trouble
     ? undefined
     : sources.find((one) => one.name === name && one.run === earlier);
-  const unlisted = name ? name + (earlier ? ", earlier run" : "") : "Nothing to watch";
+  const unlisted = name
+    ? name + (trouble ? " (unavailable)" : earlier ? ", earlier run" : "")
+    : "Nothing to watch";
   fill("sources", [sources, listed, unlisted], () => [
     !listed && new Option(unlisted, "", false, true),
     sources.map((one) => option(one.label, { ...one, beside: null, at: "" }, one === listed)),

@@ -41,7 +41,7 @@ export function drawMainPanels(shown, side) {
   fill(`player${side}`, standing, () => playerPanel(run, party, summary, named));
   const screen = [update.story, state?.state_id, index, summary, update.title];
   const filled = fill(`stage${side}`, screen, () => stage(view, named, update.title));
-  bringIntoView(filled, ":is(.offers, .options, .sphere) [data-chosen]");
+  bringIntoView(filled, ":is(.cards, .options, .sphere) [data-chosen]");
   // Only the latest decision can still change, and a restore can undo any.
   const news = index + 1 < decisions.length ? update.outline.undone : update.version;
   fill(`decision${side}`, [update.story, index, news], () => decisionPanel(shown));

@@ -7,6 +7,23 @@ import { withTip } from "./tips.js";
 
 /** @import { Ally, Party, Run } from "./types.js" */
 
+const LIST = new Intl.ListFormat("en-GB");
+
+/**
+ * Allies who play the same character also get the end of their id, which labels have in full.
+ * @param {Ally} one
+ * @param {Party} party
+ * @param {Run | null} run
+ */
+export function allyName(one, { allies }, run) {
+  const others = [run, ...allies.filter((other) => other !== one)];
+  const isShared = others.some((other) => other?.character === one.character);
+  return (
+    words(one.character ?? "ally") +
+    (isShared || !run ? ` #${one.id.replace(/\D/g, "").slice(-4)}` : "")
+  );
+}
+
 /**
  * @param {Party} party
  * @param {string} id
@@ -40,19 +57,19 @@ export function badge(...player) {
 export function partyRow(party, run) {
   const awaited = party.waiting_for.map((id) => {
     const other = party.allies.find((one) => one.id === id);
-    return other ? `${words(other.character ?? "ally")} (${id})` : "this player";
+    return other ? allyName(other, party, run) : "this player";
   });
   const facts = [
     !party.connected && "The connection to the others is lost.",
     party.diverged && "The players' games no longer agree.",
     run?.hp === 0 && "This player has fallen.",
-    awaited.length > 0 && `Waiting for ${awaited.join(" and ")}`,
+    awaited.length > 0 && `Waiting for ${LIST.format(awaited)}`,
   ];
   return el(
     ".party",
     el(
       "ul.allies",
-      party.allies.map((one) => ally(one, party)),
+      party.allies.map((one) => ally(one, party, run)),
     ),
     el("p.awaited", facts.filter(Boolean).join(" ")),
   );
@@ -61,19 +78,20 @@ export function partyRow(party, run) {
 /**
  * @param {Ally} one
  * @param {Party} party
+ * @param {Run | null} run
  */
-function ally(one, party) {
-  const name = words(one.character ?? "ally");
+function ally(one, party, run) {
+  const name = allyName(one, party, run);
   const standing = standingOf(party, one.id, one.hp, one.connected);
   const body = el(
     "li.ally",
-    el(".who", el("h3", name), el("small", one.id, standing && ` · ${standing}`)),
+    el(".who", el("h3", name), el("small", standing || "In the party")),
     health({ hp: one.hp, max_hp: one.max_hp }),
   );
   const things = [...(one.relics ?? []), ...(one.potions ?? [])].map(nameOf);
   const owns = [one.gold !== null && `${one.gold} gold`, ...things].filter(Boolean).join(", ");
   marked(body, { dim: one.connected === false || one.hp === 0 });
-  return withTip(body, one.id, () => explanation(name, [], owns));
+  return withTip(body, one.id, () => explanation(name, [one.id], owns));
 }
 
 /**
@@ -82,15 +100,18 @@ function ally(one, party) {
  * @param {string | null} character The local player's.
  */
 export function seats(party, character) {
-  const players = [{ id: party.me, character, connected: true }, ...party.allies];
+  const players = [
+    { id: party.me, name: words(character), whose: "This player", connected: true },
+    ...party.allies.map((one) => ({ ...one, name: allyName(one, party, null), whose: "Ally" })),
+  ];
   return el(
     "ul.rooms.seats",
-    players.map(({ id, character: played, connected }) =>
+    players.map(({ id, name, whose, connected }) =>
       el(
         "li.room",
         icon("person"),
-        el("h3", words(played ?? "unknown")),
-        el("small", id === party.me ? "This player" : id),
+        el("h3", name),
+        el("small", whose),
         el("small", standingOf(party, id, null, connected)),
       ),
     ),

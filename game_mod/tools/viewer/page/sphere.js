@@ -5,11 +5,10 @@ import { icon } from "./icons.js";
 import { explanation } from "./things.js";
 import { withTip } from "./tips.js";
 
-/** @import { Event, Named } from "./types.js" */
+/** @import { Event, Find, Named } from "./types.js" */
 
 // The game's grid is 11 cells wide. This bounds what a damaged recording can ask for.
 const MOST_CELLS_ACROSS = 40;
-const PICTURES = ["gold", "relic", "potion", "curse", "card"];
 
 /**
  * @param {Event} screen
@@ -28,12 +27,12 @@ export function sphere({ name, options, size, finds, tries }, named) {
     const at = `${place % width}:${Math.floor(place / width)}`;
     const [find, chosen] = [found.get(at), named.some((id) => id.startsWith(`cell:${at}:`))];
     if (!find) return marked(el("li.cell"), { covered: covered.has(at), chosen });
-    const cell = marked(el("li.cell", icon(pictureOf(find.item))), { kind: pictureOf(find.item) });
+    const cell = marked(el("li.cell", icon(pictureOf(find))), { kind: pictureOf(find) });
     const worth = find.good === null ? null : find.good ? "good" : "bad";
-    return withTip(cell, at, () => explanation(nameOf(find.item), [worth], null));
+    return withTip(cell, at, () => explanation(words(find.item), [worth], null));
   });
-  const items = [...new Set(finds?.map((one) => one.item))].map((item) =>
-    marked(el("li.chip", icon(pictureOf(item)), nameOf(item)), { kind: pictureOf(item) }),
+  const items = [...new Map(finds?.map((one) => [one.item, one])).values()].map((one) =>
+    marked(el("li.chip", icon(pictureOf(one)), words(one.item)), { kind: pictureOf(one) }),
   );
   const left = tries !== null && (tries === 1 ? "1 try left" : `${tries} tries left`);
   return [
@@ -43,12 +42,7 @@ export function sphere({ name, options, size, finds, tries }, named) {
   ];
 }
 
-/** @param {string} item */
-function pictureOf(item) {
-  return PICTURES.find((kind) => item.includes(kind)) ?? "star";
-}
-
-/** @param {string} item */
-function nameOf(item) {
-  return words(item.replace("crystal_sphere_", ""));
+/** @param {Find} find */
+function pictureOf({ good }) {
+  return good === null ? "question" : good ? "coin" : "skull";
 }

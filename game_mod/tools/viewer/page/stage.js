@@ -8,10 +8,18 @@ import { sphere } from "./sphere.js";
 import { cardFace, cardRow, explanation, figure, grouped, nameOf } from "./things.js";
 import { withTip } from "./tips.js";
 
-/** @import { Bundle, Card, Child, Named, Observation, Option, Potion, Relic, Selection, View } from "./types.js" */
+/** @import { Bundle, Card, Child, Event, Named, Observation, Option, Potion, Relic, Selection, View } from "./types.js" */
 
 // As many as a full hand has.
 const MOST_FACES = 10;
+/** The title, the icon and the text of the notices for which the game gives none. */
+const NOTICES = new Map([
+  ["new_cards", ["New cards", "cards", "These have been added to the deck."]],
+  ["fight_over", ["The fight is over", "sword", "It gives no rewards."]],
+  ["between_acts", ["Between two acts", "forward", "The next act's map comes next."]],
+  ["timeline", ["The timeline", "star", "What has been earned is unlocked here."]],
+  ["unlock", ["An unlock", "star", "The profile has earned something new."]],
+]);
 
 /**
  * @param {View} view
@@ -74,11 +82,12 @@ function screenOf(seen, named) {
         : notice("chest", "No rewards are left");
     case "rest_site":
       return [heading("Rest site"), scene("flame"), options(screen.options)];
-    case "event":
+    case "event": {
       if (screen.kind === "crystal_sphere") return sphere(screen, named);
+      const [title, picture, text] = settingOf(screen);
       return [
-        heading(screen.name ?? words(screen.kind)),
-        scene(screen.kind, screen.text),
+        heading(screen.name ?? title),
+        scene(picture, screen.text ?? text),
         !!screen.cards?.length &&
           el(
             ".cards.offers",
@@ -86,6 +95,7 @@ function screenOf(seen, named) {
           ),
         options(screen.options),
       ];
+    }
     case "selection": {
       const amount =
         screen.least === screen.most ? screen.most : `${screen.least} to ${screen.most}`;
@@ -137,6 +147,12 @@ function screenOf(seen, named) {
   }
 }
 
+/** @param {Event} screen */
+function settingOf({ id, kind, options }) {
+  if (id.includes("Ftue") && !options.length) return ["A tutorial", "question"];
+  return (kind === "notice" && NOTICES.get(id)) || [words(kind === "notice" ? id : kind), kind];
+}
+
 /**
  * Among many cards, those that are picked come first, and the others are listed as the deck is.
  * @param {Selection} screen
@@ -161,7 +177,7 @@ function offers(screen, named) {
 }
 
 /**
- * @param {string} kind
+ * @param {string | undefined} kind
  * @param {string | null} [text]
  */
 function scene(kind, text) {

@@ -13,6 +13,7 @@ export type Comparison = Schemas["Comparison"];
 export type Creature = Schemas["Creature"];
 export type Event = Schemas["Event"];
 export type Fight = Schemas["Fight"];
+export type Find = Schemas["Find"];
 export type Floor = Schemas["Floor"];
 export type Intent = Schemas["Intent"];
 export type Line = Schemas["Line"];

@@ -1,0 +1,123 @@
+"""The page in co-op: every player, whom the game waits for, and all that the allies play."""
+
+import re
+from contextlib import ExitStack, suppress
+
+import pytest
+from playwright.sync_api import expect
+
+import game_mod
+from game_mod.tools.learning.bots import greedy
+from game_mod.tools.viewer.server import serving
+from tests.browser.chromium import visit
+from tests.support import party
+from tests.support.ascension import TOKEN
+from tests.support.ports import free_port
+from tests.support.viewer import Spectator, games_in
+
+
+@pytest.fixture
+def pair(tmp_path):
+    with party.players(tmp_path, 2) as players:
+        party.gather(players, party.unused_port(), seed="PAIR")
+        yield players
+
+
+def name_of(player):
+    return f"game-{player.game.gateway.port}"
+
+
+def test_the_players_the_list_of_games_and_a_viewer_that_comes_back(browser, pair):
+    port, homes = free_port(), [one.game.home for one in pair]
+    with ExitStack() as first_viewer:
+        url = first_viewer.enter_context(serving(games_in(*homes), port))
+        with visit(browser, url) as page:
+            expect(page.locator("#sources option")).to_have_text(list(map(name_of, pair)))
+            expect(page.locator("#stage .seats li")).to_contain_text(["This player", "Ally"])
+            party.play(pair, "pair", until=lambda state: state["screen"] == "combat")
+            for player in pair:
+                page.select_option("#sources", name_of(player))
+                (ally,) = party.party_of(player.offered("end_turn"))["allies"]
+                expect(page.locator(".ours .standing")).to_have_text(["Is choosing"] * 2)
+                expect(page.locator(".ours .ally .hp")).to_have_text(
+                    f"{ally['hp']}/ {ally['max_hp']}"
+                )
+                expect(page.locator(".awaited")).to_have_text(re.compile("Waiting for .+ and "))
+            height = page.evaluate("document.documentElement.scrollHeight")
+            pair[0].take("end_turn")
+            expect(page.locator(".ours .standing")).to_have_text(["Is choosing", "Ended the turn"])
+            expect(page.locator(".awaited")).to_have_text("Waiting for this player")
+
+            # The host's decision has its result only once the guest has ended the turn too.
+            page.select_option("#sources", name_of(pair[0]))
+            expect(page.locator(".awaited")).not_to_contain_text("this player")
+            expect(page.locator("#decision .result")).to_contain_text("waits for the other players")
+            pair[1].take("end_turn")
+            expect(page.locator("#decision .result")).to_contain_text("Turn 2 begins")
+            expect(page.locator("#decision .happened")).to_contain_text("moved")
+            assert page.evaluate("document.documentElement.scrollHeight") == height
+
+            first_viewer.close()
+            expect(page.locator("#remark")).to_contain_text("The viewer does not answer")
+            with serving(games_in(*homes), port):
+                expect(page.locator("#status")).to_have_text("Live")
+                expect(page.locator("#stage h2")).to_contain_text("Turn 2")
+
+
+def test_a_fallen_player_is_not_choosing(browser, pair):
+    def choose(state, is_idle):
+        ending = [one for one in state.actions if one.kind == "end_turn"]
+        return ending[0] if is_idle and ending else greedy.choose(state)
+
+    with ExitStack() as stack:
+        clients = [stack.enter_context(game_mod.connect(x.game.url, token=TOKEN)) for x in pair]
+        for _ in range(3000):
+            host, guest = (client.state() for client in clients)
+            if guest.observation.run and guest.observation.run.hp == 0:
+                break
+            for client, state in zip(clients, (host, guest), strict=True):
+                if state.actions:
+                    with suppress(game_mod.StaleError):
+                        client.act(state, choose(state, state is guest))
+        assert pair[0].offered("end_turn")["observation"]["run"]["hp"] > 0
+        url = stack.enter_context(serving(games_in(*(one.game.home for one in pair)), 0))
+        with visit(browser, url, f"?game={name_of(pair[0])}") as page:
+            expect(page.locator(".ours .standing")).to_have_text(["Is choosing", "Has fallen"])
+            expect(page.locator(".allies")).to_contain_text("Has fallen")
+            expect(page.locator(".awaited")).to_have_text("Waiting for this player")
+            page.select_option("#sources", name_of(pair[1]))
+            expect(page.locator(".awaited")).to_contain_text("This player has fallen. Waiting for ")
+
+
+def test_every_card_that_an_ally_plays_at_the_same_time_is_in_the_log(browser, pair):
+    name = name_of(pair[0])
+    with serving(games_in(pair[0].game.home), 0) as url, Spectator(url) as spectator:
+        spectator.after(name, 0)
+        party.play(pair, "at once", until=lambda state: _floor(state) == 6 or _is_over(state))
+        played = sum(line.startswith("play_card") for line in pair[1].game.inputs())
+        count = len(spectator.until(name, lambda update: _is_current(update, pair[0]))["decisions"])
+        with visit(browser, url) as page:
+            expect(page.locator("#position")).to_have_text(f"Now, after {count}")
+            lines = page.locator("#decision .line").all_inner_texts()
+            for number in range(count, 0, -1):
+                page.keyboard.press("ArrowLeft")
+                expect(page.locator("#position")).to_have_text(f"{number} of {count}")
+                earlier = page.locator("#log li:first-child:not(:has(button)) .line")
+                lines += earlier.all_inner_texts()
+                if number < count:
+                    lines += page.locator("#decision .line").all_inner_texts()
+    plays = [line.partition(") played ")[2].split(", ") for line in lines if ") played " in line]
+    shown = sum(int(re.match(r"(?:(\d+)x )?", one)[1] or 1) for some in plays for one in some)
+    assert shown == played > 15
+
+
+def _floor(state):
+    return (state["observation"]["run"] or {}).get("floor")
+
+
+def _is_over(state):
+    return state["screen"] == "ending"
+
+
+def _is_current(update, player):
+    return update["now"]["state"]["state_id"] == player.direct.get("state")["state_id"]
