@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import from_json
 
 from game_mod.home.text_files import NotTextError, read_start, read_text
 from game_mod.home.user_files import write_text
@@ -22,8 +23,8 @@ VERSION, WITH_A_SCENARIO, RESHUFFLED = 2, 3, 4
 # This is several times as much as a full journal holds.
 MOST_BYTES = 32 * 2**20
 _MOST_LINES = 100_000
-# Only a scenario with a very large deck makes a longer first line.
-_HEADER_BYTES = 2**16
+# The seed comes early in the first line, and a folder can have very many files.
+_BYTES_TO_THE_SEED = 4096
 # Each faulty value costs hundreds of bytes to report. The largest checkpoint has a fifth as many.
 _MOST_VALUES = 20_000
 MOST_UNPACKED_BYTES = 2**29
@@ -123,11 +124,16 @@ def save(recording: Recording, file: Path) -> None:
     write_text(file, write(recording))
 
 
+class _Seeded(BaseModel):
+    format: Literal["sts2-game-mod/recording"]
+    seed: str
+
+
 def seed_of(file: Path) -> str | None:
-    """Read only the first line. Return None if that is no recording's."""
-    with suppress(OSError, ValidationError):
-        line = read_start(file, _HEADER_BYTES).lstrip().partition("\n")[0]
-        return Header.model_validate_json(line).seed
+    """Read only the file's start. Return None if that is no recording's."""
+    with suppress(OSError, ValueError):
+        line = read_start(file, _BYTES_TO_THE_SEED).lstrip().partition("\n")[0]
+        return _Seeded.model_validate(from_json(line, allow_partial=True)).seed
     return None
 
 

@@ -46,7 +46,7 @@ def test_the_players_the_list_of_games_and_a_viewer_that_comes_back(browser, pai
             height = page.evaluate("document.documentElement.scrollHeight")
             pair[0].take("end_turn")
             expect(page.locator(".ours .standing")).to_have_text(["Is choosing", "Ended the turn"])
-            expect(page.locator(".awaited")).to_have_text("Waiting for this player")
+            expect(page.locator(".awaited")).to_have_text("Waiting for Ironclad (this player)")
 
             # The host's decision has its result only once the guest has ended the turn too.
             page.select_option("#sources", name_of(pair[0]))
@@ -64,29 +64,43 @@ def test_the_players_the_list_of_games_and_a_viewer_that_comes_back(browser, pai
                 expect(page.locator("#stage h2")).to_contain_text("Turn 2")
 
 
-def test_a_fallen_player_is_not_choosing(browser, pair):
-    def choose(state, is_idle):
-        ending = [one for one in state.actions if one.kind == "end_turn"]
-        return ending[0] if is_idle and ending else greedy.choose(state)
+def test_a_fallen_player_is_not_choosing_and_the_summary_has_the_whole_fight(browser, pair):
+    def play_until(is_there):
+        """The guest only ends its turns."""
+        for _ in range(3000):
+            host, guest = (client.state() for client in clients)
+            if is_there(guest.observation):
+                return
+            for client, state in zip(clients, (host, guest), strict=True):
+                ending = [x for x in state.actions if x.kind == "end_turn" and state is guest]
+                if state.actions:
+                    with suppress(game_mod.StaleError):
+                        client.act(state, ending[0] if ending else greedy.choose(state))
+        raise AssertionError("the bots go round in circles")
 
     with ExitStack() as stack:
         clients = [stack.enter_context(game_mod.connect(x.game.url, token=TOKEN)) for x in pair]
-        for _ in range(3000):
-            host, guest = (client.state() for client in clients)
-            if guest.observation.run and guest.observation.run.hp == 0:
-                break
-            for client, state in zip(clients, (host, guest), strict=True):
-                if state.actions:
-                    with suppress(game_mod.StaleError):
-                        client.act(state, choose(state, state is guest))
-        assert pair[0].offered("end_turn")["observation"]["run"]["hp"] > 0
         url = stack.enter_context(serving(games_in(*(one.game.home for one in pair)), 0))
-        with visit(browser, url, f"?game={name_of(pair[0])}") as page:
-            expect(page.locator(".ours .standing")).to_have_text(["Is choosing", "Has fallen"])
-            expect(page.locator(".allies")).to_contain_text("Has fallen")
-            expect(page.locator(".awaited")).to_have_text("Waiting for this player")
-            page.select_option("#sources", name_of(pair[1]))
-            expect(page.locator(".awaited")).to_contain_text("This player has fallen. Waiting for ")
+        host, guest = (
+            stack.enter_context(visit(browser, url, f"?game={name_of(x)}")) for x in pair
+        )
+        for page in (host, guest):
+            expect(page.locator("#status")).to_have_text("Live")
+        play_until(lambda seen: seen.run and seen.run.hp == 0)
+        expect(host.locator(".ours .standing")).to_have_text(["Is choosing", "Has fallen"])
+        expect(host.locator(".allies")).to_contain_text("Has fallen")
+        expect(host.locator(".awaited")).to_have_text("Waiting for Ironclad (this player)")
+        expect(guest.locator(".awaited")).to_contain_text("(this player) has fallen. Waiting for ")
+
+        play_until(lambda seen: not seen.fight)
+        expect(guest.locator("#decision .result")).to_contain_text("and was brought back with")
+        expect(host.locator("#stage")).to_contain_text("Rewards")
+        for page in (host, guest):
+            page.keyboard.press("s")
+        expect(guest.locator(".floor .standing").last).to_contain_text(" → 0 → ")
+        turns = host.locator(".battle small").last.inner_text()
+        expect(guest.locator(".battle small").last).to_have_text(turns)
+        expect(guest.locator(".choice[data-kind=path]").first).to_contain_text("Vote: Go to ")
 
 
 def test_every_card_that_an_ally_plays_at_the_same_time_is_in_the_log(browser, pair):
@@ -106,7 +120,7 @@ def test_every_card_that_an_ally_plays_at_the_same_time_is_in_the_log(browser, p
                 lines += earlier.all_inner_texts()
                 if number < count:
                     lines += page.locator("#decision .line").all_inner_texts()
-    plays = [line.partition(") played ")[2].split(", ") for line in lines if ") played " in line]
+    plays = [line.partition(" played ")[2].split(", ") for line in lines if " played " in line]
     shown = sum(int(re.match(r"(?:(\d+)x )?", one)[1] or 1) for some in plays for one in some)
     assert shown == played > 15
 

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -17,6 +18,7 @@ from tests.support.ascension import TOKEN
 from tests.support.kept import borrow
 from tests.support.ports import free_port
 from tests.support.servers import GAME_MOD
+from tests.support.simulated import BRISK
 from tests.support.viewer import games_in, play
 from tests.support.waiting import eventually
 
@@ -89,7 +91,9 @@ def test_the_same_seed_after_a_kill_is_a_new_run_and_both_outlast_the_viewer(bro
             earlier = page.url
             page.keyboard.press("End")
             os.kill(first.pid, signal.SIGKILL)
-            play_a_run(record_of(tmp_path, "game-1", unlike=first), "SAME", 28)
+            again = record_of(tmp_path, "game-1", unlike=first)
+            expect(page.locator("#decision .ending")).to_contain_text("Broken off on floor")
+            play_a_run(again, "SAME", 28)
             expect(page.locator("#position")).to_have_text("Now, after 28")
             notes = [f"reason {number}" for number in reversed(range(26))]
             expect(page.locator("#log .note")).to_have_text(notes)
@@ -170,10 +174,11 @@ def test_a_restore_plays_no_card_and_its_floor_leads_to_the_try_that_stands(watc
     state = client.act(state, state.actions[0], note="the same")
     after_a_card = client.checkpoint()
     client.act(state, "end_turn", note="the same")
+    expect(page.locator(":is(#decision, #log) .note", has_text="the same")).to_have_count(2)
     client.restore(after_a_card)
     expect(page.locator("#decision .taken")).to_have_text("Restore a checkpoint")
     expect(page.locator("#decision")).not_to_contain_text("Played")
-    expect(page.locator("#log .note", has_text="the same")).to_have_count(2)
+    expect(page.locator("#log li").first).to_have_text("4End the turnUndone by a restore")
     client.act(client.restore(at_the_start), "end_turn", note="stands")
     expect(page.locator("#decision .note")).to_have_text("stands")
     page.locator("#floors button").nth(1).click()
@@ -181,3 +186,24 @@ def test_a_restore_plays_no_card_and_its_floor_leads_to_the_try_that_stands(watc
     page.keyboard.press("Home")
     page.keyboard.press("PageDown")
     expect(page.locator("#decision h2")).to_have_text("Decision 3Undone by a restore")
+
+
+def test_a_page_keeps_its_decision_when_a_new_viewer_leaves_out_the_tutorials(browser, tmp_path):
+    port = free_port()
+    with (
+        borrow(tmp_path, replace(BRISK, profile="fresh")) as game,
+        game_mod.connect(game.url, token=TOKEN) as client,
+        ExitStack() as first_viewer,
+    ):
+        url = first_viewer.enter_context(serving(games_in(game.home), port))
+        with visit(browser, url) as page:
+            expect(page.locator("#status")).to_have_text("Live")
+            play(client, 30)
+            expect(page.locator("#decision .note")).to_have_text("reason 29")
+            page.keyboard.press("Shift+ArrowLeft")
+            expect(page.locator("#decision .note")).to_have_text("reason 20")
+            position = page.inner_text("#position")
+            first_viewer.close()
+            with serving(games_in(game.home), port):
+                expect(page.locator("#position")).not_to_have_text(position)
+                expect(page.locator("#decision .note")).to_have_text("reason 20")

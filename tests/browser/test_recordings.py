@@ -64,7 +64,8 @@ def test_a_step_in_6000_decisions_takes_the_same_work_as_in_600(
                 """() => {
                     window.changes = 0;
                     const all = { subtree: true, childList: true };
-                    new MutationObserver((some) => (changes += some.length)).observe(document, all);
+                    const observer = new MutationObserver((some) => (changes += some.length));
+                    for (const part of [moment, timeline]) observer.observe(part, all);
                 }"""
             )
             with page.expect_response("**/api/view?*") as step:
@@ -107,6 +108,7 @@ def test_the_address_names_the_recording_that_opened_by_itself(browser, viewer, 
         expect(page.locator("#position")).to_have_text("3 of 137")
         shutil.copy(RELEASED / "recording-1.jsonl", tmp_path / "b.jsonl")
         expect(page.locator("#remark")).to_contain_text("holds another run")
+        expect(page.locator("#status")).to_have_text("Unavailable")
         page.select_option("#sources", "b.jsonl")
         expect(page.locator("#position")).to_have_text("All 6")
 

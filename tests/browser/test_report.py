@@ -6,6 +6,7 @@ from urllib.parse import urljoin
 import pytest
 from playwright.sync_api import expect
 
+import game_mod
 from game_mod.tools.learning.evaluation.conditions import FORMAT, Conditions
 from game_mod.tools.learning.evaluation.report import report
 from game_mod.tools.learning.evaluation.results import Result
@@ -51,6 +52,23 @@ def test_a_link_opens_the_run_that_was_meant_or_says_that_it_cannot(
         expect(page.locator("#moment")).to_be_hidden()
         shutil.copytree(recordings, tmp_path / "recordings")
         expect(page.locator("#decision .result")).to_contain_text("Defeat on floor 40")
+
+
+def test_a_file_that_was_replaced_gets_no_other_runs_failure(browser, viewer, tmp_path, evaluation):
+    shutil.copytree(evaluation.folder, tmp_path, dirs_exist_ok=True)
+    shutil.copy(tmp_path / "recordings/random-11.jsonl", tmp_path / "recordings/quitter-11.jsonl")
+    with visit(browser, viewer, "?run=recordings/quitter-11.jsonl") as page:
+        expect(page.locator("#account h2")).to_have_text("Defeat on floor 16")
+        expect(page.locator("#title")).to_have_text("Ironclad, seed 11")
+
+
+def test_a_run_that_ends_with_its_fight_is_won_in_the_viewer_too(browser, viewer, tmp_path):
+    scenario = game_mod.Scenario(character="ironclad", encounter="CELLAR_NEWT_NORMAL")
+    found = game_mod.evaluate("greedy", scenarios={"newt": scenario}, output=tmp_path, sim=True)
+    (result,) = found.results
+    with visit(browser, viewer, f"?run={result.recording}") as page:
+        expect(page.locator("#account h2")).to_have_text(f"Won the fight, with {result.hp} health")
+        expect(page.locator("#title")).to_contain_text("greedy · newt")
 
 
 def test_runs_that_differ_have_a_link_to_where_they_part(browser, evaluated, link):

@@ -98,7 +98,7 @@ def test_the_crystal_sphere_is_a_grid_with_the_chosen_cell_and_the_finds(
         expect(page.locator(".cell[data-chosen]")).to_have_count(1)
         expect(page.locator(".cell:has(.icon)")).to_have_count(len(screen.finds))
         expect(page.locator(".cell[data-covered]")).to_have_count(len(screen.options) // 2)
-        expect(page.locator("#decision .taken")).to_contain_text(f"column {x + 1}, row {y + 1}")
+        expect(page.locator("#decision .taken")).to_contain_text(f"column {x}, row {y}")
         expect(page.locator("#decision .result")).to_contain_text("Uncovered")
         assert cells.nth(width).bounding_box()["x"] == cells.first.bounding_box()["x"]
         assert "cell:" not in page.inner_text("main")
@@ -117,7 +117,7 @@ def test_what_is_picked_is_in_view_and_what_can_be_picked_is_not_grey(
             go_to(page, one.number)
             assert is_in_view(page.locator("#stage .card[data-chosen]").last), one.number
             if one.action.kind == "pick_card":
-                expect(page.locator("#stage .card[data-dim]")).to_have_count(0)
+                expect(page.locator("#stage .offers .card[data-dim]")).to_have_count(0)
 
 
 def test_a_phone_has_health_choice_and_result_on_its_first_screen(browser, evaluated, greedy_11):

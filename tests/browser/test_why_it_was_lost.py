@@ -26,6 +26,8 @@ def test_a_decision_shows_its_own_result(browser, evaluated):
         expect(result).to_have_text(["Lost 18 health, from 57 to 39", "Turn 2 begins"])
         expect(page.locator("#decision .happened")).to_contain_text("Great Kettle hit Player")
         expect(page.locator("#log small").first).to_have_text("293")
+        page.locator("#scrubber").fill("155")
+        expect(result).to_have_text(["Out of the fight: Stubborn Weed"])
 
 
 def test_the_summary_has_each_fight_the_choices_and_what_cost_most(
@@ -36,10 +38,15 @@ def test_the_summary_has_each_fight_the_choices_and_what_cost_most(
     with visit(browser, evaluated, RUN) as page:
         expect(page.locator("#account h2")).to_have_text("Defeat on floor 40")
         expect(page.locator(".account")).to_contain_text("to that fight with 2 of 70 health")
+        runs = [one.next_state.observation.run for one in greedy_11]
+        full = max(run.floor for run in runs if run.hp == run.max_hp)
+        expect(page.locator(".account")).to_contain_text(f"last full on floor {full}. In between")
         for row, text in zip(rows, page.locator(".battle").all_inner_texts(), strict=True):
             cost = int(row["hp_before"]) - int(row["hp_after"])
-            price = f"{-cost:+} health".replace("-", "\N{MINUS SIGN}") if cost else "no loss"
-            assert re.search(rf" {row['turns']} turns?(, lost)? · {re.escape(price)}$", text)
+            lost, healed = (
+                int(re.search(rf"{x} (\d+)|$", text)[1] or 0) for x in ("lost", "healed")
+            )
+            assert (lost - healed, f" {row['turns']} turn" in text) == (cost, True)
             assert (row["enemy_count"] == "3" and "+" not in row["enemies"]) == text.startswith("3")
         for kind, action in (("card", "pick_card/offer:"), ("relic", "pick_relic")):
             one = next(one for one in greedy_11 if one.action.id.startswith(action))
@@ -109,6 +116,9 @@ def test_two_runs_are_side_by_side_from_where_they_part(browser, evaluated, eval
             page.keyboard.press("PageDown")
             expect(page.locator("#comparison .who small")).to_contain_text([f"Floor {floor}"] * 2)
         shown = page.locator("#comparison .decision h2").all_inner_texts()
+        for mode in ("summary", "comparison"):
+            page.keyboard.press("s")
+            expect(page.locator(f"#{mode}")).to_be_visible()
         page.reload()
         expect(page.locator("#comparison .decision h2")).to_have_text(shown, use_inner_text=True)
         page.keyboard.press("End")
@@ -117,3 +127,6 @@ def test_two_runs_are_side_by_side_from_where_they_part(browser, evaluated, eval
         expect(page.locator("#parting")).to_contain_text("part here")
         page.set_viewport_size(PHONE)
         assert not is_too_wide(page)
+        page.go_back()
+        expect(page.locator("#summary")).to_be_visible()
+        assert "beside" not in page.url

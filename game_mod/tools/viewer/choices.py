@@ -6,7 +6,7 @@ from typing import Literal
 from game_mod.protocol import model
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import Kind
-from game_mod.tools.viewer import path, wording
+from game_mod.tools.viewer import wording
 from game_mod.tools.viewer.messages import Choice
 from game_mod.tools.viewer.moments import Moment, Move
 
@@ -24,11 +24,11 @@ _KINDS: dict[str, _Kind] = {
 _MOST_NAMED = 4
 
 
-def choice_in(index: int, move: Move, before: Moment) -> Choice | None:
+def choice_in(index: int, label: str, move: Move, before: Moment) -> Choice | None:
     """Return None for a decision in a fight, and for one that left nothing to choose."""
     if not (before.glimpse and before.glimpse.is_in_a_run) or before.glimpse.enemies is not None:
         return None
-    kind, label = _KINDS.get(move.kind), wording.label_of(move.action, before.state)
+    kind = _KINDS.get(move.kind)
     if before.state is None:
         is_relic = move.kind == Kind.CLAIM_REWARD and "Relic" in move.action
         kind = "relic" if is_relic else None if move.kind == Kind.CHOOSE else kind
@@ -36,8 +36,6 @@ def choice_in(index: int, move: Move, before: Moment) -> Choice | None:
     others = list(dict.fromkeys(_passed_over(move, before.state)))
     subject = move.action.partition("/")[2]
     match screen := before.state.observation.screen:
-        case model.Map() if (node := path.destination(move.action)) and others:
-            label = f"Go to {_room(node)}"
         case model.Selection() if kind:
             kind = "relic" if screen.source == "relics" else "card"
             label = f"{screen.prompt.rstrip('.')}: {label}" if screen.prompt else label
@@ -51,26 +49,23 @@ def choice_in(index: int, move: Move, before: Moment) -> Choice | None:
             if kind == "room" and not is_left:
                 return None
             others = []
-        case model.RestSite() | model.Event(kind="event" | "ancient") if kind and others:
+        case model.Map() | model.RestSite() | model.Event(kind="event" | "ancient") if (
+            kind and others
+        ):
             pass
         case _:
             return None
     more = f" and {len(others) - _MOST_NAMED} more" if len(others) > _MOST_NAMED else ""
     return Choice(
-        index=index, kind=kind, label=label, instead=", ".join(others[:_MOST_NAMED]) + more
+        index=index, kind=kind, label=label, instead="; ".join(others[:_MOST_NAMED]) + more
     )
 
 
 def _passed_over(move: Move, state: State) -> Iterator[str]:
+    taken = wording.label_of(move.action, state)
     for action in state.actions:
-        if action.id == move.action or action.kind not in _KINDS:
-            continue
-        node = path.destination(action.id)
-        yield _room(node) if node else action.label.removeprefix("Pick ")
-
-
-def _room(node: model.MapNode) -> str:
-    return node.kind.replace("_", " ")
+        if action.label != taken and action.kind in _KINDS:
+            yield action.label.removeprefix("Pick ").removeprefix("Go to ")
 
 
 def _kind_of(goods: object) -> _Kind:

@@ -34,6 +34,8 @@ class Taken(_Message):
     note: str | None
     floor: int | None
     """The floor on which it was taken."""
+    generation: int
+    """That of the state in which it was taken, or -1. It is the same in every telling."""
     earlier: list[Line]
     """What happened between the previous decision's result and this decision."""
     result: list[Line]
@@ -47,8 +49,9 @@ class Battle(_Message):
     decisions: int
     enemies: str
     turns: int | None
-    cost: int | None
-    """How much less health the player had afterwards. Healing can make it negative."""
+    lost: int
+    """The health that its decisions cost."""
+    healed: int
     outcome: Literal["won", "lost", "unfinished"]
 
 
@@ -127,8 +130,8 @@ class Update(_Message):
     now: View
     since: list[Line]
     """What has happened since the latest decision's result."""
-    has_failed: bool
-    """Whether the run ends with its bot's failure. The outline's account is then the error."""
+    error: str | None
+    """The error with which a bot failed the run."""
 
 
 class Comparison(_Message):

@@ -66,6 +66,12 @@ class Moment:
         return self.glimpse.hp if self.glimpse else None
 
     @property
+    def fallen(self) -> Glimpse | None:
+        """The glimpse, if the player has fallen and the allies fight on."""
+        seen = self.glimpse
+        return seen if seen and seen.hp == 0 and seen.enemies and self.waits_for_allies else None
+
+    @property
     def waits_for_allies(self) -> bool:
         return bool(self.state and self.state.observation.party and not self.state.actions)
 

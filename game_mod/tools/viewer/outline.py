@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 
 from game_mod.protocol.model import Kind
 from game_mod.recording.fights import FightFinder, FightSummary, encounter
+from game_mod.recording.glimpse import Glimpse
 from game_mod.tools.viewer.messages import Battle, Floor, Line, Loss, Outline
 from game_mod.tools.viewer.results import ending_of
 from game_mod.tools.viewer.trail import Step
@@ -14,49 +15,53 @@ from game_mod.tools.viewer.trail import Step
 _MOST_FLOORS = 1000
 _LOSSES = 5
 
+_Fights = Sequence[tuple[FightSummary, Battle]]
+
 
 def outline_of(steps: Sequence[Step]) -> Outline:
     fights = _fights(steps)
     floors = _floors(steps, fights)
     costly = heapq.nlargest(_LOSSES, (x for x in steps if x.cost > 0), key=lambda step: step.cost)
     ending = _ending(steps)
+    is_lost = ending is not None and ending.tone == "harm"
     return Outline(
         ending=ending,
-        account=" ".join(_account(steps, [fight for fight, _ in fights], ending)),
+        account=" ".join(_defeat(steps, fights) if is_lost else _costliest("The", fights)),
         floors=floors,
         losses=[_loss(step, fights) for step in costly],
         undone=list(_undone(steps)),
     )
 
 
-def _fights(steps: Sequence[Step]) -> list[tuple[FightSummary, Battle]]:
-    finder = FightFinder()
-    # The trail leaves out what a restore has undone, so a fight goes on across one.
-    indices = []
+def _fights(steps: Sequence[Step]) -> _Fights:
+    finder, decisions = FightFinder(), []
     for step in steps:
+        # The trail leaves out what a restore has undone, so a fight goes on across one.
         if step.kind not in (None, Kind.RESTORE):
-            indices.append(step.index)
+            decisions.append(step)
             finder.see(step.kind or "", step.glimpse)
         elif step.glimpse:
             finder.look(step.glimpse)
-    indices.append(steps[-1].next_index if steps else 0)
-    return [(fight, _battle(fight, indices)) for fight in finder.fights]
+    return [(fight, _battle(fight, decisions, steps[-1].next_index)) for fight in finder.fights]
 
 
-def _battle(fight: FightSummary, indices: Sequence[int]) -> Battle:
-    first = fight.first_decision - 1
-    end = indices[first + fight.decisions - 1] + 1 if fight.decisions else indices[first]
+def _battle(fight: FightSummary, decisions: Sequence[Step], end: int) -> Battle:
+    later = decisions[fight.first_decision - 1 :]
+    own, index = later[: fight.decisions], later[0].index if later else end
+    # Health can also go without a decision, as when a person plays.
+    lost = max(sum(step.cost for step in own if step.cost > 0), fight.cost or 0)
     return Battle(
-        index=indices[first],
-        decisions=end - indices[first],
+        index=index,
+        decisions=own[-1].next_index - index if own else 0,
         enemies=encounter(fight.enemies),
         turns=fight.turns,
-        cost=fight.cost,
+        lost=lost,
+        healed=lost - (fight.cost or 0),
         outcome=fight.outcome,
     )
 
 
-def _floors(steps: Sequence[Step], fights: Sequence[tuple[FightSummary, Battle]]) -> list[Floor]:
+def _floors(steps: Sequence[Step], fights: _Fights) -> list[Floor]:
     floors: dict[int | None, Floor] = {}
     here: Floor | None = None
     for step, following in zip(steps, _following_decisions(steps), strict=True):
@@ -95,7 +100,7 @@ def _following_decisions(steps: Sequence[Step]) -> list[int]:
     return following[::-1]
 
 
-def _loss(step: Step, fights: Sequence[tuple[FightSummary, Battle]]) -> Loss:
+def _loss(step: Step, fights: _Fights) -> Loss:
     then = step.previous and step.previous.glimpse
     facts = [f"Floor {then.floor}"] if then else []
     during = (x for _, x in fights if x.index <= step.index < x.index + x.decisions)
@@ -117,26 +122,35 @@ def _ending(steps: Sequence[Step]) -> Line | None:
     return None
 
 
-def _account(
-    steps: Sequence[Step], fights: Sequence[FightSummary], ending: Line | None
-) -> Iterator[str]:
-    seen = [step.glimpse for step in steps if step.glimpse and step.glimpse.is_in_a_run]
-    if not seen:
-        return
-    fatal = fights[-1] if fights and fights[-1].outcome == "lost" else None
-    deadly = next((x for x in steps if x.cost > 0 and x.glimpse and x.glimpse.hp == 0), None)
-    if fatal:
+def _defeat(steps: Sequence[Step], fights: _Fights) -> Iterator[str]:
+    if fights and (fatal := fights[-1][0]).outcome == "lost":
         of = f" of {fatal.max_hp}" if fatal.max_hp else ""
         yield f"The run was lost in turn {fatal.turns} of {_fight(fatal)}."
         yield f"The player came to that fight with {fatal.hp_before}{of} health."
-    elif deadly and ending and ending.tone == "harm":
-        yield f"The player died of the decision “{deadly.label}”."
-    elif ending is None:
-        yield f"The run has come to floor {seen[-1].floor}, with {seen[-1].hp} health."
-    others = [fight for fight in fights if fight is not fatal and (fight.cost or 0) > 0]
-    if worst := max(others, key=lambda fight: fight.cost or 0, default=None):
-        start = "The costliest before that" if fatal else "The costliest"
-        yield f"{start} was {_fight(worst)} on floor {worst.floor}, which took {worst.cost} health."
+        end, fights = fights[-1][1].index, fights[:-1]
+    else:
+        deadly = next((step for step in reversed(steps) if step.cost > 0), steps[-1])
+        if deadly.cost > 0 and deadly.glimpse and deadly.glimpse.hp == 0:
+            yield f"The player died of the decision “{deadly.label}”."
+        end = deadly.index
+    # What was lost before the health was last full has not brought the defeat.
+    whole = [x for x in steps if x.next_index <= end and x.glimpse and _is_whole(x.glimpse)]
+    if not (whole and (last := whole[-1].glimpse)):
+        yield from _costliest("Before that, the", fights)
+    elif since := [one for one in fights if one[1].index + one[1].decisions > whole[-1].next_index]:
+        yield f"The health was last full on floor {last.floor}."
+        yield from _costliest("In between, the", since)
+
+
+def _is_whole(glimpse: Glimpse) -> bool:
+    return glimpse.max_hp is not None and glimpse.hp == glimpse.max_hp
+
+
+def _costliest(start: str, fights: _Fights) -> Iterator[str]:
+    fight, battle = max(fights, key=lambda one: one[1].lost, default=(None, None))
+    if fight and battle and battle.lost:
+        against = f", against {battle.enemies}" if battle.enemies else ""
+        yield f"{start} costliest fight took {battle.lost} health on floor {fight.floor}{against}."
 
 
 def _fight(fight: FightSummary) -> str:

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import re
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,10 +12,10 @@ from game_mod.recording import file, states
 from game_mod.tools.learning.evaluation.folder import RESULTS, result_of_recording
 from game_mod.tools.learning.evaluation.results import Result
 from game_mod.tools.learning.evaluation.seeds import as_played
-from game_mod.tools.viewer.messages import Source
+from game_mod.tools.viewer.messages import Line, Source
 from game_mod.tools.viewer.moments import Moment, Move, place_of
-from game_mod.tools.viewer.story import MOST_MB, Story
-from game_mod.tools.viewer.wording import TooLargeError, name_in
+from game_mod.tools.viewer.story import MOST_MB, Evaluated, Story
+from game_mod.tools.viewer.wording import TooLargeError, in_order, name_in
 
 # The page lists them all in one menu. A link reaches the others too.
 _MOST_LISTED = 2000
@@ -100,21 +99,25 @@ class Shelf:
             story = _story_or_fault(path, _written(path))
         if isinstance(story, Problem):
             raise ToolError(story.code, story.message, story.remedy, 422)
-        # An evaluation keeps the name of the bot, and its failure, beside the recordings.
         path = path.resolve()
-        result = _result_of(path, _written(path.parent.parent / RESULTS))
-        if result and story.seed == as_played(result.seed):
-            story.set_player(result.bot, result.error if result.outcome == "bot_failed" else None)
+        if result := _result_of(path, story.run or "", _written(path.parent.parent / RESULTS)):
+            story.set_evaluated(_evaluated(result))
         return story
 
 
-def _listed(names: Iterable[str]) -> list[Source]:
-    def by_numbers(name: str) -> list[tuple[int, str]]:
-        parts = enumerate(re.split(r"([0-9]+)", name))
-        return [(len(part.lstrip("0")) if n % 2 else 0, part) for n, part in parts]
+def _evaluated(result: Result) -> Evaluated:
+    names = [result.bot, *filter(None, [result.start])]
+    names += [f"reshuffle {result.reshuffle}"] * (result.reshuffle is not None)
+    if result.outcome == "bot_failed":
+        failure = Line(tone="notice", text=f"The bot failed on floor {result.floor}")
+        return Evaluated(" · ".join(names), failure, result.error)
+    # Only a run that was to end with its fight has no ending of its own.
+    won = Line(tone="good", text=f"Won the fight, with {result.hp} health")
+    return Evaluated(" · ".join(names), won if result.won else None)
 
-    first = sorted(names, key=by_numbers)[:_MOST_LISTED]
-    return [Source(kind="run", name=name, label=name) for name in first]
+
+def _listed(names: Iterable[str]) -> list[Source]:
+    return [Source(kind="run", name=name, label=name) for name in in_order(names)[:_MOST_LISTED]]
 
 
 def _recordings_in(folder: Path, depth: int) -> Iterator[str]:
@@ -144,8 +147,8 @@ def _id_of(path: Path, _: _Written | None) -> str | None:
 
 
 @functools.lru_cache(_KEPT_STORIES)
-def _result_of(recording: Path, written: _Written | None) -> Result | None:
-    return result_of_recording(recording) if written else None
+def _result_of(recording: Path, id: str, written: _Written | None) -> Result | None:
+    return result_of_recording(recording, id) if written else None
 
 
 @functools.lru_cache(_KEPT_STORIES)

@@ -1,8 +1,9 @@
 """Says in short what came of a decision."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-from game_mod.protocol.model import Event, Kind
+from game_mod.protocol.model import Event, Kind, MainMenu
 from game_mod.recording.fights import encounter
 from game_mod.recording.glimpse import Glimpse
 from game_mod.tools.viewer import wording
@@ -29,17 +30,25 @@ def cost_of(move: Move, before: Moment, after: Moment) -> int:
     return before.hp - after.hp
 
 
-def result_of(move: Move, before: Moment, after: Moment) -> Iterator[Line]:
+def result_of(move: Move, before: Moment, after: Moment, has_fallen: bool) -> Iterator[Line]:
     then, now = before.glimpse, after.glimpse
     if not move.is_settled:
         yield Line(tone="notice", text="The outcome of this action is unknown.")
     if now is None:
         return
-    if cost := cost_of(move, before, after):
+    if has_fallen and after.hp:
+        text = f"Fell from {before.hp} health, and was brought back with {after.hp}"
+        yield Line(tone="harm", text=text)
+    elif cost := cost_of(move, before, after):
         change = f"Lost {cost}" if cost > 0 else f"Gained {-cost}"
         text = f"{change} health, from {before.hp} to {after.hp}"
         yield Line(tone="harm" if cost > 0 else "good", text=text)
-    if move.is_a_leap and now.floor:
+    if then and then.floor != now.floor and now.room and wording.is_a_vote(move, before):
+        room = now.room.replace("_", " ")
+        yield Line(tone="plain", text=f"The party went on to floor {now.floor}: {room}")
+    if move.kind in (Kind.START_RUN, Kind.START_SCENARIO) and now.is_in_a_run:
+        yield Line(tone="plain", text="The run begins")
+    elif move.is_a_leap and now.is_in_a_run:
         yield Line(tone="plain", text=f"The run goes on from floor {now.floor}")
     elif then and then.has_won is None and (ending := ending_of(move.kind, now, then.floor)):
         yield ending
@@ -63,8 +72,19 @@ def ending_of(kind: str | None, now: Glimpse, last_floor: int | None) -> Line | 
     return Line(tone="harm", text=f"Defeat{place}")
 
 
+def left_at(floor: int, now: Moment) -> Line | None:
+    """Say what has become of a run without an ending, if the game is back at its menu."""
+    if not isinstance(menu := now.state and now.state.observation.screen, MainMenu):
+        return None
+    is_saved = menu.has_save or menu.has_coop_save
+    return Line(tone="notice", text=f"{'Saved' if is_saved else 'Broken off'} on floor {floor}")
+
+
 def _whereabouts(then: Glimpse, now: Glimpse, after: Moment) -> Iterator[Line]:
     was_fighting, is_fighting = then.enemies is not None, now.enemies is not None
+    # The state does not tell an enemy that has died from one that has fled.
+    if now.enemies and (gone := Counter(then.enemies) - Counter(now.enemies)):
+        yield Line(tone="good", text=f"Out of the fight: {encounter(gone.elements())}")
     if was_fighting and not is_fighting and now.is_in_a_run:
         yield Line(tone="good", text="Won the fight")
     elif is_fighting and not was_fighting:
@@ -78,7 +98,7 @@ def _whereabouts(then: Glimpse, now: Glimpse, after: Moment) -> Iterator[Line]:
 
 def _screen_of(now: Glimpse, after: Moment) -> str | None:
     if isinstance(screen := after.state and after.state.observation.screen, Event):
-        return screen.name or f"the {screen.kind.replace('_', ' ')}"
+        return f"“{screen.name}”" if screen.name else f"the {screen.kind.replace('_', ' ')}"
     return _SCREENS.get(now.screen)
 
 

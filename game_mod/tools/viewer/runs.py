@@ -110,9 +110,12 @@ class Runs:
         if place_of(before, after) <= self._read_until or self._was_read(outcome):
             return
         if after.state and self._starts_over(move, before, after.state):
+            # The story may already have this run's id, and before that only the menus' decisions.
+            is_another = not self._begins_with(after.state)
             self._in_run = [one for one in self._in_run if one is not after]
-            self._begin_anew(Story("live", run=run_id(after.state.state_id)))
-            self._in_run = [after]
+            run = run_id(after.state.state_id) if after.run else None
+            self._begin_anew(Story("live", run=run), keeps=is_another)
+            self._in_run = [after] if after.run else []
         self.story.take(move, before, after, _digest_of(after))
         if move.is_a_leap:
             self._set_map(read_map)
@@ -140,11 +143,10 @@ class Runs:
 
     def _starts_over(self, move: Move, before: Moment, after: State) -> bool:
         """A start can replace a run without ending it, and have the same seed."""
-        if not after.observation.run or self._begins_with(after):
-            return False
         is_from_outside = move.kind == Kind.RESTORE and before not in self._in_run
-        is_a_start = move.kind in (Kind.START_RUN, Kind.START_SCENARIO) or is_from_outside
-        return is_a_start or self.story.is_too_large
+        if move.kind in (Kind.START_RUN, Kind.START_SCENARIO) or is_from_outside:
+            return bool(self.story.course) or not self._begins_with(after)
+        return self.story.is_too_large
 
     def _begins_with(self, state: State) -> bool:
         return self.story.run == run_id(state.state_id)

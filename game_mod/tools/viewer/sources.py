@@ -9,6 +9,7 @@ from game_mod.tools.viewer.following import Follower
 from game_mod.tools.viewer.messages import Source
 from game_mod.tools.viewer.recordings import Shelf
 from game_mod.tools.viewer.story import Story
+from game_mod.tools.viewer.wording import in_order
 
 FindGames = Callable[[], Mapping[str, GameRecord]]
 """Gives the games that run now, each under a name that it keeps through a restart."""
@@ -42,7 +43,7 @@ class Games:
                 self._followers.pop(name).stop()
             earlier = {name: one.runs.previous for name, one in self._followers.items()}
         return [
-            *(Source(kind="game", name=name, label=name) for name in running),
+            *(Source(kind="game", name=name, label=name) for name in in_order(running)),
             *(Source(kind="game", name=x, label=f"{x} (gone)") for x in gone[-_MOST_GONE:]),
             *(
                 Source(kind="game", name=name, run=run, label=f"{name}, previous run")

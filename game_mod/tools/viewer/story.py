@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from game_mod.protocol.model import ActMap, Kind, Log
 from game_mod.protocol.projection import Summary
+from game_mod.recording.glimpse import Glimpse
 from game_mod.tools.viewer import choices, path, results, wording
 from game_mod.tools.viewer.messages import Line, Outline, Status, Taken, Update, View
 from game_mod.tools.viewer.moments import Moment, Move, place_of
@@ -30,12 +31,24 @@ class Stride(NamedTuple):
     after: Summary
 
 
+class Evaluated(NamedTuple):
+    """What only an evaluation knows of a run."""
+
+    title: str = ""
+    ending: Line | None = None
+    """This stands for the ending of a run that has none of its own."""
+    error: str | None = None
+
+
 class _Latest(NamedTuple):
     move: Move
     before: Moment
     after: Moment
     earlier: list[Line]
     digest: str | None
+    previous: Step | None
+    fallen: Glimpse | None
+    """In co-op, the last that was seen of the fight after this decision had felled the player."""
 
 
 class Story:
@@ -55,7 +68,7 @@ class Story:
         self._status: Status = status
         self._remark = ""
         self._title = title
-        self._player: tuple[str, str | None] = "", None
+        self._evaluated = Evaluated()
         self._lock = threading.Lock()
         self._decisions: list[Taken] = []
         self._views: list[bytes] = []
@@ -76,11 +89,10 @@ class Story:
             self.version += (status, remark) != (self._status, self._remark)
             self._status, self._remark = status, remark
 
-    def set_player(self, bot: str, failure: str | None) -> None:
-        """Name the bot that played, and the error with which it failed the run, if it did."""
+    def set_evaluated(self, evaluated: Evaluated) -> None:
         with self._lock:
-            self.version += (bot, failure) != self._player
-            self._player = bot, failure
+            self.version += evaluated != self._evaluated
+            self._evaluated = evaluated
 
     def add_notice(self, text: str) -> None:
         """Put a line of our own into the log. Only the latest few between two decisions stay."""
@@ -118,7 +130,7 @@ class Story:
             is_alone = not (before.state and before.state.observation.party)
             if is_alone and (node := path.destination(move.action)):
                 self._map, self._room = path.after_travel(view.map, node), node.kind
-            self._add(_Latest(move, before, after, earlier, digest))
+            self._add(_Latest(move, before, after, earlier, digest, self._trail.last, after.fallen))
             self.course.append(Stride(before.floor, move.action, after.summary))
             taken = self._decisions[-1]
             lines = len(taken.earlier) + len(taken.result) + len(taken.happened)
@@ -132,37 +144,40 @@ class Story:
             self._trail.forget_looks_after(last.generation)
             self._show(last)
             self._told, self._notices = last.log, []
-        self.set_status("earlier", "This game has gone on to another run.")
+        self.set_status("earlier", "The game is no longer in this run.")
 
     def update(self, first: int) -> Update:
         """Tell how the story stands, with its decisions from index `first`."""
         with self._lock:
-            first, (bot, failure) = min(first, len(self._decisions)), self._player
-            if self._outline[0] is not self._trail.last:
-                self._outline = self._trail.last, outline_of(self._trail.steps())
-            outline = self._outline[1]
-            if failure:
-                ending = Line(tone="notice", text=f"The bot failed on floor {self.now.floor}")
-                outline = outline.model_copy(update={"ending": ending, "account": failure})
+            first = min(first, len(self._decisions))
             return Update(
                 story=self.id,
                 run=self.run,
                 version=self.version,
                 status=self._status,
                 remark=self._remark,
-                title=" · ".join(filter(None, [bot, self._title])),
+                title=" · ".join(filter(None, [self._evaluated.title, self._title])),
                 first=first,
                 decisions=self._decisions[first:],
-                outline=outline,
+                outline=self._current_outline(),
                 now=self._view(self.now),
                 since=self._untold(self.now),
-                has_failed=bool(failure),
+                error=self._evaluated.error,
             )
 
     def view_json(self, index: int) -> bytes | None:
         """Return the `View` in which a decision was taken, or None if there is no such decision."""
         with self._lock:
             return zlib.decompress(self._views[index]) if index < len(self._views) else None
+
+    def _current_outline(self) -> Outline:
+        if self._outline[0] is not self._trail.last:
+            self._outline = self._trail.last, outline_of(self._trail.steps())
+        outline = self._outline[1]
+        if outline.ending or not outline.floors:
+            return outline
+        ending = self._evaluated.ending or results.left_at(outline.floors[-1].number, self.now)
+        return outline.model_copy(update={"ending": ending})
 
     def _show(self, now: Moment) -> None:
         self.now = now
@@ -182,32 +197,35 @@ class Story:
         if after.boot != latest.after.boot:
             self._latest = None
             return
-        assert self._trail.last is not None
-        self._trail.last = self._trail.last.previous
+        self._trail.last = latest.previous
         self._decisions.pop()
-        self._add(latest._replace(after=after))
+        self._add(latest._replace(after=after, fallen=after.fallen or latest.fallen))
 
     def _add(self, latest: _Latest) -> None:
-        move, before, after, earlier, digest = self._latest = latest
+        move, before, after, earlier, digest, _, fallen = self._latest = latest
         index, label = len(self._decisions), wording.label_of(move.action, before.state)
+        label = f"Vote: {label}" if wording.is_a_vote(move, before) else label
         self._decisions.append(
             Taken(
                 action=move.action,
                 label=label,
                 note=move.note,
                 floor=before.floor,
+                generation=before.generation,
                 earlier=earlier,
-                result=list(results.result_of(move, before, after)),
+                result=list(results.result_of(move, before, after, bool(fallen))),
                 happened=wording.caused_by(move, before, after),
             )
         )
         glimpse = after.glimpse
         if glimpse and after.state is None:
             glimpse = glimpse._replace(room=self._room)
-        cost, choice = results.cost_of(move, before, after), choices.choice_in(index, move, before)
-        standing = wording.standing_in(before.summary)
-        step = Step(index, move.kind, glimpse, after.generation, label, cost, standing, choice)
+        cost = (before.hp or 0) if fallen else results.cost_of(move, before, after)
+        facts = wording.standing_in(before.summary), choices.choice_in(index, label, move, before)
+        step = Step(index, move.kind, fallen or glimpse, after.generation, label, cost, *facts)
         self._trail.add(step, digest or str(after.summary))
+        if fallen:
+            self._trail.add(Step(index + 1, None, glimpse, after.generation))
         self._told = after.log
         self.version += 1
 

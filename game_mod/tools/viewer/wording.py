@@ -15,6 +15,13 @@ from game_mod.tools.viewer.moments import Moment, Move
 
 _WORD_BREAK = re.compile(r"[_:]|(?<=[a-z])(?=[A-Z])")
 _CELL = re.compile(r"choose/cell:(?P<x>[0-9]{1,3}):(?P<y>[0-9]{1,3}):(?P<tool>\w+)")
+_VOTES: dict[object, tuple[str, ...]] = {
+    "map": (model.Kind.TRAVEL,),
+    "event": (model.Kind.CHOOSE,),
+    "chest": (model.Kind.PICK_RELIC,),
+}
+# The page shortens an ally's id alike.
+_ALLY = re.compile(r" \(player:[0-9]*?([0-9]{1,4})\)$")
 _Net = model.NumberChange | model.PowerChange
 _NAMES = {"hp": "health", "max_hp": "maximum health", "gold": "gold", "block": "block"}
 # A log can name a creature any number of times, so its words can be far longer than it is.
@@ -31,11 +38,26 @@ def name_in(id: str) -> str:
     return _WORD_BREAK.sub(" ", words[-1] if words else id).title()
 
 
+def in_order(names: Iterable[str]) -> list[str]:
+    """Sort names as a person would, with game-2 before game-10."""
+
+    def by_numbers(name: str) -> list[tuple[int, str]]:
+        parts = enumerate(re.split(r"([0-9]+)", name))
+        return [(len(part.lstrip("0")) if n % 2 else 0, part) for n, part in parts]
+
+    return sorted(names, key=by_numbers)
+
+
+def is_a_vote(move: Move, before: Moment) -> bool:
+    """Whether the party may decide otherwise than this player."""
+    party = before.state.observation.party if before.state else None
+    return move.kind in _VOTES.get(party and party.poll, ()) and "open_chest" not in move.action
+
+
 def label_of(action: str, state: State | None) -> str:
     """Return the state's label for an action. One that it does not list is worded from its id."""
     if cell := _CELL.fullmatch(action):
-        column, row = int(cell["x"]) + 1, int(cell["y"]) + 1
-        return f"Uncover column {column}, row {row} with the {cell['tool']} tool"
+        return f"Uncover column {cell['x']}, row {cell['y']} with the {cell['tool']} tool"
     if listed := next((one for one in state.actions if one.id == action), None) if state else None:
         return listed.label
     kind, subject, target, *_ = [*action.split("/"), "", ""]
@@ -49,7 +71,7 @@ def lines_of(log: Sequence[model.LogEntry], *moments: Moment) -> list[Line]:
     """Word a log. The moments give the names of its creatures."""
     names = dict(_NAMES)
     for state in (one.state for one in moments if log and one.state):
-        names |= labels.names_in(state.observation)
+        names |= {id: _ALLY.sub(r" #\1", x) for id, x in labels.names_in(state.observation).items()}
     return [
         Line(tone=tone, text=text[:1].upper() + text[1:])
         for tone, group in groupby(_phrases(log, names), key=itemgetter(0))

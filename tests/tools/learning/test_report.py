@@ -167,7 +167,7 @@ def test_metrics_are_summed_and_one_that_a_run_lacks_is_not_0():
     ("floors", "sentence"),
     [
         ({"a": 12}, "a won 30 of 30 runs."),
-        ({"a": 3, "b": 3}, "These runs do not show which of a and b is better."),
+        ({"a": 3, "b": 3}, "These runs do not show which of a and b is better; more seeds might."),
         ({"a": 3, "b": 9}, "b is better than a in floors (by 6.0)."),
         (
             {"a": 12, "b": 9},
@@ -213,4 +213,4 @@ def test_health_and_encounters_are_means_of_the_runs_that_had_them():
     }
     assert losses.lowest_health(results, known) == {1: (30, 0, 60), 2: (5, 5, 5)}
     text = Page(report(results, CONDITIONS, known)).text
-    assert "2 \N{MULTIPLICATION SIGN} Mite (act 1)40.0 2 fights, 1 lost" in text
+    assert "2 \N{MULTIPLICATION SIGN} Mite (act 1)40.0 (2 fights, 1 lost)" in text

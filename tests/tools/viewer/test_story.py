@@ -35,8 +35,8 @@ def test_a_loss_that_is_healed_on_its_floor_still_shows():
         [70, 21, 30, 70],
         49,
     )
-    assert [(one.index, one.turns, one.cost, one.outcome) for one in floor.battles] == [
-        (2, 2, 40, "won")
+    assert [(one.index, one.turns, one.lost, one.healed) for one in floor.battles] == [
+        (2, 2, 49, 9)
     ]
     assert (loss.index, loss.amount) == (2, 49)
     assert loss.circumstances == "Floor 1, turn 1, with 0 block and 1 energy left"

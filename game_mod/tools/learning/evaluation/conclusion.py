@@ -28,7 +28,7 @@ def conclusion(runs: Runs, top: int, until: Until) -> str:
         return "No two bots have played the same seeds in the same game, so there is no verdict."
     if not leads:
         which = _listed(names.values()) if len(names) == 2 else f"the {len(names)} bots"
-        return f"These runs do not show which of {which} is better."
+        return f"These runs do not show which of {which} is better; more seeds might."
     return _of_leads(leads, names)
 
 

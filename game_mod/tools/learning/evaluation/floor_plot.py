@@ -25,7 +25,7 @@ def floor_plot(
         dashes, place = divmod(number, len(_COLOURS))
         colour = _COLOURS[place]
         # Each line is thinner than the one beneath it, so that equal curves can all be seen.
-        width = 2 * (min(len(curves), len(_COLOURS)) - place)
+        width = 0.5 + min(len(curves), len(_COLOURS)) - place
         pen = {"stroke": colour, "stroke_width": width, "stroke_dasharray": 4 * dashes or "none"}
         line, lows, highs = (
             _steps((floor, one[end] / top) for floor, one in sorted(values.items()))

@@ -140,7 +140,8 @@ class Folder:
         self._replace(REPORT, html)
 
     def details(self) -> AllDetails:
-        found = ((one.trial, self._details(one)) for one in self.results if one.won is not None)
+        counted = (one for one in self.results if one.won is not None)
+        found = ((one.trial, _stored_details(self.path, one)) for one in counted)
         return {trial: details for trial, details in found if details}
 
     def lacking_details(self) -> list[Result]:
@@ -153,7 +154,7 @@ class Folder:
 
     def find_details(self, result: Result, fights: Sequence[FightSummary] | None = None) -> bool:
         """Store what the run's recording shows. Return False if it lacks something."""
-        if fights is None and (stored := self._details(result)):
+        if fights is None and (stored := _stored_details(self.path, result)):
             fights = stored.fights
         recorded = None
         with suppress(ToolError):
@@ -168,12 +169,6 @@ class Folder:
     def write_fights(self, details: AllDetails) -> None:
         runs = ((x, details[x.trial].fights or ()) for x in self.results if x.trial in details)
         self._replace(FIGHTS, fight_table(runs, has_starts=bool(self.conditions.starts)))
-
-    def _details(self, result: Result) -> Details | None:
-        with suppress(OSError, ValidationError):
-            stored = Details.model_validate_json((self.path / _details_of(result)).read_bytes())
-            return stored if stored.digest == result.digest else None
-        return None
 
     def _spare_stem(self, trial: Trial) -> str:
         """What a bot has printed and kept in a run without a result outlasts the next try."""
@@ -192,14 +187,21 @@ class Folder:
         return name
 
 
-def result_of_recording(recording: Path) -> Result | None:
-    """Return the result of which this is the recording, if it lies in an evaluation's folder."""
-    name = f"{recording.parent.name}/{recording.name}"
-    with suppress(ToolError):
-        for line in reversed(_read(recording.parent.parent, RESULTS).split("\n")):
-            with suppress(ValidationError):
-                if name in line and (result := Result.model_validate_json(line)).recording == name:
-                    return result
+def result_of_recording(recording: Path, id: str) -> Result | None:
+    """Return the result of the run with this id, if its file lies in an evaluation's folder."""
+    path, name = recording.parent.parent, f"{recording.parent.name}/{recording.name}"
+    with suppress(ToolError, ValidationError):
+        for line in (one for one in _read(path, RESULTS).split("\n") if f'"{name}"' in one):
+            details = _stored_details(path, result := Result.model_validate_json(line))
+            if details and details.recorded and details.recorded.id == id:
+                return result
+    return None
+
+
+def _stored_details(path: Path, result: Result) -> Details | None:
+    with suppress(OSError, ValidationError):
+        stored = Details.model_validate_json((path / _details_of(result)).read_bytes())
+        return stored if stored.digest == result.digest else None
     return None
 
 

@@ -116,7 +116,9 @@ def _cost(fights: Sequence[FightSummary] | None, most: float) -> Content:
         return ""
     cost, lost = _mean_cost(fights), sum(fight.outcome == "lost" for fight in fights)
     counts = f"{len(fights)} fight{'s' * (len(fights) > 1)}" + (f", {lost} lost" if lost else "")
-    return tag("span", _bar(max(cost, 0) / max(most, 1)), f"{cost:.1f} ", tag("small", counts))
+    return tag(
+        "span", _bar(max(cost, 0) / max(most, 1)), f"{cost:.1f} ", tag("small", f"({counts})")
+    )
 
 
 def _bar(share: float) -> Element:

@@ -4,7 +4,7 @@ import { button, el, heading, marked } from "./dom.js";
 import { icon } from "./icons.js";
 import { line } from "./things.js";
 
-/** @import { GoTo, Line, Shown, Taken, Update } from "./types.js" */
+/** @import { GoTo, Line, Shown, Taken, Told, Update } from "./types.js" */
 
 // Earlier ones are a step away on the timeline.
 const LOGGED = 40;
@@ -15,12 +15,15 @@ const MOST_CHOICES = 12;
 export function decisionPanel({ update, decisions, index, view }) {
   const [taken, latest] = [decisions[index], decisions.at(-1)];
   const actions = view.state?.actions ?? [];
-  const labels = actions.flatMap((one) => (one.subject?.startsWith("cell:") ? [] : one.label));
+  // The sphere's grid shows its cells, and to save and quit is no move of a bot's.
+  const labels = actions.flatMap(({ subject, kind, label }) =>
+    subject?.startsWith("cell:") || kind === "save_quit" ? [] : label,
+  );
   if (taken) {
-    const isUndone = update.outline.undone.some(([first, last]) => first <= index && index <= last);
-    const passed = labels.filter((label) => label !== taken.label);
+    const chosen = actions.find((one) => one.id === taken.action)?.label;
+    const passed = labels.filter((label) => label !== chosen);
     return [
-      heading(`Decision ${index + 1}`, isUndone && "Undone by a restore"),
+      heading(`Decision ${index + 1}`, undoing(update, index) && "Undone by a restore"),
       decision(taken),
       choices("passed", "Instead of", passed),
     ];
@@ -28,8 +31,11 @@ export function decisionPanel({ update, decisions, index, view }) {
   const isOpen = update.status === "live";
   return [
     ending(update),
-    update.has_failed && choices("open", "The bot could choose from", labels),
-    heading(latest ? `Decision ${decisions.length}` : "Decision", latest && "The latest"),
+    update.error && choices("open", "The bot could choose from", labels),
+    heading(
+      latest ? `Decision ${decisions.length}` : "Decision",
+      latest && (isOpen ? "The latest" : "The last"),
+    ),
     latest ? decision(latest) : el("p.empty", "None was taken yet."),
     update.since.length > 0 && el(".since", el("h3", "Since then"), update.since.map(line)),
     isOpen && choices("open", "Choices now", labels),
@@ -37,11 +43,20 @@ export function decisionPanel({ update, decisions, index, view }) {
   ];
 }
 
+/**
+ * The stretch of undone decisions that this one is in, if any.
+ * @param {Update} update
+ * @param {number} index
+ */
+function undoing({ outline }, index) {
+  return outline.undone.find(([first, last]) => first <= index && index <= last);
+}
+
 /** @param {Update} update */
-function ending({ outline, has_failed }) {
+function ending({ outline, error }) {
   if (!outline.ending) return null;
   const { tone, text } = outline.ending;
-  return marked(el(".ending", el("b", text), has_failed && el("p", outline.account)), { tone });
+  return marked(el(".ending", el("b", text), error && el("p", error)), { tone });
 }
 
 /** @param {Taken} taken */
@@ -53,7 +68,7 @@ function decision({ label, note, result, happened }) {
     el(
       ".happened",
       happened.map(line),
-      !result.length && !happened.length && "The game logged no effect.",
+      !result.length && !happened.length && "No effect of it is on record.",
     ),
   ];
 }
@@ -78,16 +93,20 @@ function choices(kind, title, labels) {
 }
 
 /**
- * @param {Taken[]} decisions
+ * @param {Told} told
  * @param {number} current The index of the decision on show, which the log leaves out.
  * @param {GoTo} goTo
  */
-export function logPanel(decisions, current, goTo) {
+export function logPanel({ update, decisions }, current, goTo) {
   const first = Math.max(current - LOGGED, 0);
   const entries = decisions.slice(first, Math.max(current, 0)).map((taken, place) => {
     const index = first + place;
     const link = button("", () => goTo(index), el("small", index + 1), el("span", taken.label));
     link.dataset.thing = String(index);
+    const stretch = undoing(update, index);
+    if (stretch && stretch !== undoing(update, current)) {
+      return el("li.undone", link, line({ tone: "notice", text: "Undone by a restore" }));
+    }
     const lines = [...taken.result.filter((one) => one.tone !== "plain"), ...taken.happened];
     return [
       el("li", link, taken.note && el("p.note", taken.note), lines.map(line)),

@@ -8,6 +8,7 @@ import { byId, el, fill } from "./dom.js";
 const STATUS_WORDS = {
   connecting: "Connecting",
   waiting: "Waiting",
+  unavailable: "Unavailable",
   live: "Live",
   behind: "Looking back",
   stalled: "Not responding",

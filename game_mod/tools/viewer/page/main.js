@@ -40,6 +40,12 @@ let drawn = null;
 let isDrawing = false;
 let isOutdated = false;
 
+/** @param {Place} place What the spectator has chosen, from which Back returns. */
+function choose(place) {
+  history.pushState(null, "", location.href);
+  open(place);
+}
+
 /** @param {Place} place */
 function open(place) {
   [showing, trouble, drawn] = [new Showing(place), null, null];
@@ -55,7 +61,7 @@ function open(place) {
  */
 function goTo({ kind, story, comparison, stops }, at) {
   const isOfOneRun = kind === "run" || story.run !== null;
-  wantsSummary = !comparison && !isOverlay && (at === "summary" || (!at && isOfOneRun));
+  wantsSummary = !isOverlay && (at === "summary" || (!at && isOfOneRun && !comparison));
   // A recording holds no state from before its first decision.
   const usual = kind === "game" ? Infinity : (comparison?.parting ?? 1);
   const named = { end: Infinity, last: stops.count - 1 }[at];
@@ -69,7 +75,6 @@ function move() {
 }
 
 function toSummary() {
-  if (showing?.other) return open({ ...showing.place("summary"), beside: null });
   wantsSummary = !wantsSummary && !isOverlay;
   timeline.pause();
   redraw();
@@ -78,7 +83,7 @@ function toSummary() {
 /** Only a game has an end that moves on, also into its next run. */
 function toEnd() {
   const isEarlier = showing?.story.told?.update.status === "earlier" || trouble;
-  if (showing?.kind === "game" && isEarlier) open({ ...showing.place(""), run: null });
+  if (showing?.kind === "game" && isEarlier) choose({ ...showing.place(""), run: null });
   else timeline.goTo(Infinity);
 }
 
@@ -134,7 +139,7 @@ async function drawShown(shown) {
   if (!first) return;
   document.body.dataset.mode = isSummary ? "summary" : shown.other ? "comparison" : "moment";
   if (drawn?.isSummary !== isSummary) scrollTo(0, 0);
-  if (isSummary) drawSummary(first.update, (index) => timeline.goTo(index));
+  if (isSummary) drawSummary(first.update, (index) => timeline.goTo(shown.positionOf(index, 0)));
   else if (shown.other) drawComparison(shown, moments, position, (to) => timeline.goTo(to));
   else drawPanels(first, (index) => timeline.goTo(index));
   drawn = { cursor, isSummary };
@@ -152,7 +157,7 @@ async function drawShown(shown) {
  */
 async function follow(shown, at) {
   while (shown === showing) {
-    const [wasLoaded, telling] = [shown.isLoaded, shown.story.told?.update.story];
+    const [wasLoaded, told] = [shown.isLoaded, shown.story.told];
     const news = await shown.refresh().catch(troubleOf);
     if (shown !== showing) return;
     const before = JSON.stringify(trouble);
@@ -160,7 +165,10 @@ async function follow(shown, at) {
     timeline.stops = shown.stops;
     const { story, status } = shown.story.told?.update ?? {};
     if (shown.isLoaded && !wasLoaded) goTo(shown, at);
-    else if (story !== telling && !shown.story.run) timeline.place(Infinity);
+    else if (story !== told?.update.story && shown.kind === "game") {
+      timeline.place(shown.story.indexOf(told?.decisions[timeline.cursor ?? -1]));
+    }
+    if (shown.isLoaded && !wasLoaded) void shown.findRivals();
     if (news === true || JSON.stringify(trouble) !== before) redraw();
     await sleep(trouble || status === "recorded" ? SLOW_MS : LIVE_MS);
   }
@@ -172,7 +180,8 @@ async function keepListing() {
     const listed = await list("sources").catch(troubleOf);
     if (Array.isArray(listed)) sources = listed;
     const [first] = sources;
-    if (!showing && first) open({ ...first, beside: null, at: location.hash.slice(1) });
+    if (!showing && first)
+      open({ ...first, run: query.get("id"), beside: null, at: location.hash.slice(1) });
     else if (!showing) trouble = Array.isArray(listed) ? NO_SOURCE : listed;
     if (!drawn) void draw();
     else drawHeader(showing, sources, trouble, drawn);
@@ -185,12 +194,13 @@ function sleep(milliseconds) {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
-watchMenus(open);
+watchMenus(choose);
 byId("to-summary").addEventListener("click", toSummary);
-addEventListener("hashchange", () => {
+addEventListener("popstate", () => {
   const place = readAddress();
-  if (place && showing?.isLoaded) goTo(showing, place.at);
-  if (place && !showing?.isLoaded) open(place);
+  if (!place) return;
+  if (!showing?.isLoaded || !showing.isAt(place)) return open(place);
+  goTo(showing, place.at);
   redraw();
 });
 document.documentElement.toggleAttribute("data-overlay", isOverlay);

@@ -23,7 +23,7 @@ export function drawPanels(shown, goTo) {
   fill("map", [map, run?.boss, named], () => mapPanel(map, run?.boss?.name, named));
   // At the end no decision has been taken yet, so the latest one stays on show.
   const current = Math.min(index, decisions.length - 1);
-  fill("log", [update.story, current], () => logPanel(decisions, current, goTo));
+  fill("log", [update.story, current, update.outline.undone], () => logPanel(shown, current, goTo));
 }
 
 /**

@@ -10,7 +10,7 @@ import { withTip } from "./tips.js";
 const LIST = new Intl.ListFormat("en-GB");
 
 /**
- * Allies who play the same character also get the end of their id, which labels have in full.
+ * Allies who play the same character also get the end of their id, as in the log.
  * @param {Ally} one
  * @param {Party} party
  * @param {Run | null} run
@@ -55,14 +55,15 @@ export function badge(...player) {
  * @param {Run | null} run
  */
 export function partyRow(party, run) {
+  const me = run ? `${words(run.character)} (this player)` : "this player";
   const awaited = party.waiting_for.map((id) => {
     const other = party.allies.find((one) => one.id === id);
-    return other ? allyName(other, party, run) : "this player";
+    return other ? allyName(other, party, run) : me;
   });
   const facts = [
     !party.connected && "The connection to the others is lost.",
     party.diverged && "The players' games no longer agree.",
-    run?.hp === 0 && "This player has fallen.",
+    run?.hp === 0 && `${me} has fallen.`,
     awaited.length > 0 && `Waiting for ${LIST.format(awaited)}`,
   ];
   return el(

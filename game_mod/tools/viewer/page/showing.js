@@ -19,8 +19,8 @@ export const NO_STOPS = { count: 0, floors: [], choices: [], losses: [], fights:
 export class Showing {
   /** @type {Comparison | null} */
   comparison = null;
-  /** @type {Source[] | null} The other recordings of this seed. */
-  rivals = null;
+  /** @type {Source[]} The other recordings of this seed. */
+  rivals = [];
   stops = NO_STOPS;
   isLoaded = false;
 
@@ -43,7 +43,6 @@ export class Showing {
     // A file can be written anew, so from now on a recording is asked for by its run's id.
     if (this.kind === "run") {
       for (const one of this.stories) one.run = one.told?.update.run ?? null;
-      this.rivals ??= await list("rivals", story);
     }
     if (other && !this.comparison) {
       const query = { name: story.name, run: story.run, beside: other.name, beside_run: other.run };
@@ -52,6 +51,18 @@ export class Showing {
     this.stops = this.#findStops();
     this.isLoaded = true;
     return true;
+  }
+
+  /** In a large folder this takes a while, so nothing waits for it. */
+  async findRivals() {
+    this.rivals = await list("rivals", this.story).catch(() => []);
+  }
+
+  /** @param {Place} place */
+  isAt({ kind, name, run, beside }) {
+    const { story, other } = this;
+    const isOurs = kind === this.kind && name === story.name && run === story.run;
+    return isOurs && beside?.name === other?.name && beside?.run === other?.run;
   }
 
   /** @param {number} position */

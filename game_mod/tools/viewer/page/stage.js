@@ -103,7 +103,7 @@ function screenOf(seen, named) {
         heading(screen.prompt ?? words(screen.source), `Pick ${amount}`),
         offers(screen, [...named, ...screen.picked]),
         options(screen.alternatives),
-        fight && battlefield(fight, seen, []),
+        fight && (screen.source === "hand" ? battlefield : fightScene)(fight, seen, []),
       ];
     }
     case "shop": {

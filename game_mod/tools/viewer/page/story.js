@@ -1,6 +1,6 @@
 // The page's copy of one story, which it keeps up to date by asking the viewer's server.
 
-/** @import { Name, Refusal, Shown, Source, Sources, Told, Trouble, Update, View } from "./types.js" */
+/** @import { Name, Refusal, Shown, Source, Sources, Taken, Told, Trouble, Update, View } from "./types.js" */
 
 // The server is on this machine. Only the first reading of a long recording takes long. A viewer
 // that hangs must not leave a game looking live.
@@ -14,15 +14,18 @@ const SECRET_KEY = "secret";
 const secretInAddress = /^\/(?!index\.html)([^/]+)/.exec(location.pathname)?.[1];
 
 class RefusedError extends Error {}
+class TooEarlyError extends RefusedError {}
 
 /**
  * @param {unknown} error What `ask` has thrown.
  * @returns {Trouble}
  */
 export function troubleOf(error) {
-  return error instanceof RefusedError
-    ? { status: "waiting", remark: error.message }
-    : { status: "disconnected", remark: NO_VIEWER };
+  if (!(error instanceof RefusedError)) return { status: "disconnected", remark: NO_VIEWER };
+  return {
+    status: error instanceof TooEarlyError ? "waiting" : "unavailable",
+    remark: error.message,
+  };
 }
 
 /**
@@ -42,8 +45,9 @@ export async function ask(route, query = {}, patience = READING_MS) {
   if (reply.status === 204) return null;
   const body = /** @type {unknown} */ (await reply.json());
   if (reply.ok) return body;
-  const { message, remedy } = /** @type {Refusal} */ (body).error;
-  throw new RefusedError(`${message.replace(/\.$/, "")}. ${remedy}`);
+  const { code, message, remedy } = /** @type {Refusal} */ (body).error;
+  const Kind = code === "no_game" || code === "connecting" ? TooEarlyError : RefusedError;
+  throw new Kind(`${message.replace(/\.$/, "")}. ${remedy}`);
 }
 
 /**
@@ -80,6 +84,16 @@ export class Story {
     const kept = told?.decisions.slice(0, update.first) ?? [];
     this.told = { update, decisions: kept.concat(update.decisions) };
     return true;
+  }
+
+  /**
+   * A new viewer tells a game's run from its journal, whose numbers leave out any tutorials.
+   * @param {Taken | undefined} taken A decision of an earlier telling.
+   */
+  indexOf(taken) {
+    const decisions = taken && this.run ? (this.told?.decisions ?? []) : [];
+    const index = decisions.findIndex((one) => one.generation >= (taken?.generation ?? 0));
+    return index < 0 ? Infinity : index;
   }
 
   /**

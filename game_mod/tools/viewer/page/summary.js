@@ -16,11 +16,11 @@ export function drawSummary(update, goTo) {
   fill("account", [update.story, update.version], () => [
     el("small", update.title),
     outcome(update),
-    el("p.account", outline.account),
+    el("p.account", update.error ?? outline.account),
     el(
       ".ways",
       button(".way", () => goTo(1), "Watch from the start"),
-      update.has_failed
+      update.error
         ? button(".way", () => goTo(count), "Go to the failure")
         : button(".way", () => goTo(count - 1), "Go to the last decision"),
     ),
@@ -38,8 +38,11 @@ export function drawSummary(update, goTo) {
 
 /** @param {Update} update */
 export function outcome({ outline: { ending, floors }, status }) {
-  const isPast = status === "recorded" || status === "earlier";
-  const open = !floors.length ? "No run yet" : isPast ? "Not played to its end" : "Under way";
+  const open = !floors.length
+    ? "No run yet"
+    : status === "live"
+      ? "Under way"
+      : "Not played to its end";
   return marked(el("h2.outcome", ending?.text ?? open), { tone: ending?.tone });
 }
 
@@ -70,7 +73,8 @@ function losses(outline, goTo) {
  * @param {GoTo} goTo
  */
 function floorRow({ number, index, room, health, battles, choices }, goTo) {
-  const [first, last] = [health.at(0), health.at(-1)];
+  const course = [health.at(0), health.reduce((a, b) => Math.min(a, b), Infinity), health.at(-1)];
+  const turns = health.length ? course.filter((hp, n) => hp !== course[n - 1]) : [];
   const place = button(
     ".place",
     () => goTo(index),
@@ -85,7 +89,7 @@ function floorRow({ number, index, room, health, battles, choices }, goTo) {
   return el(
     "li.floor",
     marked(place, { kind: room }),
-    el("span.standing", icon("heart"), first === last ? last : `${first} → ${last}`),
+    el("span.standing", icon("heart"), turns.join(" → ")),
     el(
       ".events",
       events.sort((a, b) => a.at - b.at).map((one) => one.shown),
@@ -97,11 +101,11 @@ function floorRow({ number, index, room, health, battles, choices }, goTo) {
  * @param {Battle} fight
  * @param {GoTo} goTo
  */
-function battle({ index, enemies, turns, cost, outcome }, goTo) {
-  const facts = [turns !== null && counted(turns, "turn"), outcome !== "won" && outcome];
-  const price =
-    cost === null ? "" : cost ? `${cost > 0 ? "−" : "+"}${Math.abs(cost)} health` : "no loss";
-  const tone = cost && cost > 0 ? "harm" : cost ? "good" : "plain";
+function battle({ index, enemies, turns, lost, healed, outcome }, goTo) {
+  const facts = [turns !== null && counted(turns, "turn"), outcome === "unfinished" && outcome];
+  const changes = [lost > 0 && `lost ${lost}`, healed > 0 && `healed ${healed}`].filter(Boolean);
+  const price = changes.join(", ") + (outcome === "lost" ? ", and died" : "") || "no loss";
+  const tone = lost > healed ? "harm" : "plain";
   return button(
     ".event.battle",
     () => goTo(index),
@@ -109,7 +113,7 @@ function battle({ index, enemies, turns, cost, outcome }, goTo) {
     el(
       "span",
       el("b", enemies || "A fight"),
-      el("small", " ", facts.filter(Boolean).join(", "), price && " · "),
+      el("small", " ", facts.filter(Boolean).join(", "), " · "),
       marked(el("span.price", price), { tone }),
     ),
   );

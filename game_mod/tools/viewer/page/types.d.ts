@@ -50,5 +50,5 @@ export type Told = { update: Update; decisions: Taken[] };
 export type Shown = Told & { index: number; view: View };
 /** What the panels show. */
 export type Drawn = { cursor: number | null; isSummary: boolean };
-export type Trouble = { status: "waiting" | "disconnected"; remark: string };
+export type Trouble = { status: "waiting" | "unavailable" | "disconnected"; remark: string };
 export type GoTo = (index: number) => void;
