@@ -654,6 +654,9 @@ Screen = (
 
 PLAYER = "player"
 """How the log names the player. It names every other creature by its id."""
+# This is several long turns. A person who plays on after our action would fill any log, so the
+# oldest entries are dropped.
+MOST_LOG_ENTRIES = 256
 
 
 class CardEvent(_Model):

@@ -162,7 +162,8 @@ def doubts_about(recording: Recording) -> Iterator[str]:
         for one in recording.decisions
         if one.outcome == "unknown"
     } | {
-        number: f"before decision {number} the game moved without a program, as by a person's hand"
+        number: f"before decision {number} the game moved without a program, as by a person's hand "
+        "or a restart"
         for number in recording.gaps
     }
     if reasons:

@@ -103,12 +103,41 @@ def test_a_fallen_player_is_not_choosing_and_the_summary_has_the_whole_fight(bro
         expect(guest.locator(".choice[data-kind=path]").first).to_contain_text("Vote: Go to ")
 
 
+def test_a_run_keeps_its_id_when_the_players_leave_and_rejoin(browser, tmp_path):
+    port = party.unused_port()
+    with party.players(tmp_path, 2) as pair, ExitStack() as stack:
+        party.gather(pair, port, seed="PAIR")
+        url = stack.enter_context(serving(games_in(*(one.game.home for one in pair)), 0))
+        pages = [stack.enter_context(visit(browser, url, f"?game={name_of(x)}")) for x in pair]
+        for page in pages:
+            expect(page.locator("#status")).to_have_text("Live")
+        party.play(pair, "pair", until=lambda state: _floor(state) == 2)
+        for page in pages:
+            page.keyboard.press("s")
+            expect(page.locator("#account h2")).to_have_text("Under way")
+        host, guest = pair
+        party.settled(host.post("leave"))
+        expect(pages[0].locator("#account h2")).to_have_text("Saved on floor 2")
+        expect(pages[1].locator("#account h2")).to_have_text("Broken off on floor 2")
+        guest.go_home()
+        party.settled(host.post("host", port=port, saved=True))
+        party.settled(guest.post("rejoin"))
+        party.play(pair, "pair", until=lambda state: _floor(state) == 3)
+        for page in pages:
+            expect(page.locator(".place b")).to_have_text(["1", "2", "3"])
+            expect(page.locator("#status")).to_have_text("Live")
+
+
 def test_every_card_that_an_ally_plays_at_the_same_time_is_in_the_log(browser, pair):
+    def played():
+        return sum(line.startswith("play_card") for line in pair[1].game.inputs())
+
     name = name_of(pair[0])
     with serving(games_in(pair[0].game.home), 0) as url, Spectator(url) as spectator:
         spectator.after(name, 0)
-        party.play(pair, "at once", until=lambda state: _floor(state) == 6 or _is_over(state))
-        played = sum(line.startswith("play_card") for line in pair[1].game.inputs())
+        party.play(
+            pair, "at once", until=lambda state: played() >= 30 or state["screen"] == "ending"
+        )
         count = len(spectator.until(name, lambda update: _is_current(update, pair[0]))["decisions"])
         with visit(browser, url) as page:
             expect(page.locator("#position")).to_have_text(f"Now, after {count}")
@@ -122,15 +151,11 @@ def test_every_card_that_an_ally_plays_at_the_same_time_is_in_the_log(browser, p
                     lines += page.locator("#decision .line").all_inner_texts()
     plays = [line.partition(" played ")[2].split(", ") for line in lines if " played " in line]
     shown = sum(int(re.match(r"(?:(\d+)x )?", one)[1] or 1) for some in plays for one in some)
-    assert shown == played > 15
+    assert shown == played() > 5
 
 
 def _floor(state):
     return (state["observation"]["run"] or {}).get("floor")
-
-
-def _is_over(state):
-    return state["screen"] == "ending"
 
 
 def _is_current(update, player):

@@ -178,14 +178,14 @@ def test_a_restore_plays_no_card_and_its_floor_leads_to_the_try_that_stands(watc
     client.restore(after_a_card)
     expect(page.locator("#decision .taken")).to_have_text("Restore a checkpoint")
     expect(page.locator("#decision")).not_to_contain_text("Played")
-    expect(page.locator("#log li").first).to_have_text("4End the turnUndone by a restore")
+    expect(page.locator("#log li").first).to_have_text("4End the turnUndone when the run went back")
     client.act(client.restore(at_the_start), "end_turn", note="stands")
     expect(page.locator("#decision .note")).to_have_text("stands")
     page.locator("#floors button").nth(1).click()
     expect_decision(page, 7)
     page.keyboard.press("Home")
     page.keyboard.press("PageDown")
-    expect(page.locator("#decision h2")).to_have_text("Decision 3Undone by a restore")
+    expect(page.locator("#decision h2")).to_have_text("Decision 3Undone when the run went back")
 
 
 def test_a_page_keeps_its_decision_when_a_new_viewer_leaves_out_the_tutorials(browser, tmp_path):

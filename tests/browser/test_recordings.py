@@ -128,7 +128,7 @@ def test_the_position_and_the_panels_agree_when_a_step_cannot_be_had(browser, tm
         with visit(browser, url, "?run=run.jsonl#100") as page:
             expect_decision(page, 100)
             file.unlink()
-            expect_to_stay("no recording of that name")
+            expect_to_stay("has none of that name")
             viewer.close()
             expect_to_stay("does not answer")
 

@@ -54,7 +54,7 @@ def test_every_screen_fits_and_hostile_text_stays_text(browser, viewer, tmp_path
         expect_decision(page, 1)
         for number, state in enumerate(shown, 2):
             page.keyboard.press("ArrowRight")
-            expect(page.locator("#decision h2")).to_have_text(f"Decision {number}")
+            expect_decision(page, number)
             assert page.evaluate("document.querySelector('#stage h2').textContent"), state.screen
             assert not is_too_wide(page), state.screen
             assert number > len(screens) + 1 or page.evaluate(BROKEN_WORDS) == []

@@ -6,7 +6,6 @@ from typing import Literal
 from game_mod.protocol import model
 from game_mod.protocol.messages import State
 from game_mod.protocol.model import Kind
-from game_mod.tools.viewer import wording
 from game_mod.tools.viewer.messages import Choice
 from game_mod.tools.viewer.moments import Moment, Move
 
@@ -62,7 +61,7 @@ def choice_in(index: int, label: str, move: Move, before: Moment) -> Choice | No
 
 
 def _passed_over(move: Move, state: State) -> Iterator[str]:
-    taken = wording.label_of(move.action, state)
+    taken = next((one.label for one in state.actions if one.id == move.action), None)
     for action in state.actions:
         if action.label != taken and action.kind in _KINDS:
             yield action.label.removeprefix("Pick ").removeprefix("Go to ")

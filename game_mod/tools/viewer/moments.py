@@ -8,6 +8,9 @@ from game_mod.protocol.model import Kind, Log, Run
 from game_mod.protocol.projection import Summary, summarise
 from game_mod.recording.glimpse import Glimpse
 
+GOING_BACK = (Kind.RESTORE, Kind.CONTINUE_RUN)
+"""A save holds a room as it was entered, so a run that is continued can go back too."""
+
 
 class Move(NamedTuple):
     """An action that ran, or may have."""
@@ -23,7 +26,7 @@ class Move(NamedTuple):
     @property
     def is_a_leap(self) -> bool:
         """Whether what follows the action has nothing to do with what came before it."""
-        return self.kind in (Kind.START_RUN, Kind.START_SCENARIO, Kind.RESTORE, Kind.CONTINUE_RUN)
+        return self.kind in (Kind.START_RUN, Kind.START_SCENARIO, *GOING_BACK)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,12 +2,14 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from game_mod.protocol.model import Kind
 from game_mod.recording.fights import FightFinder, FightSummary, encounter
 from game_mod.recording.glimpse import Glimpse
 from game_mod.tools.viewer.messages import Battle, Floor, Line, Loss, Outline
+from game_mod.tools.viewer.moments import GOING_BACK
 from game_mod.tools.viewer.results import ending_of
 from game_mod.tools.viewer.trail import Step
 
@@ -18,26 +20,41 @@ _LOSSES = 5
 _Fights = Sequence[tuple[FightSummary, Battle]]
 
 
-def outline_of(steps: Sequence[Step]) -> Outline:
+def outline_of(trail: Sequence[Step]) -> Outline:
+    steps = _with_costs_of_asides(trail)
     fights = _fights(steps)
     floors = _floors(steps, fights)
     costly = heapq.nlargest(_LOSSES, (x for x in steps if x.cost > 0), key=lambda step: step.cost)
     ending = _ending(steps)
     is_lost = ending is not None and ending.tone == "harm"
+    account = list(_defeat(steps, fights) if is_lost else _costliest("The", fights))
+    if floors and floors[0].number > 1:
+        account.append(f"The viewer has this run only from floor {floors[0].number}.")
     return Outline(
         ending=ending,
-        account=" ".join(_defeat(steps, fights) if is_lost else _costliest("The", fights)),
+        account=" ".join(account),
         floors=floors,
         losses=[_loss(step, fights) for step in costly],
         undone=list(_undone(steps)),
     )
 
 
+def _with_costs_of_asides(trail: Sequence[Step]) -> list[Step]:
+    steps: list[Step] = []
+    for step in trail:
+        if step.is_aside and step.cost and steps and steps[-1].kind:
+            steps[-1] = replace(steps[-1], cost=steps[-1].cost + step.cost)
+            steps.append(replace(step, cost=0))
+        else:
+            steps.append(step)
+    return steps
+
+
 def _fights(steps: Sequence[Step]) -> _Fights:
     finder, decisions = FightFinder(), []
     for step in steps:
         # The trail leaves out what a restore has undone, so a fight goes on across one.
-        if step.kind not in (None, Kind.RESTORE):
+        if step.kind not in (None, *GOING_BACK):
             decisions.append(step)
             finder.see(step.kind or "", step.glimpse)
         elif step.glimpse:
@@ -96,7 +113,7 @@ def _following_decisions(steps: Sequence[Step]) -> list[int]:
     """Return for each step the next decision that still stands, other than a restore."""
     following = [steps[-1].next_index] if steps else []
     for step in reversed(steps[1:]):
-        following.append(following[-1] if step.kind in (None, Kind.RESTORE) else step.index)
+        following.append(following[-1] if step.kind in (None, *GOING_BACK) else step.index)
     return following[::-1]
 
 
@@ -126,7 +143,12 @@ def _defeat(steps: Sequence[Step], fights: _Fights) -> Iterator[str]:
     if fights and (fatal := fights[-1][0]).outcome == "lost":
         of = f" of {fatal.max_hp}" if fatal.max_hp else ""
         yield f"The run was lost in turn {fatal.turns} of {_fight(fatal)}."
-        yield f"The player came to that fight with {fatal.hp_before}{of} health."
+        first, health = steps[0].glimpse, f"{fatal.hp_before}{of} health"
+        is_begun = steps[0].kind not in (Kind.START_RUN, Kind.START_SCENARIO) and len(fights) == 1
+        if is_begun and first and first.enemies is not None:
+            yield f"The viewer has that fight only from turn {first.turn}, with {health}."
+        else:
+            yield f"The player came to that fight with {health}."
         end, fights = fights[-1][1].index, fights[:-1]
     else:
         deadly = next((step for step in reversed(steps) if step.cost > 0), steps[-1])

@@ -88,7 +88,9 @@ class Shelf:
         if alike:
             cause = f"The viewer's {name} holds another run than the one that this address names."
             raise refusal(404, "another_run", cause, remedy)
-        raise refusal(404, "no_such_run", "The viewer has no recording of that name.", remedy)
+        raise refusal(
+            404, "no_such_run", "This viewer shows recordings, and has none of that name.", remedy
+        )
 
     def _seed_of(self, name: str) -> str | None:
         seed = file.seed_of(self._folder / name)

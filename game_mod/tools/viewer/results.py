@@ -32,8 +32,6 @@ def cost_of(move: Move, before: Moment, after: Moment) -> int:
 
 def result_of(move: Move, before: Moment, after: Moment, has_fallen: bool) -> Iterator[Line]:
     then, now = before.glimpse, after.glimpse
-    if not move.is_settled:
-        yield Line(tone="notice", text="The outcome of this action is unknown.")
     if now is None:
         return
     if has_fallen and after.hp:
@@ -72,12 +70,20 @@ def ending_of(kind: str | None, now: Glimpse, last_floor: int | None) -> Line | 
     return Line(tone="harm", text=f"Defeat{place}")
 
 
-def left_at(floor: int, now: Moment) -> Line | None:
-    """Say what has become of a run without an ending, if the game is back at its menu."""
-    if not isinstance(menu := now.state and now.state.observation.screen, MainMenu):
+def left_at(floor: int, last: Move | None, now: Moment) -> Line | None:
+    """Say what has become of a run without an ending. `last` is its last move, if it is past."""
+    seen = now.state.observation if now.state else None
+    if last and not last.is_settled:
+        words = "Last seen, before an action of unknown outcome,"
+    elif last and last.kind == Kind.SAVE_QUIT:
+        words = "Saved"
+    elif seen and isinstance(menu := seen.screen, MainMenu):
+        words = "Saved" if menu.has_save or menu.has_coop_save else "Broken off"
+    elif seen and seen.party and not seen.party.connected:
+        words = "Broken off"
+    else:
         return None
-    is_saved = menu.has_save or menu.has_coop_save
-    return Line(tone="notice", text=f"{'Saved' if is_saved else 'Broken off'} on floor {floor}")
+    return Line(tone="notice", text=f"{words} on floor {floor}")
 
 
 def _whereabouts(then: Glimpse, now: Glimpse, after: Moment) -> Iterator[Line]:

@@ -76,7 +76,7 @@ class Runs:
             return
         run, screen = state.observation.run, state.observation.screen
         if run and run.seed:
-            if self._is_another(run):
+            if self._is_another(run, is_at_rest=bool(state.actions)):
                 self._begin_anew(Story("live"))
             if state.actions:
                 self.story.run = self.story.run or run_id(state.state_id)
@@ -133,12 +133,14 @@ class Runs:
         self._resume()
         return True
 
-    def _is_another(self, run: Run) -> bool:
+    def _is_another(self, run: Run, *, is_at_rest: bool) -> bool:
         known = self._in_run and self._in_run[-1].run
         if not known:
             return False
-        # A saved run goes on from the floor on which it was left.
-        is_further_down = self._was_away and (run.floor or 0) < (known.floor or 0)
+        # A save can be from the end of the floor before, but from no earlier.
+        is_further_down = (
+            self._was_away and is_at_rest and (run.floor or 0) < (known.floor or 0) - 1
+        )
         return self._is_run_over or is_further_down or not _is_same_run(known, run)
 
     def _starts_over(self, move: Move, before: Moment, after: State) -> bool:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from game_mod.protocol.model import ActMap, Kind, Log
 from game_mod.protocol.projection import Summary
-from game_mod.recording.glimpse import Glimpse
-from game_mod.tools.viewer import choices, path, results, wording
+from game_mod.tools.viewer import path, results, wording
+from game_mod.tools.viewer.latest import Latest
 from game_mod.tools.viewer.messages import Line, Outline, Status, Taken, Update, View
-from game_mod.tools.viewer.moments import Moment, Move, place_of
+from game_mod.tools.viewer.moments import GOING_BACK, Moment, Move, place_of
 from game_mod.tools.viewer.outline import outline_of
 from game_mod.tools.viewer.trail import Step, Trail
 
@@ -40,17 +40,6 @@ class Evaluated(NamedTuple):
     error: str | None = None
 
 
-class _Latest(NamedTuple):
-    move: Move
-    before: Moment
-    after: Moment
-    earlier: list[Line]
-    digest: str | None
-    previous: Step | None
-    fallen: Glimpse | None
-    """In co-op, the last that was seen of the fight after this decision had felled the player."""
-
-
 class Story:
     """One thread at a time tells the story, and any thread may read it."""
 
@@ -64,6 +53,7 @@ class Story:
         self.told_until = -1.0
         """The place of the latest decision among the game's generations."""
         self.course: list[Stride] = []
+        self._known = self.now
         self._size = 0
         self._status: Status = status
         self._remark = ""
@@ -72,7 +62,8 @@ class Story:
         self._lock = threading.Lock()
         self._decisions: list[Taken] = []
         self._views: list[bytes] = []
-        self._latest: _Latest | None = None
+        self._latest: Latest | None = None
+        self._step_before_it: Step | None = None
         self._trail = Trail()
         self._outline: tuple[Step | None, Outline] = None, outline_of([])
         self._map: ActMap | None = None
@@ -110,8 +101,7 @@ class Story:
         with self._lock:
             self._show(now)
             latest, last = self._latest, self._trail.last
-            if latest and latest.after.waits_for_allies:
-                # A vote has its result only once the others have voted too.
+            if latest and latest.is_open:
                 self._amend(latest, now)
             elif now.state and now.state.actions and (not last or last.glimpse != now.glimpse):
                 self._trail.add(Step(len(self._decisions), None, now.glimpse, now.generation))
@@ -124,13 +114,18 @@ class Story:
             self._views.append(self._pack(view))
             earlier = self._notices if move.is_a_leap else self._untold(before)
             self._notices, self.told_until = [], place_of(before, after)
-            if move.kind == Kind.RESTORE:
-                self._go_back(digest or str(after.summary), after)
+            if move.is_settled and move.kind in GOING_BACK:
+                self._go_back(move, digest or str(after.summary), after)
             # In co-op the action is only a vote, and the party may go elsewhere.
             is_alone = not (before.state and before.state.observation.party)
             if is_alone and (node := path.destination(move.action)):
                 self._map, self._room = path.after_travel(view.map, node), node.kind
-            self._add(_Latest(move, before, after, earlier, digest, self._trail.last, after.fallen))
+            known = before if before.glimpse or move.is_a_leap else self._known
+            latest = Latest(len(self._decisions), move, before, known, after, earlier)
+            # An action of unknown outcome is told of after the game has shown what it did so far.
+            has_shown = not move.is_settled and self.now.generation > before.generation >= 0
+            self._step_before_it = self._trail.last
+            self._add(latest.ending_in(self.now if has_shown else after), digest)
             self.course.append(Stride(before.floor, move.action, after.summary))
             taken = self._decisions[-1]
             lines = len(taken.earlier) + len(taken.result) + len(taken.happened)
@@ -176,11 +171,16 @@ class Story:
         outline = self._outline[1]
         if outline.ending or not outline.floors:
             return outline
-        ending = self._evaluated.ending or results.left_at(outline.floors[-1].number, self.now)
+        is_past = self._status in ("recorded", "earlier")
+        move = self._latest.move if self._latest and is_past else None
+        ending = self._evaluated.ending or results.left_at(
+            outline.floors[-1].number, move, self.now
+        )
         return outline.model_copy(update={"ending": ending})
 
     def _show(self, now: Moment) -> None:
         self.now = now
+        self._known = now if now.glimpse else self._known
         if run := now.run:
             self._title = f"{wording.name_in(run.character or 'unknown')}, seed {run.seed}"
         self.version += 1
@@ -192,46 +192,30 @@ class Story:
             if self._latest and self._latest.after.generation > before.generation:
                 self._amend(self._latest, before)
 
-    def _amend(self, latest: _Latest, after: Moment) -> None:
+    def _amend(self, latest: Latest, after: Moment) -> None:
         # A log begins anew with the game, so that of another start is no result of this decision.
-        if after.boot != latest.after.boot:
+        if after.boot != latest.before.boot:
             self._latest = None
             return
-        self._trail.last = latest.previous
+        self._trail.last = self._step_before_it
         self._decisions.pop()
-        self._add(latest._replace(after=after, fallen=after.fallen or latest.fallen))
+        self._add(latest.ending_in(after), None)
 
-    def _add(self, latest: _Latest) -> None:
-        move, before, after, earlier, digest, _, fallen = self._latest = latest
-        index, label = len(self._decisions), wording.label_of(move.action, before.state)
-        label = f"Vote: {label}" if wording.is_a_vote(move, before) else label
-        self._decisions.append(
-            Taken(
-                action=move.action,
-                label=label,
-                note=move.note,
-                floor=before.floor,
-                generation=before.generation,
-                earlier=earlier,
-                result=list(results.result_of(move, before, after, bool(fallen))),
-                happened=wording.caused_by(move, before, after),
-            )
-        )
-        glimpse = after.glimpse
-        if glimpse and after.state is None:
-            glimpse = glimpse._replace(room=self._room)
-        cost = (before.hp or 0) if fallen else results.cost_of(move, before, after)
-        facts = wording.standing_in(before.summary), choices.choice_in(index, label, move, before)
-        step = Step(index, move.kind, fallen or glimpse, after.generation, label, cost, *facts)
-        self._trail.add(step, digest or str(after.summary))
-        if fallen:
-            self._trail.add(Step(index + 1, None, glimpse, after.generation))
-        self._told = after.log
+    def _add(self, latest: Latest, digest: str | None) -> None:
+        self._latest = latest
+        self._decisions.append(latest.taken())
+        for step in latest.steps(self._room):
+            self._trail.add(step, digest or str(latest.after.summary))
+        self._told = (latest.after if latest.after.state else self.now).log
         self.version += 1
 
-    def _go_back(self, digest: str, restored: Moment) -> None:
-        self._map = self._room = None
-        if step := self._trail.go_back(digest, restored.floor):
+    def _go_back(self, move: Move, digest: str, now: Moment) -> None:
+        if move.kind == Kind.RESTORE:
+            self._map = self._room = None
+            step = self._trail.go_back(digest, now.floor)
+        else:
+            step = self._trail.reload(digest)
+        if step:
             view = View.model_validate_json(zlib.decompress(self._views[step.next_index]))
             self._map, self._room = view.map, step.glimpse.room if step.glimpse else None
 

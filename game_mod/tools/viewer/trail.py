@@ -1,9 +1,14 @@
 """The steps that have led to where a run stands. A restore makes another step the latest."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from game_mod.protocol.model import Kind
 from game_mod.recording.glimpse import Glimpse
 from game_mod.tools.viewer.messages import Choice
+
+_NO_PLAY = (None, Kind.SAVE_QUIT)
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -21,6 +26,8 @@ class Step:
     standing: str = ""
     """What the player had left when the decision was taken, such as energy."""
     choice: Choice | None = None
+    is_aside: bool = False
+    """Whether it only closed a tutorial or a pause, which had interrupted the step before it."""
     previous: "Step | None" = None
 
     @property
@@ -53,12 +60,32 @@ class Trail:
             self.last = step.previous
         return None
 
+    def reload(self, digest: str) -> Step | None:
+        """Go back to a saved state, if it is known and anything was played after it."""
+        if (known := self._by_digest.get(digest)) is None:
+            return None
+        played = (x for x in self._walk() if x.index > known.index and x.kind not in _NO_PLAY)
+        self.last = known if any(played) else self.last
+        return known
+
     def steps(self) -> list[Step]:
-        found, step = [], self.last
+        """Return those that stand. No restore tells of the save to which a party has gone back."""
+        standing: list[Step] = []
+        lowest = math.inf
+        for step in self._walk():
+            floor = (
+                step.glimpse.floor if step.glimpse and step.glimpse.screen != "loading" else None
+            )
+            if floor is None or floor <= lowest:
+                standing.append(step)
+                lowest = lowest if floor is None else floor
+        return standing[::-1]
+
+    def _walk(self) -> Iterator[Step]:
+        step = self.last
         while step:
-            found.append(step)
+            yield step
             step = step.previous
-        return found[::-1]
 
 
 def _is_below(glimpse: Glimpse | None, floor: int) -> bool:

@@ -21,7 +21,7 @@ _VOTES: dict[object, tuple[str, ...]] = {
     "chest": (model.Kind.PICK_RELIC,),
 }
 # The page shortens an ally's id alike.
-_ALLY = re.compile(r" \(player:[0-9]*?([0-9]{1,4})\)$")
+_ALLY = re.compile(r" \(player:[0-9]*?([0-9]{1,4})\)")
 _Net = model.NumberChange | model.PowerChange
 _NAMES = {"hp": "health", "max_hp": "maximum health", "gold": "gold", "block": "block"}
 # A log can name a creature any number of times, so its words can be far longer than it is.
@@ -59,7 +59,7 @@ def label_of(action: str, state: State | None) -> str:
     if cell := _CELL.fullmatch(action):
         return f"Uncover column {cell['x']}, row {cell['y']} with the {cell['tool']} tool"
     if listed := next((one for one in state.actions if one.id == action), None) if state else None:
-        return listed.label
+        return _ALLY.sub(r" #\1", listed.label)
     kind, subject, target, *_ = [*action.split("/"), "", ""]
     if kind not in list(model.Kind):
         return action
@@ -88,7 +88,10 @@ def caused_by(move: Move, before: Moment, after: Moment) -> list[Line]:
         return _changes_between(before.summary, after.summary)
     plays = (one for one in after.log if one.kind == "played" and not one.by)
     own = next(plays, None) if move.kind == model.Kind.PLAY_CARD else None
-    return lines_of([one for one in after.log if one is not own], before, after)
+    lines = lines_of([one for one in after.log if one is not own], before, after)
+    if len(after.log) >= model.MOST_LOG_ENTRIES:
+        return [Line(tone="notice", text="The log is full, and may lack its start."), *lines]
+    return lines
 
 
 def beyond(log: model.Log, told: model.Log) -> list[model.LogEntry]:

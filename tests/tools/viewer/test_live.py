@@ -3,7 +3,7 @@
 import os
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx2
 import pytest
@@ -114,6 +114,29 @@ def test_a_saved_run_keeps_its_id_for_a_spectator_who_came_at_the_menu(game):
         first, second = early.after(name, 5), late.after(name, 5)
         assert (second["run"], notes(second)) == (first["run"], notes(first))
         assert late.names() == [name]
+
+
+@pytest.mark.parametrize("fault", ["person", "tutorial"])
+def test_the_end_of_a_turn_has_its_cost_although_something_came_between(fault, tmp_path):
+    with (
+        borrow(tmp_path, GAME_MOD_ACTION_TIMEOUT_MS="500") as game,
+        game_mod.connect(game.url, token=TOKEN) as client,
+        spectating(games_in(game.home)) as spectator,
+    ):
+        (name,) = spectator.names()
+        spectator.after(name, 0)
+        before, index = play(client, 2), 2
+        while not before.observation.fight.enemies[0].intents[0].damage:
+            before, index = client.act(before, "end_turn"), index + 1
+        game.command(fault)
+        with suppress(game_mod.GameError):
+            client.act(client.act(before, "end_turn"), "proceed")
+        after = client.decision()
+        update = spectator.until(name, lambda update: update["outline"]["losses"])
+    lost = before.observation.run.hp - after.observation.run.hp
+    assert [(one["index"], one["amount"]) for one in update["outline"]["losses"]] == [(index, lost)]
+    assert ("unknown" in update["decisions"][index]["result"][0]["text"]) == (fault == "person")
+    assert update["since"] == []
 
 
 def test_the_journal_fills_the_gap_of_a_viewer_that_fell_behind(game, monkeypatch):

@@ -68,6 +68,43 @@ def test_a_run_that_is_given_up_at_the_menu_does_not_end_the_next():
     assert story.update(0).outline.ending is None
 
 
+def test_a_continued_save_undoes_the_fight_that_it_goes_back_on():
+    again = ("continue_run", *FIGHT[1:])
+    outline = (
+        told(START, FIGHT, ("end_turn", 1, 38, 2), again, ("end_turn", 1, 53)).update(0).outline
+    )
+    assert ([one.amount for one in outline.losses], outline.undone) == ([17], [(2, 2)])
+    assert [(one.index, one.lost) for one in outline.floors[1].battles] == [(4, 17)]
+
+
+def test_a_party_that_rejoins_on_the_floor_before_has_that_floor_only_once():
+    elite = ("travel/node:1:1:elite", 2, 70, 1)
+    story = told(
+        START, ("travel/node:0:1:shop", 1, 70), elite, ("end_turn", 2, 9, 2), ("ready", 1, 70)
+    )
+    outline = story.update(0).outline
+    assert (outline.losses, outline.undone, len(outline.floors)) == ([], [(2, 3)], 2)
+
+
+def test_a_recording_that_begins_in_a_fight_does_not_say_how_the_player_came_to_it():
+    account = told(("restore", 7, 46, 3), ("end_turn", 7, 0)).update(0).outline.account
+    assert account == (
+        "The run was lost in turn 3 of a fight. The viewer has that fight only from turn 3, "
+        "with 46 health. The viewer has this run only from floor 7."
+    )
+
+
+def test_what_a_recording_has_not_seen_is_said_to_be_unknown():
+    story = told(START, FIGHT)
+    story.take(Move("end_turn", None, False), story.now, Moment())
+    assert "unknown outcome" in story.update(0).outline.ending.text
+    story.take(Move("end_turn", None, True), Moment(), told(("end_turn", 1, 0)).now)
+    update = story.update(3)
+    doubt, *result = (line.text for line in update.decisions[0].result)
+    assert "covers both" in doubt
+    assert result == ["Lost 70 health, from 70 to 0", update.outline.ending.text]
+
+
 def test_a_run_waits_at_the_end_of_a_floor_for_the_other():
     onward = ("travel/node:1:1:shop", 2, 70)
     quick = told(START, FIGHT, ("play_card/a", 1, 70), onward, ("proceed", 2, 70))

@@ -18,11 +18,8 @@ from game_mod.ingame.sts2.reader.query import each, fields
 from game_mod.ingame.sts2.screens.base import QuickLook
 from game_mod.ingame.sts2.state.fight import CREATURE_ID, ENEMIES
 from game_mod.ingame.sts2.state.ids import enemy_id
-from game_mod.protocol.model import PLAYER, LogEntry, Observation
+from game_mod.protocol.model import MOST_LOG_ENTRIES, PLAYER, LogEntry, Observation
 
-# This is several long turns. A person who plays on after our action would fill any log, so the
-# oldest entries are dropped.
-_MOST_ENTRIES = 256
 _ENEMIES = fields(enemies=ENEMIES / each(fields(**CREATURE_ID)))
 
 
@@ -33,7 +30,7 @@ class _Start:
     fight: int | None
     enemies: dict[str, Ref]
     """The enemies are held, so that their last health can be read when the fight is gone."""
-    recorded: deque[LogEntry] = field(default_factory=lambda: deque(maxlen=_MOST_ENTRIES))
+    recorded: deque[LogEntry] = field(default_factory=lambda: deque(maxlen=MOST_LOG_ENTRIES))
 
 
 def _handle(owner: Fields | None) -> int | None:
@@ -47,7 +44,7 @@ class ActionLog:
             sts2.CombatHistory.Entries,
             sts2.CombatHistory.Changed,
             history.ENTRY_FIELDS,
-            _MOST_ENTRIES,
+            MOST_LOG_ENTRIES,
         )
         self._enemy_reader = game.reader(_ENEMIES)
         self._hp_reader = game.reader(sts2.Creature.CurrentHp)

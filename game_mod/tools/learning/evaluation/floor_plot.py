@@ -5,6 +5,7 @@ Only the curves are stretched to the window's width. The labels keep their size 
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 from xml.etree.ElementTree import Element
 
 from game_mod.tools.learning.evaluation.markup import tag
@@ -27,20 +28,24 @@ def floor_plot(
         # Each line is thinner than the one beneath it, so that equal curves can all be seen.
         width = 0.5 + min(len(curves), len(_COLOURS)) - place
         pen = {"stroke": colour, "stroke_width": width, "stroke_dasharray": 4 * dashes or "none"}
-        line, lows, highs = (
-            _steps((floor, one[end] / top) for floor, one in sorted(values.items()))
-            for end in range(3)
-        )
-        shapes += [
-            tag("polygon", points=" ".join(highs + lows[::-1]), fill=colour, opacity=0.14),
-            tag("polyline", tag("title", bot), points=" ".join(line), fill="none", **pen),
-        ]
+        for stretch in _stretches(values):
+            line, lows, highs = (_steps((x, values[x][n] / top) for x in stretch) for n in range(3))
+            shapes += [
+                tag("polygon", points=" ".join(highs + lows[::-1]), fill=colour, opacity=0.14),
+                tag("polyline", tag("title", bot), points=" ".join(line), fill="none", **pen),
+            ]
         sample = tag("svg", tag("line", x1=0, y1=6, x2=28, y2=6, **pen), width=34, height=12)
         legend.append(tag("span", sample, bot))
     stretched = tag("svg", *shapes, viewBox=f"0 0 {floors} 1", preserveAspectRatio="none")
     parts = *_axes(floors, {value / top: text for value, text in labels.items()}), stretched
     plot = tag("svg", *parts, role="img", aria_label=about, class_="plot")
     return tag("figure", plot, tag("figcaption", *legend))
+
+
+def _stretches(floors: Iterable[int]) -> Iterator[list[int]]:
+    """No line may cross a floor on which no run was."""
+    for _, stretch in groupby(enumerate(sorted(floors)), key=lambda one: one[1] - one[0]):
+        yield [floor for _, floor in stretch]
 
 
 def _steps(shares: Iterable[tuple[int, float]]) -> list[str]:

@@ -57,11 +57,13 @@ def encounters(runs: Runs, details: AllDetails) -> Iterator[Element]:
     names = sorted(met, key=lambda name: (-total(name), name))
     most = max(_mean_cost(fights) for one in met.values() for fights in one.values())
     rows = [[name, *(_cost(met[name].get(bot), most) for bot in runs)] for name in names]
+    has_starts = any(one.start for own in runs.values() for one in own)
     yield tag("h2", "The cost of each encounter")
     yield tag(
         "p",
         "The mean health that a fight cost, after any healing in it or at its end. The encounters "
-        "that took the most health in all come first.",
+        "that took the most health in all come first."
+        + (" A fight in which a checkpoint begins counts only from there." if has_starts else ""),
     )
     yield table(("Encounter", *runs), rows[:_ENCOUNTERS_IN_VIEW], "even")
     if rest := rows[_ENCOUNTERS_IN_VIEW:]:
@@ -94,8 +96,8 @@ def killers(bot: str, results: Sequence[Result], details: AllDetails) -> Iterato
         share = len(ended) / len(counted(results))
         gap = "; " if ended[0].start else " "
         links = (run_links.to_run(x, run_links.name_of(x), details) for x in ended[:_EXAMPLES])
-        more = "…" if len(ended) > _EXAMPLES else ""
-        examples = tag("span", *(part for link in links for part in (link, gap)), more)
+        more = " …" if len(ended) > _EXAMPLES else ""
+        examples = tag("span", *[part for link in links for part in (gap, link)][1:], more)
         rows.append([cause, tag("span", _bar(share), f"{len(ended)} ({share:.0%})"), examples])
     yield table(("Cause", "Runs", "Seeds"), rows, "even") if rows else tag("p", "Nothing.")
 

@@ -2,6 +2,7 @@
 
 import { button, el, heading, marked } from "./dom.js";
 import { icon } from "./icons.js";
+import { withShortIds } from "./party.js";
 import { line } from "./things.js";
 
 /** @import { GoTo, Line, Shown, Taken, Told, Update } from "./types.js" */
@@ -10,6 +11,7 @@ import { line } from "./things.js";
 const LOGGED = 40;
 // The screen itself shows the others.
 const MOST_CHOICES = 12;
+const UNDONE = "Undone when the run went back";
 
 /** @param {Shown} shown */
 export function decisionPanel({ update, decisions, index, view }) {
@@ -23,7 +25,7 @@ export function decisionPanel({ update, decisions, index, view }) {
     const chosen = actions.find((one) => one.id === taken.action)?.label;
     const passed = labels.filter((label) => label !== chosen);
     return [
-      heading(`Decision ${index + 1}`, undoing(update, index) && "Undone by a restore"),
+      heading(`Decision ${index + 1}`, undoing(update, index) && UNDONE),
       decision(taken),
       choices("passed", "Instead of", passed),
     ];
@@ -79,7 +81,7 @@ function decision({ label, note, result, happened }) {
  * @param {string[]} labels
  */
 function choices(kind, title, labels) {
-  const different = [...new Set(labels)];
+  const different = [...new Set(labels.map(withShortIds))];
   const more = different.length - MOST_CHOICES;
   const items = different.slice(0, more > 1 ? MOST_CHOICES : undefined).map((one) => el("li", one));
   return (
@@ -105,7 +107,7 @@ export function logPanel({ update, decisions }, current, goTo) {
     link.dataset.thing = String(index);
     const stretch = undoing(update, index);
     if (stretch && stretch !== undoing(update, current)) {
-      return el("li.undone", link, line({ tone: "notice", text: "Undone by a restore" }));
+      return el("li.undone", link, line({ tone: "notice", text: UNDONE }));
     }
     const lines = [...taken.result.filter((one) => one.tone !== "plain"), ...taken.happened];
     return [

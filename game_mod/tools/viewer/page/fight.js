@@ -36,7 +36,7 @@ export function battlefield(fight, { run, party }, named) {
   const ours = [
     player(fight, run, party && badge(party, party.me, run?.hp ?? null, true)),
     ...pets(fight.pets),
-    ...(party?.allies.flatMap((one) => [ally(one, party, run, named), ...pets(one.pets)]) ?? []),
+    ...(party?.allies.flatMap((one) => [ally(one, party, named), ...pets(one.pets)]) ?? []),
   ];
   const foes = enemies.map((enemy) => creature(enemy, nameAmong(enemy, enemies), named, false));
   return [
@@ -106,15 +106,14 @@ function player(fight, run, standing) {
 /**
  * @param {Ally} one
  * @param {Party} party
- * @param {Run | null} run
  * @param {Named} named
  */
-function ally(one, party, run, named) {
+function ally(one, party, named) {
   const body = el(
     ".creature.ally",
     el("ul.intents", badge(party, one.id, one.hp, one.connected)),
     el(".emblem.hero", icon("person")),
-    el("h3", allyName(one, party, run)),
+    el("h3", allyName(one)),
     health(one),
     el("small", `${one.energy ?? "?"} energy, ${one.cards_in_hand ?? "?"} in hand`),
     powerList(one.powers, one.id),

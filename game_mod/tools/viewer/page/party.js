@@ -10,18 +10,16 @@ import { withTip } from "./tips.js";
 const LIST = new Intl.ListFormat("en-GB");
 
 /**
- * Allies who play the same character also get the end of their id, as in the log.
+ * Several allies can play one character, so each has the end of its id too, as in the log.
  * @param {Ally} one
- * @param {Party} party
- * @param {Run | null} run
  */
-export function allyName(one, { allies }, run) {
-  const others = [run, ...allies.filter((other) => other !== one)];
-  const isShared = others.some((other) => other?.character === one.character);
-  return (
-    words(one.character ?? "ally") +
-    (isShared || !run ? ` #${one.id.replace(/\D/g, "").slice(-4)}` : "")
-  );
+export function allyName({ character, id }) {
+  return withShortIds(`${words(character ?? "ally")} (${id})`);
+}
+
+/** @param {string} label */
+export function withShortIds(label) {
+  return label.replace(/ \(player:\d*?(\d{1,4})\)/g, " #$1");
 }
 
 /**
@@ -58,7 +56,7 @@ export function partyRow(party, run) {
   const me = run ? `${words(run.character)} (this player)` : "this player";
   const awaited = party.waiting_for.map((id) => {
     const other = party.allies.find((one) => one.id === id);
-    return other ? allyName(other, party, run) : me;
+    return other ? allyName(other) : me;
   });
   const facts = [
     !party.connected && "The connection to the others is lost.",
@@ -70,7 +68,7 @@ export function partyRow(party, run) {
     ".party",
     el(
       "ul.allies",
-      party.allies.map((one) => ally(one, party, run)),
+      party.allies.map((one) => ally(one, party)),
     ),
     el("p.awaited", facts.filter(Boolean).join(" ")),
   );
@@ -79,10 +77,9 @@ export function partyRow(party, run) {
 /**
  * @param {Ally} one
  * @param {Party} party
- * @param {Run | null} run
  */
-function ally(one, party, run) {
-  const name = allyName(one, party, run);
+function ally(one, party) {
+  const name = allyName(one);
   const standing = standingOf(party, one.id, one.hp, one.connected);
   const body = el(
     "li.ally",
@@ -103,7 +100,7 @@ function ally(one, party, run) {
 export function seats(party, character) {
   const players = [
     { id: party.me, name: words(character), whose: "This player", connected: true },
-    ...party.allies.map((one) => ({ ...one, name: allyName(one, party, null), whose: "Ally" })),
+    ...party.allies.map((one) => ({ ...one, name: allyName(one), whose: "Ally" })),
   ];
   return el(
     "ul.rooms.seats",
