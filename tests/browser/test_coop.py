@@ -1,6 +1,7 @@
 """The page in co-op: every player, whom the game waits for, and all that the allies play."""
 
 import re
+import threading
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -129,15 +130,17 @@ def test_a_run_keeps_its_id_when_the_players_leave_and_rejoin(browser, tmp_path)
 
 
 def test_every_card_that_an_ally_plays_at_the_same_time_is_in_the_log(browser, pair):
-    def played():
-        return sum(line.startswith("play_card") for line in pair[1].game.inputs())
+    def is_enough(state):
+        inputs = pair[1].game.inputs()
+        return sum(x.startswith("play_card") for x in inputs) >= 30 or state["screen"] == "ending"
 
     name = name_of(pair[0])
     with serving(games_in(pair[0].game.home), 0) as url, Spectator(url) as spectator:
         spectator.after(name, 0)
-        party.play(
-            pair, "at once", until=lambda state: played() >= 30 or state["screen"] == "ending"
-        )
+        stop = threading.Event()
+        bots = [party.Bot(one, place, stop, is_enough) for place, one in enumerate(pair)]
+        # A card whose fight has ended before its turn came is an input, but is never played.
+        _, of_the_ally = party.at_once(*(bot.play for bot in bots))
         count = len(spectator.until(name, lambda update: _is_current(update, pair[0]))["decisions"])
         with visit(browser, url) as page:
             expect(page.locator("#position")).to_have_text(f"Now, after {count}")
@@ -151,7 +154,7 @@ def test_every_card_that_an_ally_plays_at_the_same_time_is_in_the_log(browser, p
                     lines += page.locator("#decision .line").all_inner_texts()
     plays = [line.partition(" played ")[2].split(", ") for line in lines if " played " in line]
     shown = sum(int(re.match(r"(?:(\d+)x )?", one)[1] or 1) for some in plays for one in some)
-    assert shown == played() > 5
+    assert shown == of_the_ally["play_card"] > 5, of_the_ally
 
 
 def _floor(state):

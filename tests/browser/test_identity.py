@@ -63,7 +63,10 @@ def test_a_killed_game_is_followed_under_its_name_and_no_other_is_shown(browser,
         page.evaluate(
             """() => {
                 window.seen = new Set();
-                const note = () => seen.add(document.title).add(document.body.dataset.status);
+                const status = document.getElementById("status");
+                const note = () => {
+                    seen.add(document.title).add(status.checkVisibility() && status.textContent);
+                };
                 new MutationObserver(note).observe(document.body, { attributes: true });
             }"""
         )
@@ -72,8 +75,8 @@ def test_a_killed_game_is_followed_under_its_name_and_no_other_is_shown(browser,
         play_a_run(again, "BACK", 3)
         expect(page).to_have_title("Ironclad, seed BACK · game-mod")
         expect(page.locator("#status")).to_have_text("Live")
-        seen = " ".join(page.evaluate("[...seen]"))
-        assert ("disconnected" in seen, "OTHER" in seen) == (True, False)
+        seen = page.evaluate("[...seen].join()")
+        assert ("Disconnected" in seen, "OTHER" in seen) == (True, False)
         assert (query_of(page)["game"], again.url != first.url) == ("game-1", True)
 
 

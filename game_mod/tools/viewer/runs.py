@@ -95,6 +95,8 @@ class Runs:
 
     def take(self, outcome: Outcome, journal: Journal, read_map: ReadMap) -> None:
         if outcome.status not in ("settled", "unknown"):
+            if self._recent and wording.begins_anew(self._latest.log, self._recent[-1].log):
+                self.story.keep_the_log_of(self._recent[-1])
             if outcome.error:
                 named = (x.state for x in self._recent if x.state)
                 state = next((x for x in named if x.state_id == outcome.acted_on), None)

@@ -69,6 +69,7 @@ class Story:
         self._map: ActMap | None = None
         self._room: str | None = None
         self._told: Log = ()
+        self._kept: list[Line] = []
         self._notices: list[Line] = []
 
     @property
@@ -113,7 +114,7 @@ class Story:
             view = self._view(before)
             self._views.append(self._pack(view))
             earlier = self._notices if move.is_a_leap else self._untold(before)
-            self._notices, self.told_until = [], place_of(before, after)
+            self._kept, self._notices, self.told_until = [], [], place_of(before, after)
             if move.is_settled and move.kind in GOING_BACK:
                 self._go_back(move, digest or str(after.summary), after)
             # In co-op the action is only a vote, and the party may go elsewhere.
@@ -133,12 +134,22 @@ class Story:
             if move.is_settled or not self.now.state:
                 self._show(after)
 
+    def keep_the_log_of(self, before: Moment) -> None:
+        """An action has begun a new log in `before`, and was refused only then.
+
+        That happens in co-op, when an ally ends the fight while the player's card is queued.
+        """
+        with self._lock:
+            self._rewind(before)
+            self._kept, self._notices = self._untold(before), []
+            self._told, self._latest = (), None
+
     def end_at(self, last: Moment) -> None:
         """The game has gone on to another run. This one stays at its `last` moment."""
         with self._lock:
             self._trail.forget_looks_after(last.generation)
             self._show(last)
-            self._told, self._notices = last.log, []
+            self._told, self._kept, self._notices = last.log, [], []
         self.set_status("earlier", "The game is no longer in this run.")
 
     def update(self, first: int) -> Update:
@@ -231,4 +242,5 @@ class Story:
 
     def _untold(self, moment: Moment) -> list[Line]:
         """Word what the log has beyond the latest decision's, as when an ally has played."""
-        return [*self._notices, *wording.lines_of(wording.beyond(moment.log, self._told), moment)]
+        lines = wording.lines_of(wording.beyond(moment.log, self._told), moment)
+        return [*self._kept, *self._notices, *lines]

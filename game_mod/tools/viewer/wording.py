@@ -109,6 +109,12 @@ def beyond(log: model.Log, told: model.Log) -> list[model.LogEntry]:
     return entries
 
 
+def begins_anew(log: model.Log, earlier: model.Log) -> bool:
+    """Until an action begins, a log that is not full loses only the net changes that have grown."""
+    gone = (one for one in new_entries(earlier, log) if not isinstance(one, _Net))
+    return len(log) < model.MOST_LOG_ENTRIES and any(gone)
+
+
 def standing_in(summary: Summary) -> str:
     """Say with what a decision in a fight was taken."""
     if "turn" not in summary:

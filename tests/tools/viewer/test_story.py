@@ -1,12 +1,17 @@
 """What a story makes of decisions: their results, the run's outline, and where two runs part."""
 
+import itertools
+
 from game_mod.home.records import GameRecord
 from game_mod.protocol import model
+from game_mod.protocol.messages import Outcome
 from game_mod.tools.viewer import wording
 from game_mod.tools.viewer.comparison import compare
 from game_mod.tools.viewer.moments import Moment, Move
+from game_mod.tools.viewer.runs import Runs
 from game_mod.tools.viewer.sources import by_name
 from game_mod.tools.viewer.story import Story
+from tests.tools.learning.states import action, make, state_of
 
 
 def told(*steps):
@@ -121,6 +126,34 @@ def test_a_net_change_that_has_grown_is_told_by_what_is_new():
 
     assert wording.beyond((gold(25),), (gold(10),)) == [gold(15)]
     assert wording.beyond((gold(10),), (gold(10),)) == []
+
+
+def test_an_allys_cards_stay_in_the_log_when_an_action_is_refused_after_it_began():
+    runs, generations = Runs(), itertools.count(1)
+
+    def see(*cards, is_busy=False):
+        log = tuple(model.CardEvent(kind="played", definition=x, name=x, by="ally") for x in cards)
+        state = state_of(model.Combat(), () if is_busy else [action("end_turn")])
+        seen = state.observation.model_copy(update={"log": log})
+        runs.see(
+            state.model_copy(update={"observation": seen, "generation": next(generations)}), dict
+        )
+
+    def end(status):
+        runs.take(
+            make(Outcome, status=status, operation_id="", action="a", acted_on=""), None, dict
+        )
+
+    see()
+    see("Jab")
+    end("settled")
+    see("Jab", "Duck")
+    end("rejected")
+    see("Jab", is_busy=True)
+    end("rejected")
+    see("Jab", "Polish")
+    lines = [line.text for line in runs.story.update(0).since]
+    assert lines == ["Ally played Duck", "Ally played Jab, Polish"]
 
 
 def test_two_games_never_share_a_name():
