@@ -144,7 +144,8 @@ def test_damaged_states_leave_the_decisions_and_name_their_line(
 
 
 def test_a_tooltip_of_the_keyboard_stays_while_the_mouse_rests_on_the_chart(browser, evaluated):
-    with visit(browser, evaluated, "?run=greedy-11.jsonl#317") as page:
+    tall = {"width": 1280, "height": 1000}
+    with visit(browser, evaluated, "?run=greedy-11.jsonl#317", viewport=tall) as page:
         expect_decision(page, 317)
         page.locator("#floors button").nth(5).hover()
         expect(page.locator("#tip")).to_contain_text("Floor 5")
