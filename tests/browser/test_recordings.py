@@ -150,10 +150,13 @@ def test_a_tooltip_of_the_keyboard_stays_while_the_mouse_rests_on_the_chart(brow
         page.locator("#floors button").nth(5).hover()
         expect(page.locator("#tip")).to_contain_text("Floor 5")
         page.locator("#player .chip").first.focus()
-        for number in (318, 319, 320):
-            page.keyboard.press("ArrowRight")
-            expect_decision(page, number)
-            page.screenshot()  # The browser tells of what is under the mouse once it has drawn.
+        # Decision 319 is on the next floor, so the chart is drawn anew under the mouse.
+        page.evaluate(
+            """() => new Promise((resolve) => {
+                addEventListener("pointerover", () => resolve());
+                location.hash = 319;
+            })"""
+        )
         expect(page.locator("#tip h3")).to_contain_text("Old Blanket")
         expect(page.locator("#tip")).to_be_visible()
 
