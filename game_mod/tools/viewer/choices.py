@@ -48,12 +48,12 @@ def choice_in(index: int, label: str, move: Move, before: Moment) -> Choice | No
             if kind == "room" and not is_left:
                 return None
             others = []
-        case model.Map() | model.RestSite() | model.Event(kind="event" | "ancient") if (
-            kind and others
-        ):
+        case model.Map() | model.RestSite() | model.Event(kind="event" | "ancient") if others:
             pass
         case _:
             return None
+    if kind is None:
+        return None
     more = f" and {len(others) - _MOST_NAMED} more" if len(others) > _MOST_NAMED else ""
     return Choice(
         index=index, kind=kind, label=label, instead="; ".join(others[:_MOST_NAMED]) + more

@@ -47,7 +47,7 @@ class Follower(threading.Thread):
         if story := self.runs.find(run, self._journal):
             return story
         cause = "Neither the viewer nor this game's journal has the run that this address names."
-        raise refusal(404, "no_such_run", cause, "Go back to the live game.")
+        raise refusal(404, "no_such_run", cause, "Choose the game from the menu.")
 
     def stop(self) -> None:
         """The thread ends at the game's next event, or when the game is gone."""

@@ -18,11 +18,11 @@ def told(*steps):
     """Each step is an action, and the floor, the health and perhaps the turn that followed."""
     story = Story("recorded")
     story.seed = "SEED"
-    for action, floor, hp, *turn in steps:
+    for id, floor, hp, *turn in steps:
         screen = "ending" if hp == 0 else "combat" if turn else "map"
         summary = {"screen": screen, "floor": floor, "hp": hp}
         summary |= {"turn": turn[0], "energy": 1, "block": 0} if turn else {}
-        story.take(Move(action, None, True), story.now, Moment.of(None, summary))
+        story.take(Move(id, None, True), story.now, Moment.of(None, summary))
     return story
 
 
@@ -62,8 +62,8 @@ def test_a_restore_takes_back_the_path_the_losses_and_the_ending():
 
 
 def test_giving_up_and_winning_cost_no_health():
-    for action in ("abandon_run", "confirm_victory"):
-        assert told(START, (action, 0, 0)).update(0).outline.losses == []
+    for id in ("abandon_run", "confirm_victory"):
+        assert told(START, (id, 0, 0)).update(0).outline.losses == []
 
 
 def test_a_run_that_is_given_up_at_the_menu_does_not_end_the_next():

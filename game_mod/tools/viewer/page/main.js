@@ -64,9 +64,9 @@ function goTo({ kind, story, comparison, stops }, at) {
   wantsSummary = !isOverlay && (at === "summary" || (!at && isOfOneRun && !comparison));
   // A recording holds no state from before its first decision.
   const usual = kind === "game" ? Infinity : (comparison?.parting ?? 1);
-  const named = { end: Infinity, last: stops.count - 1 }[at];
+  const named = at === "end" ? Infinity : at === "last" ? stops.count - 1 : usual;
   timeline.stops = stops;
-  timeline.place(/^[1-9]\d*$/.test(at) ? Number(at) - 1 : (named ?? usual));
+  timeline.place(/^[1-9]\d*$/.test(at) ? Number(at) - 1 : named);
 }
 
 function move() {
