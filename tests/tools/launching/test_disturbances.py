@@ -48,10 +48,10 @@ def test_a_launcher_that_wakes_does_not_take_its_game_for_hung(suspend, monkeypa
         return outcomes
 
     interrupt(supervisor, "running_games", [[]])
-    interrupt(supervisor, "_probe", [None])
+    interrupt(supervisor, "probe", [None])
     with game_mod.launch(sim=True, hang_seconds=5) as (launched,):
         pid = launched.pid
-        probes = interrupt(supervisor, "_probe", [None] * 6)
+        probes = interrupt(supervisor, "probe", [None] * 6)
         eventually(lambda: not probes, 0.05)
         with launched.connect() as game, pytest.raises(game_mod.GameError) as refusal:
             game.act(game.decision(), "end_turn")
