@@ -34,6 +34,7 @@ def test_the_players_the_list_of_games_and_a_viewer_that_comes_back(browser, pai
         url = first_viewer.enter_context(serving(games_in(*homes), port))
         with visit(browser, url) as page:
             expect(page.locator("#sources option")).to_have_text(list(map(name_of, pair)))
+            expect(page.locator("#stage")).to_contain_text("Co-op lobby")
             expect(page.locator("#stage .seats li")).to_contain_text(["This player", "Ally"])
             party.play(pair, "pair", until=lambda state: state["screen"] == "combat")
             for player in pair:
@@ -58,11 +59,13 @@ def test_the_players_the_list_of_games_and_a_viewer_that_comes_back(browser, pai
             expect(page.locator("#decision .happened")).to_contain_text("moved")
             assert page.evaluate("document.documentElement.scrollHeight") == height
 
+            pair[1].take("end_turn")
             first_viewer.close()
             expect(page.locator("#remark")).to_contain_text("The viewer does not answer")
             with serving(games_in(*homes), port):
                 expect(page.locator("#status")).to_have_text("Live")
                 expect(page.locator("#stage h2")).to_contain_text("Turn 2")
+                expect(page.locator(".allies")).to_contain_text("Ended the turn")
 
 
 def test_a_fallen_player_is_not_choosing_and_the_summary_has_the_whole_fight(browser, pair):

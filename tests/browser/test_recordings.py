@@ -12,12 +12,14 @@ from game_mod.tools.viewer.server import serving
 from tests.browser.chromium import expect_decision, visit
 from tests.browser.long_run import save_long_run
 from tests.support.shared import RELEASED
+from tests.support.viewer import save_recording
 
 
-def test_a_run_by_keyboard(browser, evaluated, greedy_11):
+def test_a_run_by_keyboard(browser, viewer, tmp_path, greedy_11):
     def press(key, number):
         page.keyboard.press(key)
         expect_decision(page, number)
+        expect(page.locator("#decision .note")).to_have_text(f"Reason {number}")
         seen = greedy_11[number - 1].state.observation
         expect(page.locator("#player .hp b")).to_have_text(str(seen.run.hp))
         expect(page.locator(".hand .card")).to_have_count(
@@ -25,8 +27,14 @@ def test_a_run_by_keyboard(browser, evaluated, greedy_11):
         )
 
     count = len(greedy_11)
-    with visit(browser, evaluated, "?run=greedy-11.jsonl#2") as page:
+    moves = [(one.action.id, f"Reason {one.number}", one.next_state) for one in greedy_11]
+    save_recording(tmp_path / "run.jsonl", moves)
+    with visit(browser, viewer, "?run=run.jsonl#2") as page:
         expect_decision(page, 2)
+        page.focus("#sources")
+        press("ArrowRight", 3)
+        press("ArrowLeft", 2)
+        page.locator("#sources").blur()
         press("Shift+ArrowRight", 12)
         press("ArrowLeft", 11)
         later = [one.number + 1 for one in greedy_11[10:] if one.action.kind == "travel"]
@@ -49,7 +57,7 @@ def test_a_run_by_keyboard(browser, evaluated, greedy_11):
         expect_decision(page, 301)
         page.locator("#log").evaluate("log => log.scrollTop = 500")
         page.keyboard.press("Space")
-        expect(page.locator("#log small", has_text="303")).to_have_count(1)
+        expect(page.locator("#log")).to_contain_text("Reason 303")
         assert page.locator("#log").evaluate("log => log.scrollTop") == 0
 
 

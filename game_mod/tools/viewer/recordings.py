@@ -14,7 +14,7 @@ from game_mod.tools.learning.evaluation.results import Result
 from game_mod.tools.learning.evaluation.seeds import as_played
 from game_mod.tools.viewer.messages import Line, Source
 from game_mod.tools.viewer.moments import Moment, Move, place_of
-from game_mod.tools.viewer.story import MOST_MB, Evaluated, Story
+from game_mod.tools.viewer.story import Evaluated, Story
 from game_mod.tools.viewer.wording import TooLargeError, in_order, name_in
 
 # The page lists them all in one menu. A link reaches the others too.
@@ -38,8 +38,7 @@ def tell(story: Story, transitions: Iterable[states.Transition]) -> None:
                 story.see(before)
             move = Move(one.action, one.note, one.outcome == "settled")
             story.take(move, before, after, one.digest)
-        if story.is_too_large:
-            raise TooLargeError(f"it takes more than {MOST_MB} MB to show")
+        story.require_room()
 
 
 class Shelf:

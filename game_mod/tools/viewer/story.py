@@ -15,7 +15,7 @@ from game_mod.tools.viewer.outline import outline_of
 from game_mod.tools.viewer.trail import Step, Trail
 
 # A run of real length takes about 4 MB.
-MOST_MB = 100
+_MOST_MB = 100
 # What a model takes in memory besides its text.
 _MODEL_BYTES = 500
 # However well a view compresses, making it takes time. So at least this share of it counts.
@@ -74,7 +74,11 @@ class Story:
 
     @property
     def is_too_large(self) -> bool:
-        return self._size > MOST_MB * 10**6
+        return self._size > _MOST_MB * 10**6
+
+    def require_room(self) -> None:
+        if self.is_too_large:
+            raise wording.TooLargeError(f"it takes more than {_MOST_MB} MB to show")
 
     def set_status(self, status: Status, remark: str = "") -> None:
         with self._lock:

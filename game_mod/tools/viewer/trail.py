@@ -51,9 +51,9 @@ class Trail:
         while self.last and self.last.kind is None and self.last.generation > generation:
             self.last = self.last.previous
 
-    def go_back(self, digest: str | None, floor: int | None) -> Step | None:
+    def go_back(self, digest: str, floor: int | None) -> Step | None:
         """Return the step that led to a restored state. If none did, go to the floor before it."""
-        if known := self._by_digest.get(digest or ""):
+        if known := self._by_digest.get(digest):
             self.last = known
             return known
         while (step := self.last) and not _is_below(step.glimpse, floor or 0):

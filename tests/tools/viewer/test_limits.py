@@ -58,7 +58,7 @@ def a_map_that_every_decision_repeats():
     "moves", [many_words, many_lines, many_choices, a_map_that_every_decision_repeats]
 )
 def test_what_adds_up_over_the_decisions_is_bounded_too(moves, tmp_path, monkeypatch):
-    monkeypatch.setattr(story, "MOST_MB", 1)
+    monkeypatch.setattr(story, "_MOST_MB", 1)
     recordings.Shelf(save_recording(tmp_path / "short.jsonl", moves()[:1]))
-    with pytest.raises(ToolError, match=r"invalid_recording: .*MB to show"):
+    with pytest.raises(ToolError, match=r"invalid_recording: .*more than 1 MB"):
         recordings.Shelf(save_recording(tmp_path / "long.jsonl", moves()))

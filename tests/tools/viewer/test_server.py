@@ -123,7 +123,9 @@ def test_a_released_recording_shows_what_it_has(path, count, card, tmp_path):
     assert (update["title"], len(update["decisions"])) == ("Ironclad, seed DEMO", count)
     assert "only summaries" in update["remark"]
     assert update["decisions"][2]["label"] == f"Play {card} on Cellar Newt"
-    assert update["outline"]["floors"][0].items() >= {"health": [70], "gold": 50}.items()
+    assert (
+        update["outline"]["floors"][0].items() >= {"number": 0, "health": [70], "gold": 50}.items()
+    )
     assert (view["state"], view["summary"]["enemies"]) == (None, "29")
     assert view["map"]["visited"] == ["node:0:1:monster"]
 

@@ -156,6 +156,20 @@ def test_an_allys_cards_stay_in_the_log_when_an_action_is_refused_after_it_began
     assert lines == ["Ally played Duck", "Ally played Jab, Polish"]
 
 
+def test_a_full_log_says_that_it_may_lack_its_start():
+    def first_line(entries):
+        log = (model.CardEvent(kind="drawn", definition="JAB", name="Jab"),) * entries
+        state = state_of(model.Combat(), ())
+        seen = state.observation.model_copy(update={"log": log})
+        after = Moment.of(state.model_copy(update={"observation": seen}))
+        return wording.caused_by(Move("end_turn", None, True), Moment(), after)[0].text
+
+    assert (first_line(255), first_line(256)) == (
+        "Drawn 255x Jab",
+        "The log is full, and may lack its start.",
+    )
+
+
 def test_two_games_never_share_a_name():
     def record(port, name):
         fields = dict.fromkeys(("id", "mod_version", "token", "read_token"), "")

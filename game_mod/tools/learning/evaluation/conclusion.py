@@ -1,6 +1,6 @@
 """Says in one sentence what an evaluation has found. It claims no more than the verdicts do."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from game_mod.tools.learning.evaluation import figures
 from game_mod.tools.learning.evaluation.figures import Runs, Verdict
@@ -13,11 +13,12 @@ _MOST_CLAUSES = 3
 
 def conclusion(runs: Runs, top: int, until: Until) -> str:
     names = {bot: marked(bot, figures.is_clairvoyant(own)) for bot, own in runs.items()}
-    standings = [figures.standing(names[bot], own, top) for bot, own in runs.items()]
-    if not any(one.runs for one in standings):
+    played = [one for own in runs.values() for one in figures.counted(own)]
+    if not played:
         return "No run has been played to a result, so there is no verdict."
-    if len(standings) == 1:
-        return f"{standings[0].bot} won {standings[0].wins} of {standings[0].runs} runs."
+    if len(names) == 1:
+        (name,) = names.values()
+        return f"{name} won {sum(bool(one.won) for one in played)} of {len(played)} runs."
     verdicts = figures.verdicts(runs, top, until)
     leads: dict[tuple[str, str], list[Verdict]] = {}
     for one in verdicts:
@@ -27,7 +28,7 @@ def conclusion(runs: Runs, top: int, until: Until) -> str:
     if not verdicts:
         return "No two bots have played the same seeds in the same game, so there is no verdict."
     if not leads:
-        which = _listed(names.values()) if len(names) == 2 else f"the {len(names)} bots"
+        which = " and ".join(names.values()) if len(names) == 2 else f"the {len(names)} bots"
         return f"These runs do not show which of {which} is better; more seeds might."
     return _of_leads(leads, names)
 
@@ -56,8 +57,4 @@ def _measures(verdicts: Sequence[Verdict]) -> str:
         size = abs(one.difference.value)
         return f"{100 * size:.1f} points" if one.measure == figures.WIN_RATE else f"{size:.1f}"
 
-    return _listed(f"{_MEASURES[one.measure]} (by {lead(one)})" for one in verdicts)
-
-
-def _listed(parts: Iterable[str]) -> str:
-    return " and ".join(parts)
+    return " and ".join(f"{_MEASURES[one.measure]} (by {lead(one)})" for one in verdicts)
