@@ -70,6 +70,8 @@ class AsyncGame:
     abandon_run = _method(calls.abandon_run)
     wait = _method(calls.wait)
     cancel = _method(calls.cancel)
+    advise = _method(calls.advise)
+    stop_advising = _method(calls.stop_advising)
     map = _method(calls.map)
     lookup = _method(calls.lookup)
     screenshot = _method(calls.screenshot)

@@ -11,6 +11,7 @@ from game_mod.protocol import routes
 from game_mod.protocol.messages import (
     DEFAULT_TIMEOUT,
     Action,
+    Advised,
     Health,
     Outcome,
     Page,
@@ -35,10 +36,12 @@ def state(
 
 
 def decision(*, timeout: float = DEFAULT_TIMEOUT) -> Script[State]:
-    """Wait for a state that has actions."""
+    """Wait for a state that has actions, and in which no person has taken the controls."""
     deadline = Deadline(timeout)
     now = yield from scripts.once_readable(deadline, scripts.GAME_IS_AWAY)
-    while not now.actions:
+    while not now.actions or now.controls == "person":
+        if not deadline.left() and now.controls == "person":
+            raise errors.held(now)
         if not deadline.left():
             raise errors.no_decision(now, (yield from scripts.reasons()), "no")
         now = yield from scripts.change(now, deadline)
@@ -121,6 +124,23 @@ def cancel(operation_id: str) -> Script[bool]:
             raise
         return False
     return True
+
+
+def advise(
+    state: State | str, action: Action | str | None = None, text: str | None = None
+) -> Script[None]:
+    """Show an action and a text in the game, for as long as `state` is the decision.
+
+    The action runs only if the person takes it with a key. A passed `state` raises `StaleError`.
+    """
+    id = action.id if isinstance(action, Action) else action
+    body = {"state_id": state if isinstance(state, str) else state.state_id, "action": id}
+    parse(Advised, (yield from read(routes.ADVISE, body=body | {"text": text})))
+
+
+def stop_advising() -> Script[None]:
+    """Take the advice out of the game. Later advice is not taken until the person asks anew."""
+    parse(Advised, (yield from read(routes.WITHDRAW_ADVICE)))
 
 
 def map() -> Script[ActMap]:

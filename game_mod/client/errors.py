@@ -8,6 +8,8 @@ from game_mod.protocol.model import Paused, Unsupported
 from game_mod.protocol.text.labels import name_of
 from game_mod.protocol.text.outcome import show_problem
 
+HELD = "person_has_controls"
+
 
 class GameError(ProblemError):
     """The base of the client's errors.
@@ -38,7 +40,7 @@ class RefusedError(GameError):
 
 
 class StaleError(RefusedError):
-    """The game has moved on. Choose again from `state`."""
+    """The game has moved on, or a person has taken the controls. Choose from the next decision."""
 
 
 class UnknownOutcomeError(GameError):
@@ -51,6 +53,11 @@ class StillRunningError(UnknownOutcomeError):
 
 def problem(code: str, message: str, remedy: str, touched: Touched = "no") -> Problem:
     return Problem(code=code, message=message, touched=touched, remedy=remedy)
+
+
+def held(state: State) -> StaleError:
+    cause = "The person at the game has not handed the controls back."
+    return StaleError(problem(HELD, cause, "Wait longer. They hand back with a key."), state)
 
 
 def no_decision(
@@ -90,7 +97,7 @@ def settled(outcome: Outcome) -> Settled:
     elif failure.touched != "no":
         kind = UnknownOutcomeError
     else:
-        kind = StaleError if failure.code == "stale_generation" else RefusedError
+        kind = StaleError if failure.code in ("stale_generation", HELD) else RefusedError
     error = kind(failure, outcome.state, outcome.operation_id)
     error.outcome = outcome
     raise error

@@ -118,6 +118,8 @@ def _difference(recording: Recording, decision: Decision, state: State, how: str
     doubts = [one.decision for one in recording.decisions if one.outcome == "unknown"]
     if doubts and doubts[0] <= decision.decision:
         remedy += f" The outcome of decision {doubts[0]} was unknown, so replay it until there."
+    elif gaps := [gap for gap in recording.header.gaps if gap <= decision.decision]:
+        remedy += f" The recording has a gap before decision {gaps[0]}, so replay it until there."
     elif now == "simulator":
         remedy += " Start the simulated game with the run's --campaign, --profile and --api."
     if then != now:

@@ -238,6 +238,8 @@ def refusal(answer: HttpReply) -> GameError:
         message = f"The reply, with status {answer.status}, is not one that this client knows."
         remedy = "Check the address, and that the mod and this package are of one version."
         return GameError(problem("unexpected_reply", message, remedy, "maybe"))
+    if error.code == "stale_generation":
+        return errors.StaleError(error)
     return errors.RefusedError(error) if error.touched == "no" else GameError(error)
 
 
@@ -247,7 +249,12 @@ def unreachable() -> UnreachableError:
 
 
 def read(
-    route: Endpoint, deadline: Deadline | None = None, *, id: str = "", **query: object
+    route: Endpoint,
+    deadline: Deadline | None = None,
+    *,
+    id: str = "",
+    body: dict[str, Any] | None = None,
+    **query: object,
 ) -> Script[HttpReply]:
     """Send a request that is harmless to repeat. With a `deadline`, ask the mod to wait."""
     for pause in (deadline or Deadline(0)).pauses():
@@ -256,7 +263,7 @@ def read(
         wait = deadline.left() if deadline else None
         with suppress(NoReplyError):
             answer: HttpReply = yield request(
-                route, id, query=query | {"timeout": wait}, wait=wait or 0
+                route, id, query=query | {"timeout": wait}, body=body, wait=wait or 0
             )
             return answer
     raise unreachable()

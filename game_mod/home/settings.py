@@ -28,6 +28,10 @@ logger = logging.getLogger(__name__)
 
 DEFAULT_PORT = 15526
 DEFAULT_ADDRESS = "127.0.0.1"
+# These are Godot's names. Letters and digits are left out, because the game has uses for them.
+_OTHER_KEYS = ("Insert", "Delete", "Home", "End", "Pageup", "Pagedown", "Pause")
+_KEYS = (*(f"F{number}" for number in range(1, 13)), *_OTHER_KEYS)
+_A_KEY = f"the name of a key in quotes: F1 to F12, {', '.join(_OTHER_KEYS)}"
 
 
 def _from_digits(value: object) -> object:
@@ -63,6 +67,9 @@ Address = Annotated[str, _must(lambda name: is_word(name, most_bytes=255))]
 AbsolutePath = Annotated[Path, _must(_is_absolute)]
 Seed = Annotated[str, _must(lambda seed: not seed or re.fullmatch(SEED_PATTERN, seed))]
 Name = Annotated[str, _must(lambda name: re.fullmatch(r"[A-Za-z0-9._-]{1,64}", name))]
+KeyName = Annotated[
+    str, BeforeValidator(lambda name: str(name).strip().capitalize()), _must(_KEYS.__contains__)
+]
 Switch = Annotated[bool, BeforeValidator(lambda word: str(word).strip())]
 
 
@@ -92,6 +99,10 @@ class Settings(BaseModel):
     reset_profile: Switch = Field(False, description="true or false")
     check_optional: Switch = Field(False, description="true or false")
     change_user_data: Switch = Field(False, description="true or false")
+    key_stop: KeyName = Field("F9", description=_A_KEY)
+    key_go: KeyName = Field("F7", description=_A_KEY)
+    key_take: KeyName = Field("F6", description=_A_KEY)
+    key_hide: KeyName = Field("F4", description=_A_KEY)
     quiet_frames: Whole | None = _between(0, 600)
     quiet_ms: Whole | None = _between(0, 10_000)
     frame_budget_ms: Whole | None = _between(1, 1000)
@@ -123,7 +134,16 @@ def read_settings(
     if "token" in given and not str(given["token"].value).strip():
         cause = f"{given['token'].source} is blank, which turns the listener off"
         raise ProblemError("token_missing", cause, "Set it to a secret of your own, or remove it.")
-    return _with_tokens(_validate(home, given), given, token_in)
+    settings = _validate(home, given)
+    _require_distinct_keys(settings, given)
+    return _with_tokens(settings, given, token_in)
+
+
+def _require_distinct_keys(settings: Settings, given: Mapping[str, Given]) -> None:
+    keys = {name: key for name, key in settings if name.startswith("key_")}
+    for name in keys.keys() & given.keys():
+        if other := next((x for x in keys if x != name and keys[x] == keys[name]), None):
+            raise _invalid(name, given[name], f"a key other than that of {other}")
 
 
 def _merge(in_file: dict[str, Given], environment: Mapping[str, str]) -> dict[str, Given]:

@@ -38,6 +38,7 @@ MOST_NOTE = 500
 Status = Literal["queued", "running", "settled", "rejected", "cancelled", "unknown"]
 StepStatus = Literal[Status, "skipped"]
 Condition = Literal["starting", "ready", "degraded", "no_frame"]
+Player = Literal["program", "person"]
 Speed = Literal["normal", "fast", "instant"]
 
 if TYPE_CHECKING:
@@ -118,6 +119,9 @@ class State(_Reply):
     screen: ScreenName
     observation: Observation
     actions: tuple[Action, ...]
+    controls: Player = Field(
+        "program", description="While the person has them, every program's action is refused."
+    )
 
     def model_post_init(self, _context: object) -> None:
         for action in self.actions:
@@ -157,6 +161,8 @@ class Outcome(_Reply):
     error: Problem | None
     state: State | None
     note: str | None = Field(None, description="The note that the action first came with.")
+    by: Player | None = Field("program", description="Null if the game moved, and none knows how.")
+    led_to: str | None = Field(None, description="For a person's move, the id of the next state.")
     log: Log = Field((), description="What has happened since `acted_on`, as far as it settled.")
     steps: tuple[Step, ...] = Field((), description="For a plan, each action and how it stands.")
     stopped: Problem | None = Field(None, description="Why a plan did not take all its actions.")
@@ -278,6 +284,10 @@ class Health(_Reply):
     stalls: tuple[Stall, ...] = Field((), description="The latest stalls, with the newest last.")
 
 
+class Advised(_Reply):
+    operation_id: str | None = Field(description="The id that the action gets if it is taken.")
+
+
 class Bound(_Reply):
     epoch: int
 
@@ -363,6 +373,18 @@ class Plan(Command):
     actions: Annotated[tuple[Id, ...], Field(strict=False, min_length=1, max_length=MOST_STEPS)]
     forced: bool = Field(
         False, description="Afterwards, take each decision that has one real move."
+    )
+
+
+class Advice(_Request):
+    """It replaces any earlier advice, and is shown for as long as its state is the decision."""
+
+    model_config = ConfigDict(strict=True)
+
+    state_id: Id
+    action: Id | None = Field(None, description="Without one, there is nothing to take.")
+    text: Note | None = Field(
+        None, description="Such as your reason. It becomes the action's note."
     )
 
 

@@ -38,7 +38,7 @@ class Endpoint:
     body: type[BaseModel] | None = None
     headers: Sequence[Header] = ()
     """In the direct API these leave out the lease, which a gateway's caller sends differently."""
-    role: Literal["read", "events", "command", "receipt", "checkpoint", "own"] = "read"
+    role: Literal["read", "events", "command", "receipt", "checkpoint", "advice", "own"] = "read"
     """A server's `own` route is about that server, so a gateway does not forward it."""
     action: Kind | None = None
     """The kind of action that a command takes, unless its body names the actions."""
@@ -53,7 +53,7 @@ class Endpoint:
     @property
     def needs_lease(self) -> bool:
         """Whether a gateway forwards the route only for the holder of the lease."""
-        return self.role in ("command", "receipt", "checkpoint")
+        return self.role in ("command", "receipt", "checkpoint", "advice")
 
     @property
     def uses_network(self) -> bool:
@@ -123,6 +123,18 @@ ROUTES = (
     LEAVE := _command("coop/leave", "Leave the co-op lobby or run", messages.LeaveRun, Kind.LEAVE),
     OPERATION := _receipt("GET", "How an action stands", messages.OperationQuery, 200, 202),
     CANCEL := _receipt("DELETE", "Cancel an action that has not started", ViewQuery, 200),
+    ADVISE := Endpoint(
+        "PUT",
+        "advice",
+        "Show advice in the game, which the person can take with a key",
+        {200: messages.Advised},
+        body=messages.Advice,
+        role="advice",
+        features=("advice",),
+    ),
+    WITHDRAW_ADVICE := Endpoint(
+        "DELETE", "advice", "Stop advising", {200: messages.Advised}, role="advice"
+    ),
     EVENTS := Endpoint(
         "GET",
         "events",

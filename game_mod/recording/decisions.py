@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, cast
 
 from game_mod.protocol.for_bots import for_a_bot
-from game_mod.protocol.messages import Action, ActionKind, State
+from game_mod.protocol.messages import Action, ActionKind, Player, State
 from game_mod.recording import states
 from game_mod.recording.file import read
 
@@ -24,6 +24,10 @@ class Decision:
     A bot is not offered the start of a run, a restore or `save_quit`, so those have none.
     """
     action: Action
+    by: Player
+    """Who has taken the action. Advice that a person took with a key counts as the program's."""
+    follows_a_gap: bool
+    """Whether the game moved before this decision in a way that no decision shows."""
     note: str | None
     next_state: State | None = field(repr=False)
     """The state that the action led to."""
@@ -46,6 +50,8 @@ def read_recording(file: str | os.PathLike[str]) -> list[Decision]:
             number=one.decision,
             state=state if listed else None,
             action=listed or _named_by(one.action),
+            by=one.by,
+            follows_a_gap=one.decision in recording.header.gaps,
             note=one.note,
             next_state=for_a_bot(after) if after else None,
             outcome=one.outcome,

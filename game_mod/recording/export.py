@@ -11,6 +11,7 @@ from typing import NamedTuple, cast
 
 from game_mod.home.records import GameRecord, running_games
 from game_mod.ingame.core.host import Action
+from game_mod.ingame.core.operation import PERSON
 from game_mod.ingame.core.receipts import StorageError
 from game_mod.ingame.core.snapshots import Snapshot, generation_of
 from game_mod.ingame.journal import files, rows
@@ -18,7 +19,7 @@ from game_mod.ingame.journal.store import RETENTION
 from game_mod.protocol import projection
 from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.errors import ToolError
-from game_mod.protocol.messages import State
+from game_mod.protocol.messages import Player, State
 from game_mod.protocol.model import ON_REQUEST, Kind, Observation, Run, RunSetup, Selection
 from game_mod.protocol.printable import safe
 from game_mod.protocol.projection import digest, may_be_a_persons, summarise, way_past
@@ -29,6 +30,7 @@ from game_mod.recording.file import (
     MOST_BYTES,
     RESHUFFLED,
     VERSION,
+    WITH_A_PERSON,
     WITH_A_SCENARIO,
     Decision,
     Header,
@@ -36,24 +38,31 @@ from game_mod.recording.file import (
     Recording,
 )
 
+# A person's moves are stored when they are over, which can be after a later action was admitted.
 _ACTED = """
 SELECT number, receipts.generation, intent, mod_version, before.content, after.content
 FROM receipts
 LEFT JOIN boots ON first_generation = boot
 LEFT JOIN snapshots AS before ON before.generation = receipts.before
 LEFT JOIN snapshots AS after ON after.generation = receipts.after AND state = 'settled'
-WHERE state IN ('settled', 'unknown', 'queued') ORDER BY number
+WHERE state IN ('settled', 'unknown', 'queued')
+ORDER BY coalesce(receipts.before, seen), number
 """
 
 
 class _Step(NamedTuple):
     number: int
     size: int
+    generation: int
+    by: Player
     action: Action
     note: str | None
     mod_version: str | None
     before: bytes | None
     after: bytes | None
+    precedes_a_gap: bool = False
+    is_disturbed: bool = False
+    """Something else has happened before its next decision, so a replay need not come to that."""
 
     @property
     def checkpoint(self) -> Checkpoint | None:
@@ -101,7 +110,7 @@ def find_run(
             with _reading(found.journal):
                 recording = _record(found.steps, with_states)
             return recording._replace(was_overtaken=back == 1 and not found.is_latest)
-    cause = f"the number of runs that a program started is {count} in the journals in {folders[0]}"
+    cause = f"the number of runs whose start is known is {count} in the journals in {folders[0]}"
     raise ToolError("no_such_run", cause, "Check the run's number and the state folder.")
 
 
@@ -111,6 +120,44 @@ def find_run_that_began_in(state_id: str, folder: Path, boot: str) -> Recording 
         with _reading(found.journal):
             if _first_state_id(found.steps) == state_id:
                 return _record(found.steps, with_states=True)
+    return None
+
+
+def find_run_through(
+    game: GameRecord, first: State, start: tuple[State, Checkpoint] | None
+) -> Recording | None:
+    """Return, with its states, the run of which `first` is a decision.
+
+    If the journal lacks that run's start, the recording begins with a restore of the checkpoint in
+    `start`, whose state is a later decision. Without one, there is no recording.
+    """
+    folder, run = Path(game.state_dir or ""), first.observation.run
+    for journal, steps, _ in _find_runs([folder], game.id):
+        with _reading(journal):
+            begun = _begun_by(steps)
+            if steps[0].generation < first.generation and begun and run and begun.seed == run.seed:
+                recording = _record(steps, with_states=True)
+                if (
+                    first.state_id == recording.began_in
+                    or first.generation <= recording.last_generation
+                ):
+                    return recording
+                break
+    if start is None:
+        return None
+    state, point = start
+    actions = tuple(Action(one.kind, one.subject, one.target) for one in state.actions)
+    shown = _CODEC.write(Snapshot(state.generation, state.state_id, state.observation, actions))
+    restore = Action(Kind.RESTORE, options={"checkpoint": point.model_dump()})
+    for journal in _journals_in([folder]):
+        with _reading(journal):
+            if later := [
+                x for x in _steps_in(journal, game.id) if x.generation >= state.generation
+            ]:
+                opening = _Step(
+                    0, 0, 0, "program", restore, None, later[0].mod_version, None, shown
+                )
+                return _record(_split_into_runs([opening, *later])[0], with_states=True)
     return None
 
 
@@ -124,7 +171,7 @@ def find_run_of(url: str, record: GameRecord | None, back: int, *, with_states: 
 
 
 def was_played(folders: list[Path]) -> bool:
-    """Whether a program has entered any run, even one that cannot be exported."""
+    """Whether anybody has entered any run, even one that cannot be exported."""
     for journal in _journals_in(folders):
         with _reading(journal):
             if any(step.action.kind in _IS_ALONE_AFTER for step in _steps_in(journal, None)):
@@ -138,7 +185,7 @@ def _journals_in(folders: list[Path]) -> list[Path]:
 
 
 def _find_runs(folders: list[Path], boot: str | None) -> Iterator[_Found]:
-    """Yield the runs that a program started, newest first. With `boot`, only of its journal."""
+    """Yield the runs whose start is known, newest first. With `boot`, only of its journal."""
     latest = None
     for journal in sorted(_journals_in(folders), key=_written, reverse=True):
         with _reading(journal):
@@ -153,8 +200,8 @@ def doubts_about(recording: Recording) -> Iterator[str]:
     """Say why an export may not be the run that was meant, or may not replay."""
     if recording.was_overtaken:
         yield (
-            "not_the_newest: a later run has no recording, as it was co-op or no program was seen "
-            f"to start it. This is the earlier run with the seed {safe(recording.header.seed)}."
+            "not_the_newest: a later run has no recording, as it was co-op or its start was not "
+            f"seen. This is the earlier run with the seed {safe(recording.header.seed)}."
         )
     reasons = {
         one.decision: f"the outcome of decision {one.decision} is unknown, and the game may have "
@@ -162,10 +209,13 @@ def doubts_about(recording: Recording) -> Iterator[str]:
         for one in recording.decisions
         if one.outcome == "unknown"
     } | {
-        number: f"before decision {number} the game moved without a program, as by a person's hand "
-        "or a restart"
-        for number in recording.gaps
+        number: f"before decision {number} the game moved in a way that the mod could not follow, "
+        "as by a person's hand or a restart"
+        for number in recording.header.gaps
+        if number <= len(recording.decisions)
     }
+    if len(recording.decisions) + 1 in recording.header.gaps:
+        yield "ends_early: the game moved on after the last decision, and the mod could not follow."
     if reasons:
         first, *later = sorted(reasons)
         more = f" Decision {', '.join(map(str, later))} may differ too." if later else ""
@@ -199,8 +249,13 @@ def _steps_in(journal: Path, boot: str | None) -> list[_Step]:
             return []
         for number, generation, intent, *rest in database.execute(_ACTED):
             submission = rows.read_submission(generation, intent)
+            by: Player = "person" if submission.profile == PERSON else "program"
             if action := submission.action:
-                steps.append(_Step(number, len(intent), action, submission.note, *rest))
+                place = (number, len(intent), generation)
+                steps.append(_Step(*place, by, action, submission.note, *rest))
+            elif by == "person" and steps:
+                is_disturbed = steps[-1].is_disturbed or submission.state_id is None
+                steps[-1] = steps[-1]._replace(precedes_a_gap=True, is_disturbed=is_disturbed)
     return steps
 
 
@@ -314,6 +369,7 @@ def _record(steps: list[_Step], with_states: bool) -> Recording:
     gaps: list[int] = []
     led_to: bytes | None = None
     is_aside = has_ended = False
+    last_generation = 0
     for step in _without_dropped(steps):
         is_restore = step.action.kind == Kind.RESTORE
         other = None if is_restore else _opened_by_another(led_to, step)
@@ -325,7 +381,7 @@ def _record(steps: list[_Step], with_states: bool) -> Recording:
             continue
         after = _snapshot(step.after)
         *leading, last = _action_ids(step)
-        note, point = step.note, step.checkpoint
+        note, point, by, last_generation = step.note, step.checkpoint, step.by, step.generation
         closes_theirs = other is not None and (last == way_past(other) or may_be_a_persons(other))
         closes = (
             closes_theirs or last == Kind.RESUME or (is_aside and last in skipped and not other)
@@ -333,13 +389,15 @@ def _record(steps: list[_Step], with_states: bool) -> Recording:
         if seen is None:
             # The game can ask about tutorials before a standard run, but does not ask in a replay.
             # So the recording keeps only the start action until the run has begun.
-            decisions, leading, last, note = [], [], steps[0].action.id, steps[0].note
+            decisions, gaps, leading = [], [], []
+            last, note, by = steps[0].action.id, steps[0].note, steps[0].by
         elif closes and last not in _ENDINGS and not is_aside:
+            gaps += [len(decisions) + 1] * step.precedes_a_gap
             continue
         elif closes and last not in _ENDINGS:
             # What follows a tutorial or a pause is credited to the decision that it interrupted.
             opening = decisions.pop()
-            last, note, point = opening.action, opening.note, opening.checkpoint
+            last, note, point, by = opening.action, opening.note, opening.checkpoint, opening.by
         else:
             taken_on[len(decisions) + 1] = step.before
             if other and not is_aside and last not in _ENDINGS:
@@ -348,7 +406,10 @@ def _record(steps: list[_Step], with_states: bool) -> Recording:
         for id in leading:
             decisions.append(_decision(len(decisions) + 1, id, note, after, None, is_seen=False))
         number = len(decisions) + 1
-        decisions.append(_decision(number, last, note, after, point, is_seen=not is_aside))
+        decision = _decision(
+            number, last, note, after, point, is_seen=not (is_aside or step.is_disturbed)
+        )
+        decisions.append(decision.model_copy(update={"by": by}))
         shown[number] = led_to = step.after
         if after and after.observation.run:
             seen = seen or after.observation
@@ -359,14 +420,21 @@ def _record(steps: list[_Step], with_states: bool) -> Recording:
             after and seen and not after.observation.run and step.action.kind != Kind.SAVE_QUIT
         )
         has_ended = bool(has_left or (after and after.observation.screen.type == "ending"))
+        gaps += [number + 1] * (step.precedes_a_gap and not has_ended)
     if seen is None or seen.run is None or not (seed := setup.seed or seen.run.seed):
         remedy = "Start a run with a seed of your own. Health says what this game lacks."
         raise ToolError("no_such_run", "the game did not show the run's seed", remedy)
     scenario = steps[0].scenario
     points = [one.checkpoint for one in decisions if one.checkpoint]
-    plainest = WITH_A_SCENARIO if scenario or any(one.scenario for one in points) else VERSION
+    needs = {
+        WITH_A_PERSON: gaps or any(one.by == "person" for one in decisions),
+        RESHUFFLED: any(one.is_reshuffled for one in points),
+        WITH_A_SCENARIO: scenario or any(one.scenario for one in points),
+    }
     header = Header(
-        version=RESHUFFLED if any(one.is_reshuffled for one in points) else plainest,
+        version=max(
+            (version for version, is_needed in needs.items() if is_needed), default=VERSION
+        ),
         projection=None if is_early else projection.VERSION,
         mod_version=steps[0].mod_version or "",
         game_version=seen.game_version,
@@ -379,10 +447,12 @@ def _record(steps: list[_Step], with_states: bool) -> Recording:
         verbatim=setup.verbatim or is_early,
         scenario=scenario,
         decisions=len(decisions),
+        gaps=tuple(sorted({*gaps})),
         has_states=with_states,
     )
     packed = _pack(len(decisions), taken_on, shown) if with_states else None
-    return Recording(header, decisions, packed, tuple(gaps), began_in=_first_state_id(steps))
+    began_in = _first_state_id(steps)
+    return Recording(header, decisions, packed, began_in=began_in, last_generation=last_generation)
 
 
 def _pack(

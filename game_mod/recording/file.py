@@ -19,7 +19,7 @@ from game_mod.protocol.projection import Summary
 from game_mod.protocol.scenarios import Scenario
 
 # A recording has the lowest version that can hold it, so that earlier releases can read it.
-VERSION, WITH_A_SCENARIO, RESHUFFLED = 2, 3, 4
+VERSION, WITH_A_SCENARIO, RESHUFFLED, WITH_A_PERSON = 2, 3, 4, 5
 # This is several times as much as a full journal holds.
 MOST_BYTES = 32 * 2**20
 _MOST_LINES = 100_000
@@ -56,12 +56,18 @@ class Header(_Line):
     scenario: Scenario | None = Field(None, exclude_if=lambda scenario: scenario is None)
     """How the run was set up, if it is no ordinary run of its seed."""
     decisions: int = Field(ge=1)
+    gaps: tuple[int, ...] = Field((), exclude_if=lambda gaps: not gaps)
+    """The decisions before which the game moved in a way that no decision shows.
+
+    A gap after the last decision has the next number.
+    """
     has_states: bool = Field(False, exclude_if=lambda has: not has)
 
 
 class Decision(_Line):
     decision: int
     action: str = Field(min_length=1, max_length=512)
+    by: Literal["program", "person"] = Field("program", exclude_if=lambda by: by == "program")
     outcome: Literal["settled", "unknown"]
     digest: Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")] | None
     """The digest of the state after the decision, or None if that state was not seen."""
@@ -86,12 +92,12 @@ class Recording(NamedTuple):
     header: Header
     decisions: list[Decision]
     packed: PackedStates | None = None
-    gaps: tuple[int, ...] = ()
-    """The decisions before which the game moved without a program. Only an export knows them."""
     was_overtaken: bool = False
     """Whether an export was asked for the newest run, and a newer one cannot be recorded."""
     began_in: str | None = None
     """The id of the run's first state. Only an export knows it."""
+    last_generation: int = 0
+    """That of the state on which the last decision was taken. Only an export knows it."""
     states_line: int = 0
     """The line of the file that holds the states, if the recording was read from one."""
 
@@ -180,6 +186,8 @@ def read(file: Path, *, with_states: bool = True) -> Recording:
             f"ends after line {lines[-1][0]}, with {len(decisions)} of {header.decisions} decisions"
         )
         raise _invalid(file, cause)
+    if not all(1 < gap <= header.decisions + 1 for gap in header.gaps):
+        raise _invalid(file, f"line {lines[0][0]} has a gap outside its decisions")
     start = f"{model.Kind.START_RUN}/{header.character}"
     start = model.Kind.START_SCENARIO if header.scenario else start
     if decisions[0].action not in (start, model.Kind.RESTORE):
@@ -200,8 +208,8 @@ def _refuse_another_format(file: Path, line: str) -> None:
         if found.format == checkpoints.FORMAT:
             cause = f"{file} is a checkpoint"
             raise ToolError("invalid_recording", cause, "Give it to `game-mod restore`.")
-        if (version := found.version) not in (1, VERSION, WITH_A_SCENARIO, RESHUFFLED):
-            cause = f"{file} has format {version}, and this command knows 1 to {RESHUFFLED}"
+        if (version := found.version) not in range(1, WITH_A_PERSON + 1):
+            cause = f"{file} has format {version}, and this command knows 1 to {WITH_A_PERSON}"
             raise ToolError("recording_version", cause, "Update sts2-game-mod.")
 
 

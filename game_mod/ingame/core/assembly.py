@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Generic
 
+from game_mod.ingame.core.chronicle import Witness
+from game_mod.ingame.core.controls import Controls
 from game_mod.ingame.core.dispatcher import Dispatcher
 from game_mod.ingame.core.feed import Feed
 from game_mod.ingame.core.host import Action, Host, Observed, Sentry
@@ -14,7 +16,7 @@ from game_mod.ingame.core.snapshots import Snapshot, Snapshots
 
 
 class Core(Generic[Observed]):
-    """`snapshots`, `ledger` and `feed` serve callers; the game thread pumps `dispatcher`.
+    """`snapshots`, `ledger`, `feed` and `controls` serve callers; frames pump `dispatcher`.
 
     `boot` names this start of the game in state ids. `wake` asks for a pump, and `notify` says
     that something a caller may be waiting for has happened. Any thread may call either.
@@ -32,14 +34,17 @@ class Core(Generic[Observed]):
         notify: Callable[[], None],
         on_unknown_outcome: Callable[[Action, str], None] = lambda *_: None,
         sentry: Sentry | None = None,
+        witness: Witness[Observed] | None = None,
     ) -> None:
-        self.boot = boot
+        self.boot, self.wake = boot, wake
         self.feed: Feed[Snapshot[Observed] | Receipt[Observed]] = Feed(notify)
         """The feed carries each new snapshot and each final receipt."""
         self.snapshots = Snapshots[Observed](
             boot, receipts.first_generation, self.feed, clock, limits, wake, notify, sentry
         )
         self.ledger = Ledger(receipts, self.snapshots, self.feed, clock, limits, wake, notify)
+        self.controls = Controls(self.snapshots, wake, notify)
+        parts = (self.ledger, self.snapshots, self.controls)
         self.dispatcher = Dispatcher(
-            host, self.ledger, self.snapshots, clock, limits, on_unknown_outcome, sentry
+            host, *parts, clock, limits, on_unknown_outcome, sentry, witness
         )

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from typing import Any, Generic
 
 from game_mod.ingame.core.aftermath import Aftermath
+from game_mod.ingame.core.chronicle import Chronicle, Witness
+from game_mod.ingame.core.controls import Controls
 from game_mod.ingame.core.host import (
     Action,
     AstrayError,
@@ -67,10 +69,12 @@ class Dispatcher(Generic[Observed]):
         host: Host[Observed],
         ledger: Ledger[Observed],
         snapshots: Snapshots[Observed],
+        controls: Controls,
         clock: Clock,
         limits: Limits,
         on_unknown_outcome: Callable[[Action, str], None],
         sentry: Sentry | None = None,
+        witness: Witness[Observed] | None = None,
     ) -> None:
         self.on_settled: Callable[[Receipt[Observed]], None] = lambda _: None
         """This is called on the game thread, with the receipt of each action that settles."""
@@ -84,6 +88,8 @@ class Dispatcher(Generic[Observed]):
         self._observer = Observer(host, snapshots, clock, limits)
         self.stalls = self._observer.stalls
         self.aftermath = Aftermath(self._observer, clock, limits)
+        self._controls = controls
+        self._chronicle = Chronicle(witness, self._observer, snapshots, ledger, self.aftermath.stop)
         self._running: _Running[Observed] | None = None
         self._looks_to_skip, self._skips_end = 0, 0.0
         self._has_put_off = False
@@ -107,21 +113,27 @@ class Dispatcher(Generic[Observed]):
         if self._sentry:
             self._observer.settling.add_unchanged(self._sentry.relieve())
         self.aftermath.check()
-        if self._running:
-            self._follow(self._running)
+        self._chronicle.switch(on=self._controls.is_shared or self._snapshots.is_listened_to())
+        if was_running := self._running:
+            self._follow(was_running)
         acted = self._drain(began + self._limits.frame_budget)
+        if not (acted or was_running):
+            self._chronicle.follow()
         # Whoever read a state and then acted on it has no use for the states in between.
-        watched = self._snapshots.is_watched(self._running.began if self._running else -math.inf)
-        if not watched:
+        is_read = self._snapshots.is_watched(self._running.began if self._running else -math.inf)
+        if not (watched := is_read or self._controls.is_shared):
             self._snapshots.withhold()
         is_served = not watched or (not acted and self._look_for_readers(began))
+        self._controls.follow()
         cost = self._clock() - began
         self.frame_cost_counts[bisect.bisect_left(COST_BOUNDS, cost)] += 1
         self.frame_cost_total += cost
-        if acted or self._ledger.queue.waiting():
+        # The frame that ends an action has enough to do, so the person is followed from the next.
+        has_ended = was_running and not self._running
+        if acted or self._ledger.queue.waiting() or (has_ended and self._chronicle.is_on):
             return True
         if watched or self._running:
-            return not (is_served and self._post_the_sentry())
+            return not (is_served and self._post_the_sentry(is_read=is_read))
         # Only a sentry can follow a settled state without a pump in each frame.
         if self._sentry and (seconds := self.aftermath.seconds_left()):
             self._sentry.post(Wait(math.inf, 0), seconds)
@@ -133,12 +145,14 @@ class Dispatcher(Generic[Observed]):
         has_work = self._running or self._ledger.queue.waiting()
         return not has_work and (is_waiting or not self._snapshots.is_watched())
 
-    def _post_the_sentry(self) -> bool:
+    def _post_the_sentry(self, *, is_read: bool) -> bool:
         """Leave the coming frames to the sentry if it can do their work. Return whether it can."""
         needs_proof = self._running and not self._running.proven
         if self._sentry is None or needs_proof or not self._observer.has_only_to_wait():
             return False
-        seconds = self._limits.early_look_time if self._running else self._limits.sentry_time
+        # Without readers nothing depends on time, so a person's idle game does not enter Python.
+        idle_seconds = self._limits.sentry_time if is_read else math.inf
+        seconds = self._limits.early_look_time if self._running else idle_seconds
         self._sentry.post(self._observer.settling.rest_of_the_window(), seconds)
         return True
 
@@ -148,6 +162,8 @@ class Dispatcher(Generic[Observed]):
         for job in self._ledger.queue.waiting():
             if isinstance(job, GameThreadCall):
                 _run_call(job)
+            elif not self._controls.allows(job.receipt.key):
+                self._ledger.advance(job, Trigger.REFUSE, Reason.HELD)
             elif job.receipt.submission.waits_for_decision and not self._is_decision_due():
                 continue  # This job may wait long, so it must not hold up the jobs behind it.
             elif self._decide(job):
@@ -208,6 +224,8 @@ class Dispatcher(Generic[Observed]):
 
     def _begin(self, operation: Operation[Observed], action: Action) -> None:
         self.aftermath.stop()
+        self._controls.note_action()
+        self._chronicle.make_way(action)
         try:
             evidence = self._host.begin(action)
         except DeclinedError as error:
@@ -280,9 +298,11 @@ class Dispatcher(Generic[Observed]):
             self._observer.observe()
 
     def _take_next_step(self, running: _Running[Observed], steps: Steps) -> None:
-        if running.operation.must_stop or running.operation.receipt.is_final:
-            cause = "it was cancelled, or the lease changed hands"
-            self._give_up(running.operation, running.action, Reason.STOPPED, cause)
+        operation = running.operation
+        is_allowed = self._controls.allows(operation.receipt.key)
+        if operation.must_stop or operation.receipt.is_final or not is_allowed:
+            cause = "it was cancelled, or the lease or the controls changed hands"
+            self._give_up(operation, running.action, Reason.STOPPED, cause)
             return
         running.proven, running.began = False, self._clock()
         steps.take_next()

@@ -22,6 +22,8 @@ class Feed(Generic[Item]):
         self._lock = threading.Lock()
         self.count = 0
         self.followers = 0
+        self.listeners = 0
+        """Those of the followers who want every item, and not only a state to come."""
 
     def add(self, item: Item) -> None:
         with self._lock:
@@ -39,10 +41,12 @@ class Feed(Generic[Item]):
             return list(itertools.islice(reversed(self._items), wanted))[::-1]
 
     @contextmanager
-    def following(self) -> Iterator[None]:
+    def following(self, *, listens: bool = False) -> Iterator[None]:
         """Within this block the game counts as watched, and each new item calls `notify`."""
         self.followers += 1
+        self.listeners += listens
         try:
             yield
         finally:
             self.followers -= 1
+            self.listeners -= listens

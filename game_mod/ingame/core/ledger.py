@@ -254,6 +254,12 @@ class Ledger(Generic[Observed]):
             self._notify()
         return True
 
+    def add_finished(self, receipt: Receipt[Observed]) -> None:
+        """Note a move that was never submitted, because a person has made it."""
+        self._receipts.add(receipt)
+        self._feed.add(receipt)
+        self._notify()
+
     def _hand_over(self) -> None:
         self.handovers += 1
         self._advance_all(Trigger.WITHDRAW, Reason.LEASE_CHANGED)

@@ -38,6 +38,9 @@ class Observer(Generic[Observed]):
     def start_frame(self) -> None:
         self._glanced = self._observed = self._failed = False
 
+    def forget_the_view(self) -> None:
+        self._view = None
+
     def has_only_to_wait(self) -> bool:
         """Whether this frame looked, and nothing is left to read unless the game changes."""
         return self._glanced and not (self._failed or self._needs_every_frame)

@@ -12,6 +12,9 @@ from typing import Generic, NamedTuple
 from game_mod.ingame.core.host import Action, Observed
 from game_mod.ingame.core.snapshots import Snapshot
 
+PERSON = "person"
+"""The profile of a move that a person has made in the game itself."""
+
 
 class Stage(Enum):
     QUEUED = auto()
@@ -55,6 +58,7 @@ class Reason(StrEnum):
     FORBIDDEN = "user_data_not_ours"
     UNCOPIED = "save_not_copied"
     LACKING = "member_missing"
+    HELD = "person_has_controls"
     EXPIRED = "main_thread_timeout_before_dispatch"
     CANCELLED = "cancelled_before_dispatch"
     LEASE_CHANGED = "lease_changed"
@@ -65,6 +69,7 @@ class Reason(StrEnum):
     STOPPED = "restore_stopped"
     INTERRUPTED = "interrupted_by_restart"
     FORGOTTEN = "receipt_forgotten"
+    UNTOLD = "move_not_recognised"
 
 
 class OperationKey(NamedTuple):

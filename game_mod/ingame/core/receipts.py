@@ -20,7 +20,7 @@ class StorageError(Exception):
 
 
 class Receipts(Protocol[Observed]):
-    """The game thread may call only `finish`, because the other methods may wait for a disk."""
+    """The game thread may call only `finish` and `add`, because the rest may wait for a disk."""
 
     @property
     def first_generation(self) -> int:
@@ -44,6 +44,9 @@ class Receipts(Protocol[Observed]):
 
     def finish(self, receipt: Receipt[Observed], *, keep: bool) -> None:
         """Note the outcome, without waiting. Unless `keep` is set, the id becomes free again."""
+
+    def add(self, receipt: Receipt[Observed]) -> None:
+        """Note a final receipt that was never admitted, without waiting."""
 
     def save(self, generation: int) -> None:
         """Store the noted outcomes, and keep later boots from using `generation`. Never raises."""

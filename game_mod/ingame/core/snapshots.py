@@ -24,6 +24,8 @@ class Snapshot(Generic[Observed]):
     unlisted: tuple[Action, ...] = ()
     lacking: Mapping[str, str] = field(default_factory=dict)
     forbidden: tuple[Action, ...] = ()
+    is_persons: bool = False
+    """Whether the person has taken the controls."""
 
 
 def generation_of(state_id: str) -> int | None:
@@ -72,6 +74,7 @@ class Snapshots(Generic[Observed]):
         """Whether the latest look succeeded."""
         self.obstacle = ""
         """What blocked play at the latest look, if anything."""
+        self.is_persons = False
         self._confirmed: tuple[float, Snapshot[Observed] | None] = (-math.inf, None)
         self._outdated = False
         self._basis: object = None
@@ -104,21 +107,29 @@ class Snapshots(Generic[Observed]):
         )
         return was_read or self._awaited or self._feed.followers > 0
 
+    def is_listened_to(self) -> bool:
+        return self._feed.listeners > 0
+
     def publish(self, view: View[Observed]) -> Snapshot[Observed]:
-        """Confirm the latest snapshot if it shows this view, and otherwise raise the generation."""
+        self._confirm(snapshot := self.add(view))
+        return snapshot
+
+    def add(self, view: View[Observed]) -> Snapshot[Observed]:
+        """Return the latest snapshot if it shows this view, and otherwise raise the generation."""
         snapshot = self.latest
-        if self._outdated or view.basis is None or view.basis != self._basis:
+        is_same = (
+            snapshot is not None
+            and not self._outdated
+            and (snapshot.observation, snapshot.actions) == (view.observation, view.actions)
+            and (snapshot.unlisted, snapshot.forbidden) == (view.unlisted, view.forbidden)
+        )
+        if self._outdated or view.basis != self._basis or (view.basis is None and not is_same):
             self._basis, self._current_since = view.basis, None
-        if (
-            snapshot is None
-            or self._outdated
-            or (snapshot.observation, snapshot.actions) != (view.observation, view.actions)
-            or (snapshot.unlisted, snapshot.forbidden) != (view.unlisted, view.forbidden)
-        ):
+        if snapshot is None or not is_same or snapshot.is_persons != self.is_persons:
             generation = snapshot.generation + 1 if snapshot else self._first_generation
             state_id = f"boot-{self._boot}:{generation}"
-            not_listed = (view.unlisted, view.lacking, view.forbidden)
-            snapshot = Snapshot(generation, state_id, view.observation, view.actions, *not_listed)
+            rest = (view.unlisted, view.lacking, view.forbidden, self.is_persons)
+            snapshot = Snapshot(generation, state_id, view.observation, view.actions, *rest)
             self.latest = snapshot
             self._outdated = False
             # A follower that the feed wakes must wait, and not be given the previous snapshot.
@@ -126,11 +137,21 @@ class Snapshots(Generic[Observed]):
             self._feed.add(snapshot)
         if self._current_since is None and view.actions:
             self._current_since = snapshot.generation
-        self._confirm(snapshot)
         return snapshot
 
+    def hand_over(self, *, to_the_person: bool) -> None:
+        """The next snapshot is a new generation, but a decision that is due stays current."""
+        if to_the_person != self.is_persons:
+            self.is_persons = to_the_person
+            self.withhold()
+
+    def is_due(self, generation: int, state_id: str | None) -> bool:
+        """Whether the latest look has found this decision, and nothing has changed since."""
+        snapshot = self._confirmed[1]
+        return bool(snapshot and snapshot.actions) and self.is_current(generation, state_id)
+
     def is_current(self, generation: int, state_id: str | None) -> bool:
-        """Whether this is the latest state, or a decision that only other players have changed."""
+        """Whether this is the latest state, or a decision that still means the same."""
         assert self.latest is not None
         latest, since = self.latest.generation, self._current_since
         is_ours = state_id in (None, f"boot-{self._boot}:{generation}")

@@ -16,6 +16,7 @@ from game_mod import __version__
 from game_mod.home.records import UNIX, Announcement, GameRecord
 from game_mod.home.settings import DEFAULT_PORT, Settings
 from game_mod.ingame.core.assembly import Core
+from game_mod.ingame.core.chronicle import Witness
 from game_mod.ingame.core.host import Action, Host, Sentry
 from game_mod.ingame.core.limits import Limits
 from game_mod.ingame.core.stalls import Stall
@@ -35,6 +36,7 @@ from game_mod.ingame.profiles.play.health import HealthRoutes, NotedStalls
 from game_mod.ingame.profiles.play.on_demand import OnDemandReads
 from game_mod.ingame.service import GameReceipt, Service, observation_json
 from game_mod.ingame.service.wakeup import Wakeup
+from game_mod.ingame.sts2.person.panel import Panel
 from game_mod.ingame.sts2.report import Loss
 from game_mod.ingame.sts2.tuning.mods import ModList
 from game_mod.ingame.sts2.tuning.tuner import Tuner
@@ -77,6 +79,8 @@ class Binding:
     mods: ModList | None = None
     checkpoints: CheckpointRoutes = field(default_factory=CheckpointRoutes)
     note_settled: Callable[[GameReceipt], None] = lambda _: None
+    witness: Witness[Observation] | None = None
+    panel: Panel | None = None
 
 
 class Mod:
@@ -85,7 +89,7 @@ class Mod:
     def __init__(self, settings: Settings, game: Binding) -> None:
         self._settings = settings
         self._tuner = tuner = game.tuner
-        self._mods = game.mods
+        self._mods, self._panel, self._witness = game.mods, game.panel, game.witness
         self._nap = Nap(game.wake) if tuner and settings.speed == "instant" else None
         listening = _listen(settings)
         address, self.url = _addresses(listening)
@@ -102,7 +106,10 @@ class Mod:
             notify=wakeup.notify,
             on_unknown_outcome=game.note_unknown_outcome,
             sentry=game.sentry,
+            witness=game.witness,
         )
+        if game.panel:
+            game.panel.connect(core.controls)
         core.dispatcher.on_settled = game.note_settled
         core.dispatcher.stalls.on_change = game.note_stall
         of_coop = [str(loss) for loss in game.losses if loss.coop_only]
@@ -134,7 +141,7 @@ class Mod:
         self._announcement = self._announce(game.mod_folder)
         self._gate = GilGate(game.turn)
         self._listener = Listener(listening, Router(apis, guard, service), wakeup, self._gate)
-        tasks = (lambda: health.watch_start_up(service), service.keep_saving, service.plans.run)
+        tasks = (lambda: health.watch_start_up(service), *service.tasks)
         self._listener.start(tasks, on_failure=self._close)
         logger.info("Version %s is listening on %s", __version__, address)
 
@@ -148,6 +155,8 @@ class Mod:
                 tuner.tend()
             if self._mods:
                 self._mods.tend()
+            if self._panel:
+                self._panel.tend()
             again = dispatcher.pump(waited)
         if nap and tuner and tuner.is_instant() and dispatcher.is_idle():
             nap.take()
@@ -161,6 +170,10 @@ class Mod:
 
     def _close(self) -> None:
         self.core.ledger.close()
+        if self._panel:
+            self._panel.close()
+        if self._witness:
+            self._witness.stop()
         if self._announcement:
             self._announcement.withdraw()
         if self._settings.socket:

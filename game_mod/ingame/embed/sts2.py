@@ -9,8 +9,9 @@ from typing import Any
 
 from game_mod.home.mends_file import find_mends_file, read_lines
 from game_mod.home.settings import Settings, read_settings
+from game_mod.ingame.core.controls import Key
 from game_mod.ingame.embed import abi
-from game_mod.ingame.embed.mod import Binding, Mod
+from game_mod.ingame.embed.mod import Binding, Mod, limits_of
 from game_mod.ingame.profiles.play.checkpoints import CheckpointRoutes
 from game_mod.ingame.sts2 import members
 from game_mod.ingame.sts2.checkpoints.host import CheckpointHost
@@ -19,6 +20,8 @@ from game_mod.ingame.sts2.host import Sts2Host
 from game_mod.ingame.sts2.mending.mends import Mends
 from game_mod.ingame.sts2.on_demand import Sts2OnDemandReads
 from game_mod.ingame.sts2.overlay import Overlay
+from game_mod.ingame.sts2.person.panel import Panel
+from game_mod.ingame.sts2.person.witness import Sts2Witness
 from game_mod.ingame.sts2.reader.access import GameAccess
 from game_mod.ingame.sts2.reader.sentry import ShimSentry
 from game_mod.ingame.sts2.report import find_losses, find_optional_renames, find_unsupported
@@ -58,7 +61,10 @@ def start(library: Any) -> Mod:
     sentry = ShimSentry(host.make_sentry(), library.frame_seconds)
     library.set_sentry(sentry.function)
     with_checkpoints = CheckpointHost(host, game)
+    quiet_time = limits_of(settings).quiet_time
     binding = Binding(
+        witness=Sts2Witness(host, with_checkpoints, game, quiet_time, library.wake),
+        panel=Panel(game, _keys(settings)),
         tuner=tuner,
         mods=ModList(game),
         sentry=sentry,
@@ -82,6 +88,15 @@ def start(library: Any) -> Mod:
         mod_folder=importlib.import_module("GameMod.Bridge").Shim.Folder,
     )
     return Mod(settings, binding)
+
+
+def _keys(settings: Settings) -> dict[Key, str]:
+    return {
+        Key.STOP: settings.key_stop,
+        Key.GO: settings.key_go,
+        Key.TAKE: settings.key_take,
+        Key.HIDE: settings.key_hide,
+    }
 
 
 def _player_id(settings: Settings) -> int:

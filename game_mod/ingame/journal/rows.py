@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from game_mod.ingame.core.host import Action, Observed
-from game_mod.ingame.core.operation import Submission
+from game_mod.ingame.core.operation import PERSON, Submission
 from game_mod.ingame.core.snapshots import Snapshot
 
 # This is the fastest level. States are so repetitive that it already saves nine tenths.
@@ -26,6 +26,7 @@ def write_submission(submission: Submission) -> str:
             "profile": submission.profile,
         }
         | ({"note": submission.note} if submission.note else {})
+        | ({"by": PERSON} if submission.profile == PERSON and action else {})
     ).decode()
 
 

@@ -26,12 +26,18 @@ RETENTION = 20_000
 _BATCH = 256
 # A plan is told from its receipts, and decoding their states would take longer than its steps did.
 _RECENT_SNAPSHOTS = 32
+# A person's moves wait in memory only while the disk fails. This is more than a whole run has.
+_MOST_UNSAVED_MOVES = 2048
 _RAN = "state IN ('queued', 'settled', 'unknown')"
 # A void receipt frees its id, but still shows that its session has acted in that boot.
 _VOID = "void"
 _ADMIT = (
     "INSERT INTO receipts (instance, session, operation_id, boot, seen, generation, intent, state) "
     "VALUES (?, ?, ?, ?, ?, ?, ?, 'queued')"
+)
+_ADD = (
+    "INSERT INTO receipts (instance, session, operation_id, boot, seen, generation, intent, state, "
+    "reason, after, before) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 )
 _ROW = "instance = ? AND session = ? AND operation_id = ? AND boot = ?"
 
@@ -59,6 +65,8 @@ class Journal(Generic[Observed]):
         self._on_close = on_close
         self._lock = threading.RLock()
         self._unsaved: dict[tuple[OperationKey, int], tuple[Receipt[Observed], str]] = {}
+        self._added: deque[Receipt[Observed]] = deque(maxlen=_MOST_UNSAVED_MOVES)
+        self._must_trim = False
         self._recent: deque[Snapshot[Observed]] = deque(maxlen=_RECENT_SNAPSHOTS)
         self._fault: StorageError | None = None
         self._boots = Boots(database, boot, start)
@@ -96,21 +104,22 @@ class Journal(Generic[Observed]):
         )
         row = (*receipt.key, self._boots.owner_of(generation), seen, generation, submission)
         with self._guarded():
-            number = self._save(seen, admitted=row)
+            self._save(seen, admitted=row)
             self._fault = None
-        if number and number > self._retention and number % min(_BATCH, self._retention) == 0:
-            # The submission is stored, so a failure here must not refuse it.
-            with suppress(StorageError), self._guarded():
-                self._forget_oldest()
+        self._trim()
 
     def finish(self, receipt: Receipt[Observed], *, keep: bool) -> None:
         boot = self._boots.owner_of(receipt.submission.generation)
         self._unsaved[receipt.key, boot] = (receipt, receipt.stage.name.lower() if keep else _VOID)
 
+    def add(self, receipt: Receipt[Observed]) -> None:
+        self._added.append(receipt)
+
     def save(self, generation: int) -> None:
-        if self._unsaved or self._boots.needs_more(generation):
+        if self._unsaved or self._added or self._boots.needs_more(generation):
             with suppress(StorageError), self._guarded():
                 self._save(generation)
+            self._trim()
 
     def may_have_lost(self, generation: int, boot: str | None) -> bool:
         return 0 < generation <= self._boots.lost_up_to or (
@@ -156,41 +165,54 @@ class Journal(Generic[Observed]):
             self._fault = StorageError("journal_unavailable", cause, "Restart the game.")
             raise self._fault
 
-    def _save(self, generation: int, admitted: tuple[object, ...] = ()) -> int | None:
-        """Store the noted outcomes and any `admitted` row together. Return that row's number."""
+    def _save(self, generation: int, admitted: tuple[object, ...] = ()) -> None:
+        """Store the noted outcomes and moves, and any `admitted` row, together."""
         if self._boots.needs_more(generation):
             self._boots.reserve(generation)
-        if not (unsaved := self._unsaved.copy()):
-            return self._insert(admitted)
+        unsaved, added = self._unsaved.copy(), self._added.copy()
+        if not (unsaved or added):
+            self._insert(_ADMIT, admitted)
+            return
+        kept = (receipt for receipt, state in unsaved.values() if state != _VOID)
         snapshots = {
             snapshot.generation: snapshot
-            for receipt, state in unsaved.values()
+            for receipt in (*kept, *added)
             for snapshot in (receipt.before, receipt.snapshot)
-            if snapshot and state != _VOID and snapshot not in self._recent
+            if snapshot and snapshot not in self._recent
         }
         contents = [(number, self._codec.write(one)) for number, one in snapshots.items()]
         with self._database as database:
             database.execute("BEGIN IMMEDIATE")
             database.executemany("INSERT OR IGNORE INTO snapshots VALUES (?, ?)", contents)
             for (key, boot), (receipt, state) in unsaved.items():
-                after, before = (
-                    one and one.generation for one in (receipt.snapshot, receipt.before)
-                )
                 # An action for the next decision has been given its state since it was stored.
-                asked = (receipt.submission.generation, rows.write_submission(receipt.submission))
                 database.execute(
-                    "UPDATE receipts SET state = ?, reason = ?, after = ?, before = ?, "
-                    f"generation = ?, intent = ? WHERE {_ROW} AND state = 'queued'",
-                    (state, receipt.reason, after, before, *asked, *key, boot),
+                    "UPDATE receipts SET generation = ?, intent = ?, state = ?, reason = ?, "
+                    f"after = ?, before = ? WHERE {_ROW} AND state = 'queued'",
+                    (*_columns(receipt, state), *key, boot),
                 )
-            number = self._insert(admitted)
+            for move in added:
+                place = (*move.key, self.first_generation, move.submission.generation)
+                self._insert(_ADD, (*place, *_columns(move, move.stage.name.lower())))
+            self._insert(_ADMIT, admitted)
         self._recent.extend(snapshots.values())
         for saved in unsaved:
             del self._unsaved[saved]
-        return number
+        for _ in added:
+            self._added.popleft()
 
-    def _insert(self, admitted: tuple[object, ...]) -> int | None:
-        return self._database.execute(_ADMIT, admitted).lastrowid if admitted else None
+    def _insert(self, statement: str, row: tuple[object, ...]) -> None:
+        if row:
+            number = self._database.execute(statement, row).lastrowid or 0
+            is_due = number > self._retention and number % min(_BATCH, self._retention) == 0
+            self._must_trim |= is_due
+
+    def _trim(self) -> None:
+        """What was to be stored is stored, so a failure here refuses nothing."""
+        if self._must_trim:
+            self._must_trim = False
+            with suppress(StorageError), self._guarded():
+                self._forget_oldest()
 
     def _all_in(self, boot: int, key: OperationKey) -> Iterator[Receipt[Observed]]:
         """Yield a boot's receipts with this key, newest first. All but the newest are refusals."""
@@ -256,6 +278,12 @@ class Journal(Generic[Observed]):
         self._recent.clear()
 
 
+def _columns(receipt: Receipt[Observed], state: str) -> tuple[object, ...]:
+    submission = receipt.submission
+    seen = (one and one.generation for one in (receipt.snapshot, receipt.before))
+    return submission.generation, rows.write_submission(submission), state, receipt.reason, *seen
+
+
 class NoJournal(Generic[Observed]):
     """Stands in for a journal that could not be opened. Reads go on, and actions are refused."""
 
@@ -275,6 +303,9 @@ class NoJournal(Generic[Observed]):
 
     def finish(self, receipt: Receipt[Observed], *, keep: bool) -> None:
         """Nothing was admitted."""
+
+    def add(self, receipt: Receipt[Observed]) -> None:
+        """There is nowhere to keep it."""
 
     def save(self, generation: int) -> None:
         """Nothing was admitted."""

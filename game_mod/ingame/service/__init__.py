@@ -8,7 +8,7 @@ from game_mod.ingame.core.dispatcher import COST_BOUNDS
 from game_mod.ingame.core.fence import FencedError
 from game_mod.ingame.core.host import Action, DeclinedError
 from game_mod.ingame.core.ledger import ConflictError
-from game_mod.ingame.core.operation import Reason, Receipt, Stage, Submission
+from game_mod.ingame.core.operation import PERSON, Reason, Receipt, Stage, Submission
 from game_mod.ingame.core.snapshots import generation_of
 from game_mod.ingame.service.encoding import observation_json
 from game_mod.ingame.service.plans import PLAN_PROFILE, STEP_PROFILE, Progress, plan_wording
@@ -17,6 +17,7 @@ from game_mod.ingame.service.values import GameReceipt, GameSnapshot
 
 __all__ = [
     "COST_BOUNDS",
+    "PERSON",
     "PLAN_PROFILE",
     "STEP_PROFILE",
     "Action",

@@ -77,7 +77,8 @@ async def follow_events(
         if snapshot := await read():
             await pass_on(snapshot)
 
-    with feed.following():
+    with feed.following(listens=True):
+        core.wake()  # A person is followed from the next pump on.
         boot, _, number = last_id.partition(":")
         if boot == core.boot and number.isdecimal() and len(number) < 16:
             position = int(number)

@@ -1,5 +1,6 @@
 """Reads, waits, acts, cancels and leases. Everything here runs on the I/O thread."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
@@ -12,6 +13,7 @@ import trio
 
 from game_mod.ingame.core.aftermath import EarlyDecision
 from game_mod.ingame.core.assembly import Core
+from game_mod.ingame.core.controls import Advice
 from game_mod.ingame.core.fence import FencedError
 from game_mod.ingame.core.ledger import ConflictError, key_of
 from game_mod.ingame.core.operation import Operation, Reason, Stage, Submission
@@ -65,6 +67,8 @@ class Service:
         self._shared_calls: dict[str, Future[Any]] = {}
         self._listeners = Listeners()
         self.plans = Plans(core, partial(_outcome, core, wakeup))
+        self.tasks = (self._keep_saving, self._keep_taking_advice, self.plans.run)
+        """Each of these must run beside the requests, until it is cancelled."""
 
     @contextmanager
     def call(self, limits: TimeLimits = _NO_LIMITS) -> Iterator["ServiceCall"]:
@@ -82,12 +86,18 @@ class Service:
         finally:
             self._core.ledger.save()
 
-    async def keep_saving(self) -> None:
-        """Store the outcomes that no request is waiting for. It runs until it is cancelled."""
+    async def _keep_saving(self) -> None:
+        """Store the outcomes that no request is waiting for."""
         while True:
             self._core.ledger.save()
             await self._wakeup.next()
             await trio.sleep(_UNTOLD_SECONDS)
+
+    async def _keep_taking_advice(self) -> None:
+        """Submit what the person has asked for. The game thread must not wait for the journal."""
+        while advice := await self._wakeup.until(self._core.controls.take_due, math.inf):
+            with suppress(*_REFUSALS):
+                self._core.ledger.submit_step(advice.key, advice.submission, advice.handovers)
 
 
 class ServiceCall:
@@ -123,9 +133,9 @@ class ServiceCall:
         """The last snapshot that was published. It may be old."""
         return self._core.snapshots.latest
 
-    def is_current(self, generation: int) -> bool:
-        """Whether an action on this generation would not be stale, as of the latest snapshot."""
-        return self.latest is not None and self._core.snapshots.is_current(generation, None)
+    def is_current(self, generation: int, state_id: str | None = None) -> bool:
+        """Whether an action on this state would not be stale, as of the latest snapshot."""
+        return self.latest is not None and self._core.snapshots.is_current(generation, state_id)
 
     async def read(self) -> GameSnapshot | None:
         """Return the current snapshot, or None if the game is unreadable or gives no frame."""
@@ -247,6 +257,24 @@ class ServiceCall:
             self._core.ledger.cancel(operation)
             return operation.receipt
         return None
+
+    # Advising
+
+    def advise(self, lease: Lease | None, operation_id: str, text: str, what: Submission) -> None:
+        """Have the game show advice. If the person takes it, `what` is submitted under this id."""
+        self._pass_the_fence(lease)
+        key = key_of(lease, operation_id)
+        self._core.controls.advise(Advice(text, what, key, self._core.ledger.handovers))
+
+    def withdraw_advice(self, lease: Lease | None) -> None:
+        self._pass_the_fence(lease)
+        self._core.controls.advise(None)
+
+    def _pass_the_fence(self, lease: Lease | None) -> None:
+        if lease:
+            self.bind(lease)
+        elif self._core.ledger.is_leased:
+            raise FencedError
 
     # Leases
 

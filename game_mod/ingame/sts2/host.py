@@ -11,9 +11,10 @@ policy, which is chosen anew whenever a glance differs from the one before.
 import itertools
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from game_mod.ingame.core.host import Action, DeclinedError, Evidence, Glance, Unmet, Verdict, View
 from game_mod.ingame.core.limits import Clock, Limits
@@ -58,7 +59,7 @@ from game_mod.ingame.sts2.screens.base import (
 from game_mod.ingame.sts2.screens.controls import holds, or_interrupted
 from game_mod.ingame.sts2.stalls import Stalls
 from game_mod.ingame.sts2.state import allies, fight, run
-from game_mod.ingame.sts2.state.ids import IdAssigner
+from game_mod.ingame.sts2.state.ids import IdAssigner, Proposal
 from game_mod.ingame.sts2.state.skips import SkippedRewards
 from game_mod.ingame.sts2.tuning.tuner import Tuner
 from game_mod.protocol.model import (
@@ -129,12 +130,23 @@ _NEEDS = {
 _OF_EVERY_SCREEN = (run.GLANCE, run.DETAIL, fight.GLANCE, fight.DETAIL)
 
 
+class Sighting(NamedTuple):
+    """A full look, with all that is needed to note a person's move on it later."""
+
+    view: View[Observation]
+    look: FullLook | None
+    """This is None if the screen could not be read."""
+    ids: Proposal
+
+
 class Sts2Host:
     """The host port. `setup` is the default for a run that is started without a setup.
 
     If `tutorials` is false, the tutorials are turned off in the game's profile before a run is
     started or continued.
     """
+
+    _quick_look: QuickLook
 
     def __init__(
         self,
@@ -179,6 +191,15 @@ class Sts2Host:
         self._has_started = False
         self._viewed: tuple[tuple[object, ...], View[Observation]] | None = None
         self._moves: Moves = {}
+        self._look: FullLook | None = None
+
+    @property
+    def quick_look(self) -> QuickLook:
+        return self._quick_look
+
+    @property
+    def latest_glance(self) -> Glance:
+        return self._glance
 
     def make_sentry(self) -> object:
         return self._game.sentry(self._glance_reader, FRAME_TIME)
@@ -242,14 +263,39 @@ class Sts2Host:
             self._tuner.expect_another_room()
         # What a scenario gives and takes has not happened in its run, so the log leaves that out.
         logged = replace(self._quick_look, run=None) if action == scenarios.SET_UP else None
-        with self._log.restarting(self._viewed[1].observation, logged or self._quick_look):
-            move = partial(self._moves[action], **action.options)
+        keep_the_old_log = self._log.restart(
+            self._viewed[1].observation, logged or self._quick_look
+        )
+        move = partial(self._moves[action], **action.options)
+        try:
             proof = self._guard.begin(action, self._quick_look, move) if self._guard else move()
+        except DeclinedError:
+            keep_the_old_log()
+            raise
         if action.kind in _PAST_DIALOGS:
             proof = escape.past_tutorials(proof)
         else:
             proof = or_interrupted(self._quick_look, shop.once_paid(self._unfinished, proof))
         return self._with_idle_time(self._policy.prove(action, proof))
+
+    def sight(self) -> Sighting:
+        return Sighting(self.observe(), self._look, self._assigner.proposal)
+
+    def sight_between_actions(self) -> Sighting:
+        """Look as if the game were at rest, from inside the event that begins a queued action."""
+        busy = self.glance(), self._quick_look
+        self._glance = replace(self._glance, at_rest=True)
+        self._quick_look, self._viewed = replace(self._quick_look, is_between_actions=True), None
+        try:
+            return self.sight()
+        finally:
+            (self._glance, self._quick_look), self._viewed = busy, None
+
+    def note_persons_input(self, on: Sighting) -> Callable[[], None]:
+        """Keep the ids and begin the log, as for an action. The result takes the new log back."""
+        self._assigner.keep(on.ids)
+        self._viewed = None
+        return self._log.restart(on.view.observation, on.look or self._quick_look)
 
     def note_unknown(self, action: Action, cause: str) -> None:
         """Call this when an action's proof will not be asked again, although it has not held."""
@@ -346,7 +392,7 @@ class Sts2Host:
         return glance(at_rest=True, patience=patience)
 
     def _view(self, answer: Fields) -> View[Observation]:
-        self._unread = None
+        self._unread = self._look = None
         observation, moves = self._describe(answer)
         if log := self._log.entries(observation, self._quick_look):
             observation = observation.model_copy(update={"log": log})
@@ -457,11 +503,13 @@ class Sts2Host:
                 setup=self._setup,
                 party=now.party,
                 own_actions=now.own_actions,
+                is_between_actions=now.is_between_actions,
                 players=players,
             )
             shown = now.screen.describe(look)
         except FieldError as error:
             return unreadable(error)
+        self._look = look
         return observed(shown, look), self._find_moves(now.screen, look)
 
     def _find_moves(self, screen: ScreenBinding, look: FullLook) -> Moves:

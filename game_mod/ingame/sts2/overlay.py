@@ -1,4 +1,6 @@
-"""A line of text over the game, by which a person can see that the mod is there."""
+"""Plain text over the game. A label obeys no markup."""
+
+from collections.abc import Callable
 
 from game_mod.ingame.sts2.members import (
     CanvasItem,
@@ -26,10 +28,11 @@ NEEDS = all_of(
 
 
 class Overlay:
-    """The label that shows the text. Use it on the game thread only."""
+    """A label, which is given to `style` when it is made. Use it on the game thread only."""
 
-    def __init__(self, game: GameAccess) -> None:
+    def __init__(self, game: GameAccess, style: Callable[[Ref], None] = lambda _: None) -> None:
         self._game = game
+        self._style = style
         self._label: Ref | None = None
 
     def show(self, text: str) -> bool:
@@ -44,6 +47,7 @@ class Overlay:
         layer, label = game.call(CanvasLayer.new, None), game.call(Label.new, None)
         game.assign(CanvasLayer.Layer, layer, _ABOVE_THE_GAME)
         game.assign(Control.MouseFilter, label, "Ignore")
+        self._style(label)
         game.call(Node.AddChild, layer, label)
         root = game.call(SceneTree.Root, game.call(Engine.GetMainLoop, None))
         game.call(Node.AddChild, root, layer)

@@ -11,6 +11,7 @@ from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.checkpoints import reshuffling
 from game_mod.ingame.sts2.coop import others
 from game_mod.ingame.sts2.log import history
+from game_mod.ingame.sts2.person import panel, witness
 from game_mod.ingame.sts2.reader import availability
 from game_mod.ingame.sts2.reader.access import GameAccess
 from game_mod.ingame.sts2.reader.query import Query, all_of, only, whichever
@@ -73,6 +74,8 @@ FEATURES: dict[str, Query] = {
     "launch.speed": speed.NEEDS,
     "launch:reset_profile": profile_reset.NEEDS,
     "probe": overlay.NEEDS,
+    **panel.FEATURES,
+    **witness.FEATURES,
     **on_demand.FEATURES,
     **{kind.value: needs for kind, needs in (potions.NEEDS | escape.NEEDS).items()},
     **{one.name: all_of(one.node, one.glance, one.detail) for one in SCREENS},

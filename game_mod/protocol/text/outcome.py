@@ -8,7 +8,8 @@ from game_mod.protocol.text.log import show_log
 
 
 def show_outcome(outcome: Outcome) -> str:
-    lines = [f"{outcome.status} {quoted(outcome.action)} as {quoted(outcome.operation_id)}"]
+    by = " by a person" * (outcome.by == "person")
+    lines = [f"{outcome.status} {quoted(outcome.action)}{by} as {quoted(outcome.operation_id)}"]
     if outcome.error:
         lines.append(show_problem(outcome.error))
     return one_to_a_line(lines)

@@ -23,7 +23,8 @@ def show_state(state: State) -> str:
 def heading(state: State) -> str:
     """The state that a bot is given has no id."""
     id = f"{quoted(state.state_id)} " if state.state_id else ""
-    return one_to_a_line([f"state {id}{state.screen}"])
+    is_held = ", the person at the game has the controls" * (state.controls == "person")
+    return one_to_a_line([f"state {id}{state.screen}{is_held}"])
 
 
 def show_observation(seen: model.Observation) -> str:

@@ -4,7 +4,7 @@ import argparse
 import sys
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 from game_mod.client.blocking import Game
 from game_mod.home.user_files import write_text
 from game_mod.protocol.errors import ProblemError, ToolError
-from game_mod.protocol.messages import MOST_ASCENSION
+from game_mod.protocol.messages import MOST_ASCENSION, State
 from game_mod.protocol.printable import escape
 from game_mod.tools.cli.arguments import connect_to, named_path, number, parser_of
 from game_mod.tools.cli.budget import BUDGET
@@ -34,27 +34,35 @@ from game_mod.tools.simulate import simulate
 from game_mod.tools.terminal.bot_run import Wanted, first_decision, play_aloud
 
 _RECORDING, _KEPT = "recording.jsonl", "kept.jsonl"
+_ANOTHER = "Give --output another folder."
+_WAITING = "The person has taken the controls. The bot goes on when they hand back."
 _ONLY_FOR_A_BOT = (
     *("character", "ascension", "bot_timeout", "watch", "output", "game_dir"),
     *("budget_usd", "budget_tokens"),
 )
 # A running simulated game does not say which it is, and a sandbox must be one like it.
 _FOR_THE_SANDBOX = ("campaign", "api")
-_FLAGS = (
-    flag(
-        "--bot BOT", "have a bot play one run: file.py:name, package.module:name or a built-in one"
-    ),
-    flag("--character C", "of a run that the bot starts (default: ironclad)"),
-    flag("--ascension N", "of a run that the bot starts", number(0, MOST_ASCENSION)),
+BOT_LIMITS = (
     flag(
         "--bot-timeout N",
         f"the seconds that the bot may take over one decision (default: {USUAL_BOT_SECONDS})",
         parser_of(RULES["bot_timeout"], is_number=True),
     ),
     *BUDGET,
+)
+SANDBOX = flag(
+    "--game-dir D", "the game's folder, for a sandbox (default: through Steam)", named_path
+)
+_FLAGS = (
+    flag(
+        "--bot BOT", "have a bot play one run: file.py:name, package.module:name or a built-in one"
+    ),
+    flag("--character C", "of a run that the bot starts (default: ironclad)"),
+    flag("--ascension N", "of a run that the bot starts", number(0, MOST_ASCENSION)),
+    *BOT_LIMITS,
     switch("--watch", "with --sim: play slowly, and show it at an address for a browser"),
     flag("--output DIR", "a folder for the recording, and for what the bot keeps", named_path),
-    flag("--game-dir D", "the game's folder, for a sandbox (default: through Steam)", named_path),
+    SANDBOX,
 )
 
 
@@ -68,26 +76,42 @@ def refuse_bot_flags(options: argparse.Namespace) -> None:
             options.complain(f"--{name.replace('_', '-')} is for a bot: give --bot too")
 
 
+@contextmanager
+def loaded_bot(options: argparse.Namespace) -> Iterator[tuple[str, BotProcess]]:
+    """Yield the name and the process of the bot that the options name."""
+    found = find_bot(options.bot)
+    with closing(BotProcess(found, options.bot_timeout or USUAL_BOT_SECONDS)) as bot:
+        check_loading(found.name, bot)
+        yield found.name, bot
+
+
+@contextmanager
+def desks_for(
+    options: argparse.Namespace, game: Game, state: State, like: dict[str, Any]
+) -> Iterator[Callable[[], Desk]]:
+    """Yield a function that gives a desk for one run. All share one budget, and one sandbox."""
+    is_simulated = state.observation.game_version == "simulator"
+    setup = Setup.checked(sim=is_simulated, game_dir=options.game_dir, **like)
+    ledger = Ledger(Budget.checked(options.budget_usd, options.budget_tokens))
+    seat = Seat(game, lambda: print(_WAITING, file=sys.stderr, flush=True))
+    with closing(SecondGame(setup)) as second:
+        yield lambda: Desk(seat, account=Account(ledger, time.sleep), second=second)
+
+
 def play_with_a_bot(options: argparse.Namespace) -> None:
     given, like = _simulation(options)
-    found = find_bot(options.bot)
     _check_output(options.output)
     with ExitStack() as stack:
-        seconds = options.bot_timeout or USUAL_BOT_SECONDS
-        bot = stack.enter_context(closing(BotProcess(found, seconds)))
-        check_loading(found.name, bot)
+        name, bot = stack.enter_context(loaded_bot(options))
         opened = simulate(watch=options.watch, **given) if options.sim else connect_to(options)
         game = stack.enter_context(opened)
         state = first_decision(game, Wanted(options.character, options.seed, options.ascension))
-        is_simulated = state.observation.game_version == "simulator"
-        setup = Setup.checked(sim=is_simulated, game_dir=options.game_dir, **like)
-        second = stack.enter_context(closing(SecondGame(setup)))
-        ledger = Ledger(Budget.checked(options.budget_usd, options.budget_tokens))
-        desk = Desk(seat := Seat(game), account=Account(ledger, time.sleep), second=second)
-        may_differ = is_simulated and not options.sim
-        with _leaving_files(options, game, bot, desk), _advising() if may_differ else nullcontext():
+        desk = stack.enter_context(desks_for(options, game, state, like))()
+        may_differ = state.observation.game_version == "simulator" and not options.sim
+        advising = advising_on_the_sandbox() if may_differ else nullcontext()
+        with _leaving_files(options, game, bot, desk), advising:
             pace = commentary.PAUSE_SECONDS if options.watch else 0
-            play_aloud(found.name, bot, desk, seat.sit(state), options.seed, pace)
+            play_aloud(name, bot, desk, desk.seat.sit(state), options.seed, pace)
         if options.watch:
             sys.stdout.flush()
             print("The viewer stays open until Ctrl-C.", file=sys.stderr, flush=True)
@@ -108,7 +132,7 @@ def _simulation(options: argparse.Namespace) -> tuple[dict[str, Any], dict[str, 
 
 
 @contextmanager
-def _advising() -> Iterator[None]:
+def advising_on_the_sandbox() -> Iterator[None]:
     """Tell what to do if the sandbox is not like a simulated game that was already running."""
     try:
         yield
@@ -119,18 +143,21 @@ def _advising() -> Iterator[None]:
         raise ToolError(error.code, error.cause, remedy) from None
 
 
+def make_output_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ToolError("cannot_write", f"cannot make {folder}: {error}", _ANOTHER) from None
+
+
 def _check_output(folder: Path | None) -> None:
     """A run can be costly, so a folder that will not take it is refused first."""
     if folder is None:
         return
-    remedy = "Give --output another folder."
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise ToolError("cannot_write", f"cannot make {folder}: {error}", remedy) from None
+    make_output_folder(folder)
     for name in (_RECORDING, _KEPT):
         if (folder / name).exists():
-            raise ToolError("output_in_use", f"{folder / name} exists", remedy)
+            raise ToolError("output_in_use", f"{folder / name} exists", _ANOTHER)
 
 
 @contextmanager

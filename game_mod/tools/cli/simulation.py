@@ -53,6 +53,12 @@ def _add_simulation(
         group.add_argument(flag, dest=name, metavar=form, type=one, action="append", help=text)
 
 
+def like_the_running_game(to: argparse._ActionsContainer) -> None:
+    """A running simulated game does not say which it is, and a sandbox must be one like it."""
+    for flag, kind in (("--campaign", Campaign), ("--api", Api)):
+        to.add_argument(flag, choices=get_args(kind), help="of a simulated game, for a sandbox")
+
+
 def simulation_of(options: argparse.Namespace, *, launches: bool = False) -> dict[str, Any]:
     """Return those flags that were given, as Python's options.
 

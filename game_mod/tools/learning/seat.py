@@ -1,13 +1,13 @@
 """A bot's place at a game: it takes the bot's moves, and gives back what the bot may see."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 from typing import NamedTuple
 
 from game_mod.client.blocking import Game
-from game_mod.client.errors import GameError, RefusedError, StaleError
+from game_mod.client.errors import HELD, GameError, RefusedError, StaleError
 from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.errors import Problem, ToolError
 from game_mod.protocol.for_bots import NO_MOVES, for_a_bot
@@ -27,7 +27,7 @@ class GameLostError(ToolError):
 
 
 class MovedOnError(Exception):
-    """The game moved on by itself, so the action did not run. `state` is the decision now due."""
+    """The game or a person has moved on, so the action did not run. `state` is now due."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -47,10 +47,13 @@ class Taken(NamedTuple):
 
 
 class Seat:
-    """Each call can raise `GameLostError`."""
+    """Each call can raise `GameLostError`. `on_wait` is called when a person takes the controls."""
 
-    def __init__(self, client: Game | None = None) -> None:
+    def __init__(
+        self, client: Game | None = None, on_wait: Callable[[], None] = lambda: None
+    ) -> None:
         self._client = client
+        self._on_wait = on_wait
         self._passed_states = 0
 
     def sit(self, state: State) -> State:
@@ -128,12 +131,21 @@ class Seat:
         with watched():
             try:
                 yield
-            except StaleError:
-                self._passed_states += 1
+            except StaleError as error:
+                self._passed_states += error.code != HELD
                 if self._passed_states > _MOST_PASSED_STATES:
                     raise lost("the game keeps moving on by itself") from None
-                raise MovedOnError(self.sit(self._game.decision())) from None
+                raise MovedOnError(self.sit(self._next_decision())) from None
         self._passed_states = 0
+
+    def _next_decision(self) -> State:
+        """A person may keep the controls for as long as they like."""
+        state = self._game.state()
+        if state.controls == "person":
+            self._on_wait()
+        while state.controls == "person":
+            state = self._game.state(after=state)
+        return self._game.decision()
 
 
 @contextmanager

@@ -63,7 +63,7 @@ def play_aloud(
     # With the seed as it was typed, the bot has the dice that an evaluation gives it.
     course = _Spoken(Trial(name, seed or str(run.seed)), state, bot, pace)
     try:
-        play_out(bot, desk, course, MOST_DECISIONS, _announced_pause)
+        play_out(bot, desk, course, MOST_DECISIONS, announced_pause)
         if course.state.screen == "ending":
             _print_outcome(course, desk)
     except GameLostError as error:
@@ -74,7 +74,7 @@ def play_aloud(
     except DisturbedError as error:
         raise ToolError("bot_disturbed", str(error), "Free memory or disk space.") from None
     finally:
-        _print_metrics(bot, desk)
+        print_metrics(bot, desk)
     if course.failure:
         code, _, cause = course.failure.partition(": ")
         raise course.stop or ToolError(code, cause, "Mend the bot, or give it other parameters.")
@@ -117,7 +117,7 @@ def _past_notices(game: Game, state: State) -> State:
     return state
 
 
-def _announced_pause(seconds: float, why: str) -> None:
+def announced_pause(seconds: float, why: str) -> None:
     print(safe(f"The bot is asked again in {seconds:g} s: {why}"), file=sys.stderr, flush=True)
     time.sleep(seconds)
 
@@ -134,7 +134,7 @@ def _print_outcome(course: Course, desk: Desk) -> None:
         print(f"The score is {score}.")
 
 
-def _print_metrics(bot: BotProcess, desk: Desk) -> None:
+def print_metrics(bot: BotProcess, desk: Desk) -> None:
     """What a run has cost is also of interest when it is cut short."""
     print(escape(bot.end()), end="", file=sys.stderr, flush=True)
     for name, value in sorted(desk.shown_metrics(bot.hide).items()):

@@ -36,6 +36,8 @@ class Latest(NamedTuple):
     @property
     def label(self) -> str:
         label = wording.label_of(self.move.action, self.before.state)
+        if self.move.by == "person":
+            return f"Person: {label}"
         return f"Vote: {label}" if wording.is_a_vote(self.move, self.before) else label
 
     def ending_in(self, after: Moment) -> "Latest":

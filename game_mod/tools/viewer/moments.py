@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from game_mod.protocol.messages import State
+from game_mod.protocol.messages import Player, State
 from game_mod.protocol.model import Kind, Log, Run
 from game_mod.protocol.projection import Summary, summarise
 from game_mod.recording.glimpse import Glimpse
@@ -18,6 +18,7 @@ class Move(NamedTuple):
     action: str
     note: str | None
     is_settled: bool
+    by: Player = "program"
 
     @property
     def kind(self) -> str:

@@ -3,7 +3,7 @@
 import functools
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,12 +22,13 @@ _MOST_LISTED = 2000
 _KEPT_STORIES = 4
 _KEPT_FACTS = 4096
 _WITHOUT_STATES = "This recording has only summaries. `game-mod export --states` keeps the rest."
+GAP = "Here the game moved in a way that the mod could not follow."
 
 _Written = tuple[int, int]
 """A file's time and size. A page asks every second, so a file is read again only if they change."""
 
 
-def tell(story: Story, transitions: Iterable[states.Transition]) -> None:
+def tell(story: Story, transitions: Iterable[states.Transition], gaps: Container[int]) -> None:
     """Add those of the recorded decisions that the story does not have yet."""
     told_until, after = story.told_until, Moment()
     for one, taken_on, led_to, _ in transitions:
@@ -36,7 +37,9 @@ def tell(story: Story, transitions: Iterable[states.Transition]) -> None:
         if told_until < 0 or place_of(before, after) > told_until:
             if is_elsewhere:
                 story.see(before)
-            move = Move(one.action, one.note, one.outcome == "settled")
+            if one.decision in gaps:
+                story.add_notice(GAP)
+            move = Move(one.action, one.note, one.outcome == "settled", one.by)
             story.take(move, before, after, one.digest)
         story.require_room()
 
@@ -180,6 +183,8 @@ def _story_of(recording: file.Recording, remark: str) -> Story:
     header = recording.header
     story = Story("recorded", f"{name_in(header.character)}, seed {header.seed}", recording.id)
     story.seed = as_played(header.seed)
-    tell(story, states.transitions(recording))
+    tell(story, states.transitions(recording), header.gaps)
+    if header.decisions + 1 in header.gaps:
+        story.add_notice(GAP)
     story.set_status("recorded", remark)
     return story

@@ -98,17 +98,20 @@ class Runs:
             if self._recent and wording.begins_anew(self._latest.log, self._recent[-1].log):
                 self.story.keep_the_log_of(self._recent[-1])
             if outcome.error:
-                named = (x.state for x in self._recent if x.state)
-                state = next((x for x in named if x.state_id == outcome.acted_on), None)
-                label = wording.label_of(outcome.action, state)
+                label = wording.label_of(outcome.action, self._named(outcome.acted_on).state)
                 self.story.add_notice(f"Not taken: {label}. {outcome.error.message}")
+            return
+        if outcome.by is None:
+            self.story.add_notice(recordings.GAP)
             return
         # The game shows the state in which an action begins, lists no actions while that runs,
         # and tells of it right after the state in which it has settled. In co-op, the first of
         # these can be later than the state that was acted on.
-        move = Move(outcome.action, outcome.note, outcome.status == "settled")
+        move = Move(outcome.action, outcome.note, outcome.status == "settled", outcome.by)
         after = self._latest if move.is_settled else Moment()
         before = next((one for one in reversed(self._recent) if one is not after), Moment())
+        if outcome.led_to:  # A person's moves can be told several at a time.
+            before, after = self._named(outcome.acted_on), self._named(outcome.led_to)
         if place_of(before, after) <= self._read_until or self._was_read(outcome):
             return
         if after.state and self._starts_over(move, before, after.state):
@@ -124,6 +127,10 @@ class Runs:
         if move.kind == Kind.CONTINUE_RUN and after.state and self._begins_with(after.state):
             # The run is older than it seemed, and may have its id from then.
             self._adopt_the_latest(journal, after.state, replaces=True)
+
+    def _named(self, state_id: str) -> Moment:
+        recent = (*self._recent, self._latest)
+        return next((x for x in recent if x.state and x.state.state_id == state_id), Moment())
 
     def _adopt_the_latest(self, journal: Journal, now: State, *, replaces: bool = False) -> bool:
         latest = journal.latest_run() if now.observation.run else None
@@ -192,7 +199,7 @@ def _told(recording: Recording | None, story: Story | None = None) -> Story | No
         return None
     story = story or Story("connecting", run=run_id(recording.began_in))
     with suppress(ToolError, wording.TooLargeError):
-        recordings.tell(story, ended_transitions(recording))
+        recordings.tell(story, ended_transitions(recording), recording.header.gaps)
         return story
     return None
 

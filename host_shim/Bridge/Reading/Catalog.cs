@@ -123,13 +123,15 @@ public sealed class Catalog(string[] assemblyNames)
     }
 
     /// <summary>Hands the last argument of each firing to the handler, whatever the event's parameters are.</summary>
-    internal void Subscribe(string fired, Ref owner, Action<object> handler)
+    internal void Subscribe(string fired, Ref owner, Action<object> handler) => Call(fired, owner, [ListenerFor(fired, owner, handler)]);
+
+    internal Delegate ListenerFor(string fired, Ref owner, Action<object> handler)
     {
         Type type = Member(fired)(owner.Target).Parameters[0];
         ParameterExpression[] parameters = [.. type.GetMethod("Invoke")!.GetParameters().Select(one => Expression.Parameter(one.ParameterType))];
         Expression body = Expression.Invoke(Expression.Constant(handler), Expression.Convert(parameters[^1], typeof(object)));
         // The handler is interpreted, since compiling it would cost this frame milliseconds.
-        Call(fired, owner, [Expression.Lambda(type, body, parameters).Compile(preferInterpretation: true)]);
+        return Expression.Lambda(type, body, parameters).Compile(preferInterpretation: true);
     }
 
     internal Type? TypeOrNull(string fullName) => _types.GetValueOrDefault(fullName);

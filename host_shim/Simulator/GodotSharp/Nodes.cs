@@ -160,12 +160,22 @@ public class Viewport : Node
     /// <summary>Returns the share of the picture that is red, from 0 to 1. A headless game has no painter.</summary>
     internal Func<double>? Painter { get; set; }
 
+    internal Control? Focus { get; set; }
+
+    [UsedBy(UsedByAttribute.Agent)]
+    public Control? GuiGetFocusOwner() => Live(Focus);
+
     public ViewportTexture GetTexture() => Live(new ViewportTexture(this));
 }
 
 public sealed class Window : Viewport
 {
     internal Window() { }
+
+    [UsedBy(UsedByAttribute.Godot)]
+    public event Action<InputEvent>? WindowInput;
+
+    internal void Receive(InputEvent input) => Access.AsAMod(() => WindowInput?.Invoke(input));
 }
 
 public class CanvasLayer : Node
@@ -201,10 +211,28 @@ public class Control : CanvasItem
 
     public Vector2 GlobalPosition { get => Live(field); internal set; }
 
+    [UsedBy(UsedByAttribute.Godot)]
+    public Vector2 Position { get => Live(field); set => field = Live(value); }
+
     public MouseFilterEnum MouseFilter { get => Live(field); set => field = Live(value); }
+
+    [UsedBy(UsedByAttribute.Godot)]
+    public void AddThemeConstantOverride(StringName name, int constant) => Live(name);
 }
 
 public class Label : Control
 {
-    public string Text { get => Live(field); set => field = Live(value); } = "";
+    /// <summary>Nothing is drawn here, so the log shows what a mod writes over the game.</summary>
+    public string Text
+    {
+        get => Live(field);
+        set
+        {
+            field = Live(value);
+            if (Parent is CanvasLayer)
+            {
+                GD.Print($"[INFO] Label: {value.Replace("\n", " | ")}");
+            }
+        }
+    } = "";
 }

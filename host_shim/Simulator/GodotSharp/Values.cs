@@ -30,6 +30,9 @@ namespace Godot
     {
         public float X;
         public float Y;
+
+        [UsedBy(UsedByAttribute.Godot)]
+        public Vector2(float x, float y) => (X, Y) = (x, y);
     }
 
     public readonly struct Variant

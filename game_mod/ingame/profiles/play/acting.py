@@ -47,7 +47,7 @@ async def plan(call: Call, query: ViewQuery, body: messages.Plan) -> Reply:
         note=body.note or None,
     )
     call.service.allow(body.timeout)
-    progress = await call.service.plan(lease, body.operation_id or _new_id(), first)
+    progress = await call.service.plan(lease, body.operation_id or new_id(), first)
     progress.steps[0] = (_as_first_try(progress.steps[0][0], body), False)
     return await _reply_of_plan(call, query, progress, everything)
 
@@ -174,7 +174,7 @@ def on_state(state_id: str | None, action: Action | None, *wording: object) -> S
     return Submission(generation, state_id, action, words, encode.PROFILE)
 
 
-def _new_id() -> str:
+def new_id() -> str:
     return f"op-{secrets.token_hex(8)}"
 
 
@@ -199,7 +199,7 @@ async def submit(
         submission = replace(submission, note=body.note)
     if isinstance(body, messages.DeferredCommand):
         submission = replace(submission, since=body.since)
-    receipt = await call.service.act(lease, body.operation_id or _new_id(), submission)
+    receipt = await call.service.act(lease, body.operation_id or new_id(), submission)
     receipt = _as_first_try(receipt, body)
     was_refused = receipt.stage is Stage.REJECTED or receipt.reason is Reason.EXPIRED
     was_refused &= receipt.reason is not Reason.LACKING  # That refusal explains itself.

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from game_mod.ingame.http.router import Api, Call, Route
 from game_mod.ingame.profiles.catalogue import Catalogue
-from game_mod.ingame.profiles.play import acting, coop, reading, scenarios
+from game_mod.ingame.profiles.play import acting, advice, coop, reading, scenarios
 from game_mod.ingame.profiles.play.checkpoints import CheckpointRoutes
 from game_mod.ingame.profiles.play.health import HealthRoutes
 from game_mod.ingame.profiles.play.on_demand import OnDemandReads, OnDemandRoutes
@@ -48,6 +48,8 @@ def play_api(
         routes.LEAVE: coop.leave,
         routes.OPERATION: acting.follow,
         routes.CANCEL: acting.cancel,
+        routes.ADVISE: advice.advise,
+        routes.WITHDRAW_ADVICE: advice.withdraw,
         routes.EVENTS: reading.events,
         routes.MAP: on_demand.act_map,
         routes.LOOKUP: on_demand.lookup,
@@ -87,4 +89,4 @@ def _lease_headers(route: Endpoint) -> list[Header]:
         return [*(one._replace(is_required=True) for one in _LEASE), _LEASE_ENDS]
     if route.role == "command":
         return [*_LEASE, _LEASE_ENDS, _START_BY]
-    return _LEASE if route is routes.UNBIND or route.role == "receipt" else []
+    return _LEASE if route is routes.UNBIND or route.role in ("receipt", "advice") else []

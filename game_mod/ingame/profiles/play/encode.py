@@ -6,6 +6,7 @@ from typing import cast
 
 from game_mod.ingame.profiles.play.problems import problem_of, status_for
 from game_mod.ingame.service import (
+    PERSON,
     PLAN_PROFILE,
     STEP_PROFILE,
     GameReceipt,
@@ -53,9 +54,10 @@ def known_to(request: Request, receipt: GameReceipt) -> GameSnapshot | None:
 @functools.lru_cache(_KEPT)
 def to_state(snapshot: GameSnapshot, everything: bool) -> State:
     listed = (one for one in snapshot.actions if everything or one.kind not in ON_REQUEST)
-    return labels.labelled_state(
+    state = labels.labelled_state(
         snapshot.state_id, snapshot.generation, snapshot.observation, listed
     )
+    return state.model_copy(update={"controls": "person"}) if snapshot.is_persons else state
 
 
 @functools.lru_cache(_KEPT)
@@ -111,6 +113,7 @@ def to_outcome(receipt: GameReceipt, problem: Problem | None = None) -> Outcome:
     else:
         action = submission.action.id if submission.action else ""
     after = receipt.snapshot if receipt.stage is Stage.SETTLED else None
+    is_persons = submission.profile == PERSON
     return Outcome(
         status=cast(Status, receipt.stage.name.lower()),
         operation_id=receipt.key.operation_id,
@@ -119,6 +122,8 @@ def to_outcome(receipt: GameReceipt, problem: Problem | None = None) -> Outcome:
         error=error,
         state=None,
         note=submission.note,
+        by="program" if not is_persons else "person" if submission.action else None,
+        led_to=receipt.snapshot.state_id if is_persons and receipt.snapshot else None,
         log=after.observation.log if after else (),
     )
 

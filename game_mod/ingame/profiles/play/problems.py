@@ -15,6 +15,7 @@ _LOOK_FIRST = "Read the state to see what happened. Do not assume that it failed
 _RESTORE_AGAIN = "The earlier run is gone. Play on from this state, or restore again."
 _ASTRAY = f"Health names the step. Use the same mods and language. {_RESTORE_AGAIN}"
 _UPDATE = "Update the mod. Health lists all that this game lacks."
+_WAIT_FOR_THEM = "Wait for a state whose `controls` are `program`. They hand back with a key."
 _MAKE_ROOM = "Free some space, or let the game write to the folder of its saves."
 
 _REASONS = {
@@ -23,6 +24,8 @@ _REASONS = {
     Reason.NOT_LEGAL: (409, "That action is not on offer in that state.", _CHOOSE_AGAIN),
     Reason.UNREADABLE: (503, "The game could not be read.", UNREADABLE_REMEDY),
     Reason.DECLINED: (409, "The game would not take the action now.", _CHOOSE_AGAIN),
+    Reason.HELD: (409, "The person at the game has taken the controls.", _WAIT_FOR_THEM),
+    Reason.UNTOLD: (503, "The game has moved, and the mod cannot tell how.", "Read the state."),
     Reason.EXPIRED: (503, "The action could not start in time.", "See that the game is running."),
     Reason.CANCELLED: (409, "The action was cancelled before it started.", _CHOOSE_AGAIN),
     Reason.LEASE_CHANGED: (409, "The lease changed before it started.", "See who is playing."),
@@ -37,7 +40,7 @@ _REASONS = {
     Reason.HOST_FAULT: (503, "The game failed during the action.", _LOOK_FIRST),
     Reason.DEADLINE: (503, "The action was not seen to finish.", _LOOK_FIRST),
     Reason.ASTRAY: (503, "The game did not come to the checkpoint's state.", _ASTRAY),
-    Reason.STOPPED: (503, "The restore was cancelled halfway, or its lease ended.", _RESTORE_AGAIN),
+    Reason.STOPPED: (503, "The restore was cancelled or stopped halfway.", _RESTORE_AGAIN),
     Reason.INTERRUPTED: (503, "The game ended before the outcome was known.", _LOOK_FIRST),
     Reason.FORGOTTEN: (503, "No record says whether that action ran.", _LOOK_FIRST),
 }
@@ -82,7 +85,7 @@ _OF_A_SCENARIO = {
     Reason.ASTRAY: (Reason.ASTRAY.value, "The scenario could not be set up.", _START_AGAIN),
     Reason.STOPPED: (
         Reason.STOPPED.value,
-        "The scenario was cancelled halfway, or its lease ended.",
+        "The scenario was cancelled or stopped halfway.",
         _START_AGAIN,
     ),
 }

@@ -86,6 +86,23 @@ class CheckpointHost:
         self._trail.lose()
         self._host.note_unknown(action, cause)
 
+    def note_persons_move(
+        self, before: Shown, action: Action, after: Shown, saves: tuple[int | None, int | None]
+    ) -> None:
+        """`saves` has what `count_saves` gave in each of the two states."""
+        if action.kind in _PAST_A_SCENARIO:
+            self._origin = None
+        self._extend(before, action, after, (_OF_THE_ORIGIN,) * 2 if self._origin else saves)
+
+    def lose_the_way(self) -> None:
+        self._trail.lose()
+
+    def count_saves(self) -> int | None:
+        """A getter that throws costs checkpoints until the next save, and never an action."""
+        with suppress(FieldError):
+            return self._saves.latest() if self._saves else None
+        return None
+
     def way_to(self, now: Shown) -> Way | None:
         """Return None while the save is being written. Call this on the game thread only.
 
@@ -106,22 +123,22 @@ class CheckpointHost:
         self._save_before = self._latest_save()
 
     def _add(self, before: Shown, action: Action, after: Shown) -> None:
+        earlier, self._save_before = self._save_before, self._latest_save()
+        self._extend(before, action, after, (earlier, self._save_before))
+
+    def _extend(
+        self, before: Shown, action: Action, after: Shown, saves: tuple[int | None, int | None]
+    ) -> None:
         if after.observation.run is None:
             self._origin = self._reseeded = None
         elif action.kind in (Kind.START_RUN, Kind.CONTINUE_RUN):
             self._reseeded = None
         elif action.kind == RESHUFFLE:
             self._reseeded = int(action.subject or "")
-        earlier, self._save_before = self._save_before, self._latest_save()
-        if earlier is None or self._save_before is None:
+        if (earlier := saves[0]) is None or (later := saves[1]) is None:
             self._trail.lose()
         else:
-            self._trail.add(before, action, after, (earlier, self._save_before), self._reseeded)
+            self._trail.add(before, action, after, (earlier, later), self._reseeded)
 
     def _latest_save(self) -> int | None:
-        """A getter that throws costs checkpoints until the next save, and never an action."""
-        if self._origin:
-            return _OF_THE_ORIGIN
-        with suppress(FieldError):
-            return self._saves.latest() if self._saves else None
-        return None
+        return _OF_THE_ORIGIN if self._origin else self.count_saves()

@@ -12,7 +12,7 @@ from game_mod.protocol.model import Ending, Kind, Observation
 
 Shown = Snapshot[Observation] | View[Observation]
 
-_NEXT_ROOM = "Take one after the next room has been entered through the mod."
+_NEXT_ROOM = "Take one in the next room. A person's moves count while `game-mod record` runs."
 _NOT_SAVED = ("The game has not saved this run.", "Start runs with `save` true, the default.")
 _NOT_FOLLOWED = (
     "Since the game last saved, it has moved in a way that the mod could not follow.",

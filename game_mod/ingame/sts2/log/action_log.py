@@ -5,12 +5,10 @@ game was looked at in between.
 """
 
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from game_mod.ingame.core.host import DeclinedError
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2.log import changes, history
 from game_mod.ingame.sts2.reader.access import Fields, GameAccess, Ref, maybe
@@ -53,19 +51,19 @@ class ActionLog:
         self.changes = 0
         """A number that rises when the log begins anew, or when the game has recorded more."""
 
-    @contextmanager
-    def restarting(self, seen: Observation, now: QuickLook) -> Iterator[None]:
-        """Begin a new log before an input. If the input is declined, the old log stays."""
+    def restart(self, seen: Observation, now: QuickLook) -> Callable[[], None]:
+        """Begin a new log at an input. Return a function that brings the old log back."""
         earlier = self._start
         self._start = _Start(seen, _handle(now.run), _handle(now.fight), maybe(self._enemies) or {})
         self.changes += 1
         if self._game.has(history.NEEDS) and (owner := maybe(self._find_history)):
             self._tap.start(owner)
-        try:
-            yield
-        except DeclinedError:
+
+        def undo() -> None:
             self._start = earlier
-            raise
+            self.changes += 1
+
+        return undo
 
     def catch_up(self) -> None:
         if self._start and (records := self._tap.take()):

@@ -87,11 +87,13 @@ class ActionQueueSet(GameType, namespace=f"{CORE}.GameActions.Multiplayer"):
     IsEmpty = Member()
     GetReadyAction = Method()
     ActionEnqueued = Method(ANY)
+    IsGameActionPlayerDriven = Method(ANY)
 
 class ActionExecutor(GameType, namespace=f"{CORE}.GameActions"):
     IsRunning = Member()
     IsPaused = Member()
     CurrentlyRunningAction = Member()
+    BeforeActionExecuted = Method(ANY)
 
 class GameAction(GameType, namespace=f"{CORE}.GameActions"):
     State = Member()
@@ -101,6 +103,11 @@ class GameAction(GameType, namespace=f"{CORE}.GameActions"):
 
 class PlayCardAction(GameType, namespace=f"{CORE}.GameActions"):
     new = Method("CardModel", "Creature")
+    NetCombatCard = Member()
+    TargetId = Member()
+
+class NetCombatCard(GameType, namespace=f"{CORE}.Entities.Multiplayer"):
+    ToCardModelOrNull = Method()
 
 class EndPlayerTurnAction(GameType, namespace=f"{CORE}.GameActions"):
     new = Method(ANY, ANY)
@@ -108,10 +115,13 @@ class EndPlayerTurnAction(GameType, namespace=f"{CORE}.GameActions"):
 class UndoEndPlayerTurnAction(GameType, namespace=f"{CORE}.GameActions"):
     new = Method(ANY, ANY)
 
-class UsePotionAction(GameType, namespace=f"{CORE}.GameActions"): ...
+class UsePotionAction(GameType, namespace=f"{CORE}.GameActions"):
+    PotionIndex = Member()
+    TargetId = Member()
 
 class DiscardPotionGameAction(GameType, namespace=f"{CORE}.GameActions"):
     new = Method(ANY, ANY, ANY)
+    _potionSlotIndex = Member()
 
 class NCombatRoom(GameType, namespace=f"{NODES}.Rooms"):
     Ui = Member()

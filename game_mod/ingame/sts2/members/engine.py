@@ -1,6 +1,6 @@
 """.NET and Godot."""
 
-from game_mod.ingame.sts2.members.names import GODOT
+from game_mod.ingame.sts2.members.names import AGENT, GODOT
 from game_mod.ingame.sts2.reader.query import ANY, GameType, Member, Method
 
 # fmt: off
@@ -72,6 +72,22 @@ class Node(GameType, namespace="Godot"):
 
 class Viewport(GameType, namespace="Godot"):
     GetTexture = Method()
+    GuiGetFocusOwner = Method(used_by=AGENT)
+
+class Window(GameType, namespace="Godot", used_by=GODOT):
+    WindowInput = Method(ANY)
+
+class InputEventKey(GameType, namespace="Godot", used_by=GODOT):
+    Keycode = Member()
+    Pressed = Member()
+    Echo = Member()
+
+class DisplayServer(GameType, namespace="Godot", used_by=AGENT):
+    GetName = Method()
+
+class LineEdit(GameType, namespace="Godot", used_by=AGENT): ...
+
+class TextEdit(GameType, namespace="Godot", used_by=AGENT): ...
 
 class Texture2D(GameType, namespace="Godot"):
     GetImage = Method()
@@ -86,8 +102,11 @@ class CanvasItem(GameType, namespace="Godot"):
 class Control(GameType, namespace="Godot"):
     GlobalPosition = Member()
     MouseFilter = Member()
+    Position = Member(used_by=GODOT)
+    AddThemeConstantOverride = Method(ANY, ANY, used_by=GODOT)
 
 class Vector2(GameType, namespace="Godot"):
+    new = Method(ANY, ANY, used_by=GODOT)
     X = Member()
     Y = Member()
 

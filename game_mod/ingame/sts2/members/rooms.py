@@ -6,6 +6,7 @@ from game_mod.ingame.sts2.members.names import (
     C163Q,
     CLI,
     CORE,
+    KITLIB,
     LOADOUT,
     MCP,
     NODES,
@@ -59,6 +60,7 @@ class NCardHolder(GameType, namespace=f"{NODES}.Cards.Holders"):
     CardModel = Member()
     Hitbox = Member()
     _isClickable = Member()
+    Pressed = Method(ANY, used_by=KITLIB)
 
 class HolderSignal(GameType, namespace=f"{NODES}.Cards.Holders", name="NCardHolder+SignalName"):
     Pressed = Member()

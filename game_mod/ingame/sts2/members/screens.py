@@ -88,6 +88,7 @@ class NCardTrail(GameType, namespace=f"{NODES}.Vfx", used_by=HUMAN): ...
 class NClickableControl(GameType, namespace=f"{NODES}.GodotExtensions"):
     IsEnabled = Member()
     ForceClick = Method()
+    Released = Method(ANY, used_by=REPLAYS)
 
 class NProceedButton(GameType, namespace=f"{NODES}.CommonUi"):
     IsSkip = Member()

@@ -198,6 +198,26 @@ class Listener:
         return list(iter(self._compiled.Take, None))
 
 
+class Alarm:
+    """Calls Python inside one of the game's events. Use it on the game thread only."""
+
+    def __init__(self, compiled: Any, handler_type: Any) -> None:
+        self._compiled = compiled
+        self._handler_type = handler_type
+
+    def turn_on(self, hear: Callable[[Fields, Ref], None]) -> None:
+        """`hear` gets the description of the event's last argument, and that argument."""
+        decode = json.JSONDecoder(object_hook=Fields).decode
+        self._compiled.Handler = self._handler_type(lambda text, one: hear(decode(text), one))
+
+    def turn_off(self) -> None:
+        self._compiled.Handler = None
+
+    def attach(self, owner: Ref) -> None:
+        """Listen to this object too."""
+        self._compiled.Attach(owner)
+
+
 class Tally:
     """Counts the firings of an event, on whichever thread it fires."""
 
@@ -268,6 +288,11 @@ class GameAccess:
     def listener(self, event: Member, most: int) -> Listener:
         """Return a new listener, at which at most `most` arguments wait to be taken."""
         return Listener(self._bridge.Listener(self.catalog, event.key, most))
+
+    def alarm(self, event: Member, concern: Query) -> Alarm:
+        """Return a new alarm, which stays silent for an argument of which `concern` gives null."""
+        compiled = self._bridge.Alarm(self.catalog, event.key, self._compile(concern))
+        return Alarm(compiled, self._system.Action[self._system.String, self._bridge.Ref])
 
     def tally(self, event: Member, owner: Ref | None) -> Tally:
         """Start to count the firings of an event that has no arguments."""

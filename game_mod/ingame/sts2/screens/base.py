@@ -41,9 +41,13 @@ class QuickLook:
     """The players of a co-op run or lobby."""
     own_actions: OwnActions | None = field(default=None, kw_only=True)
     """This is None for a player who is alone."""
+    is_between_actions: bool = field(default=False, kw_only=True)
+    """A person's queued action is about to begin. The look shows what that action is taken on."""
 
     def is_queue_idle(self) -> bool:
         """Whether the game has none of the local player's actions left to carry out."""
+        if self.is_between_actions:
+            return True
         return not self.own_actions.is_busy if self.own_actions else is_queue_idle(self.run)
 
     def is_past_the_fade(self) -> Verdict:

@@ -56,7 +56,7 @@ def _potion_moves(look: FullLook, run: Fields) -> Moves:
     discards: Moves = {}
     for slot, potion in enumerate(run["potions"] if is_free else ()):
         id = potion and look.ids.get(potion["handle"])
-        if not id or potion["queued"]:
+        if not id or (potion["queued"] and not look.is_between_actions):
             continue
         for target_id, target in (maybe(partial(_targets, look, run, potion)) or {}).items():
             uses[Action(Kind.USE_POTION, id, target_id)] = partial(_use, look, potion, target)

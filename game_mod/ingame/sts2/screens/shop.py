@@ -112,7 +112,7 @@ def _name(entry: Fields) -> str | None:
     return goods.entry if goods else "REMOVAL" if entry["removal"] else None
 
 
-def _stock(look: FullLook, *, known: bool) -> dict[str, Fields]:
+def stock(look: FullLook, *, known: bool) -> dict[str, Fields]:
     entries = [
         Fields(entry, entry=_name(entry) or entry["type"], known=_name(entry) is not None)
         for entry in look.detail["entries"] or ()
@@ -131,7 +131,7 @@ def _goods(entry: Fields, id: str) -> Card | Relic | Potion | None:
 
 
 def _describe(look: FullLook) -> Shop:
-    items = _stock(look, known=True).items()
+    items = stock(look, known=True).items()
     return Shop(
         items=tuple(
             Item(id=id, price=x.get("price"), goods=_goods(x, id), on_sale=x.get("on_sale"))
@@ -139,7 +139,7 @@ def _describe(look: FullLook) -> Shop:
         ),
         unknown=tuple(
             Option(id=id, name=entry["type"], locked=True)
-            for id, entry in _stock(look, known=False).items()
+            for id, entry in stock(look, known=False).items()
         ),
     )
 
@@ -147,7 +147,7 @@ def _describe(look: FullLook) -> Shop:
 def _purchases(look: FullLook) -> Moves:
     return {
         Action(Kind.BUY, id): partial(_buy, look, entry)
-        for id, entry in _stock(look, known=True).items()
+        for id, entry in stock(look, known=True).items()
         if entry["affordable"]
         and (not entry["potion"] or potions.cannot_take(look.run, entry["potion"]) is False)
     }

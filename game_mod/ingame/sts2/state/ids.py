@@ -45,6 +45,13 @@ def _name_all(
     return _Naming(scope, piles, ids, places)
 
 
+class Proposal(NamedTuple):
+    """The ids and the serial number that one look has proposed."""
+
+    namings: Mapping[str, _Naming]
+    serial: tuple[int, int]
+
+
 class IdAssigner:
     """Numbers the objects that share an entry, as `card:JAB:2`, in the order the player sees.
 
@@ -87,7 +94,11 @@ class IdAssigner:
     def start_look(self) -> None:
         self._proposed, self._proposed_serial = {}, (0, self._kept_serial[1])
 
-    def keep(self) -> None:
-        """Keep the ids and the serial number that the latest look proposed."""
-        self._kept.update(self._proposed)
-        self._kept_serial = self._proposed_serial
+    @property
+    def proposal(self) -> Proposal:
+        return Proposal(dict(self._proposed), self._proposed_serial)
+
+    def keep(self, proposal: Proposal | None = None) -> None:
+        """Keep what a look has proposed, which by default is the latest look."""
+        namings, self._kept_serial = proposal or self.proposal
+        self._kept.update(namings)

@@ -4,6 +4,18 @@ namespace MegaCrit.Sts2.Core.Entities.Actions
     public enum GameActionState { Executing = 1, GatheringPlayerChoice, ReadyToResumeExecuting, Finished, [UsedBy(UsedByAttribute.Cli)] Canceled }
 }
 
+namespace MegaCrit.Sts2.Core.Entities.Multiplayer
+{
+    public readonly struct NetCombatCard
+    {
+        private readonly CardModel? _card;
+
+        internal NetCombatCard(CardModel? card) => _card = card;
+
+        public CardModel? ToCardModelOrNull() => this.Read(_card);
+    }
+}
+
 namespace MegaCrit.Sts2.Core.GameActions
 {
     public abstract class GameAction
@@ -27,6 +39,12 @@ namespace MegaCrit.Sts2.Core.GameActions
 
         internal abstract string Input { get; }
 
+        /// <summary>A person's action can wait in the queue until it is no longer possible.</summary>
+        private protected bool IsByHand { get; private set; }
+
+        /// <summary>Whether the action is announced and then does nothing, without being cancelled.</summary>
+        private protected virtual bool FizzlesOut => false;
+
         private protected static RunState Current => RunManager.Instance.State!;
 
         private protected static Fight Fight => CombatManager.Instance.Fight!;
@@ -47,6 +65,12 @@ namespace MegaCrit.Sts2.Core.GameActions
 
         private protected virtual void OnCancelled() { }
 
+        internal GameAction ByHand()
+        {
+            IsByHand = true;
+            return this;
+        }
+
         internal async Task Run()
         {
             if (IsOnlyShown)
@@ -60,6 +84,18 @@ namespace MegaCrit.Sts2.Core.GameActions
                 State = GameActionState.Canceled;
                 OnCancelled();
                 GD.Print($"[INFO] Cancelled {(Owner == Current.Player && this is not ChainedAction ? "own" : "other")} action: {order.Kind}");
+                _completion.SetResult();
+                return;
+            }
+            RunManager.Instance.ActionExecutor!.Announce(this);
+            bool isTooLate = IsByHand && (!IsAllowed || (CombatManager.Instance.IsInProgress && !Fight.HasEnemies));
+            if (IsByHand)
+            {
+                Person.NoteItsTurn(Input, isTooLate);
+            }
+            if (isTooLate)
+            {
+                State = FizzlesOut ? GameActionState.Finished : GameActionState.Canceled;
                 _completion.SetResult();
                 return;
             }
@@ -108,12 +144,20 @@ namespace MegaCrit.Sts2.Core.GameActions
 
         internal PlayCardAction() { }
 
+        public NetCombatCard NetCombatCard => this.Read(new NetCombatCard(_card));
+
+        public uint? TargetId => this.Read(AsTheGame(() => _target?.CombatId));
+
         internal override string Input => $"play_card {_card!.Id.Entry} {_target?.CombatId}".TrimEnd();
 
         internal override bool IsAllowed =>
             Fight?.TakesInputFrom(Owner) == true && _card?.Pile == Hand && _card.CanPlayTargeting(_target);
 
+        private protected override bool FizzlesOut => _card?.Pile != Hand;
+
         private CardPile Hand => Owner.PlayerCombatState!.Hand;
+
+        internal PlayCardAction Again() => new(_card!, _target);
 
         internal override Order ToOrder() => new(nameof(PlayCardAction), Hand.Cards.ToList().IndexOf(_card!), _target?.CombatId);
 
@@ -162,6 +206,10 @@ namespace MegaCrit.Sts2.Core.GameActions
 
         internal UsePotionAction(int slot) => _slot = slot;
 
+        public uint PotionIndex => this.Read((uint)_slot);
+
+        public uint? TargetId => this.Read(AsTheGame(() => Target?.CombatId));
+
         internal Creature? Target { get; set; }
 
         internal override string Input => "use_potion";
@@ -185,16 +233,18 @@ namespace MegaCrit.Sts2.Core.GameActions
 
     public sealed class DiscardPotionGameAction(Player player, uint slot, bool inCombat) : GameAction
     {
-        internal override string Input => $"discard_potion {player.Belt[slot]?.Id.Entry}";
+        private readonly uint _potionSlotIndex = slot;
 
-        internal override bool IsAllowed => player.Belt[slot] != null && inCombat == CombatManager.Instance.IsInProgress;
+        internal override string Input => $"discard_potion {player.Belt[_potionSlotIndex]?.Id.Entry}";
 
-        internal override Order ToOrder() => new(nameof(DiscardPotionGameAction), (int)slot);
+        internal override bool IsAllowed => player.Belt[_potionSlotIndex] != null && inCombat == CombatManager.Instance.IsInProgress;
+
+        internal override Order ToOrder() => new(nameof(DiscardPotionGameAction), (int)_potionSlotIndex);
 
         internal override async Task Execute()
         {
             await Animation();
-            player.Belt[slot] = null;
+            player.Belt[_potionSlotIndex] = null;
         }
     }
 
@@ -214,6 +264,9 @@ namespace MegaCrit.Sts2.Core.GameActions
 
         internal ActionExecutor(ActionQueueSet queue) => _queue = queue;
 
+        /// <summary>It does not prove that the action will do anything, and it comes again when the action goes on after a choice.</summary>
+        public event Action<GameAction>? BeforeActionExecuted;
+
         internal bool IsAnybodyChoosing => _queue.SetAside.Count > 0;
 
         public bool IsRunning { get => this.Read(field); private set; }
@@ -221,6 +274,8 @@ namespace MegaCrit.Sts2.Core.GameActions
         public bool IsPaused { get => this.Read(field); internal set; }
 
         public GameAction? CurrentlyRunningAction { get => this.Read(field); private set; }
+
+        internal void Announce(GameAction action) => Access.AsAMod(() => BeforeActionExecuted?.Invoke(action));
 
         internal void Enqueue(GameAction action)
         {
@@ -258,6 +313,10 @@ namespace MegaCrit.Sts2.Core.GameActions
             Mark(GameActionState.GatheringPlayerChoice);
             await Animation();
             T chosen = await choice();
+            if (action != null)
+            {
+                Announce(action);
+            }
             Mark(GameActionState.Executing);
             return chosen;
 
@@ -308,6 +367,8 @@ namespace MegaCrit.Sts2.Core.GameActions.Multiplayer
         public bool IsEmpty => this.Read(Waiting.Count + SetAside.Count == 0);
 
         public GameAction? GetReadyAction() => this.Read(Waiting.FirstOrDefault()?.Action);
+
+        public static bool IsGameActionPlayerDriven(GameAction action) => typeof(ActionQueueSet).Read(action is not ChainedAction);
 
         public void Reset() => this.Read(Waiting).Clear();
 

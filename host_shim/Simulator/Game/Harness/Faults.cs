@@ -138,6 +138,7 @@ internal static class Faults
             case "unknown-screen": Spawn(ShowAnUnknownModal); break;
             case "passing-screen": Spawn(() => Interrupt(new NInterlude(), screen => screen.Pass(InterludeMs))); break;
             case "one-button-screen": Spawn(() => Interrupt(new NAnnouncement(), screen => screen.Run())); break;
+            case "person-plays": Person.Play(int.TryParse(words[^1], out int moves) ? moves : int.MaxValue); break;
             case "person-map": Spawn(() => AsAPerson(game => game.Map!.Show())); break;
             case "person-deck": NGame.Instance!.Capstones.Open(new NDeckViewScreen()); break;
             case "person-card": NGame.Instance!.InspectCardScreen.Visible = true; break;
@@ -157,7 +158,7 @@ internal static class Faults
             case "room": NextRoom = words[^1]; break;
             case "crash": EngineLoop.Crash("A fault was switched on"); break;
             case "time-scale": TimeScale = Pace.UsualTimeScale = int.Parse(words[^1]); break;
-            case var _ when CoopFaults.Apply(words): break;
+            case var _ when CoopFaults.Apply(words) || Keyboard.Apply(words): break;
             default: GD.Print($"[ERROR] There is no fault called {fault}"); return;
         }
         GD.Print($"[INFO] Fault: {fault}");

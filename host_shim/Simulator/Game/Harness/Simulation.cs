@@ -43,6 +43,9 @@ internal static class Simulation
         Clock.Reset(Number("animation-ms"), Number("chain-gap-ms"), Number(options.Has("--fixed-fps") ? "--fixed-fps" : "counted-fps"));
         World.Current = options["campaign"] switch { "full" => FullContent.World, "rare" => RareContent.World, _ => Content.World };
         Tree.Root.Painter = options.IsHeadless ? null : Health;
+        DisplayServer.IsHeadless = options.IsHeadless;
+        Person.Reset();
+        Keyboard.Reset();
         Faults.Reset(options["faults"]);
         SaveManager.Instance.Reset(options["profile"]);
         RunManager.Instance.Reset();
@@ -75,6 +78,8 @@ internal static class Simulation
             if (allowed = Faults.AllowFrame())
             {
                 Session.Current?.Pump(_hasMoved);
+                Keyboard.RunFrame();
+                Person.RunFrame();
                 _hasMoved = Clock.RunFrame();
             }
         });
@@ -118,10 +123,9 @@ internal static class Simulation
     /// <summary>Every input passes through here. Even a refused input is logged in inputs.log, and its screen in screens.log.</summary>
     internal static void Input(string input, Func<Action?> effectIfAllowed) => Access.AsTheGame(() =>
     {
-        _inputs.WriteLine(Access.OnMain(input));
+        LogInput(input);
+        Person.NoteInput(input);
         Meter.Inputs++;
-        IScreenContext? screen = ActiveScreenContext.Instance.GetCurrentScreen();
-        _screens.WriteLine(NCombatRoom.Instance is { Ui.Hand.IsInCardSelection: true } ? nameof(NPlayerHand) : screen?.GetType().Name);
         if (!Faults.AllowInput())
         {
             return;
@@ -135,6 +139,13 @@ internal static class Simulation
             Refuse(input);
         }
     });
+
+    internal static void LogInput(string input)
+    {
+        _inputs.WriteLine(Access.OnMain(input));
+        IScreenContext? screen = ActiveScreenContext.Instance.GetCurrentScreen();
+        _screens.WriteLine(NCombatRoom.Instance is { Ui.Hand.IsInCardSelection: true } ? nameof(NPlayerHand) : screen?.GetType().Name);
+    }
 
     /// <summary>Handles an input whose caller gets a task. If the input is dropped, the task never ends.</summary>
     internal static Task<T> Input<T>(string input, Func<Task<T>> logic)

@@ -43,6 +43,8 @@ internal sealed class Fight
 
     public bool IsDecided => IsEnding || !Standing.Any();
 
+    public bool HasEnemies => Living.Any();
+
     public bool TakesInput => TakesInputFrom(_run.Player);
 
     private static CombatHistory History => CombatManager.Instance.History;

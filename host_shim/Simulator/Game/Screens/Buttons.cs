@@ -11,7 +11,20 @@ namespace MegaCrit.Sts2.Core.Nodes.GodotExtensions
         /// <summary>Returns false while the game drops clicks, although the button looks enabled.</summary>
         internal Func<bool> Hears { get; set; } = () => true;
 
-        public void ForceClick() => Input(Live($"click {Called}"), () => IsEnabled && IsVisibleInTree() && Hears() && !IsBehindAFade() ? Clicked : null);
+        /// <summary>It comes after whatever the click does at once, and also for a click that the game drops.</summary>
+        [UsedBy(UsedByAttribute.Replays)]
+        public event Action<NClickableControl>? Released;
+
+        internal bool TakesAClick => IsEnabled && Clicked != null && IsVisibleInTree() && Hears() && !IsBehindAFade();
+
+        public void ForceClick()
+        {
+            PressItsKey();
+            Access.AsAMod(() => Released?.Invoke(this));
+        }
+
+        /// <summary>No source says whether a button's key emits Released, so here it does not.</summary>
+        internal void PressItsKey() => Input(Live($"click {Called}"), () => TakesAClick ? Clicked : null);
 
         /// <summary>Enables the buttons, waits for a click, disables them again, and returns the clicked button.</summary>
         internal static Task<NClickableControl> NextClick(params NClickableControl[] buttons) => NextClick(buttons, stayEnabled: false);
@@ -88,12 +101,18 @@ namespace MegaCrit.Sts2.Core.Nodes.Cards.Holders
 
         public NClickableControl Hitbox { get => Live(field); }
 
+        [UsedBy(UsedByAttribute.KitLib)]
+        public event Action<NCardHolder>? Pressed;
+
+        internal void Press() => EmitSignal(SignalName.Pressed, Variant.CreateFrom(this));
+
         internal void SetClickable(bool isClickable) => _isClickable = isClickable;
 
         internal override void OnSignal(string signal, ReadOnlySpan<Variant> args)
         {
             bool isMine = signal == SignalName.Pressed.Text && args is [var holder] && holder.Object == this;
             Input(AsTheGame(() => $"press {CardModel!.Id.Entry}"), () => isMine && _isClickable && Hitbox.Hears() ? Hitbox.Clicked : null);
+            Access.AsAMod(() => Pressed?.Invoke(this));
         }
 
         public static class SignalName

@@ -60,6 +60,8 @@ namespace MegaCrit.Sts2.Core.Nodes.Combat
 
         public IReadOnlyList<NHandCardHolder> ActiveHolders => Live(_holders);
 
+        internal bool WantsOneCard => _prefs is { MinSelect: 1, MaxSelect: 1 };
+
         /// <summary>A picked card leaves the holders until the choice is confirmed.</summary>
         internal async Task<CardModel[]> Select(CardModel[] cards, string prompt, CardSelectorPrefs prefs, Mode mode)
         {

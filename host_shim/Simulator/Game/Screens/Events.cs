@@ -15,6 +15,8 @@ namespace MegaCrit.Sts2.Core.Nodes.Events
     {
         internal NAncientEventLayout() { }
 
+        internal bool IsOnTheFirstLine { get; private set; } = true;
+
         /// <summary>Nothing that a mod can read changes from one line of dialogue to the next.</summary>
         internal async Task Talk(int lines)
         {
@@ -22,6 +24,7 @@ namespace MegaCrit.Sts2.Core.Nodes.Events
             for (int line = 0; line < lines; line++)
             {
                 await NClickableControl.NextClick(hitbox);
+                IsOnTheFirstLine = false;
             }
             hitbox.Visible = false;
         }

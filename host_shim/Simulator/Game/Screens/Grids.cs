@@ -54,7 +54,14 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CardSelection
             Scenery.Fill(this, 60);
             _confirm = _front.Add(new NConfirmButton("Confirm") { Clicked = Confirm });
             _previewConfirm = _preview.Add(new NConfirmButton("PreviewConfirm") { Clicked = () => Finish(_choice.Picked) });
+            _preview.Add(new NBackButton("Cancel") { IsEnabled = true, Clicked = LeaveThePreview });
         }
+
+        internal CardSelectorPrefs Prefs => _choice.Prefs;
+
+        internal IReadOnlySet<CardModel> Picked => _choice.Picked;
+
+        internal bool HasPreview => _choice.HasPreview;
 
         internal async Task<CardModel[]> Choose(CardModel[] cards, string prompt, bool canCancel)
         {
@@ -88,6 +95,12 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.CardSelection
             {
                 Finish(_choice.Picked);
             }
+        }
+
+        private void LeaveThePreview()
+        {
+            _choice.Picked.Clear();
+            (_front.Visible, _preview.Visible, _previewConfirm.IsEnabled, _confirm.IsEnabled) = (true, false, false, _choice.Prefs.MinSelect == 0);
         }
 
         private void Toggle(CardModel card)

@@ -29,9 +29,13 @@ public sealed class NMapScreen : Control, IScreenContext
 
     public bool IsTraveling { get => Live(field); private set; }
 
+    internal NMapPoint[] Destinations => IsOpen && IsTravelEnabled && !IsTraveling && !_isInputDisabled && !Tutorials.IsDue(Tutorials.Map) && !_choice.Task.IsCompleted
+        ? Array.FindAll(_points, point => point.State == MapPointState.Travelable)
+        : [];
+
     public void OnMapPointSelectedLocally(NMapPoint point) => Input(
         AsTheGame(() => $"travel {point.Point.coord.row} {point.Point.coord.col}"),
-        () => IsOpen && IsTravelEnabled && !IsTraveling && !_isInputDisabled && !Tutorials.IsDue(Tutorials.Map) && point.State == MapPointState.Travelable && !_choice.Task.IsCompleted ? () => _choice.SetResult(point) : null);
+        () => Destinations.Contains(point) ? () => _choice.SetResult(point) : null);
 
     /// <summary>A person can open the map in any room. It then hides the room's screens, and travel is off.</summary>
     [UsedBy(UsedByAttribute.Replays)]

@@ -52,7 +52,7 @@ namespace MegaCrit.Sts2.Core.Nodes
             Start(new RunSetup(character, seed, acts, ascensionLevel, gameMode == GameMode.Standard, shouldSave));
 #endif
 
-        private Task<RunState> Start(RunSetup setup) => Input($"start_run {setup.Character.Id.Entry} {setup.Seed}", async () =>
+        internal Task<RunState> Start(RunSetup setup) => Input($"start_run {setup.Character.Id.Entry} {setup.Seed}", async () =>
         {
             IReadOnlyList<IReadOnlyList<ActModel>> places = World.Current.Acts;
             if (MainMenu == null || setup.Acts.Count != places.Count || setup.Acts.Where((act, index) => !places[index].Contains(act)).Any())

@@ -13,6 +13,8 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens.Shops
 
         public MerchantInventory? Inventory { get => Live(field); internal set; }
 
+        internal bool IsBlocked => _isInputBlocked;
+
         internal NMerchantInventory? IfOpen => IsOpen ? this : null;
 
         /// <summary>A relic takes the cards and relics one by one, while the shop looks ready in between.</summary>

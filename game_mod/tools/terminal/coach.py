@@ -1,0 +1,120 @@
+"""`game-mod coach`: a bot advises on each decision of a person's run.
+
+The coach never acts. It posts advice, and the mod takes that when the person presses a key.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from game_mod.client.blocking import Game
+from game_mod.client.errors import GameError, StaleError
+from game_mod.protocol.errors import ToolError
+from game_mod.protocol.for_bots import moves_of
+from game_mod.protocol.messages import State
+from game_mod.protocol.model import Ending
+from game_mod.protocol.printable import escape, safe
+from game_mod.tools.learning.bots.desk import Desk
+from game_mod.tools.learning.bots.failures import BotError, DisturbedError, UnavailableError
+from game_mod.tools.learning.bots.turns import fitting, patiently
+from game_mod.tools.learning.evaluation.bot_process import BotProcess
+from game_mod.tools.learning.seat import GameLostError
+from game_mod.tools.terminal.bot_run import announced_pause, print_metrics
+
+# For a quicker bot, the word that it is thinking would only flicker.
+_SLOW_SECONDS = 0.5
+_FAILURES = (BotError, DisturbedError, UnavailableError, GameLostError)
+
+
+class _Advice(NamedTuple):
+    action: str | None
+    text: str | None
+
+
+class Coach:
+    """`new_desk` gives the desk for each run. The bot must be loaded."""
+
+    def __init__(
+        self, game: Game, name: str, bot: BotProcess, new_desk: Callable[[], Desk]
+    ) -> None:
+        self._game, self._name, self._bot, self._new_desk = game, name, bot, new_desk
+        self._desk: Desk | None = None
+        self._seed: str | None = None
+        self._is_slow = True
+
+    def advise(self) -> None:
+        """Advise until the game is gone, the bot cannot play, or an interrupt comes."""
+        # An earlier coach may have been killed while the person had it play on.
+        self._game.stop_advising()
+        try:
+            self._follow(self._game.state())
+        finally:
+            with suppress(GameError):
+                self._game.stop_advising()
+            self._end_the_run()
+
+    def _follow(self, state: State) -> None:
+        asked, advice, before = None, _Advice(None, None), state
+        while True:
+            if state.actions and not _is_only_handed_over(before, state):
+                # A card that is lifted and put back must not cost a model another answer.
+                if asked != (state.observation, state.actions):
+                    asked, advice = (state.observation, state.actions), self._think(state)
+                self._post(state, advice)
+            before, state = state, self._game.state(after=state)
+
+    def _post(self, state: State, advice: _Advice) -> None:
+        with suppress(StaleError):
+            self._game.advise(state, *advice)
+
+    def _think(self, state: State) -> _Advice:
+        seen = state.observation
+        if seen.run is None or isinstance(seen.screen, Ending) or not moves_of(state):
+            self._end_the_run(state if isinstance(seen.screen, Ending) else None)
+            return _Advice(None, f"{self._name} advises during a run.")
+        if self._is_slow:
+            self._post(state, _Advice(None, f"{self._name} is thinking."))
+        began = time.monotonic()
+        try:
+            ids, note = self._ask(state, str(seen.run.seed))
+        except _FAILURES as error:
+            self._seed = None  # The bot begins anew, since its process may have gone.
+            print(
+                escape(f"{self._name} gives no advice here. {error}"), file=sys.stderr, flush=True
+            )
+            return _Advice(None, fitting(f"{self._name} has none here. {error}", self._bot.hide))
+        finally:
+            self._is_slow = time.monotonic() - began >= _SLOW_SECONDS
+            print(escape(self._bot.printed()), end="", file=sys.stderr, flush=True)
+        # Of a plan only the first action is shown, and the bot is asked again after it.
+        label = next(action.label for action in state.actions if action.id == ids[0])
+        print(safe(f"floor {seen.run.floor}: {label}{f' ({note})' if note else ''}"), flush=True)
+        return _Advice(ids[0], note)
+
+    def _ask(self, state: State, seed: str) -> tuple[list[str], str | None]:
+        bot, desk = self._bot, self._desk or self._new_desk()
+        self._desk = desk
+        if seed != self._seed:
+            bot.load()
+            patiently(lambda: bot.begin(seed), announced_pause)
+            self._seed = seed
+        shown, desk.decision = desk.seat.sit(state), desk.decision + 1
+        ids, note, _ = patiently(lambda: bot.choose(shown, desk), announced_pause)
+        return list(ids), note
+
+    def _end_the_run(self, ending: State | None = None) -> None:
+        desk, has_begun, self._desk, self._seed = self._desk, self._seed, None, None
+        if desk is None:
+            return
+        if ending and has_begun:
+            with suppress(*_FAILURES, ToolError):
+                self._bot.finish(desk.seat.sit(ending), desk)
+        print_metrics(self._bot, desk)
+
+
+def _is_only_handed_over(before: State, now: State) -> bool:
+    """That makes a new state, for which the advice that was posted still stands."""
+    is_next = now.generation == before.generation + 1 and now.controls != before.controls
+    return is_next and (now.observation, now.actions) == (before.observation, before.actions)
