@@ -2,10 +2,13 @@
 
 import re
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
 
+import httpx2
+
 import game_mod
+from game_mod.client.events import MOST_EVENT_BYTES, EventCursor
 from game_mod.protocol.messages import Outcome, State
 from game_mod.tools.launching.simulator import Options
 from tests.support.ascension import TOKEN
@@ -13,6 +16,7 @@ from tests.support.waiting import eventually
 
 # The game's clock runs at its usual pace, and frames come as fast as the mod lets them.
 AT_A_PERSONS_PACE = Options(fps=0, counted_fps=60)
+SECONDS = 25
 _STOPPED = "The person has stopped"
 # The simulator's name for the button that each of these actions clicks.
 _BUTTONS = {
@@ -20,51 +24,54 @@ _BUTTONS = {
     "save_quit": "SaveAndQuit",
     "choose/open_chest": "Chest",
     "choose/yes": "YesButton",
+    "accept/yes": "YesButton",
     "choose/no": "NoButton",
 }
 _WAYS_ON = "ProceedButton|PROCEED|DialogueHitbox|ContinueButton|MainMenuButton|ConfirmButton|Okay"
 
 
 class Listener:
-    """Keeps a game's events. While it listens, the mod follows the person."""
+    """Keeps a game's events as they come, and parses them later, so that it never falls behind."""
 
-    def __init__(self):
-        self.states, self.outcomes = {}, []
+    def __init__(self, client):
+        self._client, self._events = client, []
 
-    def moves(self):
-        return [one for one in self.outcomes if one.by == "person"]
+    def hear(self, stream):
+        with suppress(httpx2.RequestError, httpx2.StreamError):
+            self._events += httpx2.EventSource(stream, MOST_EVENT_BYTES)
 
-    def hear(self, client, is_over):
-        with suppress(game_mod.GameError, RuntimeError):
-            for event in client.events():
-                if is_over.is_set():
-                    return
-                if isinstance(event, State):
-                    self.states[event.state_id] = event
-                elif isinstance(event, Outcome):
-                    self.outcomes.append(event)
-                else:
-                    self.outcomes.append(None)  # Whoever reads the outcomes then fails.
+    def catch_up(self):
+        """Return the states by their ids, and the outcomes, up to the present decision."""
+        latest = f'"state_id":"{at_rest(self._client).state_id}"'
+        eventually(lambda: any(latest in one.data[:64] for one in self._events[-70:]))
+        # The moves that have led to a state are told right after it.
+        self._client.lookup(limit=1)
+        events = [(one.event, one.data) for one in self._events]
+        assert "gap" not in dict(events)
+        states = (State.model_validate_json(data) for name, data in events if name == "state")
+        outcomes = [Outcome.model_validate_json(x) for name, x in events if name == "operation"]
+        return {state.state_id: state for state in states}, outcomes
 
 
 @contextmanager
 def listening(game):
-    listener, is_over = Listener(), threading.Event()
-    with game_mod.connect(game.url, token=TOKEN, all_actions=True) as client:
-        client.decision()
-        threading.Thread(target=listener.hear, args=(client, is_over), daemon=True).start()
-        eventually(lambda: listener.states)
-        try:
-            yield listener
-        finally:
-            is_over.set()
+    """While this lasts, the mod follows the person."""
+    with connect(game) as client, closing(client.follow(EventCursor().connect())) as stream:
+        listener = Listener(client)
+        threading.Thread(target=listener.hear, args=(stream,), daemon=True).start()
+        listener.catch_up()
+        yield listener
+
+
+def connect(game):
+    return game_mod.connect(game.url, token=TOKEN, all_actions=True)
 
 
 def let_the_person_play(game, client, moves=None):
     """Return the decision after that many moves, or else the main menu after a whole run."""
     before = game.read_log().count(_STOPPED)
     game.command(f"person-plays:{moves}" if moves else "person-plays")
-    eventually(lambda: game.read_log().count(_STOPPED) > before, 0.05, seconds=300)
+    eventually(lambda: game.read_log().count(_STOPPED) > before, 0.05, seconds=SECONDS)
     return at_rest(client)
 
 
@@ -123,10 +130,11 @@ class Verdict(NamedTuple):
 
 def judge(made, listener):
     """Align the moves that were made with those that were told."""
-    told = []
-    for one in listener.moves():
-        before = listener.states[one.acted_on]
-        assert one.action in [x.id for x in before.actions], one.action
+    told, (states, outcomes) = [], listener.catch_up()
+    for one in (one for one in outcomes if one.by == "person"):
+        before = states[one.acted_on]
+        # No program is offered the answer that gives a person's run up.
+        assert one.action in [*(x.id for x in before.actions), "accept/yes"], one.action
         # The person's log has the goods' Back button as a part of the move that leaves the shop.
         if (one.action, before.screen) != ("cancel", "shop"):
             told.append((one.action, _input_of(one.action, before)))

@@ -62,9 +62,10 @@ def start(library: Any) -> Mod:
     library.set_sentry(sentry.function)
     with_checkpoints = CheckpointHost(host, game)
     quiet_time = limits_of(settings).quiet_time
+    witness = Sts2Witness(host, with_checkpoints, game, quiet_time, library.wake)
     binding = Binding(
-        witness=Sts2Witness(host, with_checkpoints, game, quiet_time, library.wake),
-        panel=Panel(game, _keys(settings)),
+        witness=witness,
+        panel=Panel(game, _keys(settings), witness.hear_a_key),
         tuner=tuner,
         mods=ModList(game),
         sentry=sentry,

@@ -31,6 +31,17 @@ public enum Key
 public class InputEvent : GodotObject
 {
     internal InputEvent() { }
+
+    internal bool IsDown { get; init; }
+
+    [UsedBy(UsedByAttribute.Godot)]
+    public bool IsPressed() => Live(IsDown);
+}
+
+[UsedBy(UsedByAttribute.Godot)]
+public sealed class InputEventJoypadButton : InputEvent
+{
+    internal InputEventJoypadButton() { }
 }
 
 [UsedBy(UsedByAttribute.Godot)]
@@ -40,9 +51,6 @@ public sealed class InputEventKey : InputEvent
 
     [UsedBy(UsedByAttribute.Godot)]
     public Key Keycode { get => Live(field); internal init; }
-
-    [UsedBy(UsedByAttribute.Godot)]
-    public bool Pressed { get => Live(field); internal init; }
 
     /// <summary>A key that is held down repeats.</summary>
     [UsedBy(UsedByAttribute.Godot)]

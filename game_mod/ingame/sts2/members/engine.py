@@ -77,9 +77,13 @@ class Viewport(GameType, namespace="Godot"):
 class Window(GameType, namespace="Godot", used_by=GODOT):
     WindowInput = Method(ANY)
 
+class InputEvent(GameType, namespace="Godot", used_by=GODOT):
+    IsPressed = Method()
+
+class InputEventJoypadButton(GameType, namespace="Godot", used_by=GODOT): ...
+
 class InputEventKey(GameType, namespace="Godot", used_by=GODOT):
     Keycode = Member()
-    Pressed = Member()
     Echo = Member()
 
 class DisplayServer(GameType, namespace="Godot", used_by=AGENT):

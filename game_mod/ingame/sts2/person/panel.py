@@ -5,13 +5,22 @@ Keys come as the window's events, so an idle frame costs nothing, and no tap fal
 
 import logging
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from game_mod.ingame.core.controls import Controls, Key, Notice
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2 import overlay
 from game_mod.ingame.sts2.reader.access import Fields, GameAccess, Ref, maybe
-from game_mod.ingame.sts2.reader.query import TYPE_NAME, all_of, either, fields, only, unless, when
+from game_mod.ingame.sts2.reader.query import (
+    TYPE_NAME,
+    all_of,
+    either,
+    fields,
+    only,
+    optional,
+    unless,
+    when,
+)
 from game_mod.protocol.printable import safe
 
 logger = logging.getLogger(__name__)
@@ -22,12 +31,12 @@ _OUTLINE_PIXELS = 8
 _COLUMNS = 64
 
 _WINDOW = sts2.Engine.GetMainLoop / sts2.SceneTree.Root
+_KEY = only(sts2.InputEventKey) / unless(sts2.InputEventKey.Echo)
 _PRESS = (
-    only(sts2.InputEventKey)
-    / when(sts2.InputEventKey.Pressed)
-    / unless(sts2.InputEventKey.Echo)
+    either(_KEY, optional(only(sts2.InputEventJoypadButton)))
+    / when(sts2.InputEvent.IsPressed)
     / fields(
-        key=sts2.InputEventKey.Keycode,
+        key=_KEY / sts2.InputEventKey.Keycode,
         text_box=_WINDOW
         / sts2.Viewport.GuiGetFocusOwner
         / either(only(sts2.LineEdit), only(sts2.TextEdit))
@@ -49,10 +58,16 @@ def is_headless(game: GameAccess) -> bool:
 
 
 class Panel:
-    """`keys` has each key's name in Godot. Only the game thread may call `tend` and `show`."""
+    """Only the game thread may call `tend` and `show`.
 
-    def __init__(self, game: GameAccess, keys: Mapping[Key, str]) -> None:
+    `keys` has each key's name in Godot. `on_other_key` hears the rest, and a controller's buttons.
+    """
+
+    def __init__(
+        self, game: GameAccess, keys: Mapping[Key, str], on_other_key: Callable[[], None]
+    ) -> None:
         self._game = game
+        self._on_other_key = on_other_key
         self._keys = keys
         self._alarm = game.alarm(sts2.Window.WindowInput, _PRESS)
         self._overlay = overlay.Overlay(game, self._style)
@@ -60,9 +75,12 @@ class Panel:
 
     def connect(self, controls: Controls) -> None:
         def hear(press: Fields, _: Ref) -> None:
-            for key, name in self._keys.items():
-                if name == press.get("key") and not press.get("text_box"):
-                    controls.press(key)
+            if press.get("text_box"):
+                return
+            if key := next((x for x, name in self._keys.items() if name == press.get("key")), None):
+                controls.press(key)
+            else:
+                self._on_other_key()
 
         self._alarm.turn_on(hear)
         controls.on_change = self.show

@@ -22,6 +22,7 @@ from game_mod.ingame.sts2.screens.base import (
     Proof,
     QuickLook,
 )
+from game_mod.ingame.sts2.screens.controls import or_interrupted
 from game_mod.ingame.sts2.state.skips import SkippedRewards
 from game_mod.protocol.model import Kind
 
@@ -84,7 +85,7 @@ class Rehearsal:
     def __init__(self, look: FullLook, listed: Collection[Action]) -> None:
         assert look.screen is not None
         find, self._mime = look.screen.moves, _Mime(look)
-        muted = self._mime.stand_in(look)
+        self._look = muted = self._mime.stand_in(look)
 
         def moves_of(look: FullLook) -> Moves:
             found = maybe(lambda: find(look)) or {}
@@ -109,5 +110,7 @@ class Rehearsal:
     def button(self, handle: int) -> Ref:
         return self._mime.refs[handle]
 
-    def try_out(self, action: Action) -> Trial:
-        return Trial(self._moves[action]())
+    def try_out(self, action: Action, *, was_clicked: bool = False) -> Trial:
+        """Only a move that was certainly begun can have been interrupted, as by a dialog."""
+        proof = self._moves[action]()
+        return Trial(or_interrupted(self._look, proof) if was_clicked else proof)

@@ -26,7 +26,9 @@ class Offer:
         self.snapshot: Snapshot[Observation] | None = None
         # Outside a run, nothing but the way into one is worth a person's privacy.
         look = look if look and (look.run or look.is_on("menu")) else None
-        listed = [x for x in self.view.actions if self.seen.run or x.kind == Kind.CONTINUE_RUN]
+        # What is forbidden to a program, a person may do.
+        every = (*self.view.actions, *self.view.forbidden)
+        listed = [x for x in every if self.seen.run or x.kind == Kind.CONTINUE_RUN]
         self.rehearsal = Rehearsal(look, listed) if look else None
         self.purchases = maybe(lambda: Purchases(look)) if look and look.is_on("shop") else None
         self.traces = self._find_traces()
@@ -46,7 +48,7 @@ class Offer:
             actions = [x for x in actions if (x.subject or screen.tool).endswith(screen.tool)]
         # An only button is listed both as the way on and as a press.
         actions = [x for x in actions if x.kind != Kind.PRESS] or actions
-        return {x: self.rehearsal.try_out(x) for x in actions if self.rehearsal}
+        return {x: self.rehearsal.try_out(x, was_clicked=True) for x in actions if self.rehearsal}
 
     def anything(self) -> dict[Action, Trial]:
         """Return the moves of which one may have been made without a click, as by its key.

@@ -31,15 +31,13 @@ class Purchases:
     def __init__(self, look: FullLook) -> None:
         self.proofs: dict[Action, Proof] = {}
         self.removal: Action | None = None
-        self.is_removal_paid: Proof = lambda _: True
+        """This is None once the removal is sold out."""
         for id, entry in shop.stock(look, known=True).items():
             action, ware = Action(Kind.BUY, id), look.ref(entry["handle"])
-            is_sold = partial(_is_sold, ware, look.game.reader(_WARE).read(ware))
-            self.proofs[action] = (
-                partial(_asks_what_to_remove, look) if entry["removal"] else is_sold
-            )
             if entry["removal"]:
-                self.removal, self.is_removal_paid = action, is_sold
+                self.removal, self.proofs[action] = action, partial(_asks_what_to_remove, look)
+            else:
+                self.proofs[action] = partial(_is_sold, ware, look.game.reader(_WARE).read(ware))
 
 
 def _is_sold(ware: Ref, before: object, now: QuickLook) -> Verdict:

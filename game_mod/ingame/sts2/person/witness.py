@@ -74,7 +74,9 @@ class Sts2Witness:
         """The latest offer up to which all is told."""
         self._latest: Offer | None = None
         self._menu: Offer | None = None
-        self._is_paid: Trial | None = None
+        self._is_removing = False
+        self._keyed: Offer | None = None
+        """An offer that a key may have answered, and that may also have passed by itself."""
         self._followed: object = None
         self._programs_actions: float | None = None
         """While a program's action runs, how many more queued actions are that action's own."""
@@ -154,6 +156,12 @@ class Sts2Witness:
                 if self._game.is_on(signal, button):
                     alarm.attach(button)
 
+    def hear_a_key(self) -> None:
+        """A key can stand for a button. Some screens are not quiet for seconds, as they may pass."""
+        latest = self._latest
+        if latest and latest is not self._told and self._host.latest_glance.patience:
+            self._keyed = latest if latest.rehearsal and any(latest.rehearsal.by_button) else None
+
     def _hear_a_click(self, button: Fields, _: Ref) -> None:
         if self._latest is None or any(x.goes_on_with(button["handle"]) for x in self._steps):
             return
@@ -197,8 +205,7 @@ class Sts2Witness:
                 for one in filter(None, (offer, self._latest)):
                     one.traces = {x: trial for x, trial in one.traces.items() if x not in found}
                 self._add(Step(offer, proven=found))
-                if offer.purchases and offer.purchases.removal in found:
-                    self._is_paid = Trial(offer.purchases.is_removal_paid)
+                self._is_removing = offer.purchases is not None and offer.purchases.removal in found
                 return
 
     # Steps
@@ -209,6 +216,10 @@ class Sts2Witness:
             return self._latest
         self._latest = offer = Offer(sighting, self._checkpoints.count_saves())
         self._listen_to_the_buttons(offer)
+        if (keyed := self._keyed) and not keyed.means(offer):
+            self._keyed = None
+            if keyed is not self._told and all(step.offer is not keyed for step in self._steps):
+                self._add(Step(keyed, is_doubted=True))
         for place, step in enumerate(self._steps):
             if step.is_taken_back_by(offer):
                 del self._steps[place:]
@@ -232,6 +243,8 @@ class Sts2Witness:
             self._push(unheard)
         for earlier in self._steps:
             earlier.is_doubted |= not earlier.proven
+        step.is_overlapped = self._owes_a_removal(step.offer)
+        self._is_removing &= not step.is_overlapped
         self._push(step)
         if len(self._steps) > _MOST_STEPS:
             self._steps.pop()
@@ -283,11 +296,15 @@ class Sts2Witness:
             has_ended = isinstance(last.offer.seen.screen, Ending)
             last.is_doubted |= not (has_ended or kinds & {Kind.SAVE_QUIT, Kind.ABANDON_RUN})
             return False
-        if self._is_paid and offer.purchases:
-            if Kind.CANCEL not in kinds and not self._is_paid.holds(self._host.quick_look):
-                return not last.is_doubted
-            self._is_paid = None
-        return not last.is_over or last.is_in_the_selection_of(offer)
+        return not last.is_over or last.is_in_the_selection_of(offer) or self._owes_a_removal(offer)
+
+    def _owes_a_removal(self, offer: Offer) -> bool:
+        """The goods look ready between the pick of a removal and its payment."""
+        if self._is_removing and offer.purchases:
+            has_picked = any(step.picked for step in self._steps if step.action)
+            self._is_removing = has_picked and offer.purchases.removal is not None
+            return self._is_removing
+        return False
 
     def _tell(self, offer: Offer) -> None:
         steps, self._steps = self._steps, []

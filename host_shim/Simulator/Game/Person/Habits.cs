@@ -34,7 +34,9 @@ internal static class Habits
             Tutorial when Buttons(screen) is [] => screen.GetType().GetMethods(BindingFlags.Instance | BindingFlags.NonPublic | BindingFlags.DeclaredOnly)
                 .FirstOrDefault(method => method.Name.StartsWith("CloseFtue") && screen is not NCombatRulesFtue) is { } close ? () => [new(() => close.Invoke(screen, [null]))] : null,
             _ when screen is Tutorial || RunManager.Instance.State == null => AtTheButtons(screen, all => [Click(all.FirstOrDefault(one => one.Called is not ("LeftArrow" or "BackButton")) ?? all[0], isAMove: false)]),
+            NRewardsScreen { Nudge: { } nudge } => () => [new(nudge)],
             NMerchantRoom { Inventory: null } => null,
+            NSimpleCardsViewScreen => AtTheButtons(screen, all => Any(all) is var button ? [Click(button, isAMove: button is NConfirmButton)] : []),
             NMerchantInventory shop => AtTheButtons(shop, all => InTheShop(shop, all[0])),
             _ when Below(screen).OfType<NCardGridSelectionScreen>().FirstOrDefault() is { } grid => AtTheButtons(grid, all => InAGrid(grid, all)),
             _ => AtTheButtons(screen, all => Elsewhere(screen, all)),
@@ -154,7 +156,7 @@ internal static class Habits
         }
         if (onwards != null && (others.Length == 0 || _goodsSeenIn == Game.Room || Chance(0.05)))
         {
-            return [Chance(0.2) && !onwards.IsSkip ? new(onwards.PressItsKey, true) : Click(onwards)];
+            return [Chance(0.2) && !onwards.IsSkip ? new(() => Keyboard.PressTheKeyOf(onwards), true) : Click(onwards)];
         }
         if (others.OfType<NCrystalSphereCell>().ToArray() is [_, ..] cells)
         {

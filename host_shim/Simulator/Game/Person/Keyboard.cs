@@ -42,13 +42,19 @@ internal static class Keyboard
         }
     }
 
+    internal static void PressTheKeyOf(NClickableControl button)
+    {
+        Tree.Root.Receive(new InputEventJoypadButton { IsDown = true });
+        button.PressItsKey();
+    }
+
     /// <summary>The key goes down, repeats and comes up within one frame, so a mod that polls would miss it.</summary>
     private static void Tap(Key key)
     {
         LogInput($"key {key}");
         Tree.Root.Receive(new InputEvent());
-        Tree.Root.Receive(new InputEventKey { Keycode = key, Pressed = true });
-        Tree.Root.Receive(new InputEventKey { Keycode = key, Pressed = true, Echo = true });
+        Tree.Root.Receive(new InputEventKey { Keycode = key, IsDown = true });
+        Tree.Root.Receive(new InputEventKey { Keycode = key, IsDown = true, Echo = true });
         Tree.Root.Receive(new InputEventKey { Keycode = key });
     }
 }

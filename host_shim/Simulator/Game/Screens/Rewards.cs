@@ -21,6 +21,9 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens
             Scenery.Fill(this, 40);
         }
 
+        /// <summary>No source says what a person does on a screen that is stuck. Here they get it to check its button again.</summary>
+        internal Action? Nudge => _isStuck ? TryEnableProceedButton : null;
+
         [UsedBy(UsedByAttribute.Agent)]
         private void TryEnableProceedButton() => Input("enable_proceed", () => () => _isStuck = false);
 
