@@ -32,13 +32,15 @@ def start_all(folder: Path, order: Order) -> list[Supervisor]:
     name, count, spec = order
     make_private_folder(folder)
     places = (folder.resolve() / f"{name}-{number}" for number in itertools.count(1))
-    held = ((place, locks.hold(place.with_suffix(".lock"))) for place in places)
-    free = ((place, lock) for place, lock in held if lock is not None)
     # All folders are taken before any game starts, so that a failure leaves none running.
-    taken = list(itertools.islice(free, count))
+    taken: dict[Path, int] = {}
+    while len(taken) < count:
+        place = next(places)
+        if (lock := locks.hold(place.with_suffix(".lock"))) is not None:
+            taken[place] = lock
     return [
         Supervisor(place, lock, replace(spec, port=spec.port and spec.port + index))
-        for index, (place, lock) in enumerate(taken)
+        for index, (place, lock) in enumerate(taken.items())
     ]
 
 
@@ -60,7 +62,7 @@ def running(spec: GameSpec, count: int, folder: Path | None = None) -> Iterator[
 
 
 @contextmanager
-def starting(spec: GameSpec, count: int, folder: Path | None = None) -> Iterator[list[Supervisor]]:
+def starting(spec: GameSpec, count: int, folder: Path | None) -> Iterator[list[Supervisor]]:
     """The games end with the block. Without a `folder`, their files then go too."""
     with ExitStack() as stack:
         folder = stack.enter_context(named_or_scratch(folder))

@@ -63,7 +63,7 @@ class Options:
     latency_ms: int = 0
     """In co-op, how long each message to this game is held back."""
 
-    def arguments(self, state_dir: Path | None = None) -> list[str]:
+    def arguments(self, state_dir: Path | None) -> list[str]:
         """Without a `state_dir`, the game finds its user data as the real one does."""
         options = asdict(self) | {"counted_fps": self.counted_fps or (0 if self.fps else 60)}
         options |= {"user_data": state_dir} if state_dir else {}

@@ -21,9 +21,7 @@ _SETTINGS = {
 _MOD_SOURCES = ("mods_directory", "steam_workshop")
 
 
-def make_user_data(
-    folder: Path, mods_off: Sequence[str], *, is_ours: bool = True
-) -> dict[str, str]:
+def make_user_data(folder: Path, mods_off: Sequence[str], *, is_ours: bool) -> dict[str, str]:
     """Prepare `folder` for a start, and return the variables that lead the game to it."""
     user_data = folder / "SlayTheSpire2"
     account = user_data / "default/1"
