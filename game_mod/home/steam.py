@@ -10,7 +10,6 @@ from pathlib import Path
 APP_ID = 2868840
 
 _FLATPAK = ".var/app/com.valvesoftware.Steam"
-_PATH = re.compile(r'"path"\s+"((?:[^"\\]|\\.)*)"')
 
 
 def libraries() -> list[Path]:
@@ -20,9 +19,15 @@ def libraries() -> list[Path]:
         found.append(root / "steamapps")
         with suppress(OSError):
             listing = root / "steamapps/libraryfolders.vdf"
-            paths = _PATH.findall(listing.read_text(encoding="utf-8", errors="surrogateescape"))
-            found += [Path(re.sub(r"\\(.)", r"\1", path), "steamapps") for path in paths]
+            text = listing.read_text(encoding="utf-8", errors="surrogateescape")
+            found += [Path(path, "steamapps") for path in values_in(text, "path")]
     return list(dict.fromkeys(one.resolve() for one in found if os.path.isdir(one)))  # noqa: PTH112
+
+
+def values_in(text: str, *keys: str) -> list[str]:
+    """Return the values of these keys, at any depth, in the text of one of Steam's .vdf files."""
+    quoted = re.findall(rf'"(?:{"|".join(keys)})"\s+"((?:[^"\\]|\\.)*)"', text)
+    return [re.sub(r"\\(.)", r"\1", one) for one in quoted]
 
 
 def proton_user(library: Path) -> Path:

@@ -17,7 +17,6 @@ _STEAM_ID = re.compile(
 # A path can have its backslashes doubled, as in JSON.
 _USER = re.compile(r"(?i)([\\/](?:home|users|media)[\\/]+)[^\\/]+")
 _BEARER = re.compile(r"(?i)\b(bearer )\S+")
-_STEAM_NAME = re.compile(r'"(?:AccountName|PersonaName)"\s+"((?:[^"\\]|\\.)+)"')
 # Such a name tells nothing of a person, and a report needs the word. A Steam Deck's user is "deck".
 _COMMON_NAMES = {"admin", "deck", "game", "home", "player", "root", "steam", "test", "user"}
 
@@ -26,7 +25,7 @@ def redact(line: str, secrets: Iterable[str] = ()) -> str:
     return redactor(secrets)(line)
 
 
-def redactor(secrets: Iterable[str] = ()) -> Callable[[str], str]:
+def redactor(secrets: Iterable[str]) -> Callable[[str], str]:
     """Return a function that makes any text into one line that is safe to publish."""
     hidden = dict.fromkeys(map(re.escape, _longest_first(secrets)), "<token>")
     if Path.home().name:
@@ -63,5 +62,5 @@ def _names_on_steam() -> list[str]:
     for library in steam.libraries():
         with suppress(OSError):
             listing = (library.parent / "config/loginusers.vdf").read_text("utf-8", "replace")
-            names += [re.sub(r"\\(.)", r"\1", one) for one in _STEAM_NAME.findall(listing)]
+            names += steam.values_in(listing, "AccountName", "PersonaName")
     return names

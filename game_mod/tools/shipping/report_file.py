@@ -11,7 +11,7 @@ from game_mod.tools.shipping.redaction import redactor
 _LONGEST_LINE = 3000
 
 
-def block(lines: Iterable[str], secrets: Iterable[str] = ()) -> str:
+def block(lines: Iterable[str], secrets: Iterable[str]) -> str:
     """Return the lines, redacted, as a code block that nothing in them can end."""
     redacted = redactor(secrets)
 
