@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from game_mod.tools.building.cache import cached
-from game_mod.tools.building.platforms import LINUX, Platform, this_platform
+from game_mod.tools.building.platforms import EXE, LINUX, Platform, this_platform
 from game_mod.tools.building.toolchain import find_compiler, find_dotnet, run
 from game_mod.tools.building.variants import DEFAULT_API, Api, vary
 from game_mod.tools.system.scratch import scratch_folder
@@ -35,7 +35,7 @@ _GAME = "Game/release/sts2.dll"
 _ASSEMBLIES = {
     "Entry/release/sts2_game_mod.dll": "mod",
     "Bridge/release/GameMod.Bridge.dll": "mod",
-    f"Launcher/release/SimulatedGame{'.exe' if sys.platform == 'win32' else ''}": "game",
+    f"Launcher/release/SimulatedGame{EXE}": "game",
     "Launcher/release/SimulatedGame.dll": "game",
     "Launcher/release/SimulatedGame.runtimeconfig.json": "game",
     _GAME: "game/data",

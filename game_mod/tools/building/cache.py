@@ -10,6 +10,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
+from game_mod.home.folder import NAME
 from game_mod.protocol.errors import ToolError
 
 # An entry with a digest in its name is replaced by another whenever its source changes.
@@ -22,7 +23,7 @@ _MARK = ".complete"
 
 
 def cache_folder() -> Path:
-    return platformdirs.user_cache_path("sts2-game-mod", appauthor=False)
+    return platformdirs.user_cache_path(NAME, appauthor=False)
 
 
 def cached(name: str, make: Callable[[Path], None]) -> Path:

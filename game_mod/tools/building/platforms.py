@@ -8,6 +8,8 @@ from game_mod.protocol.errors import ToolError
 
 MOD_ID = "sts2_game_mod"
 MANIFEST = f"{MOD_ID}.json"
+EXE = ".exe" if sys.platform == "win32" else ""
+"""How the name of a program ends on this machine."""
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,11 @@ from pathlib import Path
 
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.building.cache import cache_folder, cached
-from game_mod.tools.building.platforms import LINUX, WINDOWS, Platform, this_platform
+from game_mod.tools.building.platforms import EXE, LINUX, WINDOWS, Platform, this_platform
 from game_mod.tools.system.disk import require_room
 from game_mod.tools.system.scratch import scratch_folder
 from game_mod.tools.system.tether import tethered
 
-_EXE = ".exe" if sys.platform == "win32" else ""
 _ZIG = "0.15.2"
 
 
@@ -25,14 +24,14 @@ def find_dotnet() -> Path:
     on_path = shutil.which("dotnet")
     candidates = [Path(on_path)] if on_path else []
     root = Path(os.environ.get("DOTNET_ROOT") or Path.home() / ".dotnet")
-    for dotnet in (*candidates, root / f"dotnet{_EXE}"):
+    for dotnet in (*candidates, root / f"dotnet{EXE}"):
         if _has_sdk(dotnet):
             return dotnet.resolve()
     prefix = fetch("dotnet-9", "dotnet-sdk 9.*", "the .NET 9 SDK")
     return prefix / ("dotnet/dotnet.exe" if this_platform() is WINDOWS else "lib/dotnet/dotnet")
 
 
-def find_compiler(target: Platform | None = None) -> list[str]:
+def find_compiler(target: Platform | None) -> list[str]:
     """Return the command of a C compiler for a bundle's `target`, or else for this machine."""
     own = shlex.split(os.environ.get("CC") or "cc")
     if target is None and this_platform() is LINUX and ("CC" in os.environ or shutil.which("cc")):
@@ -42,7 +41,7 @@ def find_compiler(target: Platform | None = None) -> list[str]:
         print(f"Fetching the Zig compiler into {folder}", file=sys.stderr)
         pip_install(folder, f"ziglang=={_ZIG}")
 
-    zig = cached(f"zig-{_ZIG}", install) / f"ziglang/zig{_EXE}"
+    zig = cached(f"zig-{_ZIG}", install) / f"ziglang/zig{EXE}"
     return [str(zig), "cc", "-s", f"--target={(target or this_platform()).zig_target}"]
 
 

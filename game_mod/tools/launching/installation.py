@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,13 +10,11 @@ from game_mod.home import mends_file
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.building.build import build, build_game
 from game_mod.tools.building.layout import install_mod
-from game_mod.tools.building.platforms import MOD_ID, this_platform
+from game_mod.tools.building.platforms import EXE, MOD_ID, this_platform
 from game_mod.tools.building.toolchain import find_dotnet
 from game_mod.tools.building.variants import DEFAULT_API, Api
 from game_mod.tools.launching.game_folder import find_game
 from game_mod.tools.launching.second_folder import second_folder
-
-_EXE = ".exe" if sys.platform == "win32" else ""
 
 
 @dataclass(frozen=True)
@@ -27,7 +24,7 @@ class Installation:
 
     @property
     def executable(self) -> Path:
-        return self.folder / f"SlayTheSpire2{_EXE}"
+        return self.folder / f"SlayTheSpire2{EXE}"
 
 
 def find_installed(game_dir: Path | None, *, with_other_mods: bool) -> Installation:
@@ -62,7 +59,7 @@ def install_simulated(folder: Path, api: Api = DEFAULT_API) -> Installation:
         shutil.copy(built / file, folder)
     # A program cannot be overwritten while a game that is still quitting runs it.
     game.executable.unlink(missing_ok=True)
-    shutil.copy(built / f"SimulatedGame{_EXE}", game.executable)
+    shutil.copy(built / f"SimulatedGame{EXE}", game.executable)
     shutil.rmtree(folder / "mods" / MOD_ID, ignore_errors=True)
     install_mod(folder / "mods")
     return game

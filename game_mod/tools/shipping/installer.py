@@ -19,7 +19,7 @@ from game_mod.tools.building.platforms import MANIFEST, MOD_ID
 from game_mod.tools.launching.game_folder import GameFolder, no_permission
 from game_mod.tools.launching.second_folder import second_folders
 from game_mod.tools.shipping import checksums
-from game_mod.tools.system.disk import MEND_THE_LINK, unusable
+from game_mod.tools.system.disk import MEND_THE_LINK, NO_ROOM, unusable
 
 UNSUBSCRIBE = "To remove it, unsubscribe from it in Steam's Workshop."
 
@@ -114,7 +114,7 @@ def _locked(game: GameFolder) -> Iterator[Path]:
     except OSError as error:
         if isinstance(error, PermissionError) or error.errno == errno.EROFS:
             raise no_permission(error) from error
-        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        is_full = error.errno in NO_ROOM
         remedy = f"{'Free some space' if is_full else 'Mend that'}, and run this again."
         raise ToolError("install_failed", f"cannot change {mod}: {error}", remedy) from error
 

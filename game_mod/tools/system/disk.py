@@ -10,9 +10,9 @@ from game_mod.protocol.errors import ToolError
 from game_mod.tools.system.memory import MIB
 
 MEND_THE_LINK = "Connect its drive, or mend the link."
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 # A journal's write that fails gives its room back, so a disk can be too full with some to spare.
 _LEAST_FREE = MIB
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 
 def require_room(folder: Path) -> None:
@@ -26,7 +26,7 @@ def unusable(code: str, path: Path, error: OSError, remedy: str) -> ToolError:
     if link := broken_link(path):
         return ToolError(code, f"cannot use {path}: {link}", MEND_THE_LINK)
     # The error of a copy of several files has no number.
-    if error.errno in _NO_ROOM or (error.errno is None and _is_full(path)):
+    if error.errno in NO_ROOM or (error.errno is None and _is_full(path)):
         return _disk_full(path)
     return ToolError(code, f"cannot use {path}: {error}", remedy)
 
@@ -43,6 +43,6 @@ def _is_full(folder: Path) -> bool:
             probe.write(bytes(4096))
         usage = shutil.disk_usage(folder)
     except OSError as error:
-        return error.errno in _NO_ROOM
+        return error.errno in NO_ROOM
     # Some network drives report no size at all.
     return usage.free < _LEAST_FREE < usage.total
