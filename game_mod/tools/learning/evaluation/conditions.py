@@ -3,19 +3,20 @@
 import hashlib
 import re
 from collections.abc import Collection, Iterable, Iterator
-from typing import Literal
+from typing import Final, Literal
 
 from pydantic import BaseModel, JsonValue
 
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.building.platforms import MOD_ID
 from game_mod.tools.learning.bots.naming import Bot
+from game_mod.tools.learning.evaluation.figures import counted
 from game_mod.tools.learning.evaluation.parts import ABSENT, ANSWER, WRITTEN, Parts, value_now
 from game_mod.tools.learning.evaluation.results import Makers, Result, Rules
 from game_mod.tools.learning.evaluation.starts import StartRecord, Until
 from game_mod.tools.learning.own_game import Build, Setup
 
-FORMAT = "sts2-game-mod/evaluation"
+FORMAT: Final = "sts2-game-mod/evaluation"
 # Only a folder with starts or with a clairvoyant run has version 2. An earlier release would take
 # those for whole, fair runs, and can add to any other folder.
 VERSION, LATEST_VERSION = 1, 2
@@ -53,10 +54,10 @@ class Agreement:
         self._loaded: dict[str, Parts] = {}
         self.conditions = stored
         stored.ignored = sorted({*stored.ignored, *rules.ignored})
-        counted = [result for result in results if result.won is not None]
+        finished = counted(results)
         # A bot without a counted run binds nobody, so a mistake in a command can be corrected.
-        self._bound = {result.bot for result in counted}
-        self._builds = {result.build for result in counted}
+        self._bound = {result.bot for result in finished}
+        self._builds = {result.build for result in finished}
         limits = {"bot_timeout": rules.bot_seconds, "max_decisions": rules.most_decisions}
         settings = rules.setup.deciding() | limits
         starts = {name: StartRecord.of(start) for name, start in rules.starts.items()}
@@ -69,7 +70,7 @@ class Agreement:
         changes = [
             f"{name} was {_shown(was.get(name))} and is {_shown(value)}"
             for name, value in settings.items()
-            if counted and was.get(name) != value
+            if finished and was.get(name) != value
         ]
         for bot in (bot for bot in rules.bots if bot.name in self._bound):
             if not bot.is_digest(stored.bots[bot.name]):
@@ -180,7 +181,7 @@ class Agreement:
 def _changes_of_starts(
     stored: Conditions, starts: dict[str, StartRecord], until: Until, results: Collection[Result]
 ) -> Iterator[str]:
-    bound = {result.start for result in results if result.won is not None}
+    bound = {result.start for result in counted(results)}
     if any(bool(result.start) != bool(starts) for result in results):
         yield f"its runs {'do not ' * bool(starts)}begin at checkpoints or scenarios"
     elif bound and stored.until != until:

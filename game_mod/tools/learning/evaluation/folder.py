@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from game_mod.home.text_files import NotTextError, read_text
 from game_mod.home.user_files import write_text
+from game_mod.protocol.checkpoints import first_fault
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.printable import escape
 from game_mod.recording import file as recordings
@@ -27,6 +28,7 @@ from game_mod.tools.learning.evaluation.conditions import (
 )
 from game_mod.tools.learning.evaluation.details import AllDetails, Details, Recorded
 from game_mod.tools.learning.evaluation.fight_table import fight_table, is_our_table
+from game_mod.tools.learning.evaluation.figures import counted
 from game_mod.tools.learning.evaluation.results import Makers, Played, Result, Rules, Trial
 from game_mod.tools.learning.evaluation.seeds import as_played
 
@@ -140,17 +142,14 @@ class Folder:
         self._replace(REPORT, html)
 
     def details(self) -> AllDetails:
-        counted = (one for one in self.results if one.won is not None)
-        found = ((one.trial, _stored_details(self.path, one)) for one in counted)
+        found = ((one.trial, _stored_details(self.path, one)) for one in counted(self.results))
         return {trial: details for trial, details in found if details}
 
     def lacking_details(self) -> list[Result]:
         """Return the results that count, and whose recordings have more than is stored of them."""
         stored = self.details()
         known = {trial for trial, one in stored.items() if one.recorded and one.fights is not None}
-        return [
-            x for x in self.results if x.recording and x.won is not None and x.trial not in known
-        ]
+        return [x for x in counted(self.results) if x.recording and x.trial not in known]
 
     def find_details(self, result: Result, fights: Sequence[FightSummary] | None = None) -> bool:
         """Store what the run's recording shows. Return False if it lacks something."""
@@ -210,7 +209,7 @@ def _stored_conditions(path: Path) -> Conditions:
     text = _read(path, CONDITIONS)
     if FORMAT not in text:
         _refuse_strangers(path, CONDITIONS, RESULTS, REPORT, FIGHTS, *_SUBFOLDERS)
-        return Conditions(format="sts2-game-mod/evaluation", version=VERSION)
+        return Conditions(format=FORMAT, version=VERSION)
     if (head := _head_of(path / REPORT)) is not None and _REPORT_TITLE not in head:
         _refuse_strangers(path, REPORT)
     if (head := _head_of(path / FIGHTS)) is not None and not is_our_table(head):
@@ -245,11 +244,11 @@ def _stored_results(path: Path) -> dict[Trial, Result]:
         try:
             result = Result.model_validate_json(line)
         except ValidationError as error:
-            first = error.errors()[0]
+            is_json = error.errors()[0]["type"] != "json_invalid"
             # A last line without its end was cut off by a crash, and that run is played again.
-            if not line.strip() or (number == len(lines) and first["type"] == "json_invalid"):
+            if not line.strip() or (number == len(lines) and not is_json):
                 continue
-            fault = ": ".join([*map(str, first["loc"]), first["msg"]])
+            fault = first_fault(error)
             raise _damaged(path, f"line {number} of {RESULTS} is no result: {fault}") from None
         earlier = results.get(result.trial, result)
         is_retry = earlier.outcome == "bot_failed" and result.retries > earlier.retries

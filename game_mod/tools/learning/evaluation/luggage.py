@@ -20,7 +20,7 @@ from game_mod.protocol.errors import ToolError
 from game_mod.tools.learning.bots.naming import Bot
 from game_mod.tools.learning.bots.secrecy import is_dotenv, is_secret_file
 from game_mod.tools.learning.evaluation.own_code import OwnCode, files_below
-from game_mod.tools.learning.evaluation.parts import ABSENT, Parts, whole
+from game_mod.tools.learning.evaluation.parts import ABSENT, Parts, part_name, whole
 from game_mod.tools.learning.evaluation.parts_watcher import is_library
 
 # Every actor holds a copy.
@@ -110,9 +110,7 @@ def named_as_on_the_head(parts: Parts, here: Bot, there: Bot, mirror: Path | Non
             return name
         if mirror and file.is_relative_to(mirror):
             file = there.folder.anchor / file.relative_to(mirror)
-        with suppress(ValueError):  # On Windows, no relative path leads to another drive.
-            file = Path(os.path.relpath(file, there.folder))
-        return f"file {file.as_posix()}"
+        return part_name(file, there.folder)
 
     return {renamed(name): value for name, value in parts.items()}
 

@@ -8,6 +8,7 @@ value shows the content, because evaluations get published.
 import hashlib
 import importlib.metadata
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from game_mod.tools.learning.bots.secrecy import (
@@ -37,6 +38,13 @@ def value_now(name: str, folder: Path) -> str:
         return _package(thing) if kind == "package" else _content(whole(folder / thing))
     except (OSError, importlib.metadata.PackageNotFoundError):
         return ABSENT
+
+
+def part_name(file: Path, folder: Path) -> str:
+    """Name a file as a part of the bot that is in `folder`."""
+    with suppress(ValueError):  # On Windows, no relative path leads to another drive.
+        file = Path(os.path.relpath(file, folder))
+    return f"file {file.as_posix()}"
 
 
 def whole(path: str | Path) -> Path:

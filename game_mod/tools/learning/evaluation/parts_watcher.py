@@ -21,7 +21,14 @@ from game_mod.tools.learning.bots import built_in
 from game_mod.tools.learning.bots.naming import MODULE
 from game_mod.tools.learning.bots.secrecy import is_dotenv, is_secret_file, secrets_in_file
 from game_mod.tools.learning.evaluation.mentions import Mentions, is_native_file
-from game_mod.tools.learning.evaluation.parts import ANSWER, WRITTEN, Parts, value_now, whole
+from game_mod.tools.learning.evaluation.parts import (
+    ANSWER,
+    WRITTEN,
+    Parts,
+    part_name,
+    value_now,
+    whole,
+)
 
 # Each of the bot's processes adds a line to this file for each part.
 _NEWS = "parts.jsonl"
@@ -78,7 +85,7 @@ class PartsWatcher:
     def note_module(self, file: Path) -> None:
         self._settled.add(file := whole(file))
         if not self._is_temporary(file):
-            self._note(self._name(file))
+            self._note_file(file)
             with suppress(FileNotFoundError):
                 self.note_source(file.read_bytes(), file.parent)
 
@@ -162,10 +169,10 @@ class PartsWatcher:
         has_changed = not is_new and stamp != self._stamps[file]
         is_answer = is_new and stamp and self._playing_since and stamp[0] >= self._playing_since
         if flags & _WRITING or (has_changed and file in self._writable) or is_answer:
-            self._note(self._name(file), ANSWER if is_answer and not flags & _WRITING else WRITTEN)
+            self._note_file(file, ANSWER if is_answer and not flags & _WRITING else WRITTEN)
             self._settled.add(file)
         elif is_new or has_changed:
-            self._note(self._name(file))
+            self._note_file(file)
             self._stamps[file] = stamp
         # A file of weights that is mapped into memory is opened for writing, and only read.
         if flags & os.O_RDWR:
@@ -193,10 +200,8 @@ class PartsWatcher:
         is_new = stamp is None or stamp[0] >= self._began
         return not names or (names[0].startswith(tempfile.gettempprefix()) and is_new)
 
-    def _name(self, file: Path) -> str:
-        with suppress(ValueError):  # On Windows, no relative path leads to another drive.
-            file = Path(os.path.relpath(file, self._folder))
-        return f"file {file.as_posix()}"
+    def _note_file(self, file: Path, value: str | None = None) -> None:
+        self._note(part_name(file, self._folder), value)
 
     def _note(self, name: str, value: str | None = None) -> None:
         with self._unheard():

@@ -118,7 +118,7 @@ class Result(BaseModel):
 
     @property
     def deal(self) -> Deal:
-        return Deal(self.seed, self.start, self.reshuffle)
+        return self.trial.deal
 
     @property
     def build(self) -> Build:
