@@ -4,7 +4,6 @@ import operator
 import os
 import warnings
 from collections.abc import Callable
-from pathlib import Path
 from typing import SupportsIndex
 
 import numpy as np
@@ -28,8 +27,7 @@ class Encoder:
     def __init__(
         self, *, vocabulary: str | os.PathLike[str] | None = None, grow_vocabulary: bool = True
     ) -> None:
-        file = Path(vocabulary).absolute() if vocabulary else None
-        self._vocabulary = Vocabulary(file, grows=grow_vocabulary)
+        self._vocabulary = Vocabulary(vocabulary, grows=grow_vocabulary)
         self._has_warned = False
 
     @property

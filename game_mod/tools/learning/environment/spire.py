@@ -5,7 +5,6 @@ import os
 import reprlib
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, SupportsFloat, cast, get_args
 
 import gymnasium
@@ -78,8 +77,7 @@ class SpireEnv(gymnasium.Env[Arrays, np.int64]):
         self._guide = Guide(between_fights, self._game, Budget.checked(budget_usd, budget_tokens))
         default = episodes.fight_reward if episode == "fight" else episodes.climb_reward
         self._reward = reward or default
-        file = Path(vocabulary).absolute() if vocabulary else None
-        self._vocabulary = Vocabulary(file, grows=grow_vocabulary)
+        self._vocabulary = Vocabulary(vocabulary, grows=grow_vocabulary)
         # The shipped words are all those of these two campaigns.
         self._has_catalogue = checked.sim and checked.campaign in ("short", "full")
         self._progress: Progress | None = None

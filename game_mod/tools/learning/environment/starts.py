@@ -1,20 +1,20 @@
 """Where an episode can begin or go on, and the options of `reset` that say so."""
 
-import re
 import reprlib
 from dataclasses import dataclass, field
-from numbers import Integral
 from typing import Any, NamedTuple
 
 from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.ids import MAX_INTEGER
-from game_mod.protocol.messages import SEED_PATTERN, Action, State
+from game_mod.protocol.messages import Action, State
 from game_mod.protocol.scenarios import Scenario
+from game_mod.tools.launching.options import RULES, checked_by, optional, whole
 from game_mod.tools.learning.environment.episodes import Episode
 from game_mod.tools.learning.evaluation.starts import read_starts
 from game_mod.tools.learning.own_game import Setup
 
+_RULES = {"seed": RULES["seed"], "reshuffle": optional(whole(0, MAX_INTEGER))}
 _NAMES = {"seed", "scenario", "checkpoint", "reshuffle"}
 _TOGETHER = (set[str](), {"seed"}, {"scenario"}, {"checkpoint"}, {"checkpoint", "reshuffle"})
 
@@ -67,32 +67,16 @@ def read_start(options: dict[str, Any], episode: Episode, setup: Setup) -> Start
         remedy = "Give one of `seed`, `scenario` and `checkpoint`. The last can have `reshuffle`."
         cause = f"reset cannot use the options {reprlib.repr(list(options))}"
         raise ToolError("invalid_option", cause, remedy)
+    asked = checked_by(_RULES, seed=given.get("seed"), reshuffle=given.get("reshuffle"))
     if "scenario" in given:
         return Start(place=_scenario(given["scenario"], setup))
     if "checkpoint" in given:
-        point, reshuffle = given["checkpoint"], _reshuffle(given.get("reshuffle"))
+        point, reshuffle = given["checkpoint"], asked["reshuffle"]
         if isinstance(point, EnvCheckpoint):
             return point._as_start(episode, reshuffle)
         (place,) = read_starts([point], None).values()
         return Start(place=place, reshuffle=reshuffle)
-    return Start(_seed(given.get("seed")))
-
-
-def _seed(given: object) -> str | None:
-    if given is None or (isinstance(given, str) and re.fullmatch(SEED_PATTERN, given)):
-        return given
-    remedy = "Use a text of 1-64 letters, digits, hyphens or underscores."
-    raise ToolError("invalid_option", f"the option `seed` cannot be {reprlib.repr(given)}", remedy)
-
-
-def _reshuffle(given: Any) -> int | None:
-    if given is None:
-        return None
-    is_whole = isinstance(given, Integral) and not isinstance(given, bool)
-    if not is_whole or not 0 <= int(given) <= MAX_INTEGER:
-        remedy = f"Use a whole number from 0 to {MAX_INTEGER}, or None for the true future."
-        raise ToolError("invalid_option", f"`reshuffle` cannot be {reprlib.repr(given)}", remedy)
-    return int(given)
+    return Start(asked["seed"])
 
 
 def _scenario(given: Any, setup: Setup) -> Checkpoint | Scenario:

@@ -5,6 +5,7 @@ A new word's number comes from its hash, so it does not depend on when or where 
 
 import hashlib
 import itertools
+import os
 import warnings
 from collections.abc import Container, Iterable
 from pathlib import Path
@@ -15,6 +16,7 @@ from pydantic import BaseModel, ValidationError
 
 from game_mod.home.text_files import NotTextError, read_text
 from game_mod.home.user_files import write_text
+from game_mod.protocol.checkpoints import first_fault
 from game_mod.protocol.errors import ToolError
 
 NOTHING, UNKNOWN = 0, 1
@@ -37,8 +39,8 @@ class _File(BaseModel):
 class Vocabulary:
     """Begins with the shipped words, or with those of a `file`, which processes can share."""
 
-    def __init__(self, file: Path | None = None, *, grows: bool = True) -> None:
-        self._file = file
+    def __init__(self, file: str | os.PathLike[str] | None = None, *, grows: bool = True) -> None:
+        self._file = Path(file).absolute() if file else None
         self.grows = grows
         self._listed: dict[int, str] = {}
         """The words whose numbers no other can take."""
@@ -48,7 +50,7 @@ class Vocabulary:
         if grows and file:
             self.add(())
         else:
-            self._adopt(file or SHIPPED)
+            self._adopt(self._file or SHIPPED)
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -135,9 +137,7 @@ def _read(file: Path) -> _File:
     except (OSError, NotTextError) as error:
         raise _invalid(file, f"cannot be read: {error}") from None
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "as a whole"
-        raise _invalid(file, f"is no vocabulary: {where}: {first['msg']}") from None
+        raise _invalid(file, f"is no vocabulary: {first_fault(error)}") from None
     if stored.version != _VERSION:
         cause = f"{file} has format {stored.version}, and this version knows {_VERSION}"
         raise ToolError("vocabulary_version", cause, "Update sts2-game-mod.")
