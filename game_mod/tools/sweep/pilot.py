@@ -58,9 +58,7 @@ class Pilot:
 
     def play_until(self, is_there: Goal, choose: Callable[[], Action | None] | None = None) -> None:
         """Play on until the goal holds, or the run is over. `choose` has the first say."""
-        self.wander(
-            lambda state: is_there(state) or state.screen in ("ending", "main_menu"), choose
-        )
+        self.wander(lambda state: is_there(state) or is_over(state), choose)
 
     def finish(self, is_there: Goal = lambda _: False) -> None:
         """Play on until the room is done, unless the goal holds sooner."""
@@ -127,6 +125,10 @@ class Pilot:
 
     def _restless(self) -> FailedError:
         return FailedError(f"moved_on: {place(self.state)} keeps changing by itself")
+
+
+def is_over(state: State) -> bool:
+    return state.screen in ("ending", "main_menu")
 
 
 def place(state: State) -> str:

@@ -5,11 +5,11 @@ from typing import Any
 from game_mod.client.errors import GameError
 from game_mod.protocol import model, projection
 from game_mod.protocol.checkpoints import Checkpoint
-from game_mod.protocol.messages import Action, State
+from game_mod.protocol.messages import Action
 from game_mod.protocol.model import Kind
 from game_mod.tools.shipping.selftest import SelfTest
 from game_mod.tools.sweep.content import HAND, Content
-from game_mod.tools.sweep.pilot import PLENTY, SEED, Pilot, place
+from game_mod.tools.sweep.pilot import PLENTY, SEED, Pilot, is_over, place
 from game_mod.tools.sweep.results import FailedError
 
 # This takes a character through its first fight.
@@ -34,7 +34,7 @@ def climb(pilot: Pilot, content: Content) -> None:
     """Play a whole run, with its changes of act and its ending."""
     deck = content.strong_cards(2 * HAND) or None
     pilot.start(content.characters[0], deck=deck, hp=_IMMORTAL, gold=_IMMORTAL)
-    pilot.wander(_is_over, _Curiosity(pilot).choose, _MOST_DECISIONS_OF_A_CLIMB)
+    pilot.wander(is_over, _Curiosity(pilot).choose, _MOST_DECISIONS_OF_A_CLIMB)
     seen = pilot.state.observation
     if isinstance(seen.screen, model.Ending) and seen.run:
         pilot.remarks[f"{'won' if seen.screen.won else 'lost'} on floor {seen.run.floor}"] = None
@@ -64,7 +64,7 @@ def defeat(pilot: Pilot, content: Content) -> None:
     character = content.characters[-1]
     ascension = content.ascensions.get(character)
     pilot.start(character, ascension=ascension, hp=1, encounter=content.arena)
-    pilot.wander(_is_over, lambda: next(iter(pilot.offered(Kind.END_TURN)), None))
+    _lose(pilot)
     pilot.reach_the_menu()
 
 
@@ -95,7 +95,7 @@ def checkpoint(pilot: Pilot, content: Content) -> None:
         return
     # The next room's save must hold the other dice.
     pilot.play_until(lambda state: (run := state.observation.run) and run.floor != point.floor)
-    if not _is_over(pilot.state):
+    if not is_over(pilot.state):
         _there_and_back(pilot)
 
 
@@ -126,7 +126,7 @@ def first_start(pilot: Pilot) -> None:
     """Meet what a new player meets: notices, tutorials, the first unlocks, and other profiles."""
     pilot.state = pilot.game.decision()
     pilot.state = pilot.game.start_run(pilot.reach_the_menu().characters[0])
-    pilot.wander(_is_over, lambda: next(iter(pilot.offered(Kind.END_TURN)), None))
+    _lose(pilot)
     first = pilot.reach_the_menu().profile
     for action in pilot.offered(Kind.CHOOSE)[:1]:  # This is the timeline.
         pilot.act(action)
@@ -134,6 +134,11 @@ def first_start(pilot: Pilot) -> None:
     for switch in (Kind.NEW_PROFILE, f"{Kind.SWITCH_PROFILE}/{first}"):
         pilot.act(switch)
         pilot.reach_the_menu()
+
+
+def _lose(pilot: Pilot) -> None:
+    """End each turn without playing a card, until the run is over."""
+    pilot.wander(is_over, lambda: next(iter(pilot.offered(Kind.END_TURN)), None))
 
 
 class _Curiosity:
@@ -161,7 +166,3 @@ class _Curiosity:
             case model.Selection() if action.kind == "choose":
                 return action.subject
         return None
-
-
-def _is_over(state: State) -> bool:
-    return state.screen in ("ending", "main_menu")
