@@ -28,12 +28,11 @@ class ModConnection:
         self, outgoing: HttpRequest, lease: Lease | None = None, most_bytes: int = MOST_REPLY_BYTES
     ) -> Reply:
         """Send a request, which may only read unless it has a lease. Raises `NoReplyError`."""
-        options, body = outgoing.options(), bytearray()
-        options["headers"] = outgoing.headers | self._headers(lease)
+        body = bytearray()
         try:
             # httpx's own timeout restarts with each piece that arrives, so it sets no total limit.
-            with anyio.fail_after(options["timeout"]):
-                async with self._http.stream(**options) as reply:
+            with anyio.fail_after(outgoing.options()["timeout"]):
+                async with self.stream(outgoing, lease) as reply:
                     async for piece in reply.aiter_raw():
                         body += piece
                         if len(body) > most_bytes:
@@ -47,7 +46,10 @@ class ModConnection:
     def stream(
         self, outgoing: HttpRequest, lease: Lease | None
     ) -> AbstractAsyncContextManager[httpx2.Response]:
-        """Open a stream of events. With a lease it is a player's, to which spectators give way."""
+        """Send a request, and stream its reply.
+
+        With a lease, a stream of events is a player's, to which spectators give way.
+        """
         options = outgoing.options()
         options["headers"] = outgoing.headers | self._headers(lease)
         return self._http.stream(**options)

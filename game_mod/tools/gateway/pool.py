@@ -49,13 +49,11 @@ class Pool:
 
         Among several running games, the first free one could be a person's by mere chance.
         """
-        for instance in self.instances.values():
-            held = instance.lease
-            is_its_own = held and (held.caller, held.session) == (caller, wish.session)
-            if wish.instance is None and is_its_own:
-                return await instance.allocate(caller, wish.session, wish.seconds)
         if wish.instance:
             return await self.find(wish.instance).allocate(caller, wish.session, wish.seconds)
+        for instance in self.instances.values():
+            if (held := instance.lease) and (held.caller, held.session) == (caller, wish.session):
+                return await instance.allocate(caller, wish.session, wish.seconds)
         causes = []
         for instance in list(self.instances.values()):
             try:
