@@ -15,7 +15,7 @@ from pydantic_core import to_json
 from game_mod.ingame.http.router import Call
 from game_mod.ingame.service import FencedError, GameReceipt, GameSnapshot, Submission
 from game_mod.protocol.errors import ProblemError, refusal
-from game_mod.protocol.http import Reply
+from game_mod.protocol.http import Reply, Request
 from game_mod.protocol.ids import MAX_INTEGER, is_safe_identity
 from game_mod.protocol.lease import CORRELATION_HEADER, Lease, require_lease
 from game_mod.protocol.parsing import load_object
@@ -27,6 +27,7 @@ Counter = Annotated[int, Field(ge=0, le=MAX_INTEGER)]
 Id = Annotated[str, Field(pattern=_ID.pattern)]
 ShortId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/-]{1,128}$")]
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+Status = Literal["accepted", "settled", "rejected", "unknown"]
 
 HTTP_STATUS = {"accepted": 200, "settled": 200, "rejected": 409, "unknown": 503}
 
@@ -91,14 +92,13 @@ class Sender:
     correlation: str
 
 
-def read_sender(call: Call) -> Sender:
-    headers = call.request.headers
-    return Sender(require_lease(headers), headers[CORRELATION_HEADER])
+def read_sender(request: Request) -> Sender:
+    return Sender(require_lease(request.headers), request.headers[CORRELATION_HEADER])
 
 
 def pass_fence(call: Call) -> Sender:
     """Read the sender, and bind its lease."""
-    sender = read_sender(call)
+    sender = read_sender(call.request)
     call.service.bind(sender.lease)
     return sender
 

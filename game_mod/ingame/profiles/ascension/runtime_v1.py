@@ -52,11 +52,11 @@ class Probe:
         )
 
     async def _state(self, call: Call) -> Reply:
-        sender = read_sender(call)
+        sender = read_sender(call.request)
         return Reply(200, self._encode(sender, await _is_ready(call)))
 
     async def _action(self, call: Call) -> Reply:
-        sender = read_sender(call)
+        sender = read_sender(call.request)
         try:
             request = PROFILE.parse(ActionRequest, load_object(call.request.body), sender)
         except ProblemError as error:

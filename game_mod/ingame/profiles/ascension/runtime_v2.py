@@ -11,6 +11,7 @@ from game_mod.ingame.profiles.ascension.envelope import (
     Json,
     Message,
     Profile,
+    Status,
     look_up,
     plain_error,
 )
@@ -36,7 +37,6 @@ _LOOKUP_PATH = "/api/v2/runtime/operations/{id}"
 _LAST_TURN = 1024
 _END_TURN = Action(Kind.END_TURN)
 
-Status = Literal["accepted", "settled", "rejected", "unknown"]
 Phase = Literal["outside_combat", "combat/player_turn", "combat/enemy_turn"]
 
 _STATUS: dict[Stage, Status] = {

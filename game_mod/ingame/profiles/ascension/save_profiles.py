@@ -24,13 +24,13 @@ from game_mod.ingame.profiles.ascension.envelope import (
     operation_id_in,
     pass_fence,
     plain_error,
+    read_sender,
     wait_for_state,
 )
 from game_mod.ingame.service import Action, ConflictError, GameReceipt, Reason, Stage, Submission
 from game_mod.protocol.errors import ProblemError
 from game_mod.protocol.http import Reply, Request
 from game_mod.protocol.ids import is_safe_identity
-from game_mod.protocol.lease import CORRELATION_HEADER, require_lease
 from game_mod.protocol.model import Kind, MainMenu, Observation
 from game_mod.protocol.parsing import load_object
 from game_mod.protocol.saves import PROFILES, baseline_of
@@ -251,7 +251,7 @@ def _reply(
 def _error_reply(request: Request, error: ProblemError) -> Reply | None:
     """The gateway takes a plain error for `unknown`, so a refusal repeats the sender too."""
     try:
-        sender = Sender(require_lease(request.headers), request.headers[CORRELATION_HEADER])
+        sender = read_sender(request)
     except ProblemError:
         return None
     if request.path.startswith(_LOOKUP) or error.touched != "no":

@@ -17,6 +17,7 @@ from game_mod.ingame.profiles.ascension.envelope import (
     Message,
     Profile,
     ShortId,
+    Status,
     look_up,
 )
 from game_mod.ingame.profiles.outcomes import ASK_THE_PERSON, has_a_persons_run
@@ -49,7 +50,6 @@ _CODES = {
 }
 
 _ReplyKind = Literal["start_response", "reconcile_response"]
-Status = Literal["accepted", "settled", "rejected", "unknown"]
 
 # Keep the field order from here to `Context`: the context's digest depends on it.
 

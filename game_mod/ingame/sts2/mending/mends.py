@@ -26,7 +26,7 @@ _NEW_NAMES: dict[Table, tuple[str, str]] = {
 class Mends:
     """Give `renames` to the `GameAccess`, and then call `judge` with it."""
 
-    def __init__(self, lines: Iterable[Line | ProblemError] = ()) -> None:
+    def __init__(self, lines: Iterable[Line | ProblemError]) -> None:
         self._lines: dict[tuple[Table, str], Line] = {}
         self._mistakes: list[ProblemError] = []
         for line in lines:

@@ -7,7 +7,6 @@ from pydantic import Field
 from game_mod.ingame.profiles.ascension.envelope import Counter, Head, Id, Message
 
 PeerId = Annotated[str, Field(pattern=r"^peer:[A-Za-z0-9_.:/-]{5,507}$")]
-Status = Literal["accepted", "settled", "rejected", "unknown"]
 ActionKind = Literal["play_card", "end_turn", "select_card", "choose_reward", "confirm_selection"]
 
 

@@ -11,12 +11,13 @@ from typing import Any, Literal, TypeVar
 
 from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension.coop import messages, translate
-from game_mod.ingame.profiles.ascension.coop.messages import Recovery, Status
+from game_mod.ingame.profiles.ascension.coop.messages import Recovery
 from game_mod.ingame.profiles.ascension.envelope import (
     MOST_ITEMS,
     Exchange,
     Json,
     Profile,
+    Status,
     plain_error,
 )
 from game_mod.ingame.profiles.outcomes import UNREADABLE_REMEDY

@@ -13,11 +13,13 @@ from game_mod.ingame.http.router import Call, Route
 from game_mod.ingame.profiles.ascension.coop import native, translate
 from game_mod.ingame.profiles.ascension.envelope import (
     Counter,
+    Digest,
     Exchange,
     Head,
     Json,
     Message,
     Profile,
+    ShortId,
     read_sender,
 )
 from game_mod.ingame.service import GameReceipt, explaining_refusals
@@ -29,7 +31,6 @@ PROFILE = Profile(
 )
 
 _LONGEST_ID = 128
-_Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/-]+$", max_length=_LONGEST_ID)]
 _Integer = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 _Status = Literal["accepted", "settled", "rejected", "unknown", "recovery_required"]
 _HTTP_STATUS = {"rejected": 409, "recovery_required": 409, "unknown": 503}
@@ -51,17 +52,17 @@ class Location(Message):
 
 class Request(Head):
     kind: Literal["receipt_query_request"]
-    operation_id: _Id
+    operation_id: ShortId
     action_kind: Literal["end_turn", "play_card"]
-    action_fingerprint: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
-    run_id: _Id
+    action_fingerprint: Digest
+    run_id: ShortId
     location: Location
-    actor_id: _Id
-    authority_id: _Id
-    authority_epoch: _Id
+    actor_id: ShortId
+    authority_id: ShortId
+    authority_epoch: ShortId
     expected_host_generation: Counter
     before_host_generation: Counter
-    participant_ids: Annotated[list[_Id], Field(min_length=2, max_length=4)]
+    participant_ids: Annotated[list[ShortId], Field(min_length=2, max_length=4)]
     status: None
     evidence_scope: None
     receipt: None
@@ -69,7 +70,7 @@ class Request(Head):
 
 
 async def _query(call: Call) -> Reply:
-    sender = read_sender(call)
+    sender = read_sender(call.request)
     request = PROFILE.read(Request, call.request.body, sender, "invalid_receipt_query_envelope")
     try:
         with explaining_refusals():

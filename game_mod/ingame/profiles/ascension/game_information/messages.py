@@ -20,7 +20,8 @@ QUERY_KINDS: tuple[QueryKind, ...] = get_args(QueryKind)
 LEVELS: tuple[Level, ...] = get_args(Level)
 LOCALE_PATTERN = r"^[A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8})*$"
 
-Locale = Annotated[str, Field(pattern=LOCALE_PATTERN, max_length=35)]
+MOST_LOCALE_BYTES = 35
+Locale = Annotated[str, Field(pattern=LOCALE_PATTERN, max_length=MOST_LOCALE_BYTES)]
 Text = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f-\x9f]+$", max_length=1024)]
 Cursor = Annotated[str, Field(pattern=r"^[A-Za-z0-9._~:/+=-]{1,512}$")]
 Positive = Annotated[Counter, Field(ge=1)]

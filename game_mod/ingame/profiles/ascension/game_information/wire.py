@@ -14,7 +14,10 @@ from pydantic_core import to_json
 from game_mod.ingame.http.router import Call
 from game_mod.ingame.profiles.ascension import wire_values
 from game_mod.ingame.profiles.ascension.envelope import Profile, Signed, first_fault
-from game_mod.ingame.profiles.ascension.game_information.messages import LOCALE_PATTERN
+from game_mod.ingame.profiles.ascension.game_information.messages import (
+    LOCALE_PATTERN,
+    MOST_LOCALE_BYTES,
+)
 from game_mod.protocol.errors import ProblemError, refusal
 from game_mod.protocol.http import Reply, Request
 from game_mod.protocol.ids import is_safe_identity
@@ -27,7 +30,6 @@ LOCALE_HEADER = "x-sts2-locale"
 
 _MOST_TEXT_BYTES = 1024
 _MOST_REASON_BYTES = 256
-_MOST_LOCALE_BYTES = 35
 _CUT = "..."
 _C1_BYTE = re.compile(rb"[\x80-\x9f]")
 _STAND_INS = {
@@ -97,7 +99,7 @@ def require_correlation(call: Call) -> str:
 
 def locale_of(call: Call) -> str | None:
     value = call.request.headers.get(LOCALE_HEADER, "")
-    is_locale = re.fullmatch(LOCALE_PATTERN, value) and len(value) <= _MOST_LOCALE_BYTES
+    is_locale = re.fullmatch(LOCALE_PATTERN, value) and len(value) <= MOST_LOCALE_BYTES
     return value if is_locale else None
 
 
