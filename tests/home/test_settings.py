@@ -187,3 +187,21 @@ def test_a_settings_file_that_is_a_link_to_nowhere_is_no_reason_for_the_defaults
 def test_a_windows_share_is_no_state_dir_elsewhere(saved):
     with pytest.raises(ProblemError, match=r"^invalid_setting: state_dir .* an absolute path"):
         saved(r"state_dir = '\\server\share\journals'")
+
+
+def test_a_key_is_named_in_any_case(saved):
+    settings = saved('key_stop = " pageUp "\nkey_take = "f9"')
+    assert (settings.key_stop, settings.key_take, settings.key_go) == ("Pageup", "F9", "F7")
+
+
+@pytest.mark.parametrize(
+    ("line", "remedy"),
+    [
+        ('key_stop = "Ctrl+S"', "F1 to F12, Insert"),
+        ("key_stop = 9", "F1 to F12, Insert"),
+        ('key_stop = "f7"', "a key other than that of key_go"),
+    ],
+)
+def test_a_key_that_cannot_serve_is_refused(saved, line, remedy):
+    with pytest.raises(ProblemError, match=remedy):
+        saved(line)

@@ -160,9 +160,9 @@ def test_broken_settings_do_not_make_an_export_look_elsewhere(
 
 def test_a_run_that_cannot_be_exported_does_not_hide_earlier_ones(journal, tmp_path):
     whole = find_run([tmp_path], 1)
-    columns = "instance, session, boot, operation_id, seen, generation, state, before, after"
+    columns = "instance, session, boot, operation_id, generation, state, after"
     journal.execute(
-        f"INSERT INTO receipts ({columns}, intent) SELECT {columns}, "
+        f"INSERT INTO receipts ({columns}, seen, intent) SELECT {columns}, seen + 1000000, "
         """replace(intent, '"demo"', '7') FROM receipts"""
     )
     with pytest.raises(ToolError, match="not one that this version can export"):

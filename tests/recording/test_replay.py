@@ -220,7 +220,7 @@ def change(number, **fields):
         (lambda lines: lines[:3] + lines[4:], "line 4 has decision 4, where decision 3 belongs"),
         (lambda lines: lines[1:], "line 1, "),
         (lambda lines: [lines[0], "[" * 100_000], "line 2 is not"),
-        (change(1, version=5, more=1), "has format 5"),
+        (change(1, version=6, more=1), "has format 6"),
         (change(1, decisions=5), "line 7 has decision 6, where the end belongs"),
         (change(1, character="SILENT"), "line 2 does not start"),
         (change(3, action=None), "line 3, action"),

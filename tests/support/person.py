@@ -16,7 +16,8 @@ from tests.support.waiting import eventually
 
 # The game's clock runs at its usual pace, and frames come as fast as the mod lets them.
 AT_A_PERSONS_PACE = Options(fps=0, counted_fps=60)
-SECONDS = 25
+MAY_RESTORE = {"GAME_MOD_CHANGE_USER_DATA": "true"}
+SECONDS = 120
 _STOPPED = "The person has stopped"
 # The simulator's name for the button that each of these actions clicks.
 _BUTTONS = {
@@ -160,3 +161,21 @@ def judge(made, listener):
             wrong.append(f"{told[j][0]}, after {told[j - 1][0]}")
             j += 1
     return Verdict(len(made), missed, wrong)
+
+
+def shown(game):
+    """Return what the mod's label in the game says now. A bar parts its lines."""
+    return "".join(re.findall(r"(?m)^\[INFO\] Label: ?(.*)", game.read_log())[-1:])
+
+
+def wait_until_shown(game, text):
+    return eventually(lambda: text in (label := shown(game)) and label, 0.01)
+
+
+def press(game, *keys):
+    for key in keys:
+        game.command(f"key:{key}")
+
+
+def inputs_of_programs(game):
+    return [one for one in game.inputs() if not one.startswith("key ")]

@@ -90,8 +90,9 @@ class Recorder:
             self._is_ended = True
         elif self._run is None and seen.run and not isinstance(seen.screen, Ending):
             self._begin(state)
-        if self._run and self._run.start is None and self._run.is_shown_by(state):
-            self._run.start = self._checkpoint_of(state)
+        if (run := self._run) and run.start is None and run.is_shown_by(state):
+            start = self._checkpoint()
+            run.start = start if start and run.is_shown_by(start[0]) else None
 
     def _take(self, outcome: Outcome) -> None:
         run, latest = self._run, self._latest
@@ -110,10 +111,10 @@ class Recorder:
         if not state.observation.party:
             self._run = _Run(state, self._folder)
 
-    def _checkpoint_of(self, state: State) -> tuple[State, Checkpoint] | None:
-        """The game may have moved on since the event, and may have no checkpoint in this room."""
+    def _checkpoint(self) -> tuple[State, Checkpoint] | None:
+        """The game may have no checkpoint in this room, and may move on between the two calls."""
         with suppress(GameError):
-            point = self._game.checkpoint()
+            point, state = self._game.checkpoint(), self._game.state()
             end = point.actions[-1].digest if point.actions else point.digest
             if end == digest(state.observation, (action.id for action in state.actions)):
                 return state, point

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 
 from game_mod.ingame.core.host import Action
 from game_mod.ingame.sts2 import members as sts2
-from game_mod.ingame.sts2.reader.access import FieldError, GameAccess, Reader, Ref, maybe
+from game_mod.ingame.sts2.reader.access import FieldError, Fields, GameAccess, Reader, Ref, maybe
 from game_mod.ingame.sts2.reader.query import Member
 from game_mod.ingame.sts2.screens.base import (
     CLICK,
@@ -102,6 +102,11 @@ class Rehearsal:
                     with suppress(NotBegunError):
                         proof(muted)
                 self.by_button.setdefault(clicked[-1] if clicked else None, []).append(action)
+        # A room's way on can come to life before the game is at rest, as at a chest that opens.
+        way_on = maybe(lambda: look.seen.get("proceed"))
+        if isinstance(way_on, Fields) and way_on["handle"] not in self.by_button:
+            self._mime.ref(way_on["handle"])
+            self.by_button[way_on["handle"]] = []
 
     @property
     def actions(self) -> list[Action]:

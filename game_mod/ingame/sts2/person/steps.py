@@ -50,6 +50,10 @@ class Offer:
         actions = [x for x in actions if x.kind != Kind.PRESS] or actions
         return {x: self.rehearsal.try_out(x, was_clicked=True) for x in actions if self.rehearsal}
 
+    def lacks_a_move_for(self, button: int) -> bool:
+        """Whether this is a way on that was not open yet. A click on it is a move all the same."""
+        return self.rehearsal is not None and self.rehearsal.by_button.get(button) == []
+
     def anything(self) -> dict[Action, Trial]:
         """Return the moves of which one may have been made without a click, as by its key.
 
@@ -86,6 +90,8 @@ class Step:
     """When that action began."""
     is_overlapped: bool = False
     """An effect of the move before it may have come only after this move had begun."""
+    is_disturbed: bool = False
+    """The person has made another move before the game took input again."""
     undo: Callable[[], None] = lambda: None
 
     @property

@@ -157,7 +157,7 @@ class Sts2Witness:
                     alarm.attach(button)
 
     def hear_a_key(self) -> None:
-        """A key can stand for a button. Some screens are not quiet for seconds, as they may pass."""
+        """A key can stand for a button. A screen that may pass is not quiet for seconds."""
         latest = self._latest
         if latest and latest is not self._told and self._host.latest_glance.patience:
             self._keyed = latest if latest.rehearsal and any(latest.rehearsal.by_button) else None
@@ -169,6 +169,8 @@ class Sts2Witness:
             for trial in trials.values():
                 trial.clicked.add(button["handle"])
             self._add(Step(self._latest, trials))
+        elif self._steps and self._latest.lacks_a_move_for(button["handle"]):
+            self._steps[-1].is_disturbed = True
 
     def _hear_a_beginning(self, beginning: Fields, action: Ref) -> None:
         if beginning["handle"] in self._begun:
@@ -312,6 +314,8 @@ class Sts2Witness:
             if step.is_overlapped:
                 self._tell_one(None, None, step.offer)
             self._tell_one(step.offer, step.action, after)
+            if step.is_disturbed:
+                self._tell_one(None, None, after)
         self._keep(offer)
         self._told = offer
         if offer.seen.run or isinstance(offer.seen.screen, MainMenu):

@@ -52,8 +52,12 @@ internal static class Habits
 
     private static NClickableControl Named(Node screen, string name) => Below(screen).OfType<NClickableControl>().First(one => one.Called == name && one.IsVisibleInTree());
 
-    private static Gesture Click(NClickableControl button, bool isAMove = true, int afterMs = 0) =>
-        new(button.Parent is NCardHolder holder ? holder.Press : button.ForceClick, isAMove, afterMs);
+    /// <summary>The button can have gone by the time of the click.</summary>
+    private static Gesture Click(NClickableControl button, bool isAMove = true, int afterMs = 0)
+    {
+        Action click = button.Parent is NCardHolder holder ? holder.Press : button.ForceClick;
+        return new(() => (GodotObject.IsInstanceValid(button) ? click : null)?.Invoke(), isAMove, afterMs);
+    }
 
     private static Gesture ClickLater(Node screen, string name, bool isAMove = false) => new(() => Named(screen, name).ForceClick(), isAMove, FollowUpMs);
 
@@ -122,7 +126,7 @@ internal static class Habits
         (int picked, CardSelectorPrefs prefs) = (grid.Picked.Count, grid.Prefs);
         NClickableControl[] cards = [.. buttons.Where(one => one.Parent is NCardHolder holder && !grid.Picked.Contains(holder.CardModel!))];
         NClickableControl? confirm = buttons.OfType<NConfirmButton>().FirstOrDefault(), close = buttons.FirstOrDefault(one => one.Called == "Close");
-        if (confirm != null && picked > 0 && (cards.Length == 0 || Chance(0.5)))
+        if (confirm != null && picked > 0 && (cards.Length == 0 || picked == prefs.MaxSelect || Chance(0.5)))
         {
             return [Click(confirm, isAMove: prefs is not { MinSelect: 1, MaxSelect: 1 })];
         }

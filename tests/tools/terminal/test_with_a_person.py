@@ -1,0 +1,167 @@
+"""`game-mod coach` and `game-mod record`, as processes beside the simulator's person."""
+
+import os
+import signal
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+import game_mod
+from game_mod.recording import file
+from game_mod.recording.export import find_run
+from tests.support.kept import borrow
+from tests.support.model_server import model_server, without_keys
+from tests.support.person import (
+    AT_A_PERSONS_PACE,
+    MAY_RESTORE,
+    at_rest,
+    connect,
+    inputs_of_programs,
+    inputs_of_the_person,
+    let_the_person_play,
+    press,
+    shown,
+    wait_until_shown,
+)
+from tests.support.servers import GAME_MOD
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.own_process
+
+BOT = """
+from game_mod import Choice
+
+def choose(state):
+    if state.observation.fight and state.observation.fight.turn == 1:
+        raise ValueError("no idea")
+    return Choice(state.actions[0], note="The first one.")
+"""
+
+
+@pytest.fixture
+def game(tmp_path):
+    with borrow(tmp_path, AT_A_PERSONS_PACE, GAME_MOD_SEED="") as game:
+        yield game
+
+
+@pytest.fixture
+def client(game):
+    with connect(game) as client:
+        yield client
+
+
+@contextmanager
+def running(game, *words):
+    """Once the command is ready, yield a function for its output. Interrupt it at the end."""
+    output = game.home.parent / f"{words[0]}.txt"
+    environment = os.environ | {"GAME_MOD_HOME": str(game.home)}
+    with (
+        output.open("w") as log,
+        subprocess.Popen(
+            [GAME_MOD, *words], env=environment, cwd=output.parent, stdout=log, stderr=log
+        ) as process,
+    ):
+        try:
+            eventually(lambda: "Ctrl-C" in output.read_text() or process.poll() is not None, 0.02)
+            assert process.poll() is None, output.read_text()
+            yield output.read_text
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 130, output.read_text()
+
+
+def test_a_coach_acts_only_when_asked_and_then_plays_on_until_it_is_stopped(game, client):
+    with running(game, "coach", "greedy") as printed:
+        wait_until_shown(game, "greedy advises during a run.")
+        client.start_run("ironclad", seed="A")
+        state = let_the_person_play(game, client, 1)
+        wait_until_shown(game, "F6 takes it")
+        inputs = inputs_of_programs(game)
+        assert inputs[1:] == inputs_of_the_person(game)
+        press(game, "F6")
+        eventually(lambda: at_rest(client).observation != state.observation)
+        wait_until_shown(game, "F6 takes it")
+        assert len(inputs_of_programs(game)) == len(inputs) + 1
+
+        press(game, "F7")
+        eventually(lambda: at_rest(client).observation.run.floor >= 4, 0.05)
+        press(game, "F9")
+        wait_until_shown(game, "F6 takes it")
+        assert game.inputs()[-1] == "key F9"
+        press(game, "F7")
+        eventually(lambda: at_rest(client).screen == "ending", 0.05)
+        wait_until_shown(game, "greedy advises during a run.")
+    assert "floor 4: " in printed()
+    eventually(lambda: "Advice" not in shown(game))
+
+
+def test_a_bots_failure_costs_only_that_advice(game, client, tmp_path):
+    (tmp_path / "bot.py").write_text(BOT)
+    state = client.start_run("ironclad", seed="A")
+    with running(game, "coach", "bot.py:choose") as printed:
+        assert f"Advice: {state.actions[0].label}" in wait_until_shown(game, "first one.")
+        press(game, "F6")
+        assert "F6" not in wait_until_shown(game, "bot_threw: ValueError")
+        client.act(at_rest(client), "end_turn")
+        wait_until_shown(game, "F6 takes it")
+    assert "gives no advice here" in printed()
+
+
+def test_the_language_model_coaches_with_its_reason(game, client, monkeypatch):
+    without_keys(monkeypatch)
+    state = client.start_run("ironclad", seed="A")
+    client.act(state, state.actions[0])
+    with model_server() as server, running(game, "coach", f"llm,model=m,base_url={server.url}"):
+        wait_until_shown(game, "looks best.")
+        # A hand-over is a new state, for which the model need not be paid again.
+        press(game, "F9")
+        at_rest(client)
+        press(game, "F6")
+        eventually(lambda: game.inputs()[-1].startswith("play_card"))
+        eventually(lambda: len(server.requests) == 2)
+        wait_until_shown(game, "looks best.")
+    assert len(server.requests) == 2
+
+
+def test_each_run_is_kept_and_a_bot_is_evaluated_from_the_persons_checkpoint(
+    game, client, tmp_path
+):
+    with running(game, "record", "--output", "runs") as printed:
+        let_the_person_play(game, client)
+        first = len(inputs_of_the_person(game))
+        state = let_the_person_play(game, client, 4)
+        client.checkpoint(tmp_path / "point.json")
+        let_the_person_play(game, client)
+        eventually(lambda: printed().count("by a person") == 2)
+    paths = sorted((tmp_path / "runs").iterdir(), key=os.path.getmtime)
+    runs = [game_mod.read_recording(path) for path in paths]
+    assert [run[-1].next_state.screen for run in runs] == ["ending"] * 2
+    assert {one.by for run in runs for one in run} == {"person"}
+    assert first - 5 <= len(runs[0]) <= first
+
+    points = tmp_path / "point.json"
+    results = game_mod.evaluate("greedy", output=tmp_path / "out", checkpoints=points, sim=True)
+    assert state.observation.fight
+    assert [(one.seed, one.won) for one in results.results] == [(state.observation.run.seed, True)]
+
+
+def test_a_run_that_is_under_way_is_kept_from_a_checkpoint(game, client, tmp_path):
+    let_the_person_play(game, client, 3)
+    with running(game, "record"):
+        state = let_the_person_play(game, client, 40)
+    (path,) = (tmp_path / "recordings").iterdir()
+    recording = file.read(path)
+    assert (recording.decisions[0].action, recording.header.gaps) == ("restore", ())
+    with borrow(tmp_path / "other", **MAY_RESTORE) as other, connect(other) as elsewhere:
+        assert elsewhere.replay(path).observation.run == state.observation.run
+
+
+def test_a_run_is_kept_when_the_game_is_killed(game, client, tmp_path):
+    with running(game, "record") as printed:
+        let_the_person_play(game, client, 7)
+        eventually(lambda: len(find_run([tmp_path], 1, with_states=False).decisions) >= 6)
+        game.kill()
+        eventually(lambda: "Waiting for the game" in printed(), 0.05)
+    (path,) = (tmp_path / "recordings").iterdir()
+    assert len(file.read(path).decisions) >= 6
