@@ -30,7 +30,7 @@ DEFAULT_PORT = 15526
 DEFAULT_ADDRESS = "127.0.0.1"
 # These are Godot's names. Letters and digits are left out, because the game has uses for them.
 _OTHER_KEYS = ("Insert", "Delete", "Home", "End", "Pageup", "Pagedown", "Pause")
-_KEYS = (*(f"F{number}" for number in range(1, 13)), *_OTHER_KEYS)
+KEYS = (*(f"F{number}" for number in range(1, 13)), *_OTHER_KEYS)
 _A_KEY = f"the name of a key in quotes: F1 to F12, {', '.join(_OTHER_KEYS)}"
 
 
@@ -68,7 +68,7 @@ AbsolutePath = Annotated[Path, _must(_is_absolute)]
 Seed = Annotated[str, _must(lambda seed: not seed or re.fullmatch(SEED_PATTERN, seed))]
 Name = Annotated[str, _must(lambda name: re.fullmatch(r"[A-Za-z0-9._-]{1,64}", name))]
 KeyName = Annotated[
-    str, BeforeValidator(lambda name: str(name).strip().capitalize()), _must(_KEYS.__contains__)
+    str, BeforeValidator(lambda name: str(name).strip().capitalize()), _must(KEYS.__contains__)
 ]
 Switch = Annotated[bool, BeforeValidator(lambda word: str(word).strip())]
 

@@ -60,6 +60,10 @@ def test_every_call_works_while_the_lease_is_renewed_and_two_bots_get_a_game_eac
         assert (game.wait("op-7"), game.cancel("op-7")) == (state, False)
         assert (game.health().lease_bound, game.screenshot()[1:4]) == (True, b"PNG")
         assert game.map().nodes
+        game.advise(state, state.actions[0], "Go on.")
+        game.stop_advising()
+        with pytest.raises(game_mod.RefusedError, match=r"^read_only_token"):
+            spectator.advise(state, text="Stop.")
         assert game.lookup("jab").total
         with pytest.raises(game_mod.RefusedError, match=r"^read_only_token"):
             spectator.abandon_run()

@@ -83,8 +83,11 @@ class Controls:
     def allows(self, operation: OperationKey) -> bool:
         return not self.is_persons or operation == self._asked_for
 
-    def note_action(self) -> None:
+    def note_action(self, operation: OperationKey) -> None:
+        """An adviser can die without a word. A program that acts by itself takes its place."""
         self._is_in_use = True
+        if self._spent is None or operation != self._spent.key:
+            self._posted, self._takes_all = None, False
 
     def advise(self, advice: Advice | None) -> None:
         """Replace the advice. None says that the adviser has gone. Any thread may call this."""

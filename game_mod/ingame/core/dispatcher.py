@@ -224,7 +224,7 @@ class Dispatcher(Generic[Observed]):
 
     def _begin(self, operation: Operation[Observed], action: Action) -> None:
         self.aftermath.stop()
-        self._controls.note_action()
+        self._controls.note_action(operation.receipt.key)
         self._chronicle.make_way(action)
         try:
             evidence = self._host.begin(action)

@@ -1,11 +1,15 @@
 """`game-mod sim`: runs the simulated game until it is told to stop."""
 
 import argparse
-from contextlib import ExitStack
+import re
+import sys
+import threading
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from filelock import FileLock, Timeout
 
+from game_mod.home.settings import KEYS
 from game_mod.protocol.errors import ToolError
 from game_mod.tools.cli.arguments import named_path, number, seed
 from game_mod.tools.cli.declaring import command, flag, switch
@@ -18,6 +22,7 @@ from game_mod.tools.system.disk import require_room, unusable
 from game_mod.tools.system.scratch import named_or_scratch
 
 _ANOTHER = "Give --state-dir another folder."
+_HOW_TO_STEER = "Type `play`, `play` and a number of moves, or the name of a key such as F9."
 
 
 def _port(text: str) -> int:
@@ -36,6 +41,7 @@ def _port(text: str) -> int:
         named_path,
     ),
     switch("--headless", "draw nothing for screenshots"),
+    switch("--person", "steer the simulator's person by lines of input: play, play N, or a key"),
     example="--seed DEMO --port 0",
 )
 def _sim(options: argparse.Namespace) -> None:
@@ -60,9 +66,24 @@ def _sim(options: argparse.Namespace) -> None:
             raise ToolError("state_dir_unusable", cause, _ANOTHER) from None
         except OSError as error:
             raise unusable("state_dir_unusable", folder, error, _ANOTHER) from error
+        if options.person:
+            threading.Thread(target=_steer_the_person, args=(game,), daemon=True).start()
         if status := game.popen.wait():
             require_room(folder)
             raise ToolError("game_exited", f"the game ended with status {status}", "See its log.")
+
+
+def _steer_the_person(game: GameProcess) -> None:
+    print(_HOW_TO_STEER, file=sys.stderr, flush=True)
+    # Python cannot exit while a thread waits in a buffered stream. And the game may have gone.
+    with suppress(OSError, ValueError), open(0, "rb", buffering=0, closefd=False) as lines:
+        for line in filter(None, (one.decode(errors="replace").strip() for one in lines)):
+            if found := re.fullmatch(r"(?i)play(?: +([1-9][0-9]{0,5}))?", line):
+                game.command(f"person-plays:{found[1] or 'on'}")
+            elif line.capitalize() in KEYS:
+                game.command(f"key:{line}")
+            else:
+                print(f"invalid_input: {_HOW_TO_STEER}", file=sys.stderr, flush=True)
 
 
 def _spec_of(options: argparse.Namespace) -> GameSpec:

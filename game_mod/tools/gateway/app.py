@@ -35,7 +35,7 @@ from game_mod.protocol.messages import NoQuery
 from game_mod.protocol.parsing import parse_body, parse_query
 from game_mod.protocol.routes import OPENAPI, ROUTES, Endpoint
 from game_mod.tools.gateway.fence import claimed_lease
-from game_mod.tools.gateway.forwarding import as_forwarded, forward, forward_events, named
+from game_mod.tools.gateway.forwarding import as_forwarded, body_of, forward, forward_events
 from game_mod.tools.gateway.instance import Instance
 from game_mod.tools.gateway.party import Roster
 from game_mod.tools.gateway.peer_routes import PeerRoutes
@@ -205,7 +205,8 @@ async def _rebuild(route: Endpoint, request: Request) -> HttpRequest:
         raise refusal(400, "invalid_request", "The operation id is wrong.", remedy)
     asked = request.scope["query_string"].decode("latin-1")
     query = parse_query(route.query or NoQuery, asked).model_dump()
-    body = parse_body(named(route.body), await request.body()).model_dump() if route.body else None
+    model = body_of(route)
+    body = parse_body(model, await request.body()).model_dump() if model else None
     # A state request without `after` has a timeout too, but the mod answers it without waiting.
     wait = 0 if query.get("after", 0) is None else (body or query).get("timeout", 0)
     headers = _pass_on(route, request)

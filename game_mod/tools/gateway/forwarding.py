@@ -36,8 +36,10 @@ class _Named(BaseModel):
 
 
 @cache
-def named(command: type[BaseModel]) -> type[BaseModel]:
-    return create_model(command.__name__, __base__=(_Named, command))
+def body_of(route: Endpoint) -> type[BaseModel] | None:
+    if route.body is None or route.role != "command":
+        return route.body
+    return create_model(route.body.__name__, __base__=(_Named, route.body))
 
 
 def as_forwarded(route: Endpoint) -> Endpoint:
@@ -45,7 +47,7 @@ def as_forwarded(route: Endpoint) -> Endpoint:
     return replace(
         route,
         path=INSTANCE + route.path.format(id="{operation}"),
-        body=named(route.body) if route.body else None,
+        body=body_of(route),
         headers=(*(LEASE if route.needs_lease else ANY_LEASE), *route.headers),
     )
 
@@ -55,8 +57,8 @@ async def forward(
 ) -> Reply:
     most_bytes = _MOST_PICTURE_BYTES if PNG in route.replies.values() else MOST_REPLY_BYTES
     connection, lease = await _reach(instance, claimed, needs_lease=route.needs_lease)
-    start_by = None
-    if (command := outgoing.body) is not None:
+    start_by, command = None, outgoing.body if route.role == "command" else None
+    if command is not None:
         # A command without a state waits for the next decision, for as long as its timeout.
         start_by = time.time() + max(_START_SECONDS, 0 if command["state_id"] else outgoing.wait)
         outgoing = replace(

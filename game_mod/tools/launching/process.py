@@ -77,6 +77,12 @@ class GameProcess:
                 stack.enter_context(self._within_limits())
             yield
 
+    def command(self, line: str) -> None:
+        """Send a command to a player's simulated game."""
+        assert self.popen.stdin is not None
+        self.popen.stdin.write(f"{line}\n".encode())
+        self.popen.stdin.flush()
+
     def why_ended(self) -> str | None:
         """Return None while the process runs."""
         if (status := self.popen.poll()) is None:

@@ -121,6 +121,7 @@ class Turn(Result):
     happened: str | None = None
     log: Log = ()
     waiting_for: tuple[str, ...] = ()
+    controls: Literal["person"] | None = None
     state_id: str | None = None
     screen: str | None = None
     situation: str | None = Field(None, description="In the text view: what the player sees.")

@@ -69,6 +69,7 @@ def turn(
     seen: dict[str, object] = {
         "state_id": state.state_id,
         "screen": state.screen,
+        "controls": "person" if state.controls == "person" else None,
         "waiting_for": party.waiting_for if (party := state.observation.party) else (),
         "actions": tuple(action.id for action in state.actions),
     }

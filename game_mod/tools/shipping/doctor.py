@@ -26,7 +26,7 @@ from game_mod.tools.shipping.finding import INSTALL, Finding
 from game_mod.tools.shipping.redaction import redact
 
 # This is the newest version of the game that open-source mods have reported on.
-_NEWEST_GAME = "0.113.1"
+_NEWEST_GAME = "0.114.0"
 # The game's log grows as it runs, and what we look for is near its start.
 _MOST_LOG_BYTES = 8 * 2**20
 _LISTENING = " is listening on "

@@ -83,6 +83,13 @@ def test_a_new_adviser_is_not_followed_until_the_person_asks_anew(game, client, 
     assert game.inputs()[-1] == "key F7"
 
 
+def test_a_program_that_acts_is_shown_in_the_place_of_an_adviser_that_has_gone(game, client, fight):
+    client.advise(fight, text="Wait.")
+    wait_until_shown(game, YOURS)
+    client.act(fight, "end_turn")
+    assert shown(game) == "A program has the controls. F9 stops it."
+
+
 def test_a_key_hides_the_advice_and_shows_it_again(game, client, fight):
     client.advise(fight, "end_turn")
     wait_until_shown(game, "Advice")

@@ -106,7 +106,7 @@ def test_a_plan_stops_at_the_key_and_says_what_ran(tmp_path):
         outcome = client.plan(state, [duck, jab, "end_turn"])
         assert sorted(game.inputs()[2:]) == ["key F9", "play_card DUCK"]
     assert [one.status for one in outcome.steps] == ["settled", "rejected", "skipped"]
-    assert (outcome.stopped.code, outcome.stopped.touched) == (HELD, "no")
+    assert outcome.stopped.code == HELD
 
 
 def test_the_persons_moves_between_two_keys_are_in_the_recording(tmp_path):

@@ -170,6 +170,21 @@ async def test_each_tool_and_each_way_in_which_an_action_can_fail(tmp_path):
 
 
 @pytest.mark.own_process
+async def test_an_agent_is_told_that_a_person_has_the_controls(game, monkeypatch):
+    monkeypatch.setattr("game_mod.tools.mcp.tool._DECISION_SECONDS", 0.1)
+    monkeypatch.setenv("GAME_MOD_HOME", str(game.home))
+    async with open_server(None, None, simulated=False) as server, Client(server) as client:
+        await use(client, "state")
+        at_map = await use(client, "start_run", **START)
+        move = {"state_id": at_map["state_id"], "action": at_map["actions"][0]}
+        game.command("key:F9")
+        assert ending(await use(client, "act", **move)) == ("rejected", "person_has_controls", "no")
+        assert (await use(client, "state"))["controls"] == "person"
+        game.command("key:F7")
+        taken = await use(client, "act", **move)
+        assert (taken["status"], "controls" in taken) == ("settled", False)
+
+
 async def test_the_tools_follow_the_game_build_and_both_kinds_of_client_are_told(tmp_path):
     game, told = Game(tmp_path), anyio.Event()
     settings = {"GAME_MOD_HOME": str(game.home), "STS2_RUNTIME_PORT": str(game.gateway.port)}

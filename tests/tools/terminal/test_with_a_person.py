@@ -165,3 +165,20 @@ def test_a_run_is_kept_when_the_game_is_killed(game, client, tmp_path):
         eventually(lambda: "Waiting for the game" in printed(), 0.05)
     (path,) = (tmp_path / "recordings").iterdir()
     assert len(file.read(path).decisions) >= 6
+
+
+def test_the_simulators_person_is_steered_by_typed_lines(tmp_path):
+    command = [GAME_MOD, "sim", "--person", "--port=0", "--time-scale=5", f"--state-dir={tmp_path}"]
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **streams) as process:
+        try:
+            assert any("is listening on" in line for line in process.stdout)
+            print("crash", " Play  2\r", sep="\n", file=process.stdin, flush=True)
+            assert any("The person has stopped" in line for line in process.stdout)
+            print("f9", file=process.stdin, flush=True)
+            assert any("Label: You have the controls" in line for line in process.stdout)
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.wait()
+        assert (process.returncode, process.stderr.read().count("invalid_input")) == (130, 1)
+    assert (tmp_path / "logs/person.log").read_text().count("move ") == 2

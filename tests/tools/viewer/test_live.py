@@ -19,6 +19,7 @@ from game_mod.tools.viewer import following
 from game_mod.tools.viewer.recordings import Shelf
 from tests.support.ascension import TOKEN
 from tests.support.kept import borrow
+from tests.support.person import AT_A_PERSONS_PACE, connect, let_the_person_play
 from tests.support.servers import GAME_MOD, serve
 from tests.support.simulated import launch
 from tests.support.viewer import Spectator, address_in, games_in, play, spectating
@@ -249,3 +250,24 @@ async def test_an_agent_can_be_watched_and_its_notes_cross_the_gateway(tmp_path)
     with serve(tmp_path, "mcp", "--sim") as server, spectating(games_in(tmp_path)) as of_the_user:
         eventually(lambda: running_games(tmp_path / "gateway/games/sim-1/home"), 0.02)
         assert (of_the_user.names(), address_in(server.log())) == ([], None)
+
+
+def test_a_persons_moves_are_shown_live_as_their_recording_shows_them(tmp_path):
+    with (
+        borrow(tmp_path, AT_A_PERSONS_PACE) as game,
+        connect(game) as client,
+        spectating(games_in(game.home)) as spectator,
+    ):
+        (name,) = spectator.names()
+        spectator.after(name, 0)
+        client.start_run("ironclad", seed="A")
+        let_the_person_play(game, client, 5)
+        recording = eventually(
+            lambda: len((x := find_run([tmp_path], 1, with_states=True)).decisions) > 5 and x
+        )
+        live = spectator.after(name, len(recording.decisions))["decisions"]
+    file.save(recording, tmp_path / "run.jsonl")
+    with spectating(Shelf(tmp_path / "run.jsonl")) as reader:
+        recorded = reader.update(reader.names()[0]).json()["decisions"]
+    assert [one["label"].startswith("Person: ") for one in live[:6]] == [False] + [True] * 5
+    assert [one["label"] for one in live] == [one["label"] for one in recorded]

@@ -23,6 +23,7 @@ class Offer:
         """The number of the game's latest save."""
         self.view, look = sighting.view, sighting.look
         self.seen = self.view.observation
+        self.screen = look.seen.get("handle") if look else None
         self.snapshot: Snapshot[Observation] | None = None
         # Outside a run, nothing but the way into one is worth a person's privacy.
         look = look if look and (look.run or look.is_on("menu")) else None
@@ -35,7 +36,9 @@ class Offer:
         """The proofs of the moves that click no button. No other move makes one of them hold."""
 
     def shows(self, other: "Offer") -> bool:
-        return self is other or (self.seen, self.view.actions) == (other.seen, other.view.actions)
+        """One screen can close over another that looks the same, as two without rewards do."""
+        mine, theirs = ((x.screen, x.seen, x.view.actions) for x in (self, other))
+        return self is other or mine == theirs
 
     def means(self, other: "Offer") -> bool:
         """Whether a replay would take the two for the same decision."""
