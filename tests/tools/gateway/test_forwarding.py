@@ -5,7 +5,7 @@ import json
 import pytest
 
 from game_mod.protocol import routes
-from game_mod.tools.gateway.forwarding import _unknown, named
+from game_mod.tools.gateway.forwarding import _unknown, body_of
 
 
 @pytest.mark.parametrize(
@@ -21,5 +21,5 @@ from game_mod.tools.gateway.forwarding import _unknown, named
     ],
 )
 def test_a_command_whose_reply_is_lost_is_named_as_the_mod_would_name_it(route, body, action):
-    command = named(route.body)(operation_id="op", **body).model_dump()
+    command = body_of(route)(operation_id="op", **body).model_dump()
     assert json.loads(_unknown(route, command, as_text=False).body)["action"] == action

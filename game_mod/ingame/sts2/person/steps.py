@@ -41,8 +41,11 @@ class Offer:
         return self is other or mine == theirs
 
     def means(self, other: "Offer") -> bool:
-        """Whether a replay would take the two for the same decision."""
-        return self.shows(other) or digest_of(self.view) == digest_of(other.view)
+        """Whether the two are the same decision, although what a replay ignores may differ."""
+        is_same_screen = self.screen == other.screen
+        return self.shows(other) or (
+            is_same_screen and digest_of(self.view) == digest_of(other.view)
+        )
 
     def clicking(self, button: int) -> dict[Action, Trial]:
         """Return the moves that a click on this button can begin."""
