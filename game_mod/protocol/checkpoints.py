@@ -15,6 +15,7 @@ from game_mod.protocol.errors import ProblemError, refusal
 from game_mod.protocol.ids import MAX_INTEGER
 from game_mod.protocol.messages import MOST_ASCENSION, DeferredCommand, Id
 from game_mod.protocol.model import Observation
+from game_mod.protocol.parsing import first_fault
 from game_mod.protocol.printable import safe
 from game_mod.protocol.scenarios import Scenario
 
@@ -196,12 +197,6 @@ def parse_checkpoint(given: object) -> Checkpoint:
         return Checkpoint.model_validate(given)
     except ValidationError as error:
         raise invalid(first_fault(error)) from None
-
-
-def first_fault(error: ValidationError) -> str:
-    first = error.errors()[0]
-    key = ".".join(map(str, first["loc"]))[:40]
-    return f"{key}: {first['msg']}" if key else first["msg"].removeprefix("Value error, ")
 
 
 class Restore(DeferredCommand):

@@ -27,6 +27,12 @@ def parse_query(model: type[BaseModel], text: str) -> BaseModel:
     return parse_fields(model, unique if len(unique) == len(pairs) else None, "query")
 
 
+def first_fault(error: ValidationError) -> str:
+    first = error.errors()[0]
+    key = ".".join(map(str, first["loc"]))[:40]
+    return f"{key}: {first['msg']}" if key else first["msg"].removeprefix("Value error, ")
+
+
 def parse_fields(model: type[Parsed], given: dict[str, Any] | None, part: str) -> Parsed:
     """`given` is None if the part could not be read at all. Raises `ProblemError`."""
     try:

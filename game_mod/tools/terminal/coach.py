@@ -58,7 +58,7 @@ class Coach:
     def _follow(self, state: State) -> None:
         asked, advice, before = None, _Advice(None, None), state
         while True:
-            if state.actions and not _is_only_handed_over(before, state):
+            if state.actions and not _is_only_handed_back(before, state):
                 # A card that is lifted and put back must not cost a model another answer.
                 if asked != (state.observation, state.actions):
                     asked, advice = (state.observation, state.actions), self._think(state)
@@ -114,7 +114,8 @@ class Coach:
         print_metrics(self._bot, desk)
 
 
-def _is_only_handed_over(before: State, now: State) -> bool:
-    """That makes a new state, for which the advice that was posted still stands."""
-    is_next = now.generation == before.generation + 1 and now.controls != before.controls
+def _is_only_handed_back(before: State, now: State) -> bool:
+    """That key takes the advice that stands. The stop key can spoil advice that was being taken."""
+    is_back = (before.controls, now.controls) == ("person", "program")
+    is_next = is_back and now.generation == before.generation + 1
     return is_next and (now.observation, now.actions) == (before.observation, before.actions)

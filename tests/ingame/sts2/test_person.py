@@ -2,7 +2,9 @@
 
 import json
 import re
+import sqlite3
 from collections import Counter
+from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise, product
 
@@ -11,6 +13,7 @@ import pytest
 import game_mod
 from game_mod.recording import file
 from game_mod.recording.export import doubts_about, find_run
+from game_mod.tools.learning.bots.greedy import choose
 from tests.stress import size
 from tests.support.direct import Direct
 from tests.support.kept import borrow
@@ -191,3 +194,24 @@ def test_an_idle_frame_does_not_enter_python_unless_somebody_listens(tmp_path):
         client.stop_advising()
         at_rest(client)
         eventually(lambda: pumps_in_idle_frames(game) == 0)
+
+
+@pytest.mark.parametrize(
+    ("unseen", "decisions", "gaps"), [(None, 3, ()), ("same run", 3, (3,)), ("other run", 2, ())]
+)
+def test_unseen_play_before_a_load_is_noticed(client, tmp_path, unseen, decisions, gaps):
+    """The program stands for a person whom nobody follows, and its receipts are then removed."""
+    state = client.act(client.start_run("ironclad", seed="A"), "save_quit")
+    if unseen == "same run":
+        state = client.act(state, "continue_run")
+    elif unseen:
+        client.abandon_run()
+        state = client.start_run("ironclad", seed="B")
+    while unseen and not (state.screen == "map" and state.observation.run.floor):
+        state = client.act(state, choose(state))
+    client.act(client.act(state, "save_quit") if unseen else state, "continue_run")
+    with closing(sqlite3.connect(tmp_path / "journal-1.sqlite3")) as journal, journal:
+        last = "SELECT max(number) FROM receipts"
+        journal.execute(f"DELETE FROM receipts WHERE number > 2 AND number < ({last})")
+    recording = find_run([tmp_path], 1, with_states=False)
+    assert (len(recording.decisions), recording.header.gaps) == (decisions, gaps)

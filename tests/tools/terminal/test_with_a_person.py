@@ -96,6 +96,18 @@ def test_a_coach_acts_only_when_asked_and_then_plays_on_until_it_is_stopped(game
     eventually(lambda: "Advice" not in shown(game))
 
 
+def test_advice_that_the_stop_key_has_caught_halfway_is_shown_again(game, client):
+    client.start_run("ironclad", seed="A")
+    with running(game, "coach", "greedy"):
+        wait_until_shown(game, "F6 takes it")
+        inputs = inputs_of_programs(game)
+        with game.frozen():
+            press(game, "F6", "F9")
+        assert at_rest(client).controls == "person"
+        wait_until_shown(game, "F6 takes it")
+    assert inputs_of_programs(game) == inputs
+
+
 def test_a_bots_failure_costs_only_that_advice(game, client, tmp_path):
     (tmp_path / "bot.py").write_text(BOT)
     state = client.start_run("ironclad", seed="A")

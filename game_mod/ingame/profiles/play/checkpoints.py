@@ -10,11 +10,12 @@ from game_mod.ingame.http.router import Call
 from game_mod.ingame.profiles.outcomes import guarded
 from game_mod.ingame.profiles.play import acting
 from game_mod.ingame.service import Action, GameSnapshot
-from game_mod.protocol.checkpoints import Checkpoint, CheckpointAction, Restore, first_fault
+from game_mod.protocol.checkpoints import Checkpoint, CheckpointAction, Restore
 from game_mod.protocol.errors import ProblemError, refusal
 from game_mod.protocol.http import Reply, json_reply
 from game_mod.protocol.messages import ViewQuery
 from game_mod.protocol.model import Kind, Observation
+from game_mod.protocol.parsing import first_fault
 from game_mod.protocol.printable import safe
 from game_mod.protocol.scenarios import Scenario
 

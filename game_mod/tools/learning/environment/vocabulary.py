@@ -16,8 +16,8 @@ from pydantic import BaseModel, ValidationError
 
 from game_mod.home.text_files import NotTextError, read_text
 from game_mod.home.user_files import write_text
-from game_mod.protocol.checkpoints import first_fault
 from game_mod.protocol.errors import ToolError
+from game_mod.protocol.parsing import first_fault
 
 NOTHING, UNKNOWN = 0, 1
 # This fixes the bounds of the observation. It is meant to hold the real game several times over.

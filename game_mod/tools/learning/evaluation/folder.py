@@ -13,8 +13,8 @@ from pydantic import ValidationError
 
 from game_mod.home.text_files import NotTextError, read_text
 from game_mod.home.user_files import write_text
-from game_mod.protocol.checkpoints import first_fault
 from game_mod.protocol.errors import ToolError
+from game_mod.protocol.parsing import first_fault
 from game_mod.protocol.printable import escape
 from game_mod.recording import file as recordings
 from game_mod.recording.fights import FightSummary, fights_in

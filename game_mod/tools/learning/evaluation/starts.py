@@ -13,8 +13,9 @@ from pydantic import BaseModel, ValidationError
 
 from game_mod.client import checkpoints, scenarios
 from game_mod.client.errors import RefusedError
-from game_mod.protocol.checkpoints import Checkpoint, first_fault
+from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.errors import ToolError
+from game_mod.protocol.parsing import first_fault
 from game_mod.protocol.printable import safe
 from game_mod.protocol.scenarios import Scenario
 from game_mod.tools.launching.options import path
