@@ -128,14 +128,16 @@ def cancel(operation_id: str) -> Script[bool]:
 
 def advise(
     state: State | str, action: Action | str | None = None, text: str | None = None
-) -> Script[None]:
+) -> Script[str | None]:
     """Show an action and a text in the game, for as long as `state` is the decision.
 
-    The action runs only if the person takes it with a key. A passed `state` raises `StaleError`.
+    The action runs only if the person takes it with a key, under the operation id that this
+    returns. A `state` that has passed raises `StaleError`.
     """
     id = action.id if isinstance(action, Action) else action
     body = {"state_id": state if isinstance(state, str) else state.state_id, "action": id}
-    parse(Advised, (yield from read(routes.ADVISE, body=body | {"text": text})))
+    reply = yield from read(routes.ADVISE, body=body | {"text": text})
+    return parse(Advised, reply).operation_id
 
 
 def stop_advising() -> Script[None]:

@@ -120,7 +120,7 @@ class State(_Reply):
     observation: Observation
     actions: tuple[Action, ...]
     controls: Player = Field(
-        "program", description="While the person has them, every program's action is refused."
+        "program", description="`person` after the stop key, while every program is refused."
     )
 
     def model_post_init(self, _context: object) -> None:

@@ -138,7 +138,7 @@ def doubts_about(recording: Recording) -> Iterator[str]:
         if one.outcome == "unknown"
     } | {
         number: f"before decision {number} the game moved in a way that the mod could not follow, "
-        "as by a person's hand or a restart"
+        "such as a person's unseen or overlapping moves, or a restart"
         for number in recording.header.gaps
         if number <= len(recording.decisions)
     }
@@ -146,7 +146,7 @@ def doubts_about(recording: Recording) -> Iterator[str]:
         yield "ends_early: the game moved on after the last decision, and the mod could not follow."
     if reasons:
         first, *later = sorted(reasons)
-        more = f" Decision {', '.join(map(str, later))} may differ too." if later else ""
+        more = f" A replay may also differ at {', '.join(map(str, later))}." if later else ""
         yield f"may_not_replay: {reasons[first]}.{more} Replay it until {first}."
 
 

@@ -35,7 +35,8 @@ with game_mod.simulate() as game:
 
 The `generation` of a state is a number that rises whenever the game changes. Its `state_id` also
 says which start of the game made it, and you send that id with an action. Its `screen` is the
-`type` of the screen in the observation, such as `combat`.
+`type` of the screen in the observation, such as `combat`. Its `controls` is `person` while a person
+has [stopped all programs](../guides/playing-together.md#stopping-a-program).
 [Screens and actions](screens.md) explains the actions and their ids.
 
 - Unless a field says otherwise, `None` means that the game would not give the value. In JSON it is

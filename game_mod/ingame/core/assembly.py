@@ -44,6 +44,7 @@ class Core(Generic[Observed]):
         )
         self.ledger = Ledger(receipts, self.snapshots, self.feed, clock, limits, wake, notify)
         self.controls = Controls(self.snapshots, wake, notify)
+        self.ledger.on_hand_over = self.controls.withdraw_advice
         parts = (self.ledger, self.snapshots, self.controls)
         self.dispatcher = Dispatcher(
             host, *parts, clock, limits, on_unknown_outcome, sentry, witness

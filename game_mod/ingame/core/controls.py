@@ -34,8 +34,8 @@ class Advice:
 class Notice(NamedTuple):
     """What the game is to show."""
 
-    holder: Literal["person", "program", "adviser"] | None = None
-    """This is None until a program has acted, or a key has been pressed."""
+    holder: Literal["person", "advised person", "programs", "adviser"] | None = None
+    """This is None until a program has acted or advised, or a key has been pressed."""
     advice: str | None = None
     can_be_taken: bool = False
 
@@ -85,15 +85,19 @@ class Controls:
 
     def note_action(self, operation: OperationKey) -> None:
         """An adviser can die without a word. A program that acts by itself takes its place."""
-        self._is_in_use = True
         if self._spent is None or operation != self._spent.key:
-            self._posted, self._takes_all = None, False
+            self._posted, self._takes_all, self._is_in_use = None, False, True
 
-    def advise(self, advice: Advice | None) -> None:
-        """Replace the advice. None says that the adviser has gone. Any thread may call this."""
+    def advise(self, advice: Advice) -> None:
+        """Replace the advice. Any thread may call this."""
         self._posted = advice
-        self._takes_all &= advice is not None
         self._wake()
+
+    def withdraw_advice(self) -> None:
+        """Note that the adviser has gone, if there was one. Any thread may call this."""
+        if self._posted is not None:
+            self._posted, self._takes_all, self._is_in_use = None, False, False
+            self._wake()
 
     def take_due(self) -> Advice | None:
         """Return the advice that the person has asked for, once. Any thread may call this."""
@@ -125,7 +129,6 @@ class Controls:
         shown = (advice.text, bool(advice.submission.action)) if advice else (None, False)
         if self._takes_all:
             return Notice("adviser", *shown)
-        # An adviser acts only when it is asked to, so the person plays although programs may.
         if self.is_shared:
-            return Notice("person", *shown)
-        return Notice("program" if self._is_in_use else None, *shown)
+            return Notice("person" if self.is_persons else "advised person", *shown)
+        return Notice("programs" if self._is_in_use else None, *shown)

@@ -70,6 +70,7 @@ class Ledger(Generic[Observed]):
         self.outcomes: Counter[Stage] = Counter()
         self.handovers = 0
         """How often the game has changed hands, or a lease has been released."""
+        self.on_hand_over: Callable[[], None] = lambda: None
         self.pumping_thread: int | None = None
         self._receipts = receipts
         self._feed = feed
@@ -263,6 +264,7 @@ class Ledger(Generic[Observed]):
     def _hand_over(self) -> None:
         self.handovers += 1
         self._advance_all(Trigger.WITHDRAW, Reason.LEASE_CHANGED)
+        self.on_hand_over()
 
     def _advance_all(self, trigger: Trigger, reason: Reason) -> None:
         with self._advancing:

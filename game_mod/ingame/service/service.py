@@ -268,7 +268,7 @@ class ServiceCall:
 
     def withdraw_advice(self, lease: Lease | None) -> None:
         self._pass_the_fence(lease)
-        self._core.controls.advise(None)
+        self._core.controls.withdraw_advice()
 
     def _pass_the_fence(self, lease: Lease | None) -> None:
         if lease:

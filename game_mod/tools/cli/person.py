@@ -45,7 +45,6 @@ def _coach(options: argparse.Namespace) -> None:
         game = stack.enter_context(closing(connect_to(options)))
         like = {x: value for x in ("campaign", "api") if (value := getattr(options, x))}
         new_desk = stack.enter_context(desks_for(options, game, game.state(), like))
-        print(f"{name} advises in the game. Ctrl-C stops.", file=sys.stderr, flush=True)
         with advising_on_the_sandbox():
             Coach(game, name, bot, new_desk).advise()
 

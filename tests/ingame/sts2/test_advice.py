@@ -18,7 +18,7 @@ from tests.support.person import (
 )
 from tests.support.waiting import eventually
 
-YOURS = "You have the controls. F7 lets the program play."
+YOURS = "You are playing, with advice. F7 lets the adviser play."
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def next_turn(client, state):
 
 def test_advice_is_shown_and_one_key_takes_it_once(game, client, fight, tmp_path):
     inputs = inputs_of_programs(game)
-    client.advise(fight, "end_turn", "Save your strength.")
+    id = client.advise(fight, "end_turn", "Save your strength.")
     assert wait_until_shown(game, "Advice").split(" | ") == [
         YOURS,
         "Advice: End the turn. Save your strength.",
@@ -48,7 +48,7 @@ def test_advice_is_shown_and_one_key_takes_it_once(game, client, fight, tmp_path
     ]
     assert inputs_of_programs(game) == inputs
     press(game, "F6", "F6")
-    next_turn(client, fight)
+    assert next_turn(client, fight).observation == client.wait(id).observation
     press(game, "F6")
     assert (at_rest(client).observation.fight.turn, shown(game)) == (2, YOURS)
     assert inputs_of_programs(game) == [*inputs, "end_turn 1"]
@@ -63,10 +63,10 @@ def test_another_key_takes_each_piece_of_advice_until_the_stop_key(game, client,
     second = next_turn(client, fight)
     client.advise(second, "end_turn")
     third = next_turn(client, second)
-    assert shown(game) == "A program has the controls. F9 stops it."
+    assert shown(game) == "The adviser has the controls. F9 stops it."
     press(game, "F9")
     client.advise(third, "end_turn")
-    wait_until_shown(game, f"{YOURS} | Advice")
+    wait_until_shown(game, "stopped until F7. | Advice")
     assert game.inputs()[-1] == "key F9"
     # The person may ask for one action without giving the controls away.
     press(game, "F6")
@@ -87,7 +87,7 @@ def test_a_program_that_acts_is_shown_in_the_place_of_an_adviser_that_has_gone(g
     client.advise(fight, text="Wait.")
     wait_until_shown(game, YOURS)
     client.act(fight, "end_turn")
-    assert shown(game) == "A program has the controls. F9 stops it."
+    assert shown(game) == "Programs have the controls. F9 stops them."
 
 
 def test_a_key_hides_the_advice_and_shows_it_again(game, client, fight):
@@ -138,7 +138,7 @@ def test_advice_that_could_not_be_taken_is_refused(game, direct):
     eventually(lambda: direct.call("GET", path).json().get("status") == "settled")
 
 
-def test_neither_a_spectator_nor_a_caller_without_the_lease_may_advise(tmp_path):
+def test_only_the_holder_of_the_lease_may_advise_and_the_advice_goes_with_it(tmp_path):
     lease = Gateway(0).identity_headers()
     with (
         borrow(tmp_path, GAME_MOD_READ_TOKEN="to-watch") as game,
@@ -152,3 +152,5 @@ def test_neither_a_spectator_nor_a_caller_without_the_lease_may_advise(tmp_path)
         assert other.call("PUT", "advice", advice | {"text": "Other."}).status_code == 409
         assert other.call("DELETE", "advice").status_code == 409
         assert "Advice: Mine." in wait_until_shown(game, "Advice")
+        assert holder.call("DELETE", "lease").status_code == 200
+        eventually(lambda: shown(game) == "")

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 import game_mod
+from game_mod.ingame.core.operation import Stage
 from game_mod.recording.export import find_run
 from game_mod.tools.learning.bots.greedy import choose
 from tests.stress import size
@@ -23,13 +24,15 @@ from tests.support.person import (
     shown,
     wait_until_shown,
 )
+from tests.support.rig import GameRig
+from tests.support.scenes import as_the_demo_does
 from tests.support.schemas import POTION
 from tests.support.simulated import BRISK, play
 from tests.support.waiting import eventually
 
 HELD = "person_has_controls"
-YOURS = "You have the controls. F7 lets the program play."
-THEIRS = "A program has the controls. F9 stops it."
+YOURS = "You have the controls. Programs are stopped until F7."
+THEIRS = "Programs have the controls. F9 stops them."
 
 
 @pytest.fixture
@@ -53,7 +56,7 @@ def test_actions_are_refused_untouched_until_the_person_hands_back(game, direct)
 
     press(game, "F7")
     assert direct.act(state, "end_turn").json()["status"] == "settled"
-    assert wait_until_shown(game, "A program") == THEIRS
+    assert wait_until_shown(game, "Programs have") == THEIRS
 
 
 def test_each_of_ai_ascensions_profiles_is_refused_with_the_code(game):
@@ -107,6 +110,24 @@ def test_a_plan_stops_at_the_key_and_says_what_ran(tmp_path):
         assert sorted(game.inputs()[2:]) == ["key F9", "play_card DUCK"]
     assert [one.status for one in outcome.steps] == ["settled", "rejected", "skipped"]
     assert outcome.stopped.code == HELD
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(("campaign", "profile"), [("short", "fresh"), ("rare", "unlocked")])
+def test_each_action_gives_an_input_in_the_frame_that_starts_it(
+    assemblies, tmp_path, campaign, profile
+):
+    """Otherwise its first input could come after the stop key."""
+    rig, late = GameRig(assemblies, tmp_path, campaign=campaign, profile=profile), set()
+    snapshot = rig.decision()
+    while snapshot.observation.screen.type != "ending":
+        action, inputs = as_the_demo_does(snapshot), rig.input_count()
+        operation = rig.begin(action)
+        assert operation.receipt.stage is Stage.RUNNING
+        late |= {action.id} if rig.input_count() == inputs else set()
+        snapshot = rig.bench.finish(operation).snapshot
+    assert "click DialogueHitbox" in rig.inputs()
+    assert late == set()
 
 
 def test_the_persons_moves_between_two_keys_are_in_the_recording(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 
 import game_mod
 from game_mod.recording import file
-from game_mod.recording.export import find_run
+from game_mod.tools.learning.bots.greedy import choose
 from tests.support.kept import borrow
 from tests.support.model_server import model_server, without_keys
 from tests.support.person import (
@@ -36,6 +36,13 @@ def choose(state):
     if state.observation.fight and state.observation.fight.turn == 1:
         raise ValueError("no idea")
     return Choice(state.actions[0], note="The first one.")
+
+class Counter:
+    calls = 0
+
+    def choose(self, state):
+        self.calls += 1
+        return Choice(state.actions[0], note=f"Call {self.calls}.")
 """
 
 
@@ -73,7 +80,7 @@ def running(game, *words):
 
 def test_a_coach_acts_only_when_asked_and_then_plays_on_until_it_is_stopped(game, client):
     with running(game, "coach", "greedy") as printed:
-        wait_until_shown(game, "greedy advises during a run.")
+        wait_until_shown(game, "greedy is waiting")
         client.start_run("ironclad", seed="A")
         state = let_the_person_play(game, client, 1)
         wait_until_shown(game, "F6 takes it")
@@ -91,9 +98,21 @@ def test_a_coach_acts_only_when_asked_and_then_plays_on_until_it_is_stopped(game
         assert game.inputs()[-1] == "key F9"
         press(game, "F7")
         eventually(lambda: at_rest(client).screen == "ending", 0.05)
-        wait_until_shown(game, "greedy advises during a run.")
+        # The next run is the person's again.
+        assert wait_until_shown(game, "greedy is waiting").startswith("You are playing")
     assert "floor 4: " in printed()
-    eventually(lambda: "Advice" not in shown(game))
+    eventually(lambda: shown(game) == "")
+
+
+def test_a_bot_remembers_its_run_past_a_quit_and_a_load(game, client, tmp_path):
+    (tmp_path / "bot.py").write_text(BOT)
+    state = client.start_run("ironclad", seed="A")
+    with running(game, "coach", "bot.py:Counter"):
+        wait_until_shown(game, "Call 1.")
+        menu = client.act(state, "save_quit")
+        wait_until_shown(game, "is waiting")
+        client.act(menu, "continue_run")
+        wait_until_shown(game, "Call 2.")
 
 
 def test_advice_that_the_stop_key_has_caught_halfway_is_shown_again(game, client):
@@ -114,10 +133,10 @@ def test_a_bots_failure_costs_only_that_advice(game, client, tmp_path):
     with running(game, "coach", "bot.py:choose") as printed:
         assert f"Advice: {state.actions[0].label}" in wait_until_shown(game, "first one.")
         press(game, "F6")
-        assert "F6" not in wait_until_shown(game, "bot_threw: ValueError")
+        assert "F6" not in wait_until_shown(game, "has failed")
         client.act(at_rest(client), "end_turn")
         wait_until_shown(game, "F6 takes it")
-    assert "gives no advice here" in printed()
+    assert "has failed at this decision" in printed()
 
 
 def test_the_language_model_coaches_with_its_reason(game, client, monkeypatch):
@@ -161,7 +180,9 @@ def test_each_run_is_kept_and_a_bot_is_evaluated_from_the_persons_checkpoint(
 def test_a_run_that_is_under_way_is_kept_from_a_checkpoint(game, client, tmp_path):
     let_the_person_play(game, client, 3)
     with running(game, "record"):
-        state = let_the_person_play(game, client, 40)
+        while not any(tmp_path.glob("recordings/*.jsonl")):
+            assert let_the_person_play(game, client, 2).observation.run
+        state = let_the_person_play(game, client, 5)
     (path,) = (tmp_path / "recordings").iterdir()
     recording = file.read(path)
     assert (recording.decisions[0].action, recording.header.gaps) == ("restore", ())
@@ -169,14 +190,27 @@ def test_a_run_that_is_under_way_is_kept_from_a_checkpoint(game, client, tmp_pat
         assert elsewhere.replay(path).observation.run == state.observation.run
 
 
-def test_a_run_is_kept_when_the_game_is_killed(game, client, tmp_path):
+def test_a_quick_bots_run_that_is_under_way_is_kept_too(game, client, tmp_path):
+    state = let_the_person_play(game, client, 1)
+    with running(game, "record"):
+        while state.screen != "ending":
+            state = client.act(state, choose(state))
+    (path,) = (tmp_path / "recordings").iterdir()
+    assert file.read(path).decisions[-1].summary["screen"] == "ending"
+
+
+def test_a_run_is_kept_when_the_game_is_killed_and_its_journal_deleted(game, client, tmp_path):
+    def kept():
+        return [len(file.read(one).decisions) for one in tmp_path.glob("recordings/*.jsonl")]
+
     with running(game, "record") as printed:
         let_the_person_play(game, client, 7)
-        eventually(lambda: len(find_run([tmp_path], 1, with_states=False).decisions) >= 6)
+        eventually(lambda: kept() == [7], 0.05)
         game.kill()
+        for journal in tmp_path.glob("journal-*"):
+            journal.unlink()
         eventually(lambda: "Waiting for the game" in printed(), 0.05)
-    (path,) = (tmp_path / "recordings").iterdir()
-    assert len(file.read(path).decisions) >= 6
+    assert (kept(), "journal_deleted" in printed()) == ([7], True)
 
 
 def test_the_simulators_person_is_steered_by_typed_lines(tmp_path):

@@ -108,9 +108,13 @@ class Panel:
         stop, go, take, hide = (self._keys[x] for x in (Key.STOP, Key.GO, Key.TAKE, Key.HIDE))
         match notice.holder:
             case "person":
-                yield f"You have the controls. {go} lets the program play."
-            case "program" | "adviser":
-                yield f"A program has the controls. {stop} stops it."
+                yield f"You have the controls. Programs are stopped until {go}."
+            case "advised person":
+                yield f"You are playing, with advice. {go} lets the adviser play."
+            case "adviser":
+                yield f"The adviser has the controls. {stop} stops it."
+            case "programs":
+                yield f"Programs have the controls. {stop} stops them."
         if notice.advice is not None:
             # The indentation keeps a program's words from passing for a line of the mod's own.
             text = f"Advice: {safe(notice.advice)}"

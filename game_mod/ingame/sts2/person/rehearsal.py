@@ -97,10 +97,7 @@ class Rehearsal:
         for action, move in moves_of(replace(muted, skipped=SkippedRewards())).items():
             clicked = self._mime.clicked = []
             with suppress(FieldError):
-                proof = move()
-                if not clicked:
-                    with suppress(NotBegunError):
-                        proof(muted)
+                move()
                 self.by_button.setdefault(clicked[-1] if clicked else None, []).append(action)
         # A room's way on can come to life before the game is at rest, as at a chest that opens.
         way_on = maybe(lambda: look.seen.get("proceed"))

@@ -214,25 +214,33 @@ def then(is_ready: Proof, step: Callable[[QuickLook], Proof]) -> Proof:
 
 
 def click_through(
-    next_button: Callable[[QuickLook], Fields | None], is_done: Proof, *, repeat: bool
+    start: QuickLook,
+    next_button: Callable[[QuickLook], Fields | None],
+    is_done: Proof,
+    *,
+    repeat: bool,
 ) -> Proof:
     """Click the buttons that come up until `is_done` holds.
 
-    A button is clicked more than once only if `repeat` is true.
+    A button is clicked more than once only if `repeat` is true. The first click comes at once,
+    because a person's stop key could come between this frame and the next.
     """
     clicked: set[int] = set()
     pause = 0
 
-    def proof(now: QuickLook) -> Verdict:
+    def click_if_due(now: QuickLook) -> None:
         nonlocal pause
-        if verdict := is_done(now):
-            return True
         pause -= 1
         button = next_button(now)
         if button and (button["handle"] not in clicked or (repeat and pause <= 0)):
             clicked.add(button["handle"])
             pause = _FRAMES_BETWEEN_CLICKS
             now.click(button)
+
+    def proof(now: QuickLook) -> Verdict:
+        if not (verdict := is_done(now)):
+            click_if_due(now)
         return verdict
 
+    click_if_due(start)
     return proof

@@ -119,7 +119,7 @@ def _answer(look: FullLook, button: Fields) -> Proof:
 
 
 def _turn_pages(start: QuickLook) -> Proof:
-    return click_through(_next_page, partial(_is_closed, start.seen["handle"]), repeat=True)
+    return click_through(start, _next_page, partial(_is_closed, start.seen["handle"]), repeat=True)
 
 
 def get_past(start: QuickLook) -> Proof:

@@ -136,7 +136,7 @@ def _click_through_dialogue(look: FullLook) -> Proof:
     def is_over(now: QuickLook) -> Verdict:
         return Unmet("the dialogue goes on") if _dialogue(now) else _has_an_open_option(now)
 
-    return click_through(_dialogue, or_left(look, is_over), repeat=True)
+    return click_through(look, _dialogue, or_left(look, is_over), repeat=True)
 
 
 def _choose(look: FullLook, button: Fields) -> Proof:

@@ -179,15 +179,18 @@ def _pick(look: FullLook, card: int, holder: Fields | None, *, confirm: bool) ->
             or Unmet("the card is not among those picked")
         )
 
-    return then(is_picked, lambda _: _confirm(look)) if confirm else is_picked
+    def go_on(now: QuickLook) -> Proof:
+        return is_closed if is_closed(now) else _confirm(now)
+
+    return then(is_picked, go_on) if confirm else is_picked
 
 
-def _confirm(look: FullLook) -> Proof:
+def _confirm(look: QuickLook) -> Proof:
     """Click confirm buttons until the selection closes.
 
     Some selections close by themselves, and a preview can add a second button.
     """
-    return click_through(_confirm_button, has_left(look), repeat=False)
+    return click_through(look, _confirm_button, has_left(look), repeat=False)
 
 
 def _choose_nothing(look: FullLook) -> Proof:
