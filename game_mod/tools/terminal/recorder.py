@@ -15,7 +15,6 @@ from game_mod.client.blocking import Game
 from game_mod.client.errors import GameError
 from game_mod.home.records import GameRecord
 from game_mod.home.user_files import write_text
-from game_mod.ingame.core.snapshots import generation_of
 from game_mod.protocol.checkpoints import Checkpoint
 from game_mod.protocol.errors import ToolError
 from game_mod.protocol.ids import id_part
@@ -124,7 +123,8 @@ class Recorder:
         if run is None or latest is None or outcome.status not in ("settled", "unknown"):
             return
         is_a_start = outcome.action.partition("/")[0] in _STARTS
-        is_another = is_a_start and run.first.generation < (generation_of(outcome.acted_on) or 0)
+        generation = int(outcome.acted_on.rpartition(":")[2] or 0)
+        is_another = is_a_start and run.first.generation < generation
         if is_another or self._is_ended or isinstance(latest.observation.screen, Ending):
             self._finish()
             if latest.observation.run and not isinstance(latest.observation.screen, Ending):
