@@ -251,11 +251,17 @@ def test_the_commands(game, tmp_path, monkeypatch, capsys):
         cli.main(command)
 
     tested_above = {"gateway", "mcp"}
-    only_read = {"view", "watch", "doctor"}
+    only_read = {"view", "watch", "doctor", "record"}
+    only_advise = {"coach"}  # Advice can name no action that is forbidden, as the next test shows.
     use_no_running_game = {"demo", "sim", "launch", "evaluate", "install", "uninstall", "bundle"}
     use_no_running_game |= {"skill"}
-    others = tested_above | only_read | use_no_running_game
+    others = tested_above | only_read | only_advise | use_no_running_game
     assert {name for name, *_ in (*refused, *harmless)} | others == set(command_parsers())
+
+
+def test_advice_cannot_put_the_loss_of_the_run_on_a_key(game):
+    advice = {"state_id": game.direct.decision()["state_id"], "action": "abandon_run"}
+    assert game.direct.call("PUT", "advice", advice).status_code == 409
 
 
 def test_a_private_simulated_game_stands_for_a_persons_too():

@@ -25,7 +25,7 @@ from tests.support.simulated import launch, shadow_package
 ROUNDS = 10
 ACTIONS, READS = size(1_000, 100_000), size(5_000, 1_000_000)
 FIGHT = Options(fps=0, animation_ms=0, chain_gap_ms=0, arena=10)
-# .NET and pythonnet hold about 3,600 of these from the start.
+# .NET and pythonnet hold about 4,100 of these from the start.
 MOST_HANDLES = 5000
 MOST_GROWTH = {
     "resident MB": 5,

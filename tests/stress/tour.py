@@ -116,6 +116,9 @@ class Tour(Machine):
         self._renew(self._caller.identity["session_id"])
         caller = self._caller
         assert play(caller, "PUT", "lease", leased=True).http == 200
+        advice = {"state_id": state["state_id"], "text": "Nobody presses a key to take this."}
+        play(caller, "PUT", "advice", leased=True, body=advice)
+        assert play(caller, "DELETE", "advice", leased=True).http == 200
         caller.ready()
         caller.send("GET", "/health/report")
         caller.v2_state()

@@ -10,5 +10,10 @@ public sealed class Ref
 
     internal object Target { get; }
 
+    /// <summary>With these, pythonnet need not reflect .NET's numbers and arrays, which would cost a frame and hundreds of handles.</summary>
+    public static Ref OfNumber(long number) => number == (int)number ? new Ref((int)number) : new Ref(number);
+
+    public static Ref OfList(object?[] items) => new(items);
+
     public byte[] AsBytes() => (byte[])Target;
 }

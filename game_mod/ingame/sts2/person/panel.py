@@ -11,6 +11,7 @@ from game_mod.ingame.core.controls import Controls, Key, Notice
 from game_mod.ingame.sts2 import members as sts2
 from game_mod.ingame.sts2 import overlay
 from game_mod.ingame.sts2.reader.access import Fields, GameAccess, Ref, maybe
+from game_mod.ingame.sts2.reader.alarm import Alarm
 from game_mod.ingame.sts2.reader.query import (
     TYPE_NAME,
     all_of,
@@ -69,7 +70,7 @@ class Panel:
         self._game = game
         self._on_other_key = on_other_key
         self._keys = keys
-        self._alarm = game.alarm(sts2.Window.WindowInput, _PRESS)
+        self._alarm = Alarm(game, sts2.Window.WindowInput, _PRESS)
         self._overlay = overlay.Overlay(game, self._style)
         self._can_show: bool | None = None
 

@@ -20,7 +20,8 @@ from game_mod.ingame.sts2.host import Sts2Host
 from game_mod.ingame.sts2.person import panel, queued, traces
 from game_mod.ingame.sts2.person.rehearsal import Trial
 from game_mod.ingame.sts2.person.steps import Offer, Step
-from game_mod.ingame.sts2.reader.access import Alarm, Fields, GameAccess, Ref, maybe
+from game_mod.ingame.sts2.reader.access import Fields, GameAccess, Ref, maybe
+from game_mod.ingame.sts2.reader.alarm import Alarm
 from game_mod.ingame.sts2.reader.query import HANDLE, all_of, fields
 from game_mod.ingame.sts2.saves.run_save import REPLACING
 from game_mod.ingame.sts2.screens.base import QuickLook
@@ -58,9 +59,9 @@ class Sts2Witness:
         self._game = game
         self._quiet_ms = quiet_time * 1000
         self._wake = wake
-        self._clicks = {signal: game.alarm(signal, _BUTTON) for signal in _SIGNALS}
-        self._beginnings = game.alarm(sts2.ActionExecutor.BeforeActionExecuted, queued.BEGINNING)
-        self._effects = game.alarm(sts2.ActionQueueSet.ActionEnqueued, queued.OF_THE_GAME)
+        self._clicks = {signal: Alarm(game, signal, _BUTTON) for signal in _SIGNALS}
+        self._beginnings = Alarm(game, sts2.ActionExecutor.BeforeActionExecuted, queued.BEGINNING)
+        self._effects = Alarm(game, sts2.ActionQueueSet.ActionEnqueued, queued.OF_THE_GAME)
         self._buttons: deque[int] = deque(maxlen=_MOST_BUTTONS)
         self._run: int | None = None
         # An action that has waited for a choice is announced again.

@@ -198,26 +198,6 @@ class Listener:
         return list(iter(self._compiled.Take, None))
 
 
-class Alarm:
-    """Calls Python inside one of the game's events. Use it on the game thread only."""
-
-    def __init__(self, compiled: Any, handler_type: Any) -> None:
-        self._compiled = compiled
-        self._handler_type = handler_type
-
-    def turn_on(self, hear: Callable[[Fields, Ref], None]) -> None:
-        """`hear` gets the description of the event's last argument, and that argument."""
-        decode = json.JSONDecoder(object_hook=Fields).decode
-        self._compiled.Handler = self._handler_type(lambda text, one: hear(decode(text), one))
-
-    def turn_off(self) -> None:
-        self._compiled.Handler = None
-
-    def attach(self, owner: Ref) -> None:
-        """Listen to this object too."""
-        self._compiled.Attach(owner)
-
-
 class Tally:
     """Counts the firings of an event, on whichever thread it fires."""
 
@@ -240,7 +220,6 @@ class GameAccess:
     def __init__(self, types: Collection[type[GameType]], renames: Renames | None = None) -> None:
         self.renames = renames or Renames()
         self._bridge = importlib.import_module("GameMod.Bridge")
-        self._system = importlib.import_module("System")
         self.catalog = self._bridge.Catalog(_ASSEMBLIES)
         self._call = self.catalog.Call
         self._readers: dict[Query, Reader] = {}
@@ -289,10 +268,9 @@ class GameAccess:
         """Return a new listener, at which at most `most` arguments wait to be taken."""
         return Listener(self._bridge.Listener(self.catalog, event.key, most))
 
-    def alarm(self, event: Member, concern: Query) -> Alarm:
-        """Return a new alarm, which stays silent for an argument of which `concern` gives null."""
-        compiled = self._bridge.Alarm(self.catalog, event.key, self._compile(concern))
-        return Alarm(compiled, self._system.Action[self._system.String, self._bridge.Ref])
+    def alarm(self, event: Member, concern: Query) -> Any:
+        """Return the shim's part of an `Alarm`."""
+        return self._bridge.Alarm(self.catalog, event.key, self._compile(concern))
 
     def tally(self, event: Member, owner: Ref | None) -> Tally:
         """Start to count the firings of an event that has no arguments."""
@@ -378,10 +356,7 @@ class GameAccess:
             self.missing[name] = str(error).splitlines()[0]
 
     def _marshal(self, value: Argument) -> Any:
-        """Convert lists and ints to .NET types, or pythonnet would pass them as Python objects."""
-        system = self._system
+        """Wrap lists and ints, or pythonnet would pass them as Python objects."""
         if isinstance(value, list):
-            return system.Array[system.Object]([self._marshal(item) for item in value])
-        if type(value) is int:
-            return system.Int32(value) if value < 2**31 else system.Int64(value)
-        return value
+            return self._bridge.Ref.OfList([self._marshal(item) for item in value])
+        return self._bridge.Ref.OfNumber(value) if type(value) is int else value

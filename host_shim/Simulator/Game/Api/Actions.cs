@@ -397,7 +397,9 @@ namespace MegaCrit.Sts2.Core.GameActions.Multiplayer
         /// In co-op the given object never runs. A copy does, once it is back from the host, and the queue stands empty
         /// until then. The real game does so on a client only.
         /// </summary>
-        public void RequestEnqueue(GameAction action) => Input(AsTheGame(() => action.Input), () => () => Submit(action));
+        public void RequestEnqueue(GameAction action) => Request(action);
+
+        internal void Request(GameAction action) => Input(AsTheGame(() => action.Input), () => () => Submit(action));
 
         internal void Submit(GameAction action)
         {

@@ -49,7 +49,9 @@ namespace MegaCrit.Sts2.Core.Models
         /// A use with a wrong target is dropped silently. Unlike a Self card, a Self potion needs the player's creature
         /// as its target.
         /// </summary>
-        public void EnqueueManualUse(Creature? target) =>
+        public void EnqueueManualUse(Creature? target) => UseByHand(target);
+
+        internal void UseByHand(Creature? target) =>
             Input(AsTheGame(() => $"use_potion {Id.Entry} {target?.CombatId}".TrimEnd()), () => !IsQueued && !RunManager.Instance.LocksPotions && MayUse(target) ? () => Enqueue(target) : null);
 
         internal bool MayUse(Creature? target) =>

@@ -28,7 +28,7 @@ internal static class FightHabits
         if (uses.Length > 0 && Chance(0.08))
         {
             (PotionModel potion, Creature? aim) = Any(uses);
-            return [new(() => potion.EnqueueManualUse(aim), true)];
+            return [new(() => potion.UseByHand(aim), true)];
         }
         PlayCardAction[] plays = [.. Fight.Piles.Hand.Cards
             .OrderBy(card => Person.Dice.Next(card.Rule.Damage > 0 ? 60 : 100))
@@ -48,5 +48,5 @@ internal static class FightHabits
         return [.. drag, Queue(plays[0], 0), .. queued.Select(action => Queue(action == plays[0] ? plays[0].Again() : action, QueueMs))];
     }
 
-    private static Gesture Queue(GameAction action, int afterMs) => new(() => Run.ActionQueueSynchronizer!.RequestEnqueue(action.ByHand()), AfterMs: afterMs);
+    private static Gesture Queue(GameAction action, int afterMs) => new(() => Run.ActionQueueSynchronizer!.Request(action.ByHand()), AfterMs: afterMs);
 }

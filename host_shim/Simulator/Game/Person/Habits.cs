@@ -55,7 +55,7 @@ internal static class Habits
     /// <summary>The button can have gone by the time of the click.</summary>
     private static Gesture Click(NClickableControl button, bool isAMove = true, int afterMs = 0)
     {
-        Action click = button.Parent is NCardHolder holder ? holder.Press : button.ForceClick;
+        Action click = button.Parent is NCardHolder holder ? holder.Press : () => button.ForceClick();
         return new(() => (GodotObject.IsInstanceValid(button) ? click : null)?.Invoke(), isAMove, afterMs);
     }
 
@@ -152,7 +152,7 @@ internal static class Habits
         NClickableControl[] others = [.. buttons.Where(one => one != onwards && (one is not NRewardButton { Reward: PotionReward } || Me.TakesPotions))];
         if (screen is NMerchantRoom room && _goodsSeenIn != room && Chance(0.9))
         {
-            return [new(room.OpenInventory, true)];
+            return [new(room.ShowTheGoods, true)];
         }
         if (screen is NRewardsScreen && Me.Belt.FirstOrDefault(one => one != null) is { } potion && !Me.Belt.Contains(null) && Chance(0.3))
         {

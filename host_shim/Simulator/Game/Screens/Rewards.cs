@@ -22,10 +22,12 @@ namespace MegaCrit.Sts2.Core.Nodes.Screens
         }
 
         /// <summary>No source says what a person does on a screen that is stuck. Here they get it to check its button again.</summary>
-        internal Action? Nudge => _isStuck ? TryEnableProceedButton : null;
+        internal Action? Nudge => _isStuck ? CheckTheButton : null;
 
         [UsedBy(UsedByAttribute.Agent)]
-        private void TryEnableProceedButton() => Input("enable_proceed", () => () => _isStuck = false);
+        private void TryEnableProceedButton() => CheckTheButton();
+
+        private void CheckTheButton() => Input("enable_proceed", () => () => _isStuck = false);
 
         /// <summary>
         /// The task ends when the player proceeds, but the screen stays on the stack. If there are no rewards, the

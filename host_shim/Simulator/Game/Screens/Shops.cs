@@ -54,7 +54,9 @@ namespace MegaCrit.Sts2.Core.Nodes.Rooms
 
         IScreenContext? IHasInnerScreen.Inner => Inventory?.IfOpen;
 
-        public void OpenInventory() => Input("open_shop", () => () => Inventory!.Open(ProceedButton));
+        public void OpenInventory() => ShowTheGoods();
+
+        internal void ShowTheGoods() => Input("open_shop", () => () => Inventory!.Open(ProceedButton));
 
         internal async Task Run(MerchantInventory stock)
         {
