@@ -71,8 +71,8 @@ REPORTS = {
     "rest_option_selection_progressed",
     "rest_option_selection_requested",
 }
-# These are for a checkpoint, or for what a person or a patch opened. Scenario tests have them.
-RARE_KINDS = {Kind.ACCEPT, Kind.RESUME, Kind.PRESS, Kind.RESTORE}
+# These are never listed, or only for what a person or a patch has opened. Other tests have them.
+RARE_KINDS = {Kind.ACCEPT, Kind.RESUME, Kind.PRESS, Kind.RESTORE, Kind.START_SCENARIO}
 # This bot plays alone.
 COOP_KINDS = {
     Kind.HOST,
