@@ -82,7 +82,7 @@ stress: setup
 	STRESS=full $(SPARING) $(PYTEST) --numprocesses=4 --dist=loadgroup --no-loadscope-reorder \
 		--durations=20 --timeout=7200 -rA -m sized
 
-# About 25 minutes, on a machine that is doing nothing else. It redraws the plot in docs/.
+# About 21 minutes, on a machine that is doing nothing else. It redraws the plot in docs/.
 bench: setup
 	@$(BIN)/python -m tests.benchmarks
 
