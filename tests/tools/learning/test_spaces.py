@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from game_mod.ingame.profiles.play.encode import to_state
 from game_mod.protocol import model
 from game_mod.protocol.errors import ToolError
+from game_mod.protocol.for_bots import for_a_bot
 from game_mod.tools.learning.environment import actions, tables
 from game_mod.tools.learning.environment.rows import rows_of
 from game_mod.tools.learning.environment.vocabulary import CAPACITY, UNKNOWN, Vocabulary
@@ -59,7 +60,7 @@ def test_no_action_of_a_long_list_is_out_of_reach():
 @pytest.mark.sized
 @pytest.mark.parametrize("scene", size(["hand", "shop", "sphere"], SCENES))
 def test_no_action_of_a_screen_is_out_of_reach_and_its_words_are_known(assemblies, tmp_path, scene):
-    state = to_state(SCENES[scene](full_rig(assemblies, tmp_path)), False)
+    state = for_a_bot(to_state(SCENES[scene](full_rig(assemblies, tmp_path)), False))
     with warnings.catch_warnings():
         warnings.simplefilter("error" if state.observation.run and state.actions else "ignore")
         check_every_action_is_within_reach(state)
