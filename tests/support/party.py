@@ -218,7 +218,9 @@ class Bot:
             self._count(state, action)
         if given and (expected := _expected_input(action, state)):
             assert given[0].startswith(expected), told(given)
-            assert given[1:] == (["aim"] if action["subject"] == "mend" else []), told(given)
+            # The mod closes a tutorial that holds up the action.
+            more = [line for line in given[1:] if "Ftue" not in line]
+            assert more == (["aim"] if action["subject"] == "mend" else []), told(given)
         return outcome["state"]
 
     def _count(self, state, action):

@@ -57,6 +57,7 @@ from game_mod.ingame.sts2.screens.base import (
     ScreenBinding,
 )
 from game_mod.ingame.sts2.screens.controls import holds, or_interrupted
+from game_mod.ingame.sts2.screens.dialogs import past_tutorials
 from game_mod.ingame.sts2.stalls import Stalls
 from game_mod.ingame.sts2.state import allies, fight, run
 from game_mod.ingame.sts2.state.ids import IdAssigner, Proposal
@@ -273,7 +274,7 @@ class Sts2Host:
             keep_the_old_log()
             raise
         if action.kind in _PAST_DIALOGS:
-            proof = escape.past_tutorials(proof)
+            proof = past_tutorials(proof)
         else:
             proof = or_interrupted(self._quick_look, shop.once_paid(self._unfinished, proof))
         return self._with_idle_time(self._policy.prove(action, proof))

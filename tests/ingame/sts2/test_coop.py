@@ -163,6 +163,30 @@ def test_an_allys_play_neither_makes_a_state_stale_nor_proves_our_action(pair):
     assert problem(guest.direct.act(old, "end_turn")) == (409, "stale_generation", "no")
 
 
+def test_a_tutorial_of_the_next_turn_does_not_leave_a_late_action_unknown(pair):
+    host, guest = pair
+    start(pair, "Monster")
+    voted = guest.take("end_turn")
+    guest.game.command("tutorial")
+    with held_back(host):
+        outcome = begin(guest, voted, "undo_end_turn")
+        host.take("end_turn")
+    assert problem(outcome()) == (200, "stale_generation", "no")
+    assert guest.offered("end_turn")["observation"]["fight"]["turn"] == 2
+
+
+def test_a_tutorial_in_an_allys_play_does_not_hold_up_our_card(pair):
+    host, guest = pair
+    start(pair, "Monster")
+    ours, theirs = guest.offered("play_card"), host.offered("play_card")
+    guest.game.command("tutorial")
+    with held_back(host):
+        outcome = begin(guest, ours, first(ours, "play_card/card:JAB"))
+        settled(host.direct.act(theirs, first(theirs, "play_card/card:DUCK")))
+    after = settled(outcome())
+    assert (after["screen"], after["observation"]["fight"]["energy"]) == ("combat", 2)
+
+
 def test_a_plan_goes_on_past_an_allys_play_and_stops_at_a_vote(pair):
     host, guest = pair
     start(pair, "Treasure")

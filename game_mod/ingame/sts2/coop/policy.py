@@ -10,13 +10,7 @@ from game_mod.ingame.sts2.coop import polls
 from game_mod.ingame.sts2.coop.others import NEEDS, Link, Others, is_at_the_end
 from game_mod.ingame.sts2.reader.access import Fields, maybe
 from game_mod.ingame.sts2.screens import combat, escape, lobby
-from game_mod.ingame.sts2.screens.base import (
-    ActionFailedError,
-    Moves,
-    NotBegunError,
-    Proof,
-    QuickLook,
-)
+from game_mod.ingame.sts2.screens.base import ActionFailedError, Moves, Proof, QuickLook
 from game_mod.ingame.sts2.screens.controls import holds
 from game_mod.ingame.sts2.state import allies, run
 from game_mod.protocol.model import Kind, Screen
@@ -157,10 +151,7 @@ def _unless_cut_short(
         raise ActionFailedError("the fight ended during the selection")
     if start.run and not now.run and not is_at_the_end(start):
         return Unmet("the co-op run has gone")
-    try:
-        return proof(now)
-    except NotBegunError as error:
-        return Unmet(str(error))
+    return proof(now)
 
 
 def _is_waiting(now: QuickLook) -> bool:

@@ -36,6 +36,7 @@ from game_mod.ingame.sts2.screens.controls import (
     is_usable,
     name_the_error,
 )
+from game_mod.ingame.sts2.screens.dialogs import past_tutorials
 from game_mod.ingame.sts2.state import allies
 from game_mod.ingame.sts2.state.fight import MANAGER, PLAYER_IN_COMBAT, can_be_targeted
 from game_mod.ingame.sts2.state.ids import enemy_id
@@ -244,6 +245,7 @@ def enqueue(look: FullLook, action: Ref, took_effect: Proof) -> Proof:
 def follow(look: FullLook, queued: Callable[[], Ref | None], took_effect: Proof) -> Proof:
     """Make a proof that the queued action waits for a choice, or has finished and taken effect."""
     has_begun = False
+    clear_the_way = past_tutorials(lambda _: True)
 
     def is_done(now: QuickLook) -> Verdict:
         nonlocal has_begun
@@ -256,6 +258,10 @@ def follow(look: FullLook, queued: Callable[[], Ref | None], took_effect: Proof)
         if state == "cancelled" or is_too_late:
             raise OvertakenError("the game dropped the action")
         if state == "waiting":
+            # What an ally set going can open a tutorial, which holds up the queue. The caller is
+            # waiting for this action, and so cannot close it.
+            if now.party:
+                clear_the_way(now)
             raise NotBegunError("the game has not taken the action from its queue")
         if state == "running":
             return now.is_asking(look) or Unmet("the game is still carrying out the action")

@@ -122,7 +122,22 @@ def _turn_pages(start: QuickLook) -> Proof:
     return click_through(start, _next_page, partial(_is_closed, start.seen["handle"]), repeat=True)
 
 
-def get_past(start: QuickLook) -> Proof:
+def past_tutorials(proof: Proof) -> Proof:
+    """Make an action get past any tutorial that it meets, since it must not end there."""
+    reading: dict[int, Proof] = {}
+
+    def is_out(now: QuickLook) -> Verdict:
+        if not now.is_on_tutorial():
+            return proof(now)
+        if now.seen["handle"] not in reading:
+            reading[now.seen["handle"]] = _get_past(now)
+        reading[now.seen["handle"]](now)
+        return Unmet("a tutorial is in the way")
+
+    return is_out
+
+
+def _get_past(start: QuickLook) -> Proof:
     """Close a tutorial that has only just come up, and so may not have its buttons yet."""
     frames = itertools.count()
 

@@ -154,18 +154,3 @@ def _quit(start: QuickLook) -> Proof:
         return can_click(now.seen["quit"], "the Save and Quit button")
 
     return then(can_quit, save_and_quit)
-
-
-def past_tutorials(proof: Proof) -> Proof:
-    """Make an action get past any tutorial that it meets, since it must not end there."""
-    reading: dict[int, Proof] = {}
-
-    def is_out(now: QuickLook) -> Verdict:
-        if not now.is_on_tutorial():
-            return proof(now)
-        if now.seen["handle"] not in reading:
-            reading[now.seen["handle"]] = dialogs.get_past(now)
-        reading[now.seen["handle"]](now)
-        return Unmet("a tutorial is in the way")
-
-    return is_out
