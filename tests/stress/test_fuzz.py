@@ -26,6 +26,8 @@ from tests.support.still import FIGHT, RUN, StillHost, running
 from tests.support.waiting import eventually
 
 EXAMPLES = size(300, 30_000)
+# RFC 9110 allows the scheme in any case, and several spaces after it.
+CREDENTIALS = f"(?i:Bearer) +{TOKEN}"
 ACTIONS = (Action("end_turn"), Action("use_potion", "potion:A:1"))
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=8),
@@ -102,7 +104,7 @@ def check(served, data):
         eventually(lambda: not served[0].core.ledger._unfinished)
     else:
         assert host.inputs - before == (reply.get("status") == "settled")
-    assert host.inputs == before or f"Bearer {TOKEN}".encode() in data
+    assert host.inputs == before or re.search(CREDENTIALS.encode(), data)
     return host.inputs > before
 
 
@@ -169,7 +171,7 @@ def test_the_guard_admits_nothing_but_the_token(headers):
         Guard(TOKEN, "127.0.0.1").admit(Request("GET", "/", headers, b"", "127.0.0.1"))
     except ProblemError:
         return
-    assert headers["authorization"] == f"Bearer {TOKEN}"
+    assert re.fullmatch(CREDENTIALS, headers["authorization"])
     assert "origin" not in headers
 
 
